@@ -1,0 +1,8 @@
+tessera_layer(support)
+tessera_layer(ir support)
+tessera_layer(codegen ir)
+tessera_layer(pipeline ir)
+tessera_layer(cpu pipeline codegen)
+tessera_layer(glsl pipeline)
+tessera_layer(arbprog pipeline)
+tessera_layer(gl glsl arbprog)

@@ -1,0 +1,1 @@
+// Lets the layer build until its first source lands.

@@ -1,0 +1,22 @@
+// Reading vertex attributes, as IR.
+#pragma once
+
+#include "ir/typed.h"
+#include "pipeline/state.h"
+
+namespace tessera::pipeline {
+
+// What generated code reads while it runs. Elements [first, first + count) exist, and `data` is element `first`.
+struct AttributeStream {
+    const std::byte* data = nullptr;
+    uint32_t stride = 0, first = 0, count = 0;
+    ColorBits constant = {};
+};
+
+// `storage` is the address of the attribute's buffer, which has 32 readable bytes past its end, or null without one.
+AttributeStream describeAttribute(const VertexAttribute& attribute, const std::byte* storage);
+
+// `stream` may be read at any time. Missing components are 0, 0, 0 and 1.
+ir::Word4 fetchAttribute(AttributeMode mode, ir::Pointer stream, ir::Int element);
+
+}  // namespace tessera::pipeline

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace tessera {
+
+// The flags of TESSERA_DEBUG: enumerator, name and help.
+#define TESSERA_DEBUG_FLAGS(X)                                                          \
+    X(Errors, "errors", "log every GL, EGL and GLX error with its reason")              \
+    X(Shaders, "shaders", "print shader sources and their info logs")                   \
+    X(Ir, "ir", "print the IR of every kernel")                                         \
+    X(Code, "code", "write every kernel's machine code to a file, for objdump")         \
+    X(Perf, "perf", "name generated code for perf, in /tmp/perf-PID.map")               \
+    X(Spill, "spill", "compile with very few registers, to stress spilling")            \
+    X(NoFastPaths, "nofast", "turn the renderer's shortcuts off; pixels stay the same") \
+    X(Null, "null", "drop all drawing, to time the client and the GL layer alone")
+
+enum class DebugFlag : uint8_t {
+#define TESSERA_FLAG(enumerator, name, help) enumerator,
+    TESSERA_DEBUG_FLAGS(TESSERA_FLAG)
+#undef TESSERA_FLAG
+};
+
+// The TESSERA_* environment variables. A bad value is reported with the good ones, and the default is used.
+struct Settings {
+    unsigned threads = 0;  // 0 follows CPU affinity and the cgroup's quota
+    std::string isa;       // empty picks the best; the code generator knows the names
+    int glVersion = 0;     // TESSERA_GL_VERSION as major * 10 + minor, or 0
+    uint32_t debugFlags = 0;
+};
+
+// Read on first use.
+const Settings& settings();
+
+inline bool debugging(DebugFlag flag) { return (settings().debugFlags >> static_cast<unsigned>(flag) & 1) != 0; }
+
+}  // namespace tessera
