@@ -1,0 +1,16 @@
+// The fixed-function stages, as the draw path sees them.
+#pragma once
+
+#include "pipeline/shader.h"
+
+namespace tessera::gl {
+
+class Context;
+
+// Each sets its shader and constant blocks in the context's DrawState and marks what changed. They are cheap enough for
+// every draw. The fragment stage comes first, as the vertex stage computes only what `nextStage` reads, if there is
+// one.
+void updateFixedFragment(Context& context);
+void updateFixedVertex(Context& context, const pipeline::Shader* nextStage);
+
+}  // namespace tessera::gl
