@@ -1,0 +1,55 @@
+// Buffer objects and their binding points.
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "gl/context.h"
+
+namespace tessera::gl {
+
+struct Buffer : Object {
+    using Object::Object;
+
+    struct Mapping {
+        std::byte* pointer = nullptr;
+        size_t offset = 0, length = 0;
+        GLbitfield access = 0;  // 0 while unmapped
+    };
+
+    size_t size() const { return storage ? storage->size() : 0; }
+    bool isMapped() const { return mapping.access != 0; }
+    // Commands may not read or write a buffer that is mapped, unless persistently.
+    bool isBlocked() const { return isMapped() && (mapping.access & GL_MAP_PERSISTENT_BIT) == 0; }
+
+    // Null until it has data. Replacing it marks attributes, uniform buffers, textures and counting dirty.
+    std::shared_ptr<pipeline::Buffer> storage;
+    GLenum usage = GL_STATIC_DRAW, lastAccess = GL_READ_WRITE;
+    GLbitfield storageFlags = 0;
+    bool immutable = false;
+    Mapping mapping;
+};
+
+// One of the binding points of glBindBufferRange.
+struct IndexedBinding {
+    std::shared_ptr<Buffer> buffer;
+    size_t offset = 0, size = 0;  // size 0 follows the buffer's own
+
+    // What lies inside the buffer's present storage.
+    pipeline::BufferRange range() const;
+};
+
+// The element array binding is the vertex array's, and the indexed capture bindings the transform feedback object's.
+struct BufferState {
+    std::shared_ptr<Buffer> array, copyRead, copyWrite, pixelPack, pixelUnpack, texture, capture, uniform;
+    std::array<IndexedBinding, kMaxUniformBufferBindings> uniformBindings;  // a change sets dirty::kUniformBuffers
+};
+
+// The address of a range, after checking that it lies inside the buffer and that the buffer is not blocked; either
+// failure is GL_INVALID_OPERATION. Null if the range is empty.
+std::byte* accessBuffer(Context& context, Buffer& buffer, size_t offset, size_t size, pipeline::Access access);
+
+// The object for a binding call: null for name 0, and made on first use. A core context wants the name reserved.
+std::shared_ptr<Buffer> bufferToBind(Context& context, GLuint name);
+
+}  // namespace tessera::gl

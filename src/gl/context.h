@@ -1,0 +1,170 @@
+// A GL context, and the objects that it shares with others.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <mutex>
+#include <string_view>
+
+#include "gl/api.h"
+#include "gl/error.h"
+#include "gl/limits.h"
+#include "gl/object.h"
+#include "gl/winsys.h"
+#include "pipeline/blitter.h"
+#include "pipeline/device.h"
+
+namespace tessera::gl {
+
+struct Buffer;
+struct Framebuffer;
+struct Query;
+struct Renderbuffer;
+struct Sampler;
+struct Sync;
+struct Texture;
+struct TransformFeedback;
+struct VertexArray;
+
+struct BufferState;
+struct CaptureState;
+struct DebugState;
+struct FixedState;
+struct FramebufferState;
+struct LegacyState;
+struct PixelState;
+struct ProgramState;
+struct QueryState;
+struct RenderState;
+struct TextureState;
+struct VertexState;
+
+struct SharedLegacyState;
+struct SharedProgramState;
+struct SharedTextureState;
+
+// What must be worked out again before the next draw.
+namespace dirty {
+enum : uint32_t {
+    kFramebuffer = 1 << 0,
+    kProgram = 1 << 1,
+    kUniforms = 1 << 2,
+    kUniformBuffers = 1 << 3,
+    kTextures = 1 << 4,
+    kAttributes = 1 << 5,
+    kRaster = 1 << 6,
+    kOutput = 1 << 7,
+    kCounting = 1 << 8,
+    kFixedVertex = 1 << 9,  // what the fixed-function stages are generated from
+    kFixedFragment = 1 << 10,
+    kFixedValues = 1 << 11,  // matrices, lights and the other built-in uniforms
+    kAll = ~0u,
+};
+}  // namespace dirty
+
+// Reasons for an entry point to leave its fast path. Each has a mask of those that concern it.
+namespace gate {
+enum : uint8_t {
+    kCompatibility = 1 << 0,  // the context's Api: exactly one of these three is set
+    kCore = 1 << 1,
+    kEs = 1 << 2,
+    kInsideBegin = 1 << 3,
+    kPendingVertices = 1 << 4,  // flushVertices() runs before the command
+    kCompiling = 1 << 5,        // the command goes to compileCall()
+};
+}  // namespace gate
+
+// Every entry point but those for vertex attributes runs under the lock. When it passes from one context to another,
+// all of the newcomer's dirty bits are set, so a change to a shared object need only mark the context that makes it.
+struct ShareGroup {
+    std::recursive_mutex lock;
+    const Context* lastUser = nullptr;
+
+    NameTable<Buffer> buffers;
+    NameTable<Texture> textures;
+    NameTable<Sampler> samplers;
+    NameTable<Renderbuffer> renderbuffers;
+    NameTable<Object> shadersAndPrograms;
+    NameTable<Sync> syncs;
+
+    std::shared_ptr<SharedTextureState> texture;
+    std::shared_ptr<SharedProgramState> program;
+    std::shared_ptr<SharedLegacyState> legacy;
+};
+
+// Each area keeps its state behind a pointer to a type that only its users see.
+struct Context {
+    Context(pipeline::Device& renderer, const ContextRequest& request);
+    ~Context();
+
+    bool isCompatibility() const { return api == Api::Compatibility; }
+    bool isCore() const { return api == Api::Core; }
+    bool isEs() const { return api == Api::Es; }
+    // Whether the registry gives this enumerant to the context's API, in its version or an advertised extension.
+    bool knows(GLenum value) const;
+    bool advertises(std::string_view extension) const;  // by its full name, such as "GL_KHR_debug"
+    void markDirty(uint32_t bits) { dirty |= bits; }
+
+    uint8_t gate;
+    const Api api;
+    const int version;  // as reported: major * 10 + minor
+    const ContextFlags flags;
+    GLenum error = GL_NO_ERROR;
+    uint32_t dirty = dirty::kAll;
+
+    const std::shared_ptr<ShareGroup> shared;
+    pipeline::Device& device;
+    const std::unique_ptr<pipeline::Queue> queue;
+    pipeline::Blitter blitter;
+
+    // The default framebuffer's images. Null for a context that is current without a surface.
+    std::shared_ptr<Drawable> drawDrawable, readDrawable;
+    bool hasHadDrawable = false;
+    ImageResolver resolveImage;
+
+    NameTable<Framebuffer> framebuffers;
+    NameTable<VertexArray> vertexArrays;
+    NameTable<Query> queries;
+    NameTable<TransformFeedback> transformFeedbacks;
+
+    std::shared_ptr<DebugState> debug;
+    std::shared_ptr<RenderState> render;
+    std::shared_ptr<BufferState> buffer;
+    std::shared_ptr<VertexState> vertex;
+    std::shared_ptr<QueryState> query;
+    std::shared_ptr<CaptureState> capture;
+    std::shared_ptr<ProgramState> program;
+    std::shared_ptr<TextureState> texture;
+    std::shared_ptr<FramebufferState> framebuffer;
+    std::shared_ptr<PixelState> pixel;
+    std::shared_ptr<FixedState> fixed;
+    std::shared_ptr<LegacyState> legacy;
+
+    GLenum renderMode = GL_RENDER;
+    // Where each stage of the draw state comes from.
+    enum class Origin : uint8_t { Fixed, Assembly, Glsl };
+    Origin vertexOrigin = Origin::Fixed, fragmentOrigin = Origin::Fixed;
+
+    pipeline::Changes changes;  // what the draw state has gained since the queue last saw it
+    pipeline::DrawState drawState;
+};
+
+// Holds the share group for a context. Entry points have one already, but for those that set a vertex attribute.
+class ShareLock {
+public:
+    explicit ShareLock(Context& context) : group_(*context.shared) {
+        group_.lock.lock();
+        if (group_.lastUser != &context) [[unlikely]] {
+            group_.lastUser = &context;
+            context.dirty = dirty::kAll;
+        }
+    }
+    ~ShareLock() { group_.lock.unlock(); }
+    ShareLock(const ShareLock&) = delete;
+    ShareLock& operator=(const ShareLock&) = delete;
+
+private:
+    ShareGroup& group_;
+};
+
+}  // namespace tessera::gl

@@ -1,0 +1,87 @@
+// The slow paths of entry points, and look-ups in the generated tables.
+#include <algorithm>
+#include <cstring>
+
+#include "gl/dispatch/enter.h"
+#include "gl/hooks.h"
+
+namespace tessera::gl {
+namespace {
+
+constexpr uint8_t kApiBits = gate::kCompatibility | gate::kCore | gate::kEs;
+
+const char* apiName(Api api) {
+    constexpr std::array kNames = {"OpenGL 3.3 with the compatibility profile", "OpenGL 3.3 with the core profile",
+                                   "OpenGL ES 3.0"};
+    return kNames[static_cast<size_t>(api)];
+}
+
+void prepareToRun(Context& context, Command command) {
+    const unsigned reasons = context.gate & infoOf(command).gateMask;
+    require((reasons & gate::kInsideBegin) == 0, GL_INVALID_OPERATION, "not allowed between glBegin and glEnd");
+    if (reasons & gate::kPendingVertices) flushVertices(context);
+}
+
+}  // namespace
+
+constinit thread_local Context* threadContext = nullptr;
+
+bool admit(Context& context, const Call& call) {
+    const unsigned reasons = context.gate & infoOf(call.command).gateMask;
+    require((reasons & kApiBits) == 0, GL_INVALID_OPERATION, "not part of {} or of its extensions",
+            apiName(context.api));
+    if (reasons & gate::kCompiling) {
+        compileCall(context, call);
+        return false;
+    }
+    prepareToRun(context, call.command);
+    return true;
+}
+
+intptr_t refuse(Command command) noexcept {
+    return enter<AttributeGuard, intptr_t>(command, [](Context&) -> intptr_t { failUnbuilt(); });
+}
+
+void failUnbuilt() { fail(GL_INVALID_OPERATION, "this driver has no such function"); }
+
+void execute(Context& context, const Call& call) noexcept {
+    try {
+        prepareToRun(context, call.command);
+        invoke(context, call);
+    } catch (...) {
+        recordCurrentException(context, commandName(call.command));
+    }
+}
+
+const char* commandName(Command command) { return infoOf(command).name; }
+
+EntryPoint findEntryPoint(std::string_view name) {
+    const auto table = entryPoints();
+    const auto found = std::partition_point(table.begin(), table.end(), [&](auto& row) { return row.name < name; });
+    return found != table.end() && found->name == name ? found->function : nullptr;
+}
+
+size_t parameterCount(GLenum name) {
+    switch (name) {
+    case GL_AMBIENT:
+    case GL_AMBIENT_AND_DIFFUSE:
+    case GL_COLOR:
+    case GL_DIFFUSE:
+    case GL_EMISSION:
+    case GL_EYE_PLANE:
+    case GL_FOG_COLOR:
+    case GL_LIGHT_MODEL_AMBIENT:
+    case GL_OBJECT_PLANE:
+    case GL_POSITION:
+    case GL_SPECULAR:
+    case GL_TEXTURE_BORDER_COLOR:
+    case GL_TEXTURE_ENV_COLOR:
+    case GL_TEXTURE_SWIZZLE_RGBA: return 4;
+    case GL_COLOR_INDEXES:
+    case GL_POINT_DISTANCE_ATTENUATION:
+    case GL_SPOT_DIRECTION: return 3;
+    default: return 1;
+    }
+}
+
+}  // namespace tessera::gl

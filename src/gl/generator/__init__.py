@@ -1,0 +1,1 @@
+"""Generates the GL layer's entry points and tables from Khronos's registry."""

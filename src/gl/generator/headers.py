@@ -1,0 +1,64 @@
+"""The generated headers."""
+
+from collections.abc import Iterator
+
+from .families import declare, forward_of
+from .registry import Registry
+
+TYPES = """\
+using GLenum = unsigned int;
+using GLboolean = unsigned char;
+using GLbitfield = unsigned int;
+using GLbyte = int8_t;
+using GLubyte = uint8_t;
+using GLshort = int16_t;
+using GLushort = uint16_t;
+using GLint = int;
+using GLuint = unsigned int;
+using GLsizei = int;
+using GLfixed = int32_t;
+using GLint64 = int64_t;
+using GLuint64 = uint64_t;
+using GLintptr = intptr_t;
+using GLsizeiptr = intptr_t;
+using GLfloat = float;
+using GLclampf = float;
+using GLdouble = double;
+using GLchar = char;
+using GLcharARB = char;
+using GLhandleARB = unsigned int;
+using GLeglImageOES = void*;
+using GLsync = struct __GLsync*;
+using GLDEBUGPROC = void (*)(GLenum, GLenum, GLuint, GLenum, GLsizei, const GLchar*, const void*);"""
+
+
+def enums(registry: Registry) -> Iterator[str]:
+    yield "#pragma once\n#include <cstdint>"
+    yield TYPES
+    yield from (f"#define {enumerant.name} {enumerant.literal}" for enumerant in registry.enumerants)
+
+
+def api(registry: Registry) -> Iterator[str]:
+    yield '#pragma once\n#include "gl/enums.h"\nnamespace tessera::gl {'
+    yield "struct Context;\nstruct UniformData;\nclass Parameter;\nclass Value;"
+    built = [(command, forward_of(command)) for command in registry.commands if command.apis]
+    prototypes = [(f"{c.result} {c.name}({declare(c.parameters)});", forward) for c, forward in built]
+    yield "\n// ---- Written by hand: one function for each family"
+    families = {forward.declaration.split("(")[0]: forward.declaration for _, forward in built if forward}
+    yield from sorted(filter(None, families.values()))
+    yield "\n// ---- Written by hand"
+    yield from (prototype for prototype, forward in prototypes if not forward)
+    yield "\n// ---- Generated"
+    yield from (prototype for prototype, forward in prototypes if forward)
+    yield "}"
+
+
+def commands(registry: Registry) -> Iterator[str]:
+    yield "#pragma once\n#include <cstdint>\nnamespace tessera::gl {\nenum class Command : uint16_t {"
+    yield from (f"    {command.name}," for command in registry.commands)
+    yield "};\n}"
+
+
+def entry_point_list(registry: Registry) -> Iterator[str]:
+    names = sorted(name for command in registry.commands for name in command.exported_names)
+    yield from (f"TESSERA_ENTRY_POINT({index}, {name})" for index, name in enumerate(names))

@@ -1,0 +1,100 @@
+// The GL layer as a window system sees it. It names no GL type, so it can be included beside Khronos's headers.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "pipeline/device.h"
+
+namespace tessera::gl {
+
+struct Context;
+
+enum class Api : uint8_t { Compatibility, Core, Es };
+
+struct ContextFlags {
+    bool debug = false, forwardCompatible = false, robustAccess = false, loseContextOnReset = false;
+};
+
+// The image behind an EGLImage. `image` is null if the handle is not one.
+struct SharedImage {
+    std::shared_ptr<pipeline::Image> image;
+    uint32_t internalFormat = 0;
+};
+using ImageResolver = SharedImage (*)(void* handle);
+
+struct ContextRequest {
+    Api api = Api::Compatibility;  // a profile means nothing below version 3.2, as EGL and GLX say
+    int major = 1, minor = 0;
+    ContextFlags flags;
+    Context* shareWith = nullptr;
+    ImageResolver resolveImage = nullptr;
+};
+
+enum class Refusal : uint8_t { None, NoSuchVersion, VersionTooHigh, BadFlags, BadShare, OutOfMemory };
+
+struct ContextDeleter {
+    void operator()(Context* context) const noexcept;  // the context is current on no thread
+};
+using ContextPointer = std::unique_ptr<Context, ContextDeleter>;
+
+struct ContextResult {
+    ContextPointer context;
+    Refusal refusal = Refusal::None;
+    std::string reason;  // for the caller to report. That of VersionTooHigh is already logged, once
+};
+
+// The context has the highest version that serves the request: 3.3, ES 3.0, or what TESSERA_GL_VERSION says.
+ContextResult createContext(pipeline::Device& device, const ContextRequest& request);
+int highestVersion(Api api);  // major * 10 + minor
+
+// A window, pbuffer or client's buffer: the images of a default framebuffer.
+class Drawable {
+public:
+    enum class Buffer : uint8_t { Front, Back, DepthStencil };
+    struct Visual {
+        pipeline::Format color;         // with Encoding::Srgb if it is capable of that
+        pipeline::Format depthStencil;  // Channels::None without one
+        uint32_t samples = 1;
+        uint8_t accumulationBits = 0;
+        bool doubleBuffered = false;  // if not there is only Front, which OpenGL ES calls GL_BACK
+    };
+
+    virtual ~Drawable() = default;
+
+    // Null if the visual has no such buffer. It may be made on first use, and holds until drawableChanged().
+    virtual std::shared_ptr<pipeline::Image> image(Buffer buffer) = 0;
+    // Called by glViewport: the moment to notice that a window has a new size, and call drawableChanged().
+    virtual void checkSize(Context& context) = 0;
+    // Called by glFlush and glFinish, when Front may have been drawn to.
+    virtual void presentFront(Context& context) = 0;
+
+    Visual visual;
+    uint32_t width = 0, height = 0;
+    bool frontChanged = false;  // set when Front becomes a render target, and cleared before presentFront()
+};
+
+// Flushes the thread's old context without presenting. A null context releases it; drawables may be null.
+void makeCurrent(Context* context, std::shared_ptr<Drawable> draw, std::shared_ptr<Drawable> read);
+Context* currentContext();
+
+// These take a context that is current on the calling thread, or on none. They may throw std::bad_alloc.
+
+void drawableChanged(Context& context);  // one of its drawables has new images
+pipeline::Queue& flushedQueue(Context& context);  // with all batched vertices submitted
+pipeline::Blitter& blitterOf(Context& context);
+void flush(Context& context);   // glFlush
+void finish(Context& context);  // completes all its work without presenting: a fence made after it is signalled
+
+// For EGL_KHR_gl_texture_2D_image. `image` is null if that is not a level of a complete two-dimensional texture.
+SharedImage exportTextureLevel(Context& context, uint32_t texture, int level);
+// For glXCopyContext: the state that glPushAttrib(mask) covers.
+void copyContextState(Context& source, Context& destination, uint32_t mask);
+
+// Null for an unknown name. "gl/entry_points.def" lists the known ones, as TESSERA_ENTRY_POINT(index, name).
+using EntryPoint = void (*)();
+EntryPoint findEntryPoint(std::string_view name);
+
+}  // namespace tessera::gl
