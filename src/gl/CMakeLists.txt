@@ -15,6 +15,7 @@ add_custom_target(tessera_gl_generated DEPENDS ${generated})
 
 # Objects, not an archive: a linker does not search an archive for a function that has a weak fallback.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER generated INCLUDE REGEX "\\.cpp$")
 add_library(tessera_gl OBJECT ${sources} ${generated})
 add_dependencies(tessera_gl tessera_gl_generated)
 set_target_properties(tessera_gl PROPERTIES OPTIMIZE_DEPENDENCIES ON)

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "pipeline/blitter.h"
 #include "pipeline/device.h"
 
 namespace tessera::gl {
@@ -82,7 +83,7 @@ Context* currentContext();
 
 // These take a context that is current on the calling thread, or on none. They may throw std::bad_alloc.
 
-void drawableChanged(Context& context);  // one of its drawables has new images
+void drawableChanged(Context& context);           // one of its drawables has new images
 pipeline::Queue& flushedQueue(Context& context);  // with all batched vertices submitted
 pipeline::Blitter& blitterOf(Context& context);
 void flush(Context& context);   // glFlush
@@ -90,6 +91,10 @@ void finish(Context& context);  // completes all its work without presenting: a 
 
 // For EGL_KHR_gl_texture_2D_image. `image` is null if that is not a level of a complete two-dimensional texture.
 SharedImage exportTextureLevel(Context& context, uint32_t texture, int level);
+// The same for a renderbuffer, which must have storage with one sample.
+SharedImage exportRenderbuffer(Context& context, uint32_t renderbuffer);
+// For eglBindTexImage: makes the image level 0 of the bound two-dimensional texture.
+void bindTextureImage(Context& context, const SharedImage& image);
 // For glXCopyContext: the state that glPushAttrib(mask) covers.
 void copyContextState(Context& source, Context& destination, uint32_t mask);
 

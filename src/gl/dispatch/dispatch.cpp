@@ -39,7 +39,8 @@ bool admit(Context& context, const Call& call) {
 }
 
 intptr_t refuse(Command command) noexcept {
-    return enter<AttributeGuard, intptr_t>(command, [](Context&) -> intptr_t { failUnbuilt(); });
+    return enter<AttributeGuard>(
+        command, +[](Context&) -> intptr_t { failUnbuilt(); });
 }
 
 void failUnbuilt() { fail(GL_INVALID_OPERATION, "this driver has no such function"); }

@@ -24,6 +24,11 @@ TARGETS = {Api.COMPAT: ("gl", "compatibility", 3.3), Api.CORE: ("gl", "core", 3.
 VENDOR_SUFFIX = re.compile(r"(ARB|EXT|KHR|NV|OES|SGIS)$")
 # An extension's command stands for the unsuffixed one with the same parameters. These only look as if they did.
 NOT_ALIASES = {"glBindFramebufferEXT", "glBindRenderbufferEXT", "glGetProgramivARB", "glIsProgramARB"}
+# Advertised extensions list these for the sake of others that are not: imaging, doubles, pipelines and query buffers.
+WITHOUT_PREREQUISITE = re.compile(
+    r"Getn(ColorTable|ConvolutionFilter|Histogram|Minmax|SeparableFilter|Uniformdv)"
+    r"|.*AttribLFormat|CreateProgramPipelines|GetQueryBufferObject.*"
+)
 
 
 @dataclass(frozen=True)
@@ -138,7 +143,7 @@ def read_registry(xml: Path, extensions: dict[str, Api]) -> Registry:
             enumerants.append(Enumerant(name, literals[name], apis))
         elif name in commands:
             command = commands[_canonical_name(name, elements[name].find("alias"), commands)]
-            command.apis |= apis
+            command.apis |= Api.NONE if WITHOUT_PREREQUISITE.fullmatch(command.name) else apis
             command.exported_names.add(name)
     exported = [command for _, command in sorted(commands.items()) if command.exported_names]
     return Registry(exported, enumerants, extensions)

@@ -53,7 +53,7 @@ def _client_data(command: Command) -> list[str]:
     for index, parameter in enumerate(command.parameters):
         if parameter.type.endswith("*") and (count := element_count(command, parameter)):
             element = parameter.type.removesuffix("*").replace("void", "char")
-            sizes.append(f"{{{index}, {count} * sizeof({element})}}")
+            sizes.append(f"ClientData{{{index}, {count} * sizeof({element})}}")
     return sizes
 
 
@@ -65,12 +65,11 @@ def listed_calls(registry: Registry) -> Iterator[str]:
         arguments = "".join(f", call.arguments[{i}].as<{p.type}>()" for i, p in enumerate(command.parameters))
         yield f"    case Command::{command.name}: return {command.name}(context{arguments});"
     yield "    default: return;\n    }\n}"
-    yield "std::vector<ClientData> clientData(const Call& call) {\n    std::array<ClientData, 2> data;"
-    yield "    switch (call.command) {"
+    yield "std::vector<ClientData> clientData(const Call& call) {\n    switch (call.command) {"
     for command in listed:
         if sizes := _client_data(command):
-            yield f"    case Command::{command.name}: data = {{{{{', '.join(sizes)}}}}}; break;"
-    yield "    default: return {};\n    }\n    return {data.begin(), data.begin() + (data[1].argument != 0 ? 2 : 1)};\n}\n}"
+            yield f"    case Command::{command.name}: return {{{', '.join(sizes)}}};"
+    yield "    default: return {};\n    }\n}\n}"
 
 
 def _enumerant_rows(registry: Registry) -> Iterator[str]:
