@@ -1,8 +1,9 @@
+// From IR to something that runs.
 #pragma once
 
 #include <memory>
-#include <string>
 #include <string_view>
+#include <vector>
 
 #include "ir/function.h"
 
@@ -33,5 +34,7 @@ constexpr unsigned kMaxLanes = 16;
 const Target& hostTarget();
 // Null if there is no such target or this processor cannot run it. "interp" always exists.
 const Target* findTarget(std::string_view name);
+// Those that this processor runs, fastest first. The last is the interpreter.
+std::vector<const Target*> availableTargets();
 
 }  // namespace tessera::codegen

@@ -1,3 +1,4 @@
+// Building functions, one instruction at a time.
 #pragma once
 
 #include <memory>
@@ -23,11 +24,14 @@ public:
 
     // The result's type follows from the opcode table and the operands.
     Value emit(Op op, Value a = kNoValue, Value b = kNoValue, Value c = kNoValue, Value d = kNoValue);
-    // An instruction with no position of its own takes the one last set.
+    // An instruction with no position of its own takes the one last set. Only a Constant, Load or Variable needs its
+    // type given, and is a word otherwise.
     Value emit(Instruction instruction);
     Value constant(uint32_t bits, Type type = Type::Word);  // a true bool is 1
     // The address of a copy of these words. Equal tables are stored once.
     Value table(std::span<const uint32_t> words);
+    // Where that copy begins in Function::data.
+    uint32_t addData(std::span<const uint32_t> words);
 
     // Copies a whole function here. `replace` sees each instruction with its operands already translated, and returns
     // the value that stands for it, normally emit(instruction).
@@ -35,7 +39,11 @@ public:
 
     void setPosition(SourcePosition position);
     const Instruction& operator[](Value value) const;
+    std::span<const Instruction> code() const;
     size_t size() const;
+    // Whether the next instruction may use this value.
+    bool isVisible(Value value) const;
+    void reserve(size_t instructions);
     Function finish();
 
 private:

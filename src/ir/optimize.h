@@ -1,3 +1,4 @@
+// The optimiser.
 #pragma once
 
 #include "ir/function.h"

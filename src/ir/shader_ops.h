@@ -30,6 +30,9 @@ Int uniform(uint32_t block, Int byteOffset);
 Word4 texture(const TextureRequest& request);
 void discard();
 
+// Of a Texture instruction in any function.
+uint8_t samplerOf(const Instruction& instruction);
+
 // For devices: the request of a Texture instruction whose operands are in the current builder, and its answer.
 TextureRequest decodeTexture(const Instruction& instruction);
 Value tuple(const Word4& members);

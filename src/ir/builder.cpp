@@ -1,0 +1,177 @@
+// The builder: result types, scoped value numbering and inlining.
+#include "ir/builder.h"
+
+#include <algorithm>
+#include <cassert>
+
+#include "ir/fold.h"
+#include "ir/op_info.h"
+
+namespace tessera::ir {
+namespace {
+
+thread_local Builder* currentBuilder = nullptr;
+
+size_t hashOf(const Instruction& instruction) {
+    const auto& [a, b, c, d] = instruction.operands;
+    const uint64_t head = (uint64_t{instruction.immediate} << 8 | static_cast<uint8_t>(instruction.op));
+    const uint64_t hash = head * 0x9e3779b97f4a7c15 + (uint64_t{a} << 24 ^ b) * 0xc2b2ae3d27d4eb4f +
+                          (uint64_t{c} << 24 ^ d) * 0x165667b19e3779f9;
+    return hash >> 40;
+}
+
+bool computeTheSame(const Instruction& a, const Instruction& b) {
+    return a.op == b.op && a.immediate == b.immediate && a.type == b.type && a.operands[0] == b.operands[0] &&
+           a.operands[1] == b.operands[1] && a.operands[2] == b.operands[2] && a.operands[3] == b.operands[3];
+}
+
+}  // namespace
+
+struct Builder::State {
+    struct Table {
+        uint32_t begin, size;
+    };
+
+    Builder* outer = nullptr;
+    Function function;
+    SourcePosition position;
+    std::vector<Table> tables;
+
+    // Arms are numbered as they open. Arm 0 is the whole function.
+    std::vector<uint32_t> armOfValue, openArms = {0};
+    std::vector<uint8_t> armIsOpen = {true};
+
+    std::vector<Value> numbering = std::vector<Value>(256, kNoValue);  // open addressing, at most half full
+    size_t numbered = 0;
+
+    Type resultType(const Instruction& instruction) const {
+        switch (info(instruction.op).result) {
+        case 'w': return Type::Word;
+        case 'b': return Type::Bool;
+        case 'p': return Type::Pointer;
+        case 't': return Type::Tuple;
+        case '-': return Type::Void;
+        default: break;
+        }
+        if (instruction.op == Op::Get || isLaneWise(instruction.op)) {
+            return function.code[instruction.operands[instruction.op == Op::Select ? 1 : 0]].type;
+        }
+        return instruction.type == Type::Void ? Type::Word : instruction.type;
+    }
+
+    Value& entryFor(const Instruction& instruction) {
+        const size_t mask = numbering.size() - 1;
+        for (size_t index = hashOf(instruction);; ++index) {
+            Value& entry = numbering[index & mask];
+            if (entry == kNoValue || computeTheSame(function.code[entry], instruction)) return entry;
+        }
+    }
+
+    void resizeNumbering(size_t size) {
+        std::vector<Value> old(size, kNoValue);
+        old.swap(numbering);
+        for (const Value value : old) {
+            if (value != kNoValue) entryFor(function.code[value]) = value;
+        }
+    }
+
+    Value number(const Instruction& instruction) {
+        if (2 * numbered >= numbering.size()) resizeNumbering(4 * numbering.size());
+        Value& entry = entryFor(instruction);
+        if (entry != kNoValue && armIsOpen[armOfValue[entry]]) return entry;
+        numbered += entry == kNoValue;
+        return entry = append(instruction);
+    }
+
+    Value append(const Instruction& instruction) {
+        const Op op = instruction.op;
+        if (op == Op::Else || op == Op::End) {
+            assert(openArms.size() > 1);
+            armIsOpen[openArms.back()] = false;
+            openArms.pop_back();
+        }
+        armOfValue.push_back(op == Op::Constant ? 0 : openArms.back());
+        function.code.push_back(instruction);
+        if (op == Op::Else || opensRegion(op)) {
+            openArms.push_back(static_cast<uint32_t>(armIsOpen.size()));
+            armIsOpen.push_back(true);
+        }
+        return static_cast<Value>(function.code.size() - 1);
+    }
+};
+
+Builder::Builder(std::string name) : state_(std::make_unique<State>()) {
+    state_->function.name = std::move(name);
+    state_->outer = currentBuilder;
+    currentBuilder = this;
+}
+
+Builder::~Builder() { currentBuilder = state_->outer; }
+
+Builder& Builder::current() {
+    assert(currentBuilder);
+    return *currentBuilder;
+}
+
+Value Builder::emit(Op op, Value a, Value b, Value c, Value d) { return emit({.op = op, .operands = {a, b, c, d}}); }
+
+Value Builder::emit(Instruction instruction) {
+    if (instruction.position.line == 0) instruction.position = state_->position;
+    instruction.type = state_->resultType(instruction);
+    if (const Value folded = fold(*this, instruction); folded != kNoValue) return folded;
+    return isShareable(instruction) ? state_->number(instruction) : state_->append(instruction);
+}
+
+Value Builder::constant(uint32_t bits, Type type) { return state_->number({.type = type, .immediate = bits}); }
+
+uint32_t Builder::addData(std::span<const uint32_t> words) {
+    std::vector<uint32_t>& data = state_->function.data;
+    for (const State::Table& table : state_->tables) {
+        if (std::ranges::equal(words, std::span(data).subspan(table.begin, table.size))) return table.begin;
+    }
+    state_->tables.push_back({static_cast<uint32_t>(data.size()), static_cast<uint32_t>(words.size())});
+    data.insert(data.end(), words.begin(), words.end());
+    return state_->tables.back().begin;
+}
+
+Value Builder::table(std::span<const uint32_t> words) { return emit({.op = Op::Data, .immediate = addData(words)}); }
+
+void Builder::inlineFunction(const Function& source, FunctionRef<Value(const Instruction&)> replace) {
+    const uint32_t dataBegin = addData(source.data);
+    const SourcePosition callerPosition = state_->position;
+    std::vector<Value> translated;
+    translated.reserve(source.code.size());
+    for (Instruction instruction : source.code) {
+        for (Value& operand : instruction.operands) {
+            if (operand != kNoValue) operand = translated[operand];
+        }
+        if (instruction.op == Op::Data) instruction.immediate += dataBegin;
+        state_->position = instruction.position;
+        translated.push_back(replace(instruction));
+    }
+    state_->position = callerPosition;
+}
+
+void Builder::setPosition(SourcePosition position) { state_->position = position; }
+
+const Instruction& Builder::operator[](Value value) const {
+    assert(value < size());
+    return state_->function.code[value];
+}
+
+std::span<const Instruction> Builder::code() const { return state_->function.code; }
+size_t Builder::size() const { return state_->function.code.size(); }
+bool Builder::isVisible(Value value) const { return state_->armIsOpen[state_->armOfValue[value]]; }
+
+void Builder::reserve(size_t instructions) {
+    state_->function.code.reserve(instructions);
+    state_->armOfValue.reserve(instructions);
+    if (2 * instructions > state_->numbering.size()) state_->resizeNumbering(std::bit_ceil(2 * instructions));
+}
+
+Function Builder::finish() {
+    assert(state_->openArms.size() == 1);
+    return std::move(state_->function);
+}
+
+}  // namespace tessera::ir

@@ -1,0 +1,229 @@
+// The interpreter. Every value has a slot of one word a lane; active lanes are the bits of a mask.
+#include "ir/interpreter.h"
+
+#include <algorithm>
+#include <cassert>
+#include <cstring>
+#include <memory>
+#include <utility>
+
+#include "ir/evaluate.h"
+#include "ir/op_info.h"
+
+namespace tessera::ir {
+
+class Interpreter::Run {
+public:
+    Run(const Interpreter& program, const std::array<const void*, 4>& parameters)
+        : program_(program),
+          code_(program.function_.code.data()),
+          parameters_(parameters),
+          lanes_(program.lanes_),
+          storage_(new Slot[program.slotCount_]),
+          slots_(storage_.get()),
+          active_((1u << lanes_) - 1) {
+        for (const Value constant : program.constants_) fill(constant, code_[constant].immediate);
+    }
+
+    void toEnd() {
+        for (Value next = 0, end = static_cast<Value>(program_.function_.code.size()); next < end;) {
+            const Instruction& instruction = code_[next];
+            const Value* operands = instruction.operands.data();
+            if (isLaneWise(instruction.op) && instruction.type != Type::Pointer) {
+                evaluate(instruction, lanes_, words(next), words(operands[0]), words(operands[1]), words(operands[2]));
+            } else if (info(instruction.op).effect == Effect::Flow) {
+                next = flow(next);
+                continue;
+            } else if (isMemoryAccess(instruction.op)) {
+                access(next);
+            } else if (instruction.op != Op::Constant) {
+                compute(next);
+            }
+            ++next;
+        }
+    }
+
+private:
+    union alignas(64) Slot {
+        uint32_t words[kMaxLanes];
+        std::byte* pointer;
+        struct {
+            uint32_t waiting;    // lanes that go on after the End
+            uint32_t otherwise;  // lanes that take the Else
+        } region;
+    };
+
+    uint32_t* words(Value value) { return value == kNoValue ? nullptr : slots_[value].words; }
+    void fill(Value value, uint32_t word) { std::fill_n(slots_[value].words, kMaxLanes, word); }
+    void point(Value value, const void* address) {
+        slots_[value].pointer = static_cast<std::byte*>(const_cast<void*>(address));
+    }
+
+    uint32_t lanesWhere(Value condition) {
+        if (condition == kNoValue) return ~0u;
+        uint32_t mask = 0;
+        for (unsigned lane = 0; lane < lanes_; ++lane) mask |= slots_[condition].words[lane] << lane;
+        return mask;
+    }
+
+    template <class Action>
+    void forLanes(uint32_t mask, Action action) {
+        for (unsigned lane = 0; lane < lanes_; ++lane) {
+            if ((mask >> lane & 1) != 0) action(lane);
+        }
+    }
+
+    // Returns the next instruction to run.
+    Value flow(Value at) {
+        const Regions& regions = program_.regions_;
+        const auto& [a, b, c, d] = code_[at].operands;
+        Value arm = at;
+        switch (code_[at].op) {
+        case Op::If:
+            slots_[at].region = {0, active_ & ~lanesWhere(a)};
+            active_ &= ~slots_[at].region.otherwise;
+            break;
+        case Op::Else: {
+            auto& region = slots_[regions.headOf(at)].region;
+            region.waiting = std::exchange(active_, std::exchange(region.otherwise, 0));
+            break;
+        }
+        case Op::End: {
+            const Value head = regions.headOf(at);
+            if (code_[head].op == Op::Loop && active_ != 0) return head + 1;
+            active_ |= slots_[head].region.waiting | slots_[head].region.otherwise;
+            arm = regions.armOf(at);
+            break;
+        }
+        case Op::Exit: {
+            const uint32_t leaving = active_ & lanesWhere(b);
+            slots_[a].region.waiting |= leaving;
+            active_ &= ~leaving;
+            arm = regions.armOf(at);
+            break;
+        }
+        default: slots_[at].region = {0, 0};
+        }
+        return active_ != 0 ? at + 1 : regions.closerOf(arm);
+    }
+
+    void access(Value at) {
+        const Instruction& instruction = code_[at];
+        const Value a = instruction.operands[0], b = instruction.operands[1], c = instruction.operands[2];
+        const MemoryAccess access = accessOf(instruction);
+        const unsigned size = access.size;
+        std::byte* const base = slots_[a].pointer + access.offset;
+        const auto indexed = [&](unsigned lane) {
+            return base + (b == kNoValue ? 0 : static_cast<int32_t>(slots_[b].words[lane]));
+        };
+        const auto load = [&](auto address) {
+            for (unsigned lane = 0; lane < lanes_; ++lane) slots_[at].words[lane] = read(address(lane), size);
+        };
+        const auto store = [&](uint32_t mask, Value value, auto address) {
+            forLanes(mask & active_, [&](unsigned lane) { std::memcpy(address(lane), words(value) + lane, size); });
+        };
+        const auto consecutive = [&](unsigned lane) { return base + lane * size; };
+
+        switch (instruction.op) {
+        case Op::Load:
+            if (instruction.type == Type::Pointer) {
+                std::memcpy(&slots_[at].pointer, indexed(0), sizeof(void*));
+                return;
+            }
+            return b == kNoValue ? fill(at, read(base, size)) : load(indexed);
+        case Op::Store:
+            if (code_[c].type == Type::Pointer) {
+                std::memcpy(indexed(0), &slots_[c].pointer, sizeof(void*));
+                return;
+            }
+            return store(~0u, c, indexed);
+        case Op::LoadLanes: return load(consecutive);
+        case Op::StoreLanes: return store(lanesWhere(c), b, consecutive);
+        case Op::LoadQuads:
+            return load([&](unsigned lane) {
+                return slots_[instruction.operands[lane / 4]].pointer + access.offset + lane % 4 * size;
+            });
+        default:
+            return store(lanesWhere(c) & 0xfu << 4 * access.quad, b,
+                         [&](unsigned lane) { return consecutive(lane % 4); });
+        }
+    }
+
+    static uint32_t read(const std::byte* address, unsigned size) {
+        uint32_t word = 0;
+        size == 4 ? std::memcpy(&word, address, 4) : std::memcpy(&word, address, size);
+        return word;
+    }
+
+    // Null out of range.
+    uint32_t* element(Value array, Value index, unsigned lane) {
+        const uint32_t position = slots_[index].words[lane];
+        return position < code_[array].immediate ? slots_[program_.firstSlots_[array] + position].words + lane
+                                                 : nullptr;
+    }
+
+    void compute(Value at) {
+        const uint32_t immediate = code_[at].immediate;
+        const Value a = code_[at].operands[0], b = code_[at].operands[1], c = code_[at].operands[2];
+        uint32_t* const result = words(at);
+        switch (code_[at].op) {
+        case Op::Parameter: return point(at, parameters_[immediate]);
+        case Op::Data: return point(at, program_.function_.data.data() + immediate);
+        case Op::Offset: return point(at, slots_[a].pointer + static_cast<int32_t>(words(b)[0]));
+        case Op::Select: return point(at, slots_[words(a)[0] != 0 ? b : c].pointer);
+        case Op::Lane: return forLanes(~0u, [&](unsigned lane) { result[lane] = lane; });
+        case Op::QuadSwizzle:
+            return forLanes(
+                ~0u, [&](unsigned lane) { result[lane] = words(a)[(lane & ~3u) + (immediate >> lane % 4 * 2 & 3)]; });
+        case Op::Ballot: return fill(at, lanesWhere(a));
+        case Op::FirstWhere: return fill(at, words(a)[std::countr_zero(lanesWhere(b)) % 32]);
+        case Op::Variable: return fill(at, 0);
+        case Op::Get: slots_[at] = slots_[a]; return;
+        case Op::Set:
+            if (program_.uniformity_.isMasked(at)) {
+                return forLanes(active_, [&](unsigned lane) { words(a)[lane] = words(b)[lane]; });
+            }
+            slots_[a] = slots_[b];
+            return;
+        case Op::Array: std::fill_n(slots_ + program_.firstSlots_[at], immediate, Slot{}); return;
+        case Op::GetElement:
+            return forLanes(~0u, [&](unsigned lane) {
+                const uint32_t* word = element(a, b, lane);
+                result[lane] = word ? *word : 0;
+            });
+        case Op::SetElement:
+            return forLanes(active_, [&](unsigned lane) {
+                if (uint32_t* word = element(a, b, lane)) *word = words(c)[lane];
+            });
+        default: assert(!"the device has left a shader operation in the kernel");
+        }
+    }
+
+    const Interpreter& program_;
+    const Instruction* const code_;
+    const std::array<const void*, 4>& parameters_;
+    const unsigned lanes_;
+    const std::unique_ptr<Slot[]> storage_;
+    Slot* const slots_;
+    uint32_t active_;
+};
+
+Interpreter::Interpreter(Function function, unsigned lanes)
+    : function_(std::move(function)),
+      regions_(function_),
+      uniformity_(function_, regions_),
+      lanes_(lanes),
+      firstSlots_(function_.code.size()),
+      slotCount_(function_.code.size()) {
+    for (Value i = 0; i < function_.code.size(); ++i) {
+        const Instruction& instruction = function_.code[i];
+        if (instruction.op == Op::Constant) constants_.push_back(i);
+        if (instruction.op != Op::Array) continue;
+        firstSlots_[i] = static_cast<uint32_t>(slotCount_);
+        slotCount_ += instruction.immediate;
+    }
+}
+
+void Interpreter::run(const std::array<const void*, 4>& parameters) const { Run(*this, parameters).toEnd(); }
+
+}  // namespace tessera::ir

@@ -1,0 +1,86 @@
+// Uniformity analysis. Everything starts out uniform, and flags are raised until a sweep changes no variable or region.
+#include "ir/uniformity.h"
+
+#include "ir/op_info.h"
+
+namespace tessera::ir {
+namespace {
+
+class Analysis {
+public:
+    Analysis(const Function& function, const Regions& regions, std::vector<uint8_t>& flags)
+        : code_(function.code), regions_(regions), lastReads_(lastReads(function, regions)), flags_(flags) {}
+
+    bool sweep() {
+        changed_ = false;
+        for (Value i = 0; i < code_.size(); ++i) {
+            const auto& [a, b, c, d] = code_[i].operands;
+            if (code_[i].op == Op::Set) {
+                if (code_[a].type == Type::Pointer) continue;
+                flags_[i] = hasWaitingReaders(i, a);
+                if (flags_[i] || flags_[b]) raise(a);
+            } else if (code_[i].op == Op::Exit) {
+                flags_[i] = flags_[b] || leavesLanesBehind(i, a);
+                if (flags_[i]) raise(a);
+            } else if (!flags_[i]) {
+                flags_[i] = varies(code_[i]);
+            }
+        }
+        return changed_;
+    }
+
+private:
+    void raise(Value earlier) {
+        changed_ |= !flags_[earlier];
+        flags_[earlier] = true;
+    }
+
+    bool varies(const Instruction& instruction) const {
+        if (instruction.type == Type::Pointer) return false;
+        switch (instruction.op) {
+        case Op::Ballot:
+        case Op::FirstWhere: return false;
+        case Op::Lane:
+        case Op::LoadLanes:
+        case Op::LoadQuads:
+        case Op::GetElement:
+        case Op::Input:
+        case Op::System: return true;
+        default: break;
+        }
+        for (const Value operand : instruction.operands) {
+            if (operand != kNoValue && flags_[operand]) return true;
+        }
+        return false;
+    }
+
+    bool hasWaitingReaders(Value set, Value variable) const {
+        for (Value arm = regions_.armOf(set); arm != kNoValue && arm > variable; arm = regions_.armOf(arm)) {
+            if (flags_[regions_.headOf(arm)] && lastReads_[variable] > regions_.closerOf(arm)) return true;
+        }
+        return false;
+    }
+
+    bool leavesLanesBehind(Value exit, Value target) const {
+        for (Value arm = regions_.armOf(exit); arm != target; arm = regions_.armOf(arm)) {
+            if (flags_[regions_.headOf(arm)]) return true;
+        }
+        return false;
+    }
+
+    const std::vector<Instruction>& code_;
+    const Regions& regions_;
+    const std::vector<Value> lastReads_;
+    std::vector<uint8_t>& flags_;
+    bool changed_ = false;
+};
+
+}  // namespace
+
+Uniformity::Uniformity(const Function& function, const Regions& regions) : flags_(function.code.size()) {
+    Analysis analysis(function, regions, flags_);
+    while (analysis.sweep()) {
+    }
+}
+
+}  // namespace tessera::ir
