@@ -1,7 +1,10 @@
+// How texels are stored.
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace tessera::pipeline {
 
@@ -25,7 +28,7 @@ enum class Packing : uint8_t {
     Bits8,
     Bits16,
     Bits24,
-    Bits32,
+    Bits32,  // never normalised
     Bits565,
     Bits4444,
     Bits5551,
@@ -46,7 +49,7 @@ struct Format {
     bool operator==(const Format&) const = default;
     bool hasDepth() const { return channels == Channels::Depth || channels == Channels::DepthStencil; }
     bool hasStencil() const { return channels == Channels::Stencil || channels == Channels::DepthStencil; }
-    bool isInteger() const { return encoding == Encoding::Uint || encoding == Encoding::Sint; }
+    constexpr bool isInteger() const { return encoding == Encoding::Uint || encoding == Encoding::Sint; }
 };
 
 constexpr Format kRgba8 = {Channels::Rgba, Packing::Bits8, Encoding::Unorm};
@@ -57,13 +60,19 @@ constexpr Format kDepth24Stencil8 = {Channels::DepthStencil, Packing::Bits24, En
 struct BitField {
     uint8_t offset = 0;  // within the texel; a field never spans two words
     uint8_t bits = 0;    // 0 if absent: red, green and blue then read as zero, and alpha as one
+    bool operator==(const BitField&) const = default;
 };
 
 struct TexelLayout {
     uint8_t bytes = 0;
     // Red, green, blue and alpha, or depth in the first. Luminance and intensity repeat a field; red writes it.
     std::array<BitField, 4> fields;
-    BitField stencil;
+    BitField stencil, padding;
+
+    // Whether writing the channel changes the texel.
+    bool stores(unsigned channel) const {
+        return fields[channel].bits != 0 && (channel == 0 || fields[channel] != fields[0]);
+    }
 
     // An image keeps each word of its texels in a plane of its own.
     unsigned planes() const { return (bytes + 3u) / 4; }
@@ -76,8 +85,13 @@ TexelLayout layoutOf(Format format);
 using ColorBits = std::array<uint32_t, 4>;
 using TexelBits = std::array<uint32_t, 4>;
 
+constexpr uint32_t oneBits(Format format) { return format.isInteger() ? 1 : 0x3f800000; }
+
 // One texel on the host, rounded and clamped exactly as a draw does it. Depth is the first component.
 TexelBits packTexel(Format format, const ColorBits& color);
 ColorBits unpackTexel(Format format, const TexelBits& texel);
+// The same for a run of tightly packed texels, and several times faster.
+void packTexels(Format format, std::span<const ColorBits> colors, std::byte* texels);
+void unpackTexels(Format format, const std::byte* texels, std::span<ColorBits> colors);
 
 }  // namespace tessera::pipeline

@@ -6,6 +6,9 @@
 
 namespace tessera::pipeline {
 
+constexpr float kMaxLodBias = 16;
+constexpr unsigned kMaxAnisotropy = 16;
+
 // All that generated code is specialised on. Bytes alone, and equal whenever the code would be.
 struct SamplerKey {
     SamplerMode mode;
@@ -17,8 +20,8 @@ struct TextureDescriptor {
     const std::byte* texels = nullptr;  // these two are a buffer texture's, and the device sets them.
     int32_t texelCount = 0;             // 16 bytes at `texels` are readable even if the count is zero
     int32_t lastLevel = 0;
-    float minLod = 0, maxLod = 0, lodBias = 0;
-    ColorBits border = {};
+    float minLod = 0, maxLod = 0, lodBias = 0;  // the limits are not negative
+    TexelBits border = {};
 };
 
 // Both run for every draw whose textures changed.

@@ -1,0 +1,47 @@
+// Wrapping and filtering within one mipmap level, as IR.
+#pragma once
+
+#include "pipeline/sampling/cube.h"
+#include "pipeline/sampling/level.h"
+#include "pipeline/state.h"
+
+namespace tessera::pipeline::sampling {
+
+// The axes along which a kind of texture is filtered. An array's layer follows them.
+unsigned dimensionsOf(TextureKind kind);
+bool isArray(TextureKind kind);
+
+// The arithmetic between texels and the colour. Its values are the stored channels as floats or integers, or for
+// 8-bit normalised channels two words of two fixed-point numbers each.
+class Mixer {
+public:
+    // With a reference, a texel's value is the outcome of the comparison.
+    Mixer(const SamplerMode& mode, ir::Float reference);
+
+    unsigned words() const { return words_; }
+    ir::Word4 unpack(const TexelWords& texel) const;
+    ir::Word4 mix(const ir::Word4& first, const ir::Word4& second, ir::Float weight) const;
+    ir::Word4 color(const ir::Word4& value) const;
+
+private:
+    ir::Bool compare(const TexelWords& texel) const;
+
+    const SamplerMode& mode_;
+    TexelLayout layout_;
+    ir::Float reference_;
+    bool fixedPoint_;
+    unsigned words_ = 0;
+};
+
+struct SamplePoint {
+    Float3 coordinates;  // within the face, for a cube
+    ir::Int face;
+    std::array<ir::Int, 3> offset;
+    ir::Bool minified;  // needed only if the two filters differ
+    TexelWords border;
+};
+
+// A value of the mixer's.
+ir::Word4 filterLevel(const SamplerMode& mode, const Mixer& mixer, const Level& level, const SamplePoint& point);
+
+}  // namespace tessera::pipeline::sampling
