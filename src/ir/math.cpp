@@ -35,7 +35,7 @@ Float timesSignOf(Float x, Float sign) { return flipSign(x, bitsOf(sign) & kSign
 // sin(x - halfTurns * pi), negated if `parity` is odd. The clamp matters only where x is too large to have a phase.
 Float shiftedSine(Float x, Float halfTurns, Float parity) {
     const Float reduced = fma(halfTurns, -kPiRemainder, fma(halfTurns, -kPi, x));
-    const Float sine = oddSeries(reduced, {-0.166666592f, 0.00833305563f, -0.000198087766f, 2.60386001e-06f});
+    const Float sine = oddSeries(reduced, {-0.166666592f, 0.00833305563f, -0.000198087766f, 2.6046e-06f});
     return flipSign(clamp(sine, -1.0f, 1.0f), truncToInt(parity) << 31);
 }
 
