@@ -1,0 +1,30 @@
+// Moves pixels between host memory and images, converting them on the way.
+#pragma once
+
+#include "gl/pixel/convert.h"
+#include "pipeline/device.h"
+
+namespace tessera::gl {
+
+// The box at the offset, with the view's size, lies inside the image. A view with no data moves nothing.
+void writeImage(pipeline::Queue& queue, const PixelView& source, pipeline::Image& image, Offset to,
+                const Conversion& conversion = {});
+void readImage(pipeline::Queue& queue, pipeline::Image& image, Offset from, const PixelView& destination,
+               const Conversion& conversion = {});
+
+// Sets every texel of the box, which lies inside the image.
+void fillImage(pipeline::Queue& queue, pipeline::Image& image, Offset offset, Extent size,
+               const pipeline::TexelBits& texel);
+
+inline pipeline::Box boxOf(Offset offset, Extent size) {
+    return {offset.x, offset.y, offset.z, size.width, size.height, size.depth};
+}
+
+// The part of a box that lies inside an image.
+struct Overlap {
+    Offset inImage, inBox;
+    Extent size;
+};
+Overlap overlap(Offset offset, Extent size, Extent imageSize);
+
+}  // namespace tessera::gl

@@ -1,0 +1,42 @@
+// What GL knows of one image: a level of a texture, a face of a cube map's level, or a renderbuffer's storage.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "gl/pixel/pixel_view.h"
+#include "pipeline/resource.h"
+
+namespace tessera::gl {
+
+// A proxy texture has this alone.
+struct ImageSpecification {
+    const InternalFormat* format = nullptr;  // null until it is specified
+    GLenum requested = GL_RGBA;              // as the client named it; in ES, `format` is the effective one
+    Extent size = {0, 0, 0};                 // without the border
+    int32_t border = 0;                      // its texels are dropped, and sampling takes the border colour
+    int32_t samples = 0;                     // or pipeline::kMultisampleCount
+    bool fixedSampleLocations = true;
+
+    bool isSized() const { return requested == format->name && !format->has(InternalFormat::kUnsized); }
+};
+
+struct StoredImage : ImageSpecification {
+    StoredImage() = default;
+    explicit StoredImage(const ImageSpecification& specification) : ImageSpecification(specification) {}
+
+    std::shared_ptr<pipeline::Image> storage;  // null if the size is empty
+    int32_t layer = 0;                         // a cube face's, in storage that the faces of its shape share
+    std::vector<std::byte> blocks;             // of a compressed format, layer after layer
+    bool hasSiblings = false;                  // the storage is an EGLImage's, so a new specification must leave it
+
+    // Where a texel of this image lies in its storage.
+    Offset locate(Offset texel) const { return {texel.x, texel.y, texel.z + layer}; }
+};
+
+// Generated code addresses an image with 31 bits.
+bool fitsInMemory(const pipeline::ImageShape& shape);
+// Fails with GL_OUT_OF_MEMORY.
+std::shared_ptr<pipeline::Image> allocateImage(Context& context, const pipeline::ImageShape& shape);
+
+}  // namespace tessera::gl

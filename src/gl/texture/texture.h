@@ -1,0 +1,92 @@
+// Texture objects: their parameters, their images, and whether those make a complete whole.
+#pragma once
+
+#include <optional>
+
+#include "gl/texture/sampler.h"
+#include "gl/texture/stored_image.h"
+
+namespace tessera::gl {
+
+using pipeline::TextureKind;
+
+constexpr unsigned kTextureKindCount = static_cast<unsigned>(TextureKind::Buffer) + 1;
+constexpr int32_t kCubeFaces = 6;
+constexpr size_t kWholeBuffer = ~size_t{0};
+
+constexpr bool isMultisample(TextureKind kind) {
+    return kind == TextureKind::Multisample || kind == TextureKind::MultisampleArray;
+}
+
+constexpr bool hasMipmaps(TextureKind kind) {
+    return kind != TextureKind::Rectangle && kind != TextureKind::Buffer && !isMultisample(kind);
+}
+
+struct TextureParameters {
+    SamplerParameters sampler;
+    int32_t baseLevel = 0, maxLevel = 1000;
+    std::array<pipeline::Swizzle, 4> swizzle = pipeline::SamplerMode{}.swizzle;
+    GLenum depthMode = GL_RED;
+    bool generatesMipmaps = false;
+    float priority = 1;
+};
+
+struct Texture : Object {
+    Texture(GLuint objectName, TextureKind textureKind, Api api);
+
+    // What the images and the range of levels allow.
+    struct Levels {
+        int32_t base = 0, last = 0;              // the range of a whole mipmap
+        const StoredImage* baseImage = nullptr;  // null unless it, and in a cube map every face, is there
+        bool mipmapComplete = false;
+        std::shared_ptr<pipeline::MipChain> chain;  // the whole mipmap if it is complete, and else the base
+    };
+    const Levels& levels() { return levels_ ? *levels_ : findLevels(); }
+    bool isComplete(const Context& context, const SamplerParameters& sampler);
+
+    int32_t faceCount() const { return kind == TextureKind::Cube ? kCubeFaces : 1; }
+    // An unspecified image, for a level outside those there are.
+    const StoredImage& image(int32_t level, int32_t face = 0) const;
+    // For a change to the contents of an image that has storage.
+    StoredImage& contents(int32_t level, int32_t face) { return images_[indexOf(level, face)]; }
+    bool isCubeComplete(int32_t level) const;  // true for any other kind whose level is not empty
+
+    // Gives the image storage, whose contents are unspecified. Fails with GL_OUT_OF_MEMORY.
+    void specify(Context& context, int32_t level, int32_t face, const ImageSpecification& specification);
+    void replace(Context& context, int32_t level, int32_t face, StoredImage image);
+    void dropImages(Context& context);
+
+    bool isImmutable() const { return immutableLevels_ != 0; }
+    int32_t immutableLevels() const { return immutableLevels_; }
+    void makeImmutable(Context& context, int32_t levelCount);
+
+    const TextureParameters& parameters() const { return parameters_; }
+    void setParameters(Context& context, const TextureParameters& parameters);
+
+    const TextureKind kind;
+    std::shared_ptr<Buffer> buffer;  // these four are a buffer texture's
+    size_t bufferOffset = 0, bufferSize = kWholeBuffer;
+    const InternalFormat* bufferFormat = nullptr;
+
+private:
+    size_t indexOf(int32_t level, int32_t face) const { return static_cast<size_t>(level * faceCount() + face); }
+    std::shared_ptr<pipeline::Image> reusableStorage(int32_t level, const pipeline::ImageShape& shape) const;
+    const Levels& findLevels();
+    void forgetLevels(Context& context);
+
+    TextureParameters parameters_;
+    std::vector<StoredImage> images_;
+    int32_t immutableLevels_ = 0;
+    std::optional<Levels> levels_;
+};
+
+// What a buffer texture reads of its buffer's present storage.
+pipeline::BufferRange bufferTexels(const Texture& texture);
+
+// Array layers are not halved.
+Extent nextLevelSize(TextureKind kind, Extent size);
+// Of a whole mipmap with this base.
+int32_t levelCountOf(TextureKind kind, Extent size);
+pipeline::ImageShape shapeOf(TextureKind kind, const ImageSpecification& specification);
+
+}  // namespace tessera::gl
