@@ -19,7 +19,13 @@ add_compile_options(-ffp-contract=off -fno-math-errno -ffunction-sections -fdata
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${TESSERA_WERROR}>:-Werror>)
 
 include(cmake/layers.cmake)
+
+# The libraries and the command, without tests or examples. The command finds the libraries from its own path.
+add_custom_target(driver)
+set(TESSERA_LIBRARY_FOLDER lib/tessera)
+
 add_subdirectory(src)
+add_subdirectory(tools)
 
 if(TESSERA_TESTS)
     enable_testing()

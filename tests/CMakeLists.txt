@@ -7,3 +7,13 @@ tessera_unit_tests(pipeline tessera_cpu)
 tessera_unit_tests(cpu)
 tessera_unit_tests(glsl tessera_codegen)
 tessera_unit_tests(arbprog)
+
+# Tests through the public API. libGL exports the functions of extensions too.
+find_package(OpenGL REQUIRED COMPONENTS EGL GLX)
+file(GLOB sources CONFIGURE_DEPENDS api/*.cpp)
+add_executable(api_tests ${sources})
+target_include_directories(api_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(api_tests PRIVATE TESSERA_COMMAND="$<TARGET_FILE:tessera_command>")
+target_link_libraries(api_tests PRIVATE GL OpenGL::EGL GTest::gtest)
+add_dependencies(api_tests driver)
+add_test(NAME api COMMAND api_tests)

@@ -1,0 +1,207 @@
+// Displays, the one device, and the lookup of handles.
+#include <algorithm>
+#include <tuple>
+
+#include "winsys/egl/commands.h"
+
+namespace tessera::egl {
+namespace {
+
+constexpr const char* kClientExtensions =
+    "EGL_EXT_client_extensions EGL_EXT_device_base EGL_EXT_device_enumeration EGL_EXT_device_query "
+    "EGL_EXT_platform_base EGL_KHR_client_get_all_proc_addresses EGL_KHR_debug";
+
+constexpr const char* kDisplayExtensions =
+    "EGL_EXT_create_context_robustness EGL_KHR_create_context EGL_KHR_fence_sync EGL_KHR_get_all_proc_addresses "
+    "EGL_KHR_gl_colorspace EGL_KHR_gl_renderbuffer_image EGL_KHR_gl_texture_2D_image EGL_KHR_image_base "
+    "EGL_KHR_no_config_context EGL_KHR_surfaceless_context EGL_KHR_wait_sync EGL_MESA_configless_context";
+
+constinit thread_local ThreadState threadState;
+
+// Only its address matters.
+constinit char theDevice = 0;
+
+struct Displays {
+    winsys::Handles<Display, std::tuple<EGLenum, void*, int>> byOrigin;
+    winsys::Handles<Display> byHandle;
+};
+
+Displays& displays() { return winsys::lasting<Displays>(); }
+
+void requireDevice(EGLDeviceEXT device) {
+    require(device == &theDevice, EGL_BAD_DEVICE_EXT, "{} is not a device", device);
+}
+
+template <class Object>
+std::shared_ptr<Object> findSubject(const winsys::Handles<Object>& objects, void* handle, EGLint error,
+                                    const char* kind) {
+    std::shared_ptr<Object> object = objects.find(handle);
+    require(object != nullptr, error, "{} is not {}", handle, kind);
+    thread().subjectLabel = object->label;
+    return object;
+}
+
+int screenAttribute(EGLenum platform, const EGLAttrib* attributes) {
+    int screen = -1;
+    for (const auto [name, value] : winsys::readAttributes(attributes, EGL_NONE)) {
+        const bool isScreen = (platform == EGL_PLATFORM_X11_KHR && name == EGL_PLATFORM_X11_SCREEN_KHR) ||
+                              (platform == EGL_PLATFORM_XCB_EXT && name == EGL_PLATFORM_XCB_SCREEN_EXT);
+        require(isScreen && value >= 0, EGL_BAD_ATTRIBUTE, "attribute {:#x} cannot be {} on this platform", name,
+                value);
+        screen = static_cast<int>(value);
+    }
+    return screen;
+}
+
+// Null if the display has no window system.
+std::shared_ptr<x11::Connection> connect(const Display& display) {
+    if (display.platform == EGL_PLATFORM_SURFACELESS_MESA || display.platform == EGL_PLATFORM_DEVICE_EXT)
+        return nullptr;
+    std::shared_ptr<x11::Connection> connection;
+    if (!display.native) {
+        connection = display.connection ? display.connection : x11::Connection::openDefault();
+    } else if (display.platform == EGL_PLATFORM_X11_KHR) {
+        connection = x11::Connection::ofDisplay(display.native);
+    } else if (x11::xcb()) {
+        connection = std::make_shared<x11::Connection>(static_cast<xcb_connection_t*>(display.native), 0, false);
+    }
+    require(connection || display.platform == EGL_NONE, EGL_NOT_INITIALIZED,
+            "cannot reach the X server: check DISPLAY, and that libxcb.so.1 and libX11-xcb.so.1 are installed");
+    return connection;
+}
+
+void initialize(Display& display) {
+    std::shared_ptr<x11::Connection> connection = connect(display);
+    std::vector<x11::Visual> visuals;
+    if (connection) {
+        const int screen = display.screen < 0 ? connection->defaultScreen() : display.screen;
+        visuals = connection->visuals(screen);
+        require(!visuals.empty(), EGL_NOT_INITIALIZED, "screen {} has no TrueColor visual of 16 or 32 bits", screen);
+    }
+    const std::vector<Config> configs = createConfigs(visuals);
+
+    const std::lock_guard lock(winsys::globalMutex());
+    if (display.initialized) return;
+    display.connection.swap(connection);
+    // Copied in place, so that a config's handle survives eglTerminate, as programs assume.
+    display.configs.assign(configs.begin(), configs.end());
+    display.initialized = true;
+}
+
+}  // namespace
+
+ThreadState& thread() { return threadState; }
+
+Display& Display::find(EGLDisplay handle) {
+    return *findSubject(displays().byHandle, handle, EGL_BAD_DISPLAY, "a display");
+}
+
+Display& Display::findInitialized(EGLDisplay handle) {
+    Display& display = find(handle);
+    require(display.initialized, EGL_NOT_INITIALIZED, "the display is not initialized");
+    return display;
+}
+
+const Config& Display::config(EGLConfig handle) const {
+    const auto found = std::ranges::find(configs, handle, [](const Config& config) -> const void* { return &config; });
+    require(found != configs.end(), EGL_BAD_CONFIG, "{} is not a config of this display", handle);
+    return *found;
+}
+
+std::shared_ptr<Surface> Display::surface(EGLSurface handle) const {
+    return findSubject(surfaces, handle, EGL_BAD_SURFACE, "a surface of this display");
+}
+
+std::shared_ptr<Context> Display::context(EGLContext handle) const {
+    return findSubject(contexts, handle, EGL_BAD_CONTEXT, "a context of this display");
+}
+
+std::shared_ptr<Sync> Display::sync(EGLSync handle) const {
+    return findSubject(syncs, handle, EGL_BAD_PARAMETER, "a sync of this display");
+}
+
+std::shared_ptr<Image> Display::image(EGLImage handle) const {
+    return findSubject(images, handle, EGL_BAD_PARAMETER, "an image of this display");
+}
+
+EGLDisplay GetPlatformDisplay(EGLenum platform, void* native, const EGLAttrib* attributes) {
+    switch (platform) {
+    case EGL_PLATFORM_X11_KHR:
+    case EGL_PLATFORM_XCB_EXT: break;
+    case EGL_PLATFORM_DEVICE_EXT: require(native == &theDevice, EGL_BAD_PARAMETER, "{} is not a device", native); break;
+    case EGL_NONE:
+    case EGL_PLATFORM_SURFACELESS_MESA:
+        require(!native, EGL_BAD_PARAMETER, "this platform has no native display");
+        break;
+    default: fail(EGL_BAD_PARAMETER, "platform {:#x} is not surfaceless, device, X11 or XCB", platform);
+    }
+    const int screen = screenAttribute(platform, attributes);
+    return displays().byHandle.add(displays().byOrigin.findOrAdd({platform, native, screen}, [&] {
+        auto display = std::make_shared<Display>();
+        display->platform = platform;
+        display->native = native;
+        display->screen = screen;
+        return display;
+    }));
+}
+
+EGLBoolean Initialize(EGLDisplay handle, EGLint* major, EGLint* minor) {
+    Display& display = Display::find(handle);
+    // A new Xlib display may have the address of one that was closed without eglTerminate.
+    if (display.initialized && display.connection && !display.connection->handle()) Terminate(handle);
+    if (!display.initialized) initialize(display);
+    if (major) *major = 1;
+    if (minor) *minor = 5;
+    return EGL_TRUE;
+}
+
+EGLBoolean Terminate(EGLDisplay handle) {
+    Display& display = Display::find(handle);
+    display.initialized = false;
+    display.images.removeAll();
+    display.syncs.removeAll();
+    display.contexts.removeAll();
+    display.surfaces.removeAll();
+    return EGL_TRUE;
+}
+
+const char* QueryString(EGLDisplay handle, EGLint name) {
+    if (handle == EGL_NO_DISPLAY && name == EGL_EXTENSIONS) return kClientExtensions;
+    Display::findInitialized(handle);
+    switch (name) {
+    case EGL_VENDOR: return "Tessera";
+    case EGL_VERSION: return "1.5 Tessera " TESSERA_VERSION;
+    case EGL_CLIENT_APIS: return "OpenGL OpenGL_ES";
+    case EGL_EXTENSIONS: return kDisplayExtensions;
+    default: fail(EGL_BAD_PARAMETER, "{:#x} names no string", name);
+    }
+}
+
+EGLBoolean QueryDevices(EGLint capacity, EGLDeviceEXT* devices, EGLint* count) {
+    require(count, EGL_BAD_PARAMETER, "num_devices is null");
+    require(!devices || capacity > 0, EGL_BAD_PARAMETER, "max_devices is {}", capacity);
+    if (devices) devices[0] = &theDevice;
+    *count = 1;
+    return EGL_TRUE;
+}
+
+EGLBoolean QueryDeviceAttrib(EGLDeviceEXT device, EGLint name, EGLAttrib*) {
+    requireDevice(device);
+    fail(EGL_BAD_ATTRIBUTE, "the device has no attribute {:#x}", name);
+}
+
+const char* QueryDeviceString(EGLDeviceEXT device, EGLint name) {
+    requireDevice(device);
+    require(name == EGL_EXTENSIONS, EGL_BAD_PARAMETER, "the device has no string {:#x}", name);
+    return "EGL_MESA_device_software";
+}
+
+EGLBoolean QueryDisplayAttrib(EGLDisplay handle, EGLint name, EGLAttrib* value) {
+    Display::findInitialized(handle);
+    require(name == EGL_DEVICE_EXT, EGL_BAD_ATTRIBUTE, "a display has no attribute {:#x}", name);
+    require(value, EGL_BAD_PARAMETER, "value is null");
+    *value = reinterpret_cast<EGLAttrib>(&theDevice);
+    return EGL_TRUE;
+}
+
+}  // namespace tessera::egl

@@ -1,0 +1,26 @@
+#include "winsys/error.h"
+
+#include <exception>
+
+#include "support/float_mode.h"
+#include "support/settings.h"
+
+namespace tessera::winsys {
+
+void runCommand(std::string_view command, int outOfMemoryCode, FunctionRef<void()> body,
+                FunctionRef<void(const Error&)> report) noexcept {
+    Error error;
+    try {
+        const FloatModeScope floatMode;
+        body();
+        return;
+    } catch (Error& thrown) {
+        error = std::move(thrown);
+    } catch (const std::exception&) {
+        error = {outOfMemoryCode, "out of memory"};
+    }
+    if (debugging(DebugFlag::Errors)) logLine(text("{}: {}", command, error.reason));
+    report(error);
+}
+
+}  // namespace tessera::winsys

@@ -1,0 +1,189 @@
+#include "winsys/surface.h"
+
+#include <algorithm>
+#include <atomic>
+#include <new>
+#include <optional>
+
+#include "pipeline/blitter.h"
+#include "winsys/device.h"
+
+namespace tessera::winsys {
+namespace {
+
+// A surface may be resized by one thread while others have it current. Each catches up when it next comes here.
+constinit std::atomic<uint64_t> resizeCount = 0;
+constinit thread_local uint64_t resizesSeen = 0;
+
+void noticeResizes() {
+    const uint64_t count = resizeCount.load();
+    gl::Context* context = gl::currentContext();
+    if (context && std::exchange(resizesSeen, count) != count) gl::drawableChanged(*context);
+}
+
+std::shared_ptr<pipeline::Image> createImage(pipeline::Format format, uint32_t samples, Size size) {
+    if (format.channels == pipeline::Channels::None) return nullptr;
+    // A pbuffer may have no pixels; an image may not.
+    return device().createImage(
+        {.format = format, .width = std::max(size.width, 1u), .height = std::max(size.height, 1u), .samples = samples});
+}
+
+}  // namespace
+
+Size largestPbufferWithin(Size size) {
+    return {std::min<uint32_t>(size.width, kMaxPbufferSize), std::min<uint32_t>(size.height, kMaxPbufferSize)};
+}
+
+pipeline::Box wholeOf(const pipeline::Image& image) {
+    return {.width = static_cast<int32_t>(image.shape().width), .height = static_cast<int32_t>(image.shape().height)};
+}
+
+// The current context's queue and blitter, or borrowed ones for a thread that has none.
+// Made before a surface is locked: flushing a context may ask the surface for its images.
+class Surface::Tools {
+public:
+    Tools()
+        : context_(gl::currentContext()),
+          ownQueue_(context_ ? nullptr : device().createQueue()),
+          queue_(context_ ? gl::flushedQueue(*context_) : *ownQueue_) {}
+
+    pipeline::Queue& queue() { return queue_; }
+    pipeline::Blitter& blitter() { return context_ ? gl::blitterOf(*context_) : ownBlitter_.emplace(device(), queue_); }
+
+private:
+    gl::Context* context_;
+    std::unique_ptr<pipeline::Queue> ownQueue_;
+    pipeline::Queue& queue_;
+    std::optional<pipeline::Blitter> ownBlitter_;
+};
+
+Surface::Surface(const Config& config, Size size) {
+    visual = config;
+    if (std::max(size.width, size.height) > pipeline::kMaxImageSize) throw std::bad_alloc();
+    allocate(size);
+}
+
+Surface::Surface(const Config& config, std::unique_ptr<Target> target) : target_(std::move(target)) {
+    visual = config;
+    followTargetSize();
+}
+
+void Surface::allocate(Size size) {
+    auto color = createImage(visual.color, visual.samples, size);
+    depthStencil_ = createImage(visual.depthStencil, visual.samples, size);
+    front_ = resolved_ = nullptr;
+    (visual.doubleBuffered ? back_ : front_) = std::move(color);
+    width = size.width;
+    height = size.height;
+}
+
+void Surface::followTargetSize() {
+    const Size wanted = target_->size();
+    const Size size = {std::min(wanted.width, pipeline::kMaxImageSize),
+                       std::min(wanted.height, pipeline::kMaxImageSize)};
+    if (mainColor() && size == Size{width, height}) return;
+    allocate(size);
+    ++resizeCount;
+}
+
+Size Surface::size() const {
+    const std::lock_guard lock(mutex_);
+    return {width, height};
+}
+
+std::shared_ptr<pipeline::Image> Surface::image(Buffer buffer) {
+    const std::lock_guard lock(mutex_);
+    if (buffer != Buffer::Front) return buffer == Buffer::Back ? back_ : depthStencil_;
+    if (!front_) {
+        front_ = createImage(visual.color, visual.samples, {width, height});
+        if (target_) {
+            // The context that asks may be in the middle of a draw, so its queue is not ours to use.
+            const auto queue = device().createQueue();
+            target_->recall(*queue, *front_);
+            queue->finish();
+        }
+    }
+    return front_;
+}
+
+const std::shared_ptr<pipeline::Image>& Surface::resolved(Tools& tools, const std::shared_ptr<pipeline::Image>& color) {
+    if (visual.samples == 1) return color;
+    if (!resolved_) resolved_ = createImage(visual.color, 1, {width, height});
+    const pipeline::Box box = wholeOf(*color);
+    const pipeline::BlitArea area = {0, 0, box.width, box.height};
+    tools.blitter().blit({.source = {color.get(), 0, visual.color},
+                          .destination = {resolved_.get(), 0, visual.color},
+                          .from = area,
+                          .to = area});
+    return resolved_;
+}
+
+void Surface::checkSize(gl::Context&) {
+    if (!target_) return;
+    if (const std::lock_guard lock(mutex_); !std::exchange(sizeChecked_, true)) {
+        target_->synchronize();
+        followTargetSize();
+    }
+    noticeResizes();
+}
+
+void Surface::presentFront(gl::Context&) {
+    if (!target_) return;
+    Tools tools;
+    if (const std::lock_guard lock(mutex_); front_) {
+        target_->present(tools.queue(), *resolved(tools, front_));
+        sizeChecked_ = false;
+        // A back buffer may hold half a frame, so it is resized only by a swap.
+        if (!back_) followTargetSize();
+    }
+    noticeResizes();
+}
+
+void Surface::swap() {
+    if (!visual.doubleBuffered) return;
+    if (!target_) image(Buffer::Front);
+    Tools tools;
+    {
+        const std::lock_guard lock(mutex_);
+        if (front_) tools.queue().copy(*back_, wholeOf(*back_), *front_, wholeOf(*front_));
+        if (target_) {
+            target_->present(tools.queue(), *resolved(tools, back_));
+            sizeChecked_ = false;
+            followTargetSize();
+        }
+    }
+    tools.queue().finish();
+    noticeResizes();
+}
+
+void Surface::copyTo(Target& target) {
+    Tools tools;
+    const std::lock_guard lock(mutex_);
+    target.present(tools.queue(), *resolved(tools, mainColor()));
+}
+
+void Surface::synchronize() {
+    if (!target_) return;
+    {
+        const std::lock_guard lock(mutex_);
+        target_->synchronize();
+        followTargetSize();
+    }
+    noticeResizes();
+}
+
+void Surface::takeTargetPixels() {
+    if (!target_ || visual.doubleBuffered) return;
+    Tools tools;
+    const std::lock_guard lock(mutex_);
+    target_->fetch(tools.queue(), *front_);
+    tools.queue().finish();
+}
+
+std::shared_ptr<pipeline::Image> Surface::picture() {
+    Tools tools;
+    const std::lock_guard lock(mutex_);
+    return resolved(tools, mainColor());
+}
+
+}  // namespace tessera::winsys

@@ -1,0 +1,78 @@
+// The buffers of a window, pixmap, pbuffer or client's array, and how their picture gets there.
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "gl/winsys.h"
+#include "winsys/config.h"
+
+namespace tessera::winsys {
+
+// What every config can have. Larger pbuffers are made too, where their images fit.
+constexpr int kMaxPbufferSize = 4096;
+
+struct Size {
+    uint32_t width = 0, height = 0;
+    bool operator==(const Size&) const = default;
+};
+
+Size largestPbufferWithin(Size size);
+pipeline::Box wholeOf(const pipeline::Image& image);
+
+// Where a surface's pictures are shown. Images have one sample.
+class Target {
+public:
+    virtual ~Target() = default;
+
+    // As last seen. present() and synchronize() bring it up to date.
+    virtual Size size() const = 0;
+    virtual void present(pipeline::Queue& queue, pipeline::Image& picture) = 0;
+    // Waits until all that was presented has arrived.
+    virtual void synchronize() {}
+    // Writes the picture that was presented last.
+    virtual void recall(pipeline::Queue&, pipeline::Image&) {}
+    // Writes what the target holds now, with whatever others have drawn there.
+    virtual void fetch(pipeline::Queue&, pipeline::Image&) {}
+};
+
+// A swap keeps the back buffer as it is. The front buffer of a window is made only when GL asks for it, so the swaps
+// of most programs copy nothing but the picture that they show.
+class Surface : public gl::Drawable {
+public:
+    // Both throw std::bad_alloc.
+    Surface(const Config& config, Size size);
+    Surface(const Config& config, std::unique_ptr<Target> target);
+
+    std::shared_ptr<pipeline::Image> image(Buffer buffer) override;
+    void checkSize(gl::Context& context) override;
+    void presentFront(gl::Context& context) override;
+
+    // These use the calling thread's context if it has one, whichever surface that draws to.
+    void swap();
+    void copyTo(Target& target);
+    void synchronize();       // with the target: its size, and the arrival of what was presented
+    void takeTargetPixels();  // into a single buffer
+    // The colour buffer that is drawn to by default, resolved if it has several samples.
+    std::shared_ptr<pipeline::Image> picture();
+
+    Size size() const;
+
+    const void* claimant = nullptr;  // the thread that has it current, where only one may
+
+private:
+    class Tools;
+
+    void allocate(Size size);
+    void followTargetSize();
+    const std::shared_ptr<pipeline::Image>& resolved(Tools& tools, const std::shared_ptr<pipeline::Image>& color);
+    const std::shared_ptr<pipeline::Image>& mainColor() const { return back_ ? back_ : front_; }
+
+    // GLX lets several threads draw to one surface.
+    mutable std::mutex mutex_;
+    std::unique_ptr<Target> target_;
+    std::shared_ptr<pipeline::Image> front_, back_, depthStencil_, resolved_;
+    bool sizeChecked_ = false;  // since the last present
+};
+
+}  // namespace tessera::winsys

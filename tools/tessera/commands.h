@@ -1,0 +1,16 @@
+// The subcommands. Each returns the exit status, and throws std::runtime_error with a message for the user.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "environment.h"
+
+namespace tessera::tool {
+
+// Becomes the program, so its exit status and signals are the caller's. Returns only if it cannot be started.
+int run(const DriverOptions& options, const std::vector<std::string>& command);
+int env(const DriverOptions& options);
+int info(const DriverOptions& options, bool listExtensions);
+
+}  // namespace tessera::tool

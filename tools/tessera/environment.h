@@ -1,0 +1,25 @@
+// Where the driver is, and the environment variables that make programs use it and no other.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tessera::tool {
+
+struct DriverOptions {
+    std::optional<unsigned> threads;
+};
+
+struct Variable {
+    std::string name, value;
+};
+
+// Found from the command's own path, so that a build tree or an installation can be moved.
+std::filesystem::path libraryFolder();
+
+std::vector<Variable> driverEnvironment(const DriverOptions& options);
+void applyDriverEnvironment(const DriverOptions& options);
+
+}  // namespace tessera::tool

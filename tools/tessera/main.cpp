@@ -1,0 +1,66 @@
+// The command line of `tessera`. Only this file includes CLI11, which is slow to compile.
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <cstdio>
+#include <cstdlib>
+
+#include "commands.h"
+
+namespace tessera::tool {
+namespace {
+
+constexpr unsigned kMaxThreads = 256;
+
+int parseAndRun(int argc, char** argv) {
+    CLI::App app("Tessera, an OpenGL driver for machines without graphics hardware.", "tessera");
+    app.set_version_flag("--version", "tessera " TESSERA_VERSION);
+    app.require_subcommand(0, 1);
+
+    DriverOptions options;
+    const auto addSubcommand = [&](const char* name, const char* description) {
+        CLI::App* subcommand = app.add_subcommand(name, description);
+        subcommand->add_option("--threads", options.threads, "Threads that render; 0, the default, uses every core")
+            ->check(CLI::Range(0u, kMaxThreads));
+        return subcommand;
+    };
+
+    std::vector<std::string> command;
+    CLI::App* runCommand = addSubcommand("run", "Run a program on Tessera: tessera run -- PROGRAM ARGS...");
+    // The program's arguments are its own: CLI11 would split those in brackets and stop at a subcommand's name.
+    runCommand->prefix_command();
+
+    CLI::App* envCommand = addSubcommand("env", "Print what `run` sets: eval \"$(tessera env)\"");
+
+    bool listExtensions = false;
+    CLI::App* infoCommand = addSubcommand("info", "Show what the driver offers here, or why it cannot start");
+    infoCommand->add_flag("--extensions", listExtensions, "List every extension");
+
+    char** const end = argv + argc;
+    char** const separator = std::find(argv, end, std::string_view("--"));
+    CLI11_PARSE(app, static_cast<int>(separator - argv), argv);
+
+    if (*runCommand) {
+        command = runCommand->remaining();
+        if (separator != end) command.insert(command.end(), separator + (command.empty() ? 1 : 0), end);
+        if (command.empty()) throw std::runtime_error("name a program to run: tessera run -- PROGRAM ARGS...");
+        if (command[0].starts_with('-')) throw std::runtime_error("run has no option " + command[0]);
+        return run(options, command);
+    }
+    if (*envCommand) return env(options);
+    if (*infoCommand) return info(options, listExtensions);
+    std::fputs(app.help().c_str(), stderr);
+    return EXIT_FAILURE;
+}
+
+}  // namespace
+}  // namespace tessera::tool
+
+int main(int argc, char** argv) {
+    try {
+        return tessera::tool::parseAndRun(argc, argv);
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "tessera: %s\n", error.what());
+        return EXIT_FAILURE;
+    }
+}

@@ -1,0 +1,25 @@
+// tessera run: starts a program on this driver alone.
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "commands.h"
+
+namespace tessera::tool {
+
+int run(const DriverOptions& options, const std::vector<std::string>& command) {
+    constexpr int kCannotExecute = 126, kNotFound = 127;  // as a shell reports them
+
+    applyDriverEnvironment(options);
+    std::vector<char*> arguments(command.size() + 1);
+    for (size_t i = 0; i < command.size(); ++i) arguments[i] = const_cast<char*>(command[i].c_str());
+    execvp(arguments[0], arguments.data());
+
+    const int error = errno;
+    std::fprintf(stderr, "tessera: cannot run %s: %s\n", arguments[0], std::strerror(error));
+    return error == ENOENT ? kNotFound : kCannotExecute;
+}
+
+}  // namespace tessera::tool
