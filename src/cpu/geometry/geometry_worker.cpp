@@ -1,0 +1,140 @@
+#include "cpu/geometry/geometry_worker.h"
+
+#include <cstring>
+#include <numeric>
+
+namespace tessera::cpu {
+namespace {
+
+using namespace pipeline;
+
+// Batches arrive in their order when a draw captures.
+void capture(const Draw& draw, unsigned corners, std::span<const Primitive> primitives, const std::byte* vertices) {
+    const CaptureSetup& setup = *draw.capture;
+    const VertexLayout& layout = draw.program->linkage().layout;
+    uint64_t next = setup.vertices->value();
+    const size_t count =
+        std::min<uint64_t>(primitives.size(), (setup.capacity - std::min(next, setup.capacity)) / corners);
+    for (const Primitive& primitive : primitives.first(count)) {
+        for (unsigned corner = 0; corner < corners; ++corner, ++next) {
+            const std::byte* vertex = vertices + size_t{primitive.corners[corner]} * layout.stride();
+            for (const CapturedComponent& captured : setup.components)
+                std::memcpy(setup.buffers[captured.buffer] + next * setup.strides[captured.buffer] + captured.offset,
+                            vertex + layout.offsetOf(captured.component), 4);
+        }
+    }
+    setup.vertices->add(count * corners);
+    if (draw.counters->primitivesCaptured != nullptr) draw.counters->primitivesCaptured->add(count);
+}
+
+}  // namespace
+
+void GeometryWorker::process(const Batch& batch, Chunk& chunk) {
+    const Draw& draw = *batch.draw;
+    const PrimitiveRange& range = batch.range;
+    const bool amplified = draw.geometryShader() != nullptr;
+    scratch_.reset();
+    cache_.gather(draw, batch.start, verticesOf(range));
+    const bool keepsVertices = !amplified && draw.program->linkage().shades;
+    const ShadedVertices vertices =
+        shade(KernelKind::Vertex, batch, cache_.numbers(), keepsVertices ? chunk.arena() : scratch_);
+
+    primitives_.resize(range.count);
+    assemble(range, cache_.slots(), draw.raster->state.firstVertexProvokes, amplified, primitives_.data());
+    ids_.resize(range.count);
+    numberPrimitives(range, batch.firstId, ids_.data());
+    if (amplified)
+        runGeometryShader(batch, vertices.data, chunk);
+    else
+        deliver(batch, kindOf(range.topology), primitives_, ids_.data(), vertices, chunk);
+}
+
+ShadedVertices GeometryWorker::shade(KernelKind kind, const Batch& batch, std::vector<uint32_t>& numbers, Arena& arena,
+                                     const std::byte* emitted) {
+    const Draw& draw = *batch.draw;
+    const Linkage& linkage = draw.program->linkage();
+    const bool feedsGeometryShader = kind == KernelKind::Vertex && draw.geometryShader() != nullptr;
+    const size_t stride = (feedsGeometryShader ? linkage.geometryInput : linkage.layout).stride();
+    const size_t count = numbers.size(),
+                 padded = (count + codegen::kMaxLanes - 1) / codegen::kMaxLanes * codegen::kMaxLanes;
+    numbers.resize(padded, numbers.back());
+    const VertexJob job = {numbers.data(),
+                           arena.allocate(padded * stride),
+                           scratch_.allocateArray<uint32_t>(padded),
+                           static_cast<uint32_t>(count),
+                           batch.instance,
+                           draw.baseInstance,
+                           emitted};
+    draw.run(kind, &job);
+    arena.giveBack(job.vertices + padded * stride, (padded - count) * stride);
+    return {job.vertices, job.outcodes};
+}
+
+void GeometryWorker::runGeometryShader(const Batch& batch, const std::byte* inputs, Chunk& chunk) {
+    const Draw& draw = *batch.draw;
+    const Linkage& linkage = draw.program->linkage();
+    const ShaderSource& shader = draw.geometryShader()->source();
+    const unsigned lanes = codegen::hostTarget().lanes(), corners = cornerCount(batch.range.topology);
+    GeometryJob job = {inputs,
+                       scratch_.allocate(size_t{lanes} * shader.maxOutputVertices * linkage.geometryOutput.stride())};
+    for (size_t first = 0; first < primitives_.size(); first += lanes) {
+        for (unsigned lane = 0; lane < lanes; ++lane) {
+            const size_t primitive = std::min(first + lane, primitives_.size() - 1);
+            job.primitiveIds[lane] = ids_[primitive];
+            for (unsigned corner = 0; corner < corners; ++corner)
+                job.inputOffsets[corner][lane] =
+                    primitives_[primitive].corners[corner] * linkage.geometryInput.stride();
+        }
+        draw.run(KernelKind::Geometry, &job);
+        assembleEmitted(batch, job, static_cast<unsigned>(std::min<size_t>(lanes, primitives_.size() - first)));
+        if (emittedPrimitives_.empty()) continue;
+        const ShadedVertices vertices =
+            shade(KernelKind::Projection, batch, emittedNumbers_, chunk.arena(), job.emitted);
+        deliver(batch, kindOf(shader.outputTopology), emittedPrimitives_, emittedIds_.data(), vertices, chunk);
+    }
+}
+
+void GeometryWorker::assembleEmitted(const Batch& batch, const GeometryJob& job, unsigned lanes) {
+    const Draw& draw = *batch.draw;
+    const ShaderSource& shader = draw.geometryShader()->source();
+    const size_t stride = draw.program->linkage().geometryOutput.stride();
+    emittedPrimitives_.clear();
+    emittedNumbers_.clear();
+    emittedIds_.clear();
+    const auto endStrip = [&] {
+        const auto length = static_cast<uint32_t>(stripSlots_.size());
+        const PrimitiveRange strip = {shader.outputTopology, length, 0, primitiveCount(shader.outputTopology, length)};
+        const size_t before = emittedPrimitives_.size();
+        emittedPrimitives_.resize(before + strip.count);
+        if (strip.count != 0)
+            assemble(strip, stripSlots_, draw.raster->state.firstVertexProvokes, false, &emittedPrimitives_[before]);
+        stripSlots_.clear();
+    };
+    for (unsigned lane = 0; lane < lanes; ++lane) {
+        for (uint32_t i = 0; i < job.emittedCounts[lane]; ++i) {
+            const uint32_t number = lane * shader.maxOutputVertices + i;
+            if (reinterpret_cast<const VertexHeader*>(job.emitted + number * stride)->x != 0) endStrip();
+            stripSlots_.push_back(static_cast<uint16_t>(emittedNumbers_.size()));
+            emittedNumbers_.push_back(number);
+        }
+        endStrip();
+        emittedIds_.resize(emittedPrimitives_.size(), job.primitiveIds[lane]);
+    }
+}
+
+void GeometryWorker::deliver(const Batch& batch, PrimitiveKind kind, std::span<const Primitive> primitives,
+                             const uint32_t* ids, const ShadedVertices& vertices, Chunk& chunk) {
+    const Draw& draw = *batch.draw;
+    if (draw.counters->primitivesGenerated != nullptr) draw.counters->primitivesGenerated->add(primitives.size());
+    if (draw.capture != nullptr) capture(draw, static_cast<unsigned>(kind) + 1, primitives, vertices.data);
+    if (!draw.program->drawsPixels()) return;
+
+    Setup setup(draw, batch.drawIndex, vertices, chunk, stippleCount_);
+    switch (kind) {
+    case PrimitiveKind::Point: return setup.addPoints(primitives, ids);
+    case PrimitiveKind::Line: return setup.addLines(primitives, ids);
+    case PrimitiveKind::Polygon: return setup.addTriangles(primitives, ids);
+    }
+}
+
+}  // namespace tessera::cpu

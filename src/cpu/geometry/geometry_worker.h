@@ -1,0 +1,41 @@
+// One thread's part in the geometry phase: from a range of a draw's primitives to binned shapes.
+#pragma once
+
+#include "cpu/geometry/setup.h"
+#include "cpu/geometry/vertex_cache.h"
+
+namespace tessera::cpu {
+
+struct Batch {
+    const Draw* draw;
+    uint32_t drawIndex, instance;
+    uint32_t start;    // the position in the draw at which the strip begins
+    uint32_t firstId;  // of the strip's first primitive
+    PrimitiveRange range;
+};
+
+class GeometryWorker {
+public:
+    // Slots have 16 bits, and a primitive up to six vertices.
+    static constexpr uint32_t kMostPrimitives = 8192;
+
+    void process(const Batch& batch, Chunk& chunk);
+    void publish(Chunk& chunk, Grid& grid) { chunk.publish(grid, binCounts_); }
+
+private:
+    ShadedVertices shade(KernelKind kind, const Batch& batch, std::vector<uint32_t>& numbers, Arena& arena,
+                         const std::byte* emitted = nullptr);
+    void runGeometryShader(const Batch& batch, const std::byte* inputs, Chunk& chunk);
+    void assembleEmitted(const Batch& batch, const GeometryJob& job, unsigned lanes);
+    void deliver(const Batch& batch, pipeline::PrimitiveKind kind, std::span<const Primitive> primitives,
+                 const uint32_t* ids, const ShadedVertices& vertices, Chunk& chunk);
+
+    VertexCache cache_;
+    Arena scratch_;  // for one batch
+    std::vector<Primitive> primitives_, emittedPrimitives_;
+    std::vector<uint32_t> ids_, emittedIds_, emittedNumbers_, binCounts_;
+    std::vector<uint16_t> stripSlots_;
+    uint32_t stippleCount_ = 0;
+};
+
+}  // namespace tessera::cpu

@@ -1,0 +1,194 @@
+#include <cmath>
+
+#include "cpu/geometry/setup.h"
+
+namespace tessera::cpu {
+namespace {
+
+using namespace pipeline;
+
+constexpr uint32_t kNeedsClipping = ~outcode::kSides;
+
+// Twice the area; positive if counterclockwise.
+int64_t areaOf(Point a, Point b, Point c) {
+    return int64_t{b.x - a.x} * (c.y - a.y) - int64_t{c.x - a.x} * (b.y - a.y);
+}
+
+Surface surfaceThrough(const Corner& a, const Corner& b, const Corner& c, int64_t area) {
+    const float scale = kSubpixels / static_cast<float>(area);
+    const PlaneValues toB = (b.values - a.values) * scale, toC = (c.values - a.values) * scale;
+    const auto distance = [](int32_t from, int32_t to) { return static_cast<float>(to - from); };
+    return {a.at, toB * distance(a.at.y, c.at.y) - toC * distance(a.at.y, b.at.y),
+            toC * distance(a.at.x, b.at.x) - toB * distance(a.at.x, c.at.x), a.values};
+}
+
+Point lowest(Point a, Point b, Point c) {
+    return {std::min(std::min(a.x, b.x), c.x), std::min(std::min(a.y, b.y), c.y)};
+}
+Point highest(Point a, Point b, Point c) {
+    return {std::max(std::max(a.x, b.x), c.x), std::max(std::max(a.y, b.y), c.y)};
+}
+
+std::array<Edge, 3> edgesOf(Point a, Point b, Point c, int64_t area) {
+    if (area < 0) std::swap(b, c);
+    return {Edge::between(a, b), Edge::between(b, c), Edge::between(c, a)};
+}
+
+float largestDepth(const Corner& a, const Corner& b, const Corner& c) {
+    return std::max(std::max(std::abs(a.values[kDepth]), std::abs(b.values[kDepth])), std::abs(c.values[kDepth]));
+}
+
+}  // namespace
+
+Setup::Setup(const Draw& draw, uint32_t drawIndex, const ShadedVertices& vertices, Chunk& chunk, uint32_t& stippleCount)
+    : draw_(draw),
+      raster_(*draw.raster),
+      layout_(draw.program->linkage().layout),
+      drawIndex_(drawIndex),
+      vertices_(vertices),
+      chunk_(chunk),
+      stippleCount_(stippleCount),
+      perSample_(draw.program->modes().tests.perSample),
+      shades_(draw.program->linkage().shades),
+      smooth_(draw.program->modes().fragment.smooth),
+      frontIsClockwise_(raster_.state.frontIsClockwise != raster_.state.flipY),
+      culls_{raster_.state.cullFront, raster_.state.cullBack} {
+    if (frontIsClockwise_) std::swap(culls_[0], culls_[1]);
+}
+
+float Setup::depthOffset(const Surface& surface, float largestDepth) const {
+    // Depth is computed in floats, whose steps just below one are as wide as those of 24 bits.
+    float resolution = raster_.depthFormat.packing == Packing::Bits16 ? 0x1p-15f : 0x1p-23f;
+    if (raster_.depthFormat.encoding == Encoding::Float)
+        resolution *= std::bit_cast<float>(std::bit_cast<uint32_t>(largestDepth) & 0x7f800000);
+    const float slope = std::max(std::abs(surface.perX[kDepth]), std::abs(surface.perY[kDepth]));
+    return slope * raster_.state.offsetFactor + resolution * raster_.state.offsetUnits;
+}
+
+[[gnu::always_inline]] inline void Setup::fillTriangle(const Corner& a, const Corner& b, const Corner& c, int64_t area,
+                                                       const Bounds& bounds) {
+    Surface surface = surfaceThrough(a, b, c, area);
+    if (raster_.state.offsetEnabled[static_cast<size_t>(FillMode::Fill)])
+        surface.values += PlaneValues{0, 0, 0, depthOffset(surface, largestDepth(a, b, c))};
+    emit(edgesOf(a.at, b.at, c.at, area), bounds, record(surface));
+}
+
+// An edge on the outline moves out by half a pixel, and coverage falls from one to zero across it.
+void Setup::fillSmoothTriangle(std::array<Corner, 3> corners, int64_t area, uint32_t edges) {
+    Surface surface = surfaceThrough(corners[0], corners[1], corners[2], area);
+    if (raster_.state.offsetEnabled[static_cast<size_t>(FillMode::Fill)])
+        surface.values[kDepth] += depthOffset(surface, largestDepth(corners[0], corners[1], corners[2]));
+    Surface smoothing = {corners[0].at, {}, {}, PlaneValues{1, 1, 1, 1}};
+    std::array<Edge, 3> limits;
+    for (unsigned i = 0; i < 3; ++i) {
+        const Point from = corners[i].at, to = corners[(i + 1) % 3].at;
+        Edge& edge = limits[i] = area > 0 ? Edge::between(from, to) : Edge::between(to, from);
+        if ((edges >> i & 1) == 0) continue;
+        const auto perX = static_cast<float>(edge.perX), perY = static_cast<float>(edge.perY);
+        const float length = std::sqrt(perX * perX + perY * perY);
+        smoothing.perX[i] = perX / length;
+        smoothing.perY[i] = perY / length;
+        smoothing.values[i] = 0.5f + (i == 1 ? static_cast<float>(std::abs(area)) / length / kSubpixels : 0);
+        edge.origin += static_cast<int64_t>(length * kHalfPixel);
+    }
+    const Bounds tight = samplesWithin(lowest(corners[0].at, corners[1].at, corners[2].at),
+                                       highest(corners[0].at, corners[1].at, corners[2].at));
+    const Bounds grown = {tight.left - 1, tight.bottom - 1, tight.right + 1, tight.top + 1};
+    emit(limits, grown & raster_.viewport, record(surface, &smoothing));
+}
+
+void Setup::fillConvex(std::span<const Point> counterclockwise, const PrimitiveFacts& facts) {
+    for (size_t i = 2; i < counterclockwise.size(); ++i) {
+        const Point a = counterclockwise[0], b = counterclockwise[i - 1], c = counterclockwise[i];
+        if (areaOf(a, b, c) > 0)
+            emit(edgesOf(a, b, c, 1), samplesWithin(lowest(a, b, c), highest(a, b, c)) & raster_.scissor, facts);
+    }
+}
+
+uint32_t Setup::visibleEdges(const Primitive& primitive) const {
+    uint32_t edges = primitive.edges;
+    const Topology topology = draw_.topology;
+    if (topology != Topology::Triangles && topology != Topology::Quads && topology != Topology::Polygon) return edges;
+    for (unsigned i = 0; i < 3; ++i)
+        if (componentOf(source_.vertices[i], varying::kEdgeFlag, 1.0f) == 0) edges &= ~(1u << i);
+    return edges;
+}
+
+// The general way, for a triangle that is clipped, smooth or not filled.
+void Setup::addOutline(const Primitive& primitive, uint32_t id, uint32_t outcodes) {
+    const auto& slots = primitive.corners;
+    begin({slots[0], slots[1], slots[2], primitive.provoking}, id, 0);
+    const std::array vertices = {&header(slots[0]), &header(slots[1]), &header(slots[2])};
+    Outline outline = clip(draw_, vertices, visibleEdges(primitive), outcodes & kNeedsClipping);
+    const auto& corners = outline.corners;
+    const auto fanArea = [&](unsigned i) { return areaOf(corners[0].at, corners[i - 1].at, corners[i].at); };
+    int64_t area = 0;
+    unsigned largest = 2;
+    for (unsigned i = 2; i < outline.count; ++i) {
+        area += fanArea(i);
+        if (std::abs(fanArea(i)) > std::abs(fanArea(largest))) largest = i;
+    }
+    // Seen edge on, a polygon still has an outline, and counts as back-facing.
+    const int64_t winding = area != 0 ? area : frontIsClockwise_ ? 1 : -1;
+    if (outline.count < 3 || isCulled(winding)) return;
+    source_.flags = facing(winding);
+    const FillMode fill = raster_.state.fill[source_.flags != 0 ? 0 : 1];
+
+    if (fill == FillMode::Fill) {
+        source_.flags |= primitive_flag::kFilledPolygon;
+        for (unsigned i = 2; i < outline.count; ++i) {
+            const Corner &a = corners[0], &b = corners[i - 1], &c = corners[i];
+            if (fanArea(i) == 0 || (fanArea(i) < 0) != (area < 0)) continue;
+            const uint32_t edges = (i == 2 ? outline.edges & 1 : 0) | (outline.edges >> (i - 1) & 1) << 1 |
+                                   (i + 1 == outline.count ? outline.edges >> i & 1 : 0) << 2;
+            if (smooth_ && raster_.state.polygonSmooth)
+                fillSmoothTriangle({a, b, c}, fanArea(i), edges);
+            else
+                fillTriangle(a, b, c, fanArea(i),
+                             samplesWithin(lowest(a.at, b.at, c.at), highest(a.at, b.at, c.at)) & raster_.viewport);
+        }
+        return;
+    }
+
+    if (raster_.state.offsetEnabled[static_cast<size_t>(fill)] && fanArea(largest) != 0) {
+        const Corner &a = corners[0], &b = corners[largest - 1], &c = corners[largest];
+        const float offset = depthOffset(surfaceThrough(a, b, c, fanArea(largest)), largestDepth(a, b, c));
+        for (unsigned i = 0; i < outline.count; ++i) outline.corners[i].values[kDepth] += offset;
+    }
+    if (primitive.begins) stippleCount_ = 0;
+    const Source polygon = source_;
+    for (unsigned i = 0; i < outline.count; ++i) {
+        if ((outline.edges >> i & 1) == 0) continue;
+        const int vertex = outline.vertices[i];
+        if (fill == FillMode::Line)
+            drawLine(corners[i], corners[(i + 1) % outline.count]);
+        else if (vertex >= 0 && vertices_.outcodes[slots[vertex]] == 0)
+            drawPoint(polygon.vertices[vertex], corners[i]);
+        source_ = polygon;
+    }
+}
+
+void Setup::addTriangles(std::span<const Primitive> primitives, const uint32_t* ids) {
+    const bool plain = !smooth_ && raster_.state.fill == std::array{FillMode::Fill, FillMode::Fill};
+    for (size_t i = 0; i < primitives.size(); ++i) {
+        const auto& slots = primitives[i].corners;
+        const uint32_t* outcodes = vertices_.outcodes;
+        const uint32_t any = outcodes[slots[0]] | outcodes[slots[1]] | outcodes[slots[2]];
+        if ((outcodes[slots[0]] & outcodes[slots[1]] & outcodes[slots[2]] & ~outcode::kGuardBand) != 0) continue;
+        if ((any & kNeedsClipping) != 0 || !plain) {
+            addOutline(primitives[i], ids[i], any);
+            continue;
+        }
+        const Corner a = Corner::of(header(slots[0]), 0), b = Corner::of(header(slots[1]), 1),
+                     c = Corner::of(header(slots[2]), 2);
+        const int64_t area = areaOf(a.at, b.at, c.at);
+        if (isCulled(area)) continue;
+        const Bounds bounds = samplesWithin(lowest(a.at, b.at, c.at), highest(a.at, b.at, c.at)) & raster_.viewport;
+        if (bounds.empty()) continue;
+        begin({slots[0], slots[1], slots[2], primitives[i].provoking}, ids[i],
+              facing(area) | primitive_flag::kFilledPolygon);
+        fillTriangle(a, b, c, area, bounds);
+    }
+}
+
+}  // namespace tessera::cpu

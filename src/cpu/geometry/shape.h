@@ -1,0 +1,73 @@
+// What points, lines and triangles all become for the rasteriser: up to three edges within a rectangle.
+#pragma once
+
+#include <cstdlib>
+
+#include "cpu/kernels/jobs.h"
+#include "pipeline/draw_record.h"
+
+namespace tessera::cpu {
+
+using pipeline::kSubpixelBits;
+using pipeline::kSubpixels;
+constexpr int32_t kHalfPixel = kSubpixels / 2;
+
+// In sub-pixels.
+struct Point {
+    int32_t x, y;
+};
+
+// The centre of pixel (x, y) is inside where kSubpixels * (perX * x + perY * y) + origin is not negative.
+struct Edge {
+    int32_t perX = 0, perY = 0;
+    int64_t origin = 0;
+
+    // The inside is on the left. A sample on the edge belongs to the shape whose left or bottom edge it is.
+    static Edge between(Point from, Point to) {
+        const int32_t perX = from.y - to.y, perY = to.x - from.x;
+        const bool ownsTies = int64_t{perX} * 2 + (perY > 0 ? 1 : 0) > 0;
+        return {perX, perY,
+                int64_t{perX} * (kHalfPixel - from.x) + int64_t{perY} * (kHalfPixel - from.y) - (ownsTies ? 0 : 1)};
+    }
+
+    // In whole steps of perX and perY, which is as exact as pixel centres need.
+    int64_t atPixel(int32_t x, int32_t y) const {
+        return (origin >> kSubpixelBits) + int64_t{perX} * x + int64_t{perY} * y;
+    }
+};
+
+struct Shape {
+    std::array<Edge, 3> edges;
+    Bounds bounds;
+    PrimitiveFacts facts;
+
+    // False only if no sample of the area can be inside.
+    bool mayCover(const Bounds& area) const {
+        for (const Edge& edge : edges) {
+            const int64_t best =
+                edge.atPixel(edge.perX > 0 ? area.right : area.left, edge.perY > 0 ? area.top : area.bottom);
+            if (best + (std::abs(edge.perX) + std::abs(edge.perY)) / 2 + 1 < 0) return false;
+        }
+        return true;
+    }
+
+    // The guard band keeps an edge function from changing by 2^30 across a tile, so clamping changes no sign.
+    void cut(const Bounds& tile, Piece& piece) const {
+        constexpr int64_t kLimit = 1 << 30;
+        piece.facts = facts;
+        for (unsigned i = 0; i < 3; ++i) {
+            piece.perX[i] = edges[i].perX;
+            piece.perY[i] = edges[i].perY;
+            piece.origin[i] =
+                static_cast<int32_t>(std::clamp(edges[i].atPixel(tile.left, tile.bottom), -kLimit, kLimit));
+            piece.facts.eighths |= (edges[i].origin >> (kSubpixelBits - 3) & 7) << 3 * i;
+        }
+        const Bounds part = bounds & tile;
+        piece.left = static_cast<uint8_t>(part.left - tile.left);
+        piece.right = static_cast<uint8_t>(part.right - tile.left);
+        piece.bottom = static_cast<uint8_t>(part.bottom - tile.bottom);
+        piece.top = static_cast<uint8_t>(part.top - tile.bottom);
+    }
+};
+
+}  // namespace tessera::cpu

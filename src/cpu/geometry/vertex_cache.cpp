@@ -1,0 +1,95 @@
+#include "cpu/geometry/vertex_cache.h"
+
+#include <cstring>
+#include <numeric>
+
+namespace tessera::cpu {
+namespace {
+
+template <class Index>
+uint32_t indexAt(const Indices& indices, size_t position) {
+    Index index = 0;
+    std::memcpy(&index, indices.data + position * sizeof index, sizeof index);
+    return index;
+}
+
+// Calls `use` with a value of the indices' type.
+template <class Use>
+auto withIndexType(const Indices& indices, const Use& use) {
+    return indices.bytes == 4 ? use(uint32_t{}) : indices.bytes == 2 ? use(uint16_t{}) : use(uint8_t{});
+}
+
+void readIndices(const Indices& indices, size_t begin, size_t count, uint32_t* out) {
+    const size_t present = std::min(count, indices.available - std::min<size_t>(begin, indices.available));
+    withIndexType(indices, [&, source = indices]<class Index>(Index) {
+        for (size_t i = 0; i < present; ++i) out[i] = indexAt<Index>(source, begin + i);
+    });
+    std::fill(out + present, out + count, 0);
+}
+
+}  // namespace
+
+uint32_t findRestart(const Draw& draw, uint32_t begin) {
+    const uint32_t end = std::min(draw.count, draw.indices.available);
+    return withIndexType(draw.indices, [&]<class Index>(Index) {
+        // Whole groups are compared without a branch, which the compiler vectorises.
+        constexpr uint32_t kGroup = 64;
+        uint32_t position = begin;
+        for (; position + kGroup <= end; position += kGroup) {
+            uint32_t found = 0;
+            for (size_t i = 0; i < kGroup; ++i)
+                found |= indexAt<Index>(draw.indices, position + i) == draw.restartIndex ? 1 : 0;
+            if (found != 0) break;
+        }
+        while (position < end && indexAt<Index>(draw.indices, position) != draw.restartIndex) ++position;
+        return position < end ? position : draw.count;
+    });
+}
+
+void VertexCache::gather(const Draw& draw, uint32_t start, const VertexSpan& span) {
+    const uint32_t inSpan = span.end - span.begin, count = inSpan + (span.withFirst ? 1 : 0);
+    slots_.resize(count);
+    if (draw.indices.bytes == 0) {
+        listRange(draw.firstVertex + start + span.begin, count);
+        if (span.withFirst) numbers_.back() = draw.firstVertex + start;
+        std::iota(slots_.begin(), slots_.end(), 0);
+        return;
+    }
+
+    indices_.resize(count);
+    readIndices(draw.indices, size_t{start} + span.begin, inSpan, indices_.data());
+    if (span.withFirst) readIndices(draw.indices, start, 1, &indices_.back());
+    uint32_t lowest = UINT32_MAX, highest = 0;
+    for (const uint32_t index : indices_) lowest = std::min(lowest, index), highest = std::max(highest, index);
+    // In a well-ordered mesh, shading a few vertices too many costs less than looking each index up.
+    if (highest - lowest < std::max(count / 3, 16u)) {
+        listRange(draw.firstVertex + lowest, highest - lowest + 1);
+        for (uint32_t i = 0; i < count; ++i) slots_[i] = static_cast<uint16_t>(indices_[i] - lowest);
+        return;
+    }
+    listDistinct();
+    for (uint32_t& number : numbers_) number += draw.firstVertex;
+}
+
+void VertexCache::listRange(uint32_t lowest, uint32_t count) {
+    numbers_.resize(count);
+    std::iota(numbers_.begin(), numbers_.end(), lowest);
+}
+
+void VertexCache::listDistinct() {
+    numbers_.resize(indices_.size());
+    uint32_t* const numbers = numbers_.data();
+    uint32_t listed = 0;
+    for (size_t i = 0; i < indices_.size(); ++i) {
+        const uint32_t index = indices_[i];
+        uint16_t& recent = recent_[(index + (index >> 12) * 1021) % recent_.size()];
+        numbers[listed] = index;
+        const uint32_t candidate = std::min<uint32_t>(recent, listed);
+        const uint32_t slot = numbers[candidate] == index ? candidate : listed;
+        slots_[i] = recent = static_cast<uint16_t>(slot);
+        listed += slot == listed ? 1 : 0;
+    }
+    numbers_.resize(listed);
+}
+
+}  // namespace tessera::cpu

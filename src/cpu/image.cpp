@@ -1,0 +1,149 @@
+#include "cpu/image.h"
+
+#include <cstring>
+#include <new>
+
+#include "support/settings.h"
+#include "support/worker_pool.h"
+
+namespace tessera::cpu {
+namespace {
+
+constexpr size_t kCacheLine = 64;
+
+size_t roundUp(size_t value, size_t multiple) { return (value + multiple - 1) / multiple * multiple; }
+
+// A stride that is a multiple of many lines would map a tile's rows, or a pixel's samples, to a few cache sets.
+size_t staggered(size_t stride) { return stride % (16 * kCacheLine) == 0 ? stride + 3 * kCacheLine : stride; }
+
+// Fills in the sizes and strides, and returns how many bytes the image needs.
+size_t layOut(const pipeline::ImageShape& shape, pipeline::ImageMemory& memory) {
+    const pipeline::TexelLayout texel = layoutOf(shape.format);
+    const size_t pair = staggered(2 * roundUp(shape.width, kLargestBlockSide) * texel.elementBytes());
+    const size_t sample = staggered(pair * roundUp(shape.height, kLargestBlockSide) / 2);
+    const size_t layer = sample * shape.samples, plane = layer * shape.layers;
+    // The sampler reads windows of texels that may hang over the end.
+    const size_t total = plane * texel.planes() + 4 * pair + kCacheLine;
+    if (total > INT32_MAX) throw std::bad_alloc();
+
+    const auto narrow = [](size_t value) { return static_cast<int32_t>(value); };
+    memory.width = narrow(shape.width);
+    memory.height = narrow(shape.height);
+    memory.layers = narrow(shape.layers);
+    memory.pairStride = narrow(pair);
+    memory.sampleStride = narrow(sample);
+    memory.layerStride = narrow(layer);
+    memory.planeStride = narrow(plane);
+    memory.widthAsFloat = static_cast<float>(shape.width);
+    memory.heightAsFloat = static_cast<float>(shape.height);
+    memory.layersAsFloat = static_cast<float>(shape.layers);
+    return total;
+}
+
+uint32_t repeated(uint32_t element, unsigned bytes) {
+    return bytes == 4 ? element : bytes == 2 ? (element & 0xffff) * 0x10001 : (element & 0xff) * 0x1010101;
+}
+
+// `bytes` is a multiple of 8.
+void fillRun(std::byte* begin, size_t bytes, uint32_t word) {
+    using Words = uint32_t __attribute__((vector_size(32)));
+    const Words words = Words{} + word;
+    size_t done = 0;
+    for (; done + sizeof words <= bytes; done += sizeof words) std::memcpy(begin + done, &words, sizeof words);
+    for (; done < bytes; done += 8) std::memcpy(begin + done, &words, 8);
+}
+
+template <class Element>
+void fillRow(std::byte* begin, int32_t count, uint32_t value, uint32_t mask) {
+    auto* elements = reinterpret_cast<Element*>(begin);
+    for (int32_t x = 0; x < count; ++x)
+        elements[2 * x] = static_cast<Element>((elements[2 * x] & ~mask) | (value & mask));
+}
+
+}  // namespace
+
+Image::Image(const pipeline::ImageShape& shape)
+    : pipeline::Image(shape),
+      planes_(layoutOf(shape.format).planes()),
+      elementBytes_(layoutOf(shape.format).elementBytes()),
+      columns_(tilesAlong(shape.width)),
+      rows_(tilesAlong(shape.height)),
+      storage_(layOut(shape, memory_)),
+      tiles_(size_t{planes_} * shape.layers * rows_ * columns_) {
+    memory_.base = storage_.data();
+}
+
+Image::TileState& Image::stateOf(unsigned plane, const TilePosition& tile) {
+    return tiles_[((size_t{plane} * shape_.layers + tile.layer) * rows_ + tile.y) * columns_ + tile.x];
+}
+
+void Image::fill(unsigned plane, uint32_t layer, const Bounds& area, uint32_t value, uint32_t mask) {
+    const auto row = elementBytes_ == 4 ? fillRow<uint32_t> : elementBytes_ == 2 ? fillRow<uint16_t> : fillRow<uint8_t>;
+    for (uint32_t sample = 0; sample < shape_.samples; ++sample)
+        for (int32_t y = area.bottom; y <= area.top; ++y)
+            row(address(plane, layer, area.left, y) + sample * memory_.sampleStride, area.right - area.left + 1, value,
+                mask);
+}
+
+void Image::clear(unsigned plane, uint32_t layer, const Bounds& area, uint32_t value, uint32_t mask) {
+    const std::lock_guard lock(mutex_);
+    const Bounds tiles = area.tiles();
+    const bool lazy = !debugging(DebugFlag::NoFastPaths);
+    for (auto y = static_cast<uint32_t>(tiles.bottom); y <= static_cast<uint32_t>(tiles.top); ++y) {
+        for (auto x = static_cast<uint32_t>(tiles.left); x <= static_cast<uint32_t>(tiles.right); ++x) {
+            TileState& state = stateOf(plane, {x, y, layer});
+            const bool uniform = lazy && state.contents != TileState::Drawn;
+            const uint32_t merged = (state.value & ~mask) | (value & mask);
+            if (uniform && merged == state.value) continue;
+            const Bounds whole = Bounds::ofTile(x, y) & bounds(), part = whole & area;
+            if (lazy && part == whole && (uniform || mask == ~0u)) {
+                state = {merged, TileState::AwaitsValue};
+                awaitsClears_.store(true, std::memory_order_relaxed);
+            } else {
+                prepare(plane, {x, y, layer}, TileUse::Modify);
+                fill(plane, layer, part, value, mask);
+            }
+        }
+    }
+}
+
+void Image::prepare(unsigned plane, const TilePosition& tile, TileUse use) {
+    TileState& state = stateOf(plane, tile);
+    if (state.contents == TileState::AwaitsValue && use != TileUse::Overwrite) {
+        const Bounds area = Bounds::ofTile(tile.x, tile.y) & bounds();
+        const size_t bytes = 2 * roundUp(area.right - area.left + 1, kLargestBlockSide) * elementBytes_;
+        const uint32_t word = repeated(state.value, elementBytes_);
+        for (uint32_t sample = 0; sample < shape_.samples; ++sample)
+            for (int32_t y = area.bottom; y <= area.top; y += 2)
+                fillRun(address(plane, tile.layer, area.left, y) + sample * memory_.sampleStride, bytes, word);
+        state.contents = TileState::HoldsValue;
+    }
+    if (use != TileUse::Read && state.contents != TileState::Drawn) state.contents = TileState::Drawn;
+}
+
+void Image::prepare(const pipeline::Box& box, TileUse use) {
+    if (use == TileUse::Read && !awaitsClears_) return;
+    const std::lock_guard lock(mutex_);
+    const Bounds area = {box.x, box.y, box.x + box.width - 1, box.y + box.height - 1}, tiles = area.tiles();
+    const uint32_t rows = tiles.top - tiles.bottom + 1;
+    const auto prepareRow = [&](size_t item, unsigned /*seat*/) {
+        TilePosition tile = {0, static_cast<uint32_t>(tiles.bottom + item % rows),
+                             static_cast<uint32_t>(box.layer + item / rows)};
+        for (tile.x = tiles.left; tile.x <= static_cast<uint32_t>(tiles.right); ++tile.x) {
+            const Bounds whole = Bounds::ofTile(tile.x, tile.y) & bounds();
+            const bool partly = use == TileUse::Overwrite && (whole & area) != whole;
+            for (unsigned plane = 0; plane < planes_; ++plane) prepare(plane, tile, partly ? TileUse::Modify : use);
+        }
+    };
+    const size_t items = size_t{rows} * box.layers;
+    constexpr size_t kTilesWorthSharing = 64;
+    if (awaitsClears_ && items * (tiles.right - tiles.left + 1) >= kTilesWorthSharing)
+        parallelFor(items, prepareRow);
+    else
+        for (size_t item = 0; item < items; ++item) prepareRow(item, 0);
+    if (area == bounds() && box.layers == memory_.layers) awaitsClears_ = false;
+}
+
+void Image::prepareForSampling() { prepare({0, 0, 0, memory_.width, memory_.height, memory_.layers}, TileUse::Read); }
+
+}  // namespace tessera::cpu

@@ -1,0 +1,48 @@
+// The kernels for one combination of shaders and state, and the cache that finds them again.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+
+#include "codegen/compile.h"
+#include "cpu/kernels/generators.h"
+
+namespace tessera::cpu {
+
+// Compiled by the first thread that needs it, and shared by the programs for which it would be the same.
+struct LazyKernel {
+    std::atomic<const codegen::Kernel*> ready = nullptr;
+    std::mutex compiling;
+    std::unique_ptr<codegen::Kernel> kernel;
+};
+
+class Program {
+public:
+    // Safe from any thread. A program stays in the cache while the shaders that last asked for it live.
+    static std::shared_ptr<const Program> find(const pipeline::Shaders& shaders, const pipeline::Variant& variant);
+
+    Program(const pipeline::Shaders& shaders, const pipeline::Variant& variant);
+
+    const pipeline::DrawModes& modes() const { return variant_.modes; }
+    const pipeline::Linkage& linkage() const { return linkage_; }
+    bool drawsPixels() const { return linkage_.shades || linkage_.earlyTests.hasEffects(); }
+    const std::vector<uint32_t>& constantExtents(size_t stage) const { return constantExtents_[stage]; }
+
+    // `shaders` equal those that it was made for.
+    const codegen::Kernel& kernel(KernelKind kind, const pipeline::Shaders& shaders) const {
+        const codegen::Kernel* ready = kernels_[static_cast<size_t>(kind)]->ready.load(std::memory_order_acquire);
+        return ready != nullptr ? *ready : compile(kind, shaders);
+    }
+    bool isCompiled(KernelKind kind) const { return kernels_[static_cast<size_t>(kind)]->ready != nullptr; }
+
+private:
+    const codegen::Kernel& compile(KernelKind kind, const pipeline::Shaders& shaders) const;
+
+    pipeline::Variant variant_;
+    pipeline::Linkage linkage_;
+    std::array<std::vector<uint32_t>, pipeline::kStageCount> constantExtents_;
+    std::array<std::shared_ptr<LazyKernel>, kKernelKinds> kernels_;
+};
+
+}  // namespace tessera::cpu

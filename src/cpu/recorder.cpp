@@ -1,0 +1,243 @@
+#include "cpu/recorder.h"
+
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+#include "cpu/transfer.h"
+#include "support/float_mode.h"
+
+namespace tessera::cpu {
+namespace {
+
+using namespace pipeline;
+
+// The pixels whose centres it holds.
+Bounds pixelsOf(const Viewport& viewport) {
+    const auto firstAfter = [](float edge) {
+        return static_cast<int32_t>(std::ceil(std::clamp<float>(edge, 0, kMaxImageSize) - 0.5f));
+    };
+    return {firstAfter(viewport.x), firstAfter(viewport.y), firstAfter(viewport.x + viewport.width) - 1,
+            firstAfter(viewport.y + viewport.height) - 1};
+}
+
+uint8_t attachmentsWrittenBy(const Program& program) {
+    const TestMode& tests = program.modes().tests;
+    return (program.linkage().writtenTargets != 0 ? attachments::kColors : 0) |
+           (tests.depthWrite || tests.stencilWrite ? attachments::kDepthStencil : 0);
+}
+
+}  // namespace
+
+template <class T>
+void Recorder::specialize(T& part, const T& value) {
+    static_assert(std::has_unique_object_representations_v<T>);
+    variantChanged_ |= std::memcmp(&part, &value, sizeof value) != 0;
+    part = value;
+}
+
+template <class T>
+void Recorder::specialize(std::vector<T>& parts, size_t count) {
+    variantChanged_ |= parts.size() != count;
+    parts.resize(count);
+}
+
+bool Recorder::record(const DrawState& state, Changes changes, const DrawCall& call) {
+    if (std::exchange(lastState_, nullptr) != &state) changes = {};
+    const auto changed = [&](uint32_t parts) { return (changes.parts & parts) != 0; };
+    if (changed(Changes::kFramebuffer) && pass_.isOpen() && state.framebuffer != pass_.framebuffer()) return false;
+    if (!pass_.isOpen()) {
+        pass_.open(state.framebuffer);
+        changes = {};
+    }
+
+    const FloatModeScope floatMode;
+    if (changed(Changes::kShaders)) recordShaders(state);
+    if (changed(Changes::kRaster | Changes::kFramebuffer)) recordRaster(state);
+    if (changed(Changes::kOutput)) draw_.bindings.output = pass_.arena().copy(describeOutput(state.output));
+    if (changed(Changes::kCounting)) recordCounting(state);
+
+    const Shader* geometry = draw_.geometryShader();
+    const PrimitiveKind kind = kindOf(geometry != nullptr ? geometry->source().outputTopology : call.topology);
+    const bool hadEdgeFlags = variant_.modes.vertex.edgeFlags;
+    if (std::exchange(kind_, kind) != kind ||
+        changed(Changes::kRaster | Changes::kOutput | Changes::kFramebuffer | Changes::kCounting))
+        specialize(variant_.modes, modesOf(state, kind));
+    if (changed(Changes::kAttributes | Changes::kShaders) || hadEdgeFlags || variant_.modes.vertex.edgeFlags)
+        recordAttributes(state);
+    if (changed(Changes::kTextures | Changes::kShaders)) {
+        sampledAttachments_ = 0;
+        for (size_t stage = 0; stage < kStageCount; ++stage) recordTextures(state, stage);
+    }
+    if (variantChanged_) findProgram();
+    recordConstants(state, changed(Changes::kShaders) ? ~uint64_t{0} : changes.constantBlocks);
+    recordCall(call);
+
+    const uint8_t writes = attachmentsWrittenBy(*program_);
+    if (pass_.conflictsWith(sampledAttachments_, writes)) return false;
+    if (program_->drawsPixels() || draw_.capture != nullptr || draw_.counters->primitivesGenerated != nullptr)
+        pass_.add(draw_, sampledAttachments_, writes);
+    lastState_ = &state;
+    return true;
+}
+
+void Recorder::recordShaders(const DrawState& state) {
+    for (size_t stage = 0; stage < kStageCount; ++stage) {
+        draw_.shaders[stage] = state.shaders[stage];
+        if (state.shaders[stage] != nullptr) pass_.keep(*state.shaders[stage]);
+    }
+    const ComponentSet& inputs = shaderOf(draw_.shaders, Stage::Vertex)->usage().inputs;
+    shaderAttributes_ = 0;
+    for (unsigned component = 0; component < 4 * kMaxAttributes; ++component)
+        shaderAttributes_ |= (inputs[component] ? 1u : 0u) << component / 4;
+    variantChanged_ = true;
+}
+
+void Recorder::recordRaster(const DrawState& state) {
+    const Framebuffer& framebuffer = state.framebuffer;
+    const Bounds scissor = boundsWithin(framebuffer, state.raster.scissor);
+    draw_.raster =
+        new (pass_.arena().allocateArray<RasterSetup>(1)) RasterSetup{state.raster,
+                                                                      describeRaster(state.raster, framebuffer),
+                                                                      scissor,
+                                                                      pixelsOf(state.raster.viewport) & scissor,
+                                                                      framebuffer.depth.format,
+                                                                      framebuffer.layers};
+    draw_.bindings.raster = &draw_.raster->constants;
+}
+
+void Recorder::recordCounting(const DrawState& state) {
+    const auto kept = [&](pipeline::Counter* counter) {
+        if (counter != nullptr) pass_.keep(*counter);
+        return Counter::of(counter);
+    };
+    const QueryState& queries = state.queries;
+    draw_.counters = pass_.arena().copy(
+        Counters{kept(queries.samplesPassed), kept(queries.primitivesGenerated), kept(queries.primitivesCaptured)});
+
+    const CaptureState& capture = state.capture;
+    ComponentSet captured;
+    draw_.capture = nullptr;
+    if (capture.vertices != nullptr) {
+        // The queue runs such a draw at once, while the client's list of components is valid.
+        CaptureSetup setup = {capture.components, {}, capture.strides, UINT64_MAX, kept(capture.vertices)};
+        for (unsigned i = 0; i < kMaxCaptureBuffers; ++i) {
+            if (capture.strides[i] == 0) continue;
+            const BufferRange& range = capture.buffers[i];
+            size_t room = 0;
+            if (range.buffer != nullptr) {
+                Buffer& buffer = Buffer::of(*range.buffer);
+                const auto [offset, size] = buffer.intersect(range.offset, range.size);
+                setup.buffers[i] = pass_.keep(buffer) + offset;
+                buffer.noteWriteUpTo(offset + size);
+                room = size;
+            }
+            setup.capacity = std::min<uint64_t>(setup.capacity, room / capture.strides[i]);
+        }
+        for (const CapturedComponent& each : capture.components) captured.set(each.component);
+        draw_.capture = pass_.arena().copy(setup);
+    }
+    specialize(variant_.captured, captured);
+}
+
+void Recorder::recordAttributes(const DrawState& state) {
+    const int edgeFlag = variant_.modes.vertex.edgeFlags ? state.raster.edgeFlagAttribute : -1;
+    uint32_t slots = shaderAttributes_ | (edgeFlag >= 0 ? 1u << edgeFlag : 0);
+    specialize(variant_.attributes, std::popcount(slots));
+    auto* record = pass_.arena().allocateArray<AttributeRecord>(variant_.attributes.size());
+    draw_.bindings.attributes = record;
+    for (AttributeKey& key : variant_.attributes) {
+        const int slot = std::countr_zero(slots);
+        slots &= slots - 1;
+        const VertexAttribute& attribute = state.attributes[slot];
+        const bool isArray = attribute.mode.type != AttributeType::Constant;
+        const std::byte* storage =
+            isArray && attribute.buffer != nullptr ? pass_.keep(Buffer::of(*attribute.buffer)) : nullptr;
+        *record++ = {describeAttribute(attribute, storage), attribute.divisor};
+        specialize(key, {static_cast<uint8_t>(slot), isArray ? attribute.mode : AttributeMode(),
+                         isArray && attribute.divisor != 0, slot == edgeFlag});
+    }
+}
+
+void Recorder::recordTextures(const DrawState& state, size_t stage) {
+    std::vector<SamplerKey>& keys = variant_.samplers[stage];
+    const Shader* shader = draw_.shaders[stage];
+    specialize(keys, shader != nullptr ? shader->usage().textures.size() : 0);
+    auto* descriptors = pass_.arena().allocateArray<TextureDescriptor>(keys.size());
+    draw_.bindings.stages[stage].textures = descriptors;
+    for (size_t i = 0; i < keys.size(); ++i) {
+        const TextureBinding& binding = state.textures[shader->usage().textures[i]];
+        specialize(keys[i], samplerKey(binding));
+        TextureDescriptor& descriptor = descriptors[i] = describeTexture(binding);
+        if (binding.mode.kind == TextureKind::Buffer) {
+            const ConstantView texels = viewOf({{}, binding.texels}, 0);
+            descriptor.texels = texels.data;
+            descriptor.texelCount = static_cast<int32_t>(texels.size / layoutOf(binding.mode.format).bytes);
+        } else if (binding.mode.kind != TextureKind::None && binding.chain != nullptr) {
+            sampledAttachments_ |= pass_.keep(*binding.chain);
+        }
+    }
+}
+
+void Recorder::findProgram() {
+    program_ = Program::find(draw_.shaders, variant_);
+    pass_.keep(program_);
+    draw_.program = program_.get();
+    variantChanged_ = false;
+}
+
+// A buffer is read in place, unless it is shorter than what the shader reads unchecked.
+ConstantView Recorder::viewOf(const ConstantBlock& block, size_t extent) {
+    std::span<const std::byte> bytes = block.host;
+    if (bytes.empty() && block.range.buffer != nullptr) {
+        Buffer& buffer = Buffer::of(*block.range.buffer);
+        const auto [offset, size] = buffer.intersect(block.range.offset, block.range.size);
+        bytes = {pass_.keep(buffer) + offset, size};
+        if (size >= extent) return {bytes.data(), static_cast<uint32_t>(size)};
+    }
+    const size_t readable = std::max({bytes.size(), extent, size_t{16}});
+    std::byte* copy = pass_.arena().allocate(readable);
+    std::fill(std::copy(bytes.begin(), bytes.end(), copy), copy + readable, std::byte{0});
+    return {copy, static_cast<uint32_t>(bytes.size())};
+}
+
+void Recorder::recordConstants(const DrawState& state, uint64_t changedBlocks) {
+    staleBlocks_ |= changedBlocks;
+    for (size_t stage = 0; stage < kStageCount && changedBlocks != 0; ++stage) {
+        if (draw_.shaders[stage] == nullptr) continue;
+        const std::vector<uint8_t>& used = draw_.shaders[stage]->usage().constantBlocks;
+        auto* views = pass_.arena().allocateArray<ConstantView>(used.size());
+        draw_.bindings.stages[stage].constants = views;
+        for (size_t i = 0; i < used.size(); ++i) {
+            const uint64_t bit = uint64_t{1} << used[i];
+            const size_t extent = program_->constantExtents(stage)[i];
+            KnownBlock& known = blocks_[used[i]];
+            if ((staleBlocks_ & bit) != 0 || known.extent < extent) {
+                known.view = viewOf(state.constants[used[i]], extent);
+                known.extent = std::max<size_t>(extent, known.view.size);
+                staleBlocks_ &= ~bit;
+            }
+            views[i] = known.view;
+        }
+    }
+}
+
+void Recorder::recordCall(const DrawCall& call) {
+    draw_.indices = {nullptr, 0, call.indexBytes};
+    if (call.indexBytes != 0 && call.indices != nullptr) {
+        Buffer& buffer = Buffer::of(*call.indices);
+        const auto [offset, size] = buffer.intersect(call.indexOffset, size_t{call.count} * call.indexBytes);
+        draw_.indices.data = pass_.keep(buffer) + offset;
+        draw_.indices.available = static_cast<uint32_t>(size / call.indexBytes);
+    }
+    draw_.firstVertex = call.indexBytes != 0 ? static_cast<uint32_t>(call.baseVertex) : call.first;
+    draw_.count = call.count;
+    draw_.instances = call.instances;
+    draw_.baseInstance = call.baseInstance;
+    draw_.restarts = call.restarts && call.indexBytes != 0;
+    draw_.restartIndex = call.restartIndex;
+    draw_.topology = call.topology;
+}
+
+}  // namespace tessera::cpu

@@ -1,0 +1,212 @@
+#include "cpu/tile_worker.h"
+
+#include <bit>
+#include <numeric>
+
+#include "support/settings.h"
+
+namespace tessera::cpu {
+namespace {
+
+using namespace pipeline;
+
+constexpr unsigned kMostQuadsInBlock = codegen::kMaxLanes / 4;
+constexpr uint64_t kEverySample = 0x0001'0001'0001'0001;
+// Quads are listed a few blocks at a time, so that the list stays in the first-level cache.
+constexpr size_t kBlocksPerQuadList = 256;
+
+unsigned liveQuads(uint64_t mask) {
+    mask |= mask >> 32;
+    mask |= mask >> 16;
+    mask |= mask >> 2;
+    mask |= mask >> 1;
+    return (mask & 0x1111) * 0x1111 >> 12 & 0xf;
+}
+
+// Packing quads saves the idle lanes of partly covered blocks, but costs some operations for every vector.
+bool prefersQuads(const Draw& draw, size_t blocks, size_t quads, unsigned quadsPerVector) {
+    constexpr size_t kBlockOverhead = 40, kPackingOverhead = 40, kPerTexture = 60, kPerInput = 3, kWorthCompiling = 8;
+    const Shader& shader = *shaderOf(draw.shaders, Stage::Fragment);
+    const size_t inputs = draw.program->linkage().layout.stride() / 4 - sizeof(VertexHeader) / 4;
+    const size_t work =
+        kBlockOverhead + shader.source().code.code.size() + kPerTexture * shader.usage().textures.size();
+    const size_t vectors = (quads + quadsPerVector - 1) / quadsPerVector;
+    const bool cheaper = vectors * (work + kPackingOverhead + kPerInput * inputs) < blocks * work;
+    const KernelKind other = cheaper ? KernelKind::Blocks : KernelKind::Quads;
+    const bool makesDo = blocks < kWorthCompiling && draw.program->isCompiled(other) &&
+                         !draw.program->isCompiled(cheaper ? KernelKind::Quads : KernelKind::Blocks);
+    return cheaper != makesDo;
+}
+
+}  // namespace
+
+TileWorker::TileWorker()
+    : lanes_(codegen::hostTarget().lanes()),
+      block_(lanes_),
+      fastPaths_(!debugging(DebugFlag::NoFastPaths)),
+      blocks_(std::make_unique_for_overwrite<CoveredBlock[]>(kEnoughBlocks + kMostBlocksInTile + 1)),
+      quads_(std::make_unique_for_overwrite<CoveredQuad[]>((2 * kBlocksPerQuadList + 2) * kMostQuadsInBlock)) {}
+
+void TileWorker::render(const Framebuffer& framebuffer, std::span<const Draw* const> draws, const Grid& grid,
+                        const TilePosition& tile) {
+    pieces_.collect(grid, tile);
+    const std::span pieces = pieces_.pieces();
+    if (pieces.empty()) return;
+    aim(framebuffer, tile);
+    runs_.clear();
+    blockCount_ = 0;
+    for (size_t begin = 0, end = 0; begin < pieces.size(); begin = end) {
+        const uint32_t draw = pieces[begin]->facts.draw;
+        while (end < pieces.size() && pieces[end]->facts.draw == draw) ++end;
+        rasterize(*draws[draw], pieces.subspan(begin, end - begin));
+    }
+    shadeRuns();
+}
+
+void TileWorker::aim(const Framebuffer& framebuffer, const TilePosition& tile) {
+    tile_ = tile;
+    const Bounds area = Bounds::ofTile(tile.x, tile.y);
+    targets_.x = area.left;
+    targets_.y = area.bottom;
+    wholeBlock_ = ((uint64_t{1} << lanes_) - 1) * (framebuffer.samples > 1 ? kEverySample : 1);
+    for (unsigned index = 0; index < kAttachmentCount; ++index) {
+        const Attachment& attachment = index == kDepthAttachment     ? framebuffer.depth
+                                       : index == kStencilAttachment ? framebuffer.stencil
+                                                                     : framebuffer.colors[index];
+        attachments_[index] = &attachment;
+        if (attachment.image == nullptr) continue;
+        const Image& image = Image::of(*attachment.image);
+        targets_.attachments[index] = {image.address(0, attachment.layer + tile.layer, area.left, area.bottom),
+                                       image.memory().pairStride, image.memory().sampleStride,
+                                       image.memory().planeStride};
+    }
+}
+
+void TileWorker::prepare(unsigned attachment, unsigned firstPlane, unsigned planes, TileUse use) {
+    const Attachment& target = *attachments_[attachment];
+    for (unsigned plane = firstPlane; plane < firstPlane + planes; ++plane)
+        Image::of(*target.image).prepare(plane, {tile_.x, tile_.y, target.layer + tile_.layer}, use);
+}
+
+void TileWorker::prepareTests(const TestMode& tests) {
+    if (tests.usesDepth()) prepare(kDepthAttachment, 0, 1, tests.depthWrite ? TileUse::Modify : TileUse::Read);
+    if (tests.usesStencil())
+        prepare(kStencilAttachment, tests.stencilFormat.hasDepth() ? 1 : 0, 1,
+                tests.stencilWrite ? TileUse::Modify : TileUse::Read);
+}
+
+void TileWorker::countSamples(const Draw& draw, const PerLane<uint32_t>& counts) const {
+    draw.counters->samplesPassed->add(std::accumulate(counts.begin(), counts.begin() + lanes_, uint64_t{0}));
+}
+
+void TileWorker::rasterize(const Draw& draw, std::span<const Piece* const> pieces) {
+    const Linkage& linkage = draw.program->linkage();
+    prepareTests(draw.program->modes().tests);
+    while (!pieces.empty()) {
+        RasterJob job;
+        job.pieces = pieces.data();
+        job.blocks = &blocks_[blockCount_];
+        job.pieceCount = static_cast<uint32_t>(pieces.size());
+        job.enoughBlocks = kEnoughBlocks - blockCount_;
+        draw.run(KernelKind::Raster, &job, &targets_);
+        if (linkage.earlyTests.countsSamples) countSamples(draw, job.samplesPassed);
+        pieces = pieces.subspan(job.piecesDone);
+
+        const uint32_t begin = blockCount_;
+        blockCount_ += job.blockBytes / sizeof(CoveredBlock);
+        if (blockCount_ != begin) runs_.push_back({&draw, begin, blockCount_});
+        // The next draw's tests must see what late tests write.
+        if (blockCount_ >= kEnoughBlocks || linkage.testsLate) shadeRuns();
+    }
+}
+
+// Returns whether opaque draws overwrite the whole tile.
+bool TileWorker::removeHidden() {
+    const int columnShift = std::countr_zero<uint32_t>(block_.width),
+              rowShift = std::countr_zero<uint32_t>(block_.height);
+    const std::span overwritten = std::span(overwritten_).first(kTileSize * kTileSize / lanes_);
+    std::fill(overwritten.begin(), overwritten.end(), 0);
+    for (auto run = runs_.rbegin(); run != runs_.rend(); ++run) {
+        const Linkage& linkage = run->draw->program->linkage();
+        const uint64_t hides = linkage.opaque ? ~uint64_t{0} : 0, isHidden = linkage.centroid ? 0 : ~uint64_t{0};
+        for (uint32_t i = run->end; i-- > run->begin;) {
+            CoveredBlock& block = blocks_[i];
+            uint64_t& later = overwritten[(block.y >> rowShift << kTileShift | block.x) >> columnShift];
+            const uint64_t mask = block.mask;
+            block.mask = mask & ~(later & isHidden);
+            later |= mask & hides;
+        }
+    }
+    return std::accumulate(overwritten.begin(), overwritten.end(), wholeBlock_, std::bit_and()) == wholeBlock_;
+}
+
+void TileWorker::shadeRuns() {
+    const auto isOpaque = [](const Run& run) { return run.draw->program->linkage().opaque; };
+    constexpr uint32_t kWorthSearching = 16;
+    const bool searches =
+        fastPaths_ && blockCount_ >= kWorthSearching && std::any_of(runs_.begin(), runs_.end(), isOpaque);
+    const TileUse use = searches && removeHidden() ? TileUse::Overwrite : TileUse::Modify;
+    for (const Run& run : runs_) shade(*run.draw, {&blocks_[run.begin], run.end - run.begin}, use);
+    runs_.clear();
+    blockCount_ = 0;
+}
+
+void TileWorker::shade(const Draw& draw, std::span<CoveredBlock> blocks, TileUse use) {
+    size_t visible = 0, quads = 0;
+    for (const CoveredBlock& block : blocks) {
+        const uint64_t mask = block.mask;
+        blocks[visible] = block;
+        visible += mask != 0 ? 1 : 0;
+        quads += liveQuads(mask);
+    }
+    if (visible == 0) return;
+    blocks = blocks.first(visible);
+
+    const Linkage& linkage = draw.program->linkage();
+    for (unsigned targets = linkage.writtenTargets; targets != 0; targets &= targets - 1) {
+        const unsigned target = std::countr_zero(targets);
+        prepare(target, 0, Image::of(*attachments_[target]->image).planes(), use);
+    }
+    const auto run = [&](KernelKind kind, const void* list, size_t bytes) {
+        ShadeJob job;
+        job.list = list;
+        job.bytes = static_cast<uint32_t>(bytes);
+        draw.run(kind, &job, &targets_);
+        if (linkage.testsLate && draw.program->modes().tests.countsSamples) countSamples(draw, job.samplesPassed);
+    };
+    if (!fastPaths_ || lanes_ == 4 || !prefersQuads(draw, visible, quads, lanes_ / 4))
+        return run(KernelKind::Blocks, blocks.data(), blocks.size_bytes());
+    for (size_t first = 0; first < visible; first += kBlocksPerQuadList) {
+        const size_t count =
+            listQuads(blocks.subspan(first, std::min(visible - first, kBlocksPerQuadList)), !linkage.opaque);
+        run(KernelKind::Quads, quads_.get(), count * sizeof(CoveredQuad));
+    }
+}
+
+// A vector reads all its pixels before it writes any, so where that matters, quads that share a sample are kept apart.
+size_t TileWorker::listQuads(std::span<const CoveredBlock> blocks, bool separatesOverlaps) {
+    CoveredQuad* const quads = quads_.get();
+    const size_t perVector = lanes_ / 4;
+    size_t count = 0;
+    const auto fillVector = [&] {
+        for (; (count & (perVector - 1)) != 0; ++count) (quads[count] = quads[count - 1]).mask = 0;
+    };
+    for (const CoveredBlock& block : blocks) {
+        for (unsigned i = 0; i < perVector; ++i) {
+            const uint64_t samples = block.mask >> 4 * i & 0xf * kEverySample;
+            const CoveredQuad quad = {block.record, static_cast<uint16_t>(block.x + i % 2 * 2),
+                                      static_cast<uint16_t>(block.y + i / 2 * 2),
+                                      static_cast<uint32_t>(samples | samples >> 28)};
+            const auto overlaps = [&](const CoveredQuad& other) {
+                return other.x == quad.x && other.y == quad.y && (other.mask & quad.mask) != 0;
+            };
+            if (separatesOverlaps && std::any_of(quads + (count & -perVector), quads + count, overlaps)) fillVector();
+            quads[count] = quad;
+            count += samples != 0 ? 1 : 0;
+        }
+    }
+    fillVector();
+    return count;
+}
+
+}  // namespace tessera::cpu

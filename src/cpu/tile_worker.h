@@ -1,0 +1,55 @@
+// One thread's part in the pixel phase. A tile's pieces are first rasterised and tested, which leaves a list of covered
+// blocks. Read backwards, that list shows which samples a later opaque draw overwrites, and those are never shaded.
+#pragma once
+
+#include <span>
+
+#include "cpu/draw.h"
+#include "cpu/geometry/bins.h"
+#include "cpu/image.h"
+
+namespace tessera::cpu {
+
+class TileWorker {
+public:
+    TileWorker();
+
+    void render(const pipeline::Framebuffer& framebuffer, std::span<const Draw* const> draws, const Grid& grid,
+                const TilePosition& tile);
+
+private:
+    // The blocks of one draw.
+    struct Run {
+        const Draw* draw;
+        uint32_t begin, end;
+    };
+
+    static constexpr uint32_t kMostBlocksInTile = kTileSize * kTileSize / 4, kEnoughBlocks = 16384;
+
+    void aim(const pipeline::Framebuffer& framebuffer, const TilePosition& tile);
+    void prepare(unsigned attachment, unsigned firstPlane, unsigned planes, TileUse use);
+    void prepareTests(const pipeline::TestMode& tests);
+    void rasterize(const Draw& draw, std::span<const Piece* const> pieces);
+    void shadeRuns();
+    bool removeHidden();
+    void shade(const Draw& draw, std::span<CoveredBlock> blocks, TileUse use);
+    size_t listQuads(std::span<const CoveredBlock> blocks, bool separatesOverlaps);
+    void countSamples(const Draw& draw, const PerLane<uint32_t>& counts) const;
+
+    unsigned lanes_;
+    BlockShape block_;
+    bool fastPaths_;
+    std::array<const pipeline::Attachment*, pipeline::kAttachmentCount> attachments_ = {};
+    TilePosition tile_ = {};
+    TileTargets targets_ = {};
+    uint64_t wholeBlock_ = 0;  // the mask of all its samples
+
+    PieceList pieces_;
+    std::vector<Run> runs_;
+    uint32_t blockCount_ = 0;
+    std::unique_ptr<CoveredBlock[]> blocks_;
+    std::unique_ptr<CoveredQuad[]> quads_;
+    std::array<uint64_t, kMostBlocksInTile> overwritten_;
+};
+
+}  // namespace tessera::cpu

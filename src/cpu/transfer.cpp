@@ -1,0 +1,205 @@
+#include "cpu/transfer.h"
+
+#include <bit>
+#include <cstring>
+
+#include "support/float_mode.h"
+#include "support/function_ref.h"
+#include "support/worker_pool.h"
+
+namespace tessera::cpu {
+namespace {
+
+using pipeline::Box;
+using pipeline::HostTexels;
+using Words = uint32_t __attribute__((vector_size(16)));
+
+template <class T>
+T loadFrom(const std::byte* address) {
+    T value;
+    std::memcpy(&value, address, sizeof value);
+    return value;
+}
+
+template <class T>
+void storeTo(std::byte* address, T value) {
+    std::memcpy(address, &value, sizeof value);
+}
+
+template <class T>
+T swapRedBlue(T texels) {
+    return (texels & 0xff00ff00) | (texels >> 16 & 0xff) | (texels & 0xff) << 16;
+}
+
+// One element of each texel in a row, wherever it is kept.
+struct Row {
+    std::byte* data;
+    size_t step;
+};
+
+template <class Element>
+void copyElements(Row from, Row to, int32_t count, bool swaps) {
+    for (int32_t i = 0; i < count; ++i) {
+        const auto element = loadFrom<Element>(from.data + i * from.step);
+        storeTo(to.data + i * to.step, swaps ? static_cast<Element>(swapRedBlue<uint32_t>(element)) : element);
+    }
+}
+
+void copyRow(Row from, Row to, int32_t count, unsigned bytes, bool swaps = false) {
+    (bytes == 4   ? copyElements<uint32_t>
+     : bytes == 2 ? copyElements<uint16_t>
+                  : copyElements<uint8_t>)(from, to, count, swaps);
+}
+
+// These two take a pair of rows of words, four texels at a time.
+void splitPair(const std::byte* pair, std::byte* even, std::byte* odd, int32_t count, bool swaps) {
+    for (size_t offset = 0; offset < count * sizeof(uint32_t); offset += sizeof(Words)) {
+        auto low = loadFrom<Words>(pair + 2 * offset), high = loadFrom<Words>(pair + 2 * offset + sizeof(Words));
+        if (swaps) low = swapRedBlue(low), high = swapRedBlue(high);
+        storeTo(even + offset, __builtin_shufflevector(low, high, 0, 2, 4, 6));
+        storeTo(odd + offset, __builtin_shufflevector(low, high, 1, 3, 5, 7));
+    }
+}
+
+void joinPair(std::byte* pair, const std::byte* even, const std::byte* odd, int32_t count, bool swaps) {
+    for (size_t offset = 0; offset < count * sizeof(uint32_t); offset += sizeof(Words)) {
+        auto first = loadFrom<Words>(even + offset), second = loadFrom<Words>(odd + offset);
+        if (swaps) first = swapRedBlue(first), second = swapRedBlue(second);
+        storeTo(pair + 2 * offset, __builtin_shufflevector(first, second, 0, 4, 1, 5));
+        storeTo(pair + 2 * offset + sizeof(Words), __builtin_shufflevector(first, second, 2, 6, 3, 7));
+    }
+}
+
+// Calls move(layer, y, rows) for the box's rows: two at a time where they are a pair. Large boxes are shared out.
+void forEachRowPair(const Box& box, FunctionRef<void(int32_t, int32_t, int32_t)> move) {
+    constexpr int32_t kTexelsWorthSharing = 1 << 16;
+    const int32_t band = std::max(kTexelsWorthSharing / box.width, 2) & ~1, first = box.y & ~1,
+                  end = box.y + box.height;
+    const int32_t bands = (end - first + band - 1) / band;
+    const auto moveBand = [&](size_t item, unsigned /*seat*/) {
+        const auto layer = static_cast<int32_t>(box.layer + item / bands);
+        const auto begin = static_cast<int32_t>(first + item % bands * band);
+        for (int32_t y = std::max(begin, box.y), rows = 0; y < std::min(begin + band, end); y += rows) {
+            rows = y % 2 == 0 && y + 1 < end ? 2 : 1;
+            move(layer, y, rows);
+        }
+    };
+    if (bands > 1) return parallelFor(size_t{1} * bands * box.layers, moveBand);
+    for (int32_t layer = 0; layer < box.layers; ++layer) moveBand(layer, 0);
+}
+
+enum class Direction : uint8_t { ToHost, FromHost };
+
+void exchange(Image& image, const Box& box, const HostTexels& host, Direction direction) {
+    const size_t bytes = image.elementBytes(), texelBytes = bytes * image.planes();
+    const uint32_t samples = direction == Direction::ToHost ? 1 : image.shape().samples;
+    forEachRowPair(box, [&](int32_t layer, int32_t y, int32_t rows) {
+        std::byte* const line = host.data + (layer - box.layer) * host.layerStride + (y - box.y) * host.rowStride;
+        const int32_t inPairs = rows == 2 && texelBytes == 4 ? box.width & ~3 : 0;
+        for (uint32_t sample = 0; sample < samples; ++sample) {
+            const auto at = [&](unsigned plane, int32_t x, int32_t row) {
+                return image.address(plane, layer, box.x + x, y + row) + sample * image.memory().sampleStride;
+            };
+            if (inPairs != 0 && direction == Direction::ToHost)
+                splitPair(at(0, 0, 0), line, line + host.rowStride, inPairs, host.swapRedBlue);
+            else if (inPairs != 0)
+                joinPair(at(0, 0, 0), line, line + host.rowStride, inPairs, host.swapRedBlue);
+            for (int32_t row = 0; row < rows && inPairs < box.width; ++row) {
+                for (unsigned plane = 0; plane < image.planes(); ++plane) {
+                    Row from = {at(plane, inPairs, row), 2 * bytes};
+                    Row to = {line + row * host.rowStride + inPairs * texelBytes + plane * bytes, texelBytes};
+                    if (direction == Direction::FromHost) std::swap(from, to);
+                    copyRow(from, to, box.width - inPairs, bytes, host.swapRedBlue);
+                }
+            }
+        }
+    });
+}
+
+bool isEmpty(const Box& box) { return box.width <= 0 || box.height <= 0 || box.layers <= 0; }
+
+// Which bits of each word a colour mask writes. Bits that belong to no channel are written too.
+pipeline::TexelBits writtenBits(pipeline::Format format, unsigned channelMask) {
+    const pipeline::TexelLayout layout = layoutOf(format);
+    pipeline::TexelBits bits = {~0u, ~0u, ~0u, ~0u};
+    // Where channels share a field, red comes last and decides.
+    for (unsigned channel = 4; channel-- > 0;) {
+        const pipeline::BitField field = layout.fields[channel];
+        if (field.bits == 0) continue;
+        const uint32_t ofField = ~0u >> (32 - field.bits) << field.offset % 32;
+        uint32_t& word = bits[field.offset / 32];
+        word = (channelMask >> channel & 1) != 0 ? word | ofField : word & ~ofField;
+    }
+    return bits;
+}
+
+}  // namespace
+
+void writeTexels(Image& image, const Box& box, const HostTexels& source) {
+    if (isEmpty(box)) return;
+    image.prepare(box, TileUse::Overwrite);
+    exchange(image, box, source, Direction::FromHost);
+}
+
+void readTexels(Image& image, const Box& box, const HostTexels& destination) {
+    if (isEmpty(box)) return;
+    image.prepare(box, TileUse::Read);
+    exchange(image, box, destination, Direction::ToHost);
+}
+
+void copyTexels(Image& source, const Box& from, Image& destination, const Box& to) {
+    if (isEmpty(from)) return;
+    source.prepare(from, TileUse::Read);
+    destination.prepare({to.x, to.y, to.layer, from.width, from.height, from.layers}, TileUse::Overwrite);
+    const size_t bytes = source.elementBytes();
+    forEachRowPair(from, [&](int32_t layer, int32_t y, int32_t rows) {
+        const int32_t toLayer = layer - from.layer + to.layer, toY = y - from.y + to.y;
+        for (unsigned plane = 0; plane < source.planes(); ++plane) {
+            for (uint32_t sample = 0; sample < source.shape().samples; ++sample) {
+                const auto rowOf = [&](const Image& image, int32_t inLayer, int32_t x, int32_t row) {
+                    return Row{image.address(plane, inLayer, x, row) + sample * image.memory().sampleStride, 2 * bytes};
+                };
+                if (rows == 2 && toY % 2 == 0) {
+                    std::memmove(rowOf(destination, toLayer, to.x, toY).data, rowOf(source, layer, from.x, y).data,
+                                 2 * bytes * from.width);
+                    continue;
+                }
+                for (int32_t row = 0; row < rows; ++row)
+                    copyRow(rowOf(source, layer, from.x, y + row), rowOf(destination, toLayer, to.x, toY + row),
+                            from.width, bytes);
+            }
+        }
+    });
+}
+
+Bounds boundsWithin(const pipeline::Framebuffer& framebuffer, const pipeline::Rect& rect) {
+    const auto last = [](int32_t first, int32_t count, uint32_t limit) {
+        return static_cast<int32_t>(std::clamp<int64_t>(int64_t{first} + count, 0, limit) - 1);
+    };
+    return {std::max(rect.x, 0), std::max(rect.y, 0), last(rect.x, rect.width, framebuffer.width),
+            last(rect.y, rect.height, framebuffer.height)};
+}
+
+void clearFramebuffer(const pipeline::Framebuffer& framebuffer, const pipeline::Clear& clear) {
+    const FloatModeScope floatMode;
+    const Bounds area = boundsWithin(framebuffer, clear.area);
+    if (area.empty()) return;
+    const auto clearPlane = [&](const pipeline::Attachment& attachment, unsigned plane, uint32_t value, uint32_t mask) {
+        for (uint32_t layer = 0; mask != 0 && layer < framebuffer.layers; ++layer)
+            Image::of(*attachment.image).clear(plane, attachment.layer + layer, area, value, mask);
+    };
+    for (unsigned target = 0; target < pipeline::kMaxColorTargets; ++target) {
+        const pipeline::Attachment& color = framebuffer.colors[target];
+        if (color.image == nullptr || clear.colorMasks[target] == 0) continue;
+        const pipeline::TexelBits value = packTexel(color.format, clear.color);
+        const pipeline::TexelBits mask = writtenBits(color.format, clear.colorMasks[target]);
+        for (unsigned plane = 0; plane < layoutOf(color.format).planes(); ++plane)
+            clearPlane(color, plane, value[plane], mask[plane]);
+    }
+    if (const pipeline::Attachment& depth = framebuffer.depth; depth.image != nullptr && clear.clearsDepth)
+        clearPlane(depth, 0, packTexel(depth.format, {std::bit_cast<uint32_t>(clear.depth)})[0], ~0u);
+    if (const pipeline::Attachment& stencil = framebuffer.stencil; stencil.image != nullptr && clear.stencilMask != 0)
+        clearPlane(stencil, layoutOf(stencil.format).stencil.offset / 32, clear.stencil, clear.stencilMask | ~0xffu);
+}
+
+}  // namespace tessera::cpu

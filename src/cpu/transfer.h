@@ -1,0 +1,18 @@
+// Work on images that needs no kernel: moving texels to and from the host and between images, and clearing.
+#pragma once
+
+#include "cpu/image.h"
+#include "pipeline/device.h"
+
+namespace tessera::cpu {
+
+void writeTexels(Image& image, const pipeline::Box& box, const pipeline::HostTexels& source);
+void readTexels(Image& image, const pipeline::Box& box, const pipeline::HostTexels& destination);
+void copyTexels(Image& source, const pipeline::Box& from, Image& destination, const pipeline::Box& to);
+
+void clearFramebuffer(const pipeline::Framebuffer& framebuffer, const pipeline::Clear& clear);
+
+// The part of the rectangle that lies in the framebuffer.
+Bounds boundsWithin(const pipeline::Framebuffer& framebuffer, const pipeline::Rect& rect);
+
+}  // namespace tessera::cpu

@@ -1,0 +1,21 @@
+// From covered samples to written pixels, as IR.
+#pragma once
+
+#include "pipeline/linkage.h"
+#include "pipeline/pixel_access.h"
+
+namespace tessera::pipeline {
+
+struct Fragments {
+    ir::Pointer bindings;  // the draw's Bindings
+    const PrimitiveAccess& primitive;
+    const PixelAccess& pixels;
+    ir::Int x, y;
+    Coverage covered;  // what passed Linkage::earlyTests
+};
+
+// Interpolates, shades, runs the tests that had to wait for the shader, and blends. Returns the samples that passed.
+Coverage shadeFragments(const Shader& shader, const Variant& variant, const Linkage& linkage,
+                        const Fragments& fragments);
+
+}  // namespace tessera::pipeline
