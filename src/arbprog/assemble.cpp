@@ -9,6 +9,7 @@
 #include "ir/optimize.h"
 #include "ir/shader_ops.h"
 #include "pipeline/attribute_slots.h"
+#include "pipeline/fog.h"
 #include "support/text.h"
 
 namespace tessera::arbprog {
@@ -239,8 +240,11 @@ private:
     void transformPosition() {
         const Float4 vertex = Attribute{4 * pipeline::attribute::kPosition}.read();
         for (uint32_t row = 0; row < 4; ++row) {
-            const Float4 coefficients = registers_.read(matrixRow("gl_ModelViewProjectionMatrix", "", row));
-            registers_.outputs()[varying::kPosition + row] = ir::dot(coefficients, vertex);
+            const auto transformed = [&](std::string_view matrix) {
+                return ir::dot(registers_.read(matrixRow(matrix, "", row)), vertex);
+            };
+            registers_.outputs()[varying::kPosition + row] = transformed("gl_ModelViewProjectionMatrix");
+            registers_.outputs()[varying::kClipVertex + row] = transformed("gl_ModelViewMatrix");
         }
     }
 
@@ -248,10 +252,9 @@ private:
         const Float distance = Attribute{varying::kFog, Attribute::Shape::Scalar}.read()[0];
         const auto [density, end, scale, unused] =
             registers_.read(stateParameter("gl_Fog.density gl_Fog.end gl_Fog.scale 0"));
-        const Float depth = density * distance;
-        const Float visibility = ir::saturate(options_.linearFog    ? (end - distance) * scale
-                                              : options_.squaredFog ? ir::exp(-(depth * depth))
-                                                                    : ir::exp(-depth));
+        using pipeline::FogMode;
+        const FogMode mode = options_.linearFog ? FogMode::Linear : options_.squaredFog ? FogMode::Exp2 : FogMode::Exp;
+        const Float visibility = pipeline::fogVisibility(mode, distance, density, end, scale);
         const Float4 fogColor = registers_.read(stateParameter("gl_Fog.color:0:4"));
         for (uint32_t component = 0; component < 4 * pipeline::kMaxColorTargets; ++component) {
             Float& color = registers_.outputs()[pipeline::fragment_output::kColor + component];

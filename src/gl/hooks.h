@@ -52,6 +52,7 @@ void updateTextures(Context& context);
 void initPrograms(Context& context);
 Value queryProgramState(Context& context, GLenum name);
 Capability findProgramCapability(Context& context, GLenum name);
+const char* programErrorString(Context& context);  // GL_PROGRAM_ERROR_STRING_ARB
 // For every draw with any dirty bit. Sets shaders, constants and origins; without a vertex shader nothing is drawn.
 void updateShaders(Context& context);
 

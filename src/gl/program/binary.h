@@ -1,0 +1,19 @@
+// Program binaries. One holds the inputs of a link and no compiled code, so that every later release can load it.
+//
+// Numbers are little-endian and 32 bits wide. A string or a list is its length, then its contents.
+//   "TESSPROG", version, checksum of the rest (XXH3, 64 bits)
+//   shaders:           list of (stage: 0 vertex, 1 geometry, 2 fragment; list of strings)
+//   attributes:        list of (name, location, index)
+//   fragment outputs:  the same
+//   captured varyings: list of names; then 1 if they are captured separately, else 0
+#pragma once
+
+#include <string>
+
+#include "gl/program/program.h"
+
+namespace tessera::gl {
+
+std::string encodeBinary(const LinkInputs& inputs);
+
+}  // namespace tessera::gl

@@ -1,0 +1,98 @@
+// Shader objects.
+#include <algorithm>
+#include <cstring>
+
+#include "gl/program/compiler.h"
+#include "gl/program/program_state.h"
+
+namespace tessera::gl {
+namespace {
+
+constexpr std::array<GLenum, pipeline::kStageCount> kShaderTypes = {GL_VERTEX_SHADER, GL_GEOMETRY_SHADER,
+                                                                    GL_FRAGMENT_SHADER};
+
+std::string joined(const ShaderObject& shader) {
+    std::string source;
+    if (shader.text) {
+        for (const std::string& string : shader.text->strings) source += string;
+    }
+    return source;
+}
+
+}  // namespace
+
+GLuint CreateShader(Context& context, GLenum type) {
+    const auto* found = std::find(kShaderTypes.begin(), kShaderTypes.end(), type);
+    requireEnum(found != kShaderTypes.end() && context.knows(type), type, "shader type");
+    auto& names = context.shared->shadersAndPrograms;
+    return names.create<ShaderObject>(names.reserve(), static_cast<pipeline::Stage>(found - kShaderTypes.begin()))->name;
+}
+
+GLboolean IsShader(Context& context, GLuint shader) { return findShader(context, shader) != nullptr; }
+
+void ShaderSource(Context& context, GLuint shader, GLsizei count, const GLchar* const* string, const GLint* length) {
+    ShaderObject& object = getShader(context, shader);
+    require(count >= 0, GL_INVALID_VALUE, "the count {} is negative", count);
+    require(string != nullptr || count == 0, GL_INVALID_VALUE, "the array of strings is null");
+    ShaderText source = {object.stage};
+    for (GLsizei i = 0; i < count; ++i) {
+        require(string[i] != nullptr, GL_INVALID_OPERATION, "string {} is null", i);
+        // Some clients count the terminator.
+        const bool isCounted = length && length[i] >= 0;
+        source.strings.emplace_back(string[i], isCounted ? strnlen(string[i], length[i]) : std::strlen(string[i]));
+    }
+    object.text = std::make_shared<const ShaderText>(std::move(source));
+}
+
+void CompileShader(Context& context, GLuint shader) {
+    ShaderObject& object = getShader(context, shader);
+    object.log = object.text ? "" : "error: the shader has no source\n";
+    object.compiled = object.text ? compileText(context, *object.text, object.log) : nullptr;
+    object.compiledText = object.text;
+}
+
+void GetShaderiv(Context& context, GLuint shader, GLenum pname, GLint* params) {
+    queryShader(context, getShader(context, shader), pname).store(params);
+}
+
+Value queryShader(Context& context, const ShaderObject& shader, GLenum name) {
+    switch (context.knows(name) ? name : GL_NONE) {
+    case GL_SHADER_TYPE: return kShaderTypes[static_cast<size_t>(shader.stage)];
+    case GL_DELETE_STATUS: return shader.deleted;
+    case GL_COMPILE_STATUS: return shader.compiled != nullptr;
+    case GL_COMPLETION_STATUS_KHR: return true;
+    case GL_INFO_LOG_LENGTH: return terminatedLength(shader.log);
+    case GL_SHADER_SOURCE_LENGTH: return shader.text ? joined(shader).size() + 1 : 0;
+    default: failEnum(name, "shader parameter");
+    }
+}
+
+void GetShaderInfoLog(Context& context, GLuint shader, GLsizei bufSize, GLsizei* length, GLchar* infoLog) {
+    returnString(getShader(context, shader).log, bufSize, length, infoLog);
+}
+
+void GetShaderSource(Context& context, GLuint shader, GLsizei bufSize, GLsizei* length, GLchar* source) {
+    returnString(joined(getShader(context, shader)), bufSize, length, source);
+}
+
+// Every precision is computed as IEEE single precision, or as a 32-bit integer.
+void GetShaderPrecisionFormat(Context&, GLenum shadertype, GLenum precisiontype, GLint* range, GLint* precision) {
+    requireEnum(isOneOf(shadertype, GL_VERTEX_SHADER, GL_FRAGMENT_SHADER), shadertype, "shader type");
+    const bool isFloat = isOneOf(precisiontype, GL_LOW_FLOAT, GL_MEDIUM_FLOAT, GL_HIGH_FLOAT);
+    requireEnum(isFloat || isOneOf(precisiontype, GL_LOW_INT, GL_MEDIUM_INT, GL_HIGH_INT), precisiontype, "precision");
+    Value(isFloat ? std::array{127, 127} : std::array{31, 30}).store(range);
+    Value(isFloat ? 23 : 0).store(precision);
+}
+
+void ShaderBinary(Context&, GLsizei count, const GLuint*, GLenum binaryFormat, const void*, GLsizei length) {
+    require(count >= 0 && length >= 0, GL_INVALID_VALUE, "the count {} or the length {} is negative", count, length);
+    fail(GL_INVALID_ENUM, "{} is not a shader binary format: GL_SHADER_BINARY_FORMATS is empty", Enum{binaryFormat});
+}
+
+// A hint, and the compiler holds nothing between compiles.
+void ReleaseShaderCompiler(Context&) {}
+
+// Also a hint: compiles are short enough to finish within their call.
+void MaxShaderCompilerThreadsKHR(Context& context, GLuint count) { context.program->compilerThreads = count; }
+
+}  // namespace tessera::gl
