@@ -1,0 +1,72 @@
+#include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <filesystem>
+#include <fstream>
+#include <thread>
+
+#include "support/processors.h"
+#include "support/worker_pool.h"
+
+namespace tessera {
+namespace {
+
+bool runsEveryItemOnce() {
+    std::vector<std::atomic<int>> calls(5000), seated(threadCount());
+    std::atomic<bool> sharedSeat = false;
+    parallelFor(calls.size(), [&](size_t item, unsigned seat) {
+        if (seated.at(seat)++ != 0) sharedSeat = true;
+        ++calls[item];
+        --seated[seat];
+    });
+    return !sharedSeat && std::all_of(calls.begin(), calls.end(), [](const auto& count) { return count == 1; });
+}
+
+TEST(WorkerPool, ServesSeveralCallersAtOnce) {
+    std::vector<std::jthread> callers;
+    callers.reserve(4);
+    for (int i = 0; i < 4; ++i)
+        callers.emplace_back([] {
+            for (int round = 0; round < 20; ++round) EXPECT_TRUE(runsEveryItemOnce());
+        });
+}
+
+TEST(WorkerPool, HandsAnExceptionToTheCaller) {
+    const auto failing = [](size_t item, unsigned /*seat*/) {
+        if (item == 700) throw std::bad_alloc();
+    };
+    EXPECT_THROW(parallelFor(1000, failing), std::bad_alloc);
+    EXPECT_TRUE(runsEveryItemOnce());
+}
+
+TEST(WorkerPool, WorksInAForkedChild) {
+    ASSERT_TRUE(runsEveryItemOnce());
+    const pid_t child = fork();
+    if (child == 0) _exit(runsEveryItemOnce() ? 0 : 1);
+    int status = -1;
+    waitpid(child, &status, 0);
+    EXPECT_EQ(status, 0);
+}
+
+TEST(Processors, TheTightestQuotaOnThePathCounts) {
+    const std::filesystem::path root = testing::TempDir() + "cgroup" + std::to_string(getpid());
+    const auto write = [&](const std::string& file, const char* contents) {
+        std::filesystem::create_directories((root / file).parent_path());
+        std::ofstream(root / file) << contents;
+    };
+    write("jobs/cpu.max", "250000 100000\n");
+    write("jobs/one/cpu.max", "max 100000\n");
+    write("jobs/two/cpu.max", "50000 100000\n");
+    write("old/cpu.cfs_quota_us", "400000\n");
+    write("old/cpu.cfs_period_us", "100000\n");
+    EXPECT_EQ(cgroupQuota(root, "/"), 0u);
+    EXPECT_EQ(cgroupQuota(root, "/jobs/one"), 3u);
+    EXPECT_EQ(cgroupQuota(root, "/jobs/two"), 1u);
+    EXPECT_EQ(cgroupQuota(root, "/old"), 4u);
+    std::filesystem::remove_all(root);
+}
+
+}  // namespace
+}  // namespace tessera
