@@ -1,6 +1,7 @@
 // The list of targets, and the choice among them.
 #include "codegen/compile.h"
 #include "codegen/interpreter_target.h"
+#include "codegen/jit_target.h"
 #include "support/settings.h"
 #include "support/text.h"
 
@@ -11,6 +12,8 @@ namespace {
 const std::vector<const Target*>& targets() {
     static const auto& list = *[] {
         auto* found = new std::vector<const Target*>;
+        const auto registers = debugging(DebugFlag::Spill) ? JitTarget::Registers::Few : JitTarget::Registers::All;
+        for (const InstructionSet* set : hostInstructionSets()) found->push_back(new JitTarget(*set, registers));
         found->push_back(new InterpreterTarget(kMaxLanes));
         return found;
     }();

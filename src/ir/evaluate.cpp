@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "support/float_mode.h"
+#include "support/half.h"
 
 namespace tessera::ir {
 namespace {
@@ -22,22 +23,6 @@ constexpr uint32_t kSign = 0x80000000, kExponent = 0x7f800000;
 
 uint32_t toInteger(float value) {
     return value >= -0x1p31f && value < 0x1p31f ? static_cast<uint32_t>(static_cast<int32_t>(value)) : kSign;
-}
-
-uint32_t halfToFloat(uint32_t half) {
-    const uint32_t sign = (half & 0x8000) << 16, exponent = half >> 10 & 31, fraction = half & 0x3ff;
-    if (exponent == 0) return sign | bits(static_cast<float>(fraction) * 0x1p-24f);
-    if (exponent == 31) return sign | kExponent | fraction << 13 | (fraction != 0 ? 0x400000 : 0);
-    return sign | (exponent + 112) << 23 | fraction << 13;
-}
-
-uint32_t floatToHalf(uint32_t word) {
-    const uint32_t sign = word >> 16 & 0x8000, magnitude = word & ~kSign;
-    if (magnitude > kExponent) return sign | 0x7e00 | (magnitude >> 13 & 0x3ff);
-    if (magnitude >= bits(65520.0f)) return sign | 0x7c00;
-    // Next to one half, a float's last place is that of a denormal half.
-    if (magnitude < bits(0x1p-14f)) return sign | (bits(real(magnitude) + 0.5f) - bits(0.5f));
-    return sign | (magnitude - (112 << 23) + 0xfff + (magnitude >> 13 & 1)) >> 13;
 }
 
 uint32_t pickBytes(uint32_t word, uint32_t sources) {
@@ -105,8 +90,8 @@ void evaluate(const Instruction& instruction, unsigned lanes, uint32_t* result, 
     case Op::TruncToInt: return unary([](W a) { return toInteger(real(a)); });
     case Op::RoundToInt: return unary([](W a) { return toInteger(std::rint(real(a))); });
     case Op::IntToFloat: return unary([](W a) { return bits(static_cast<float>(integer(a))); });
-    case Op::HalfToFloat: return unary(halfToFloat);
-    case Op::FloatToHalf: return unary(floatToHalf);
+    case Op::HalfToFloat: return unary([](W a) { return bits(tessera::halfToFloat(a)); });
+    case Op::FloatToHalf: return unary([](W a) { return tessera::floatToHalf(real(a)); });
 
     case Op::IAdd: return binary([](W a, W b) { return a + b; });
     case Op::ISub: return binary([](W a, W b) { return a - b; });

@@ -235,7 +235,7 @@ private:
     // Moves the constant parts of an address into the immediate.
     Value memory() {
         const Op op = instruction_.op;
-        if (op != Op::LoadQuads && withConstant(a, Op::Offset) && addToOffset(operand(a, 1))) a = operand(a, 0);
+        foldCommonOffset();
         if ((op == Op::StoreLanes || op == Op::StoreQuad) && c != kNoValue && is(c, 1)) c = kNoValue;
         if ((op != Op::Load && op != Op::Store) || b == kNoValue) return kNoValue;
         if (isConstant(b) && addToOffset(b)) {
@@ -244,6 +244,18 @@ private:
             b = operand(b, 0);
         }
         return kNoValue;
+    }
+
+    void foldCommonOffset() {
+        if (!withConstant(a, Op::Offset)) return;
+        const Value bytes = operand(a, 1);
+        std::array<Value, 4> operands = instruction_.operands;
+        for (size_t i = 0; i < operands.size(); ++i) {
+            if (operands[i] == kNoValue || !isAddress(instruction_.op, i)) continue;
+            if (opOf(operands[i]) != Op::Offset || operand(operands[i], 1) != bytes) return;
+            operands[i] = operand(operands[i], 0);
+        }
+        if (addToOffset(bytes)) instruction_.operands = operands;
     }
 
     bool addToOffset(Value bytes) {
@@ -259,6 +271,7 @@ private:
         switch (instruction_.op) {
         case Op::QuadSwizzle: return isConstant(a) || instruction_.immediate == 0xe4 ? a : kNoValue;
         case Op::Ballot: return is(a, 0) ? constant(0) : kNoValue;
+        case Op::MinAcross:
         case Op::FirstWhere: return isConstant(a) ? a : kNoValue;
         case Op::Offset: return is(b, 0) ? a : kNoValue;
         case Op::Extract: return opOf(a) == Op::Tuple ? operand(a, instruction_.immediate) : kNoValue;

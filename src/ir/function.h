@@ -36,7 +36,7 @@ struct Instruction {
 // The immediate of loads and stores.
 struct MemoryAccess {
     int32_t offset : 24 = 0;   // bytes, added to the address
-    uint32_t size : 3 = 4;     // of one element: 1, 2 or 4 bytes, zero-extended. A narrow gather may read 4
+    uint32_t size : 3 = 4;     // of one element: 1, 2 or 4 bytes, zero-extended. A gather may read 4 bytes more
     uint32_t stable : 1 = 0;   // nothing writes this memory while the kernel runs, so a load may be shared or sunk
     uint32_t anytime : 1 = 0;  // stable, and safe to read even where control flow would not have reached the load
     uint32_t quad : 3 = 0;     // for StoreQuad

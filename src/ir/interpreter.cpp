@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cassert>
 #include <cstring>
+#include <functional>
 #include <memory>
 #include <utility>
 
@@ -122,7 +123,13 @@ private:
         const auto store = [&](uint32_t mask, Value value, auto address) {
             forLanes(mask & active_, [&](unsigned lane) { std::memcpy(address(lane), words(value) + lane, size); });
         };
-        const auto consecutive = [&](unsigned lane) { return base + lane * size; };
+        const auto element = [&](Value pointer, unsigned i) {
+            return slots_[pointer].pointer + access.offset + i * size;
+        };
+        const auto consecutive = [&](unsigned lane) {
+            const Value upper = instruction.operands[instruction.op == Op::LoadLanes ? 1 : 3];
+            return upper != kNoValue && lane >= lanes_ / 2 ? element(upper, lane - lanes_ / 2) : element(a, lane);
+        };
 
         switch (instruction.op) {
         case Op::Load:
@@ -137,15 +144,16 @@ private:
                 return;
             }
             return store(~0u, c, indexed);
+        case Op::LoadWindow:
+            return load(
+                [&](unsigned lane) { return element((words(c)[lane] & 16) != 0 ? b : a, words(c)[lane] & 15); });
         case Op::LoadLanes: return load(consecutive);
         case Op::StoreLanes: return store(lanesWhere(c), b, consecutive);
         case Op::LoadQuads:
-            return load([&](unsigned lane) {
-                return slots_[instruction.operands[lane / 4]].pointer + access.offset + lane % 4 * size;
-            });
+            return load([&](unsigned lane) { return element(instruction.operands[lane / 4], lane % 4); });
         default:
             return store(lanesWhere(c) & 0xfu << 4 * access.quad, b,
-                         [&](unsigned lane) { return consecutive(lane % 4); });
+                         [&](unsigned lane) { return element(a, lane % 4); });
         }
     }
 
@@ -176,6 +184,7 @@ private:
             return forLanes(
                 ~0u, [&](unsigned lane) { result[lane] = words(a)[(lane & ~3u) + (immediate >> lane % 4 * 2 & 3)]; });
         case Op::Ballot: return fill(at, lanesWhere(a));
+        case Op::MinAcross: return fill(at, *std::min_element(words(a), words(a) + lanes_, std::less<int32_t>()));
         case Op::FirstWhere: return fill(at, words(a)[std::countr_zero(lanesWhere(b)) % 32]);
         case Op::Variable: return fill(at, 0);
         case Op::Get: slots_[at] = slots_[a]; return;

@@ -30,6 +30,7 @@ constexpr bool isLaneWise(Op op) { return op >= Op::FAdd && op <= Op::PickBytes;
 constexpr bool isMemoryAccess(Op op) { return op >= Op::Load && op <= Op::StoreQuad; }
 constexpr bool isShaderOp(Op op) { return op >= Op::Input; }
 constexpr bool opensRegion(Op op) { return op == Op::If || op == Op::Block || op == Op::Loop; }
+constexpr bool isAddress(Op op, size_t operand) { return (info(op).operands[operand] | 0x20) == 'p'; }
 bool isCommutative(Op op);  // in its first two operands
 
 // MemoryAccess as an immediate. Its bit-fields fill 32 bits.

@@ -22,8 +22,8 @@ T makeWith(Op op, uint32_t immediate, Handle a = {}) {
 Value access(Op op, Type type, std::array<Value, 4> operands, At at, uint32_t quad = 0) {
     auto offset = static_cast<int32_t>(at.offset);
     if (!fitsAccessOffset(offset)) {
-        for (Value& pointer : std::span(operands).first(op == Op::LoadQuads ? 4 : 1)) {
-            if (pointer != kNoValue) pointer = (as<Pointer>(pointer) + offset).id;
+        for (size_t i = 0; i < operands.size(); ++i) {
+            if (operands[i] != kNoValue && isAddress(op, i)) operands[i] = (as<Pointer>(operands[i]) + offset).id;
         }
         offset = 0;
     }
@@ -35,7 +35,9 @@ Value access(Op op, Type type, std::array<Value, 4> operands, At at, uint32_t qu
     return Builder::current().emit({op, type, immediateOf(immediate), operands});
 }
 
-std::array<Value, 4> operands(Handle a, Handle b = {}, Handle c = {}) { return {a.id, b.id, c.id, kNoValue}; }
+std::array<Value, 4> operands(Handle a, Handle b = {}, Handle c = {}, Handle d = {}) {
+    return {a.id, b.id, c.id, d.id};
+}
 
 void region(Op op, FunctionRef<void(Region)> body) {
     body(Region{Builder::current().emit(op)});
@@ -142,6 +144,7 @@ Float ddy(Float a) {
     return floatFromBits(quadSwizzle(bitsOf(a), {1, 1, 3, 3})) - below;
 }
 Int ballot(Bool a) { return make<Int>(Op::Ballot, a); }
+Int minAcross(Int a) { return make<Int>(Op::MinAcross, a); }
 Int firstWhere(Int a, Bool where) { return make<Int>(Op::FirstWhere, a, where); }
 
 Pointer parameter(uint32_t index) { return makeWith<Pointer>(Op::Parameter, index); }
@@ -151,7 +154,13 @@ Int load(Pointer base, At at) { return load(base, Int(), at); }
 Int load(Pointer base, Int bytes, At at) { return as<Int>(access(Op::Load, Type::Word, operands(base, bytes), at)); }
 Float loadFloat(Pointer base, At at) { return floatFromBits(load(base, at)); }
 Pointer loadPointer(Pointer base, At at) { return as<Pointer>(access(Op::Load, Type::Pointer, operands(base), at)); }
-Int loadLanes(Pointer base, At at) { return as<Int>(access(Op::LoadLanes, Type::Word, operands(base), at)); }
+Int loadLanes(Pointer base, At at) { return loadHalves(base, {}, at); }
+Int loadHalves(Pointer lower, Pointer upper, At at) {
+    return as<Int>(access(Op::LoadLanes, Type::Word, operands(lower, upper), at));
+}
+Int loadWindow(Pointer first, Pointer second, Int index, At at) {
+    return as<Int>(access(Op::LoadWindow, Type::Word, operands(first, second, index), at));
+}
 Int loadQuads(std::span<const Pointer> quads, At at) {
     std::array<Value, 4> pointers = operands({});
     for (size_t i = 0; i < quads.size(); ++i) pointers[i] = quads[i].id;
@@ -161,8 +170,9 @@ void store(Pointer base, Handle value, At at) { store(base, Int(), value, at); }
 void store(Pointer base, Int bytes, Handle value, At at) {
     access(Op::Store, Type::Void, operands(base, bytes, value), at);
 }
-void storeLanes(Pointer base, Handle value, Bool where, At at) {
-    if (constantBits(where) != 0u) access(Op::StoreLanes, Type::Void, operands(base, value, where), at);
+void storeLanes(Pointer base, Handle value, Bool where, At at) { storeHalves(base, {}, value, where, at); }
+void storeHalves(Pointer lower, Pointer upper, Handle value, Bool where, At at) {
+    if (constantBits(where) != 0u) access(Op::StoreLanes, Type::Void, operands(lower, value, where, upper), at);
 }
 void storeQuad(Pointer base, uint32_t quad, Handle value, Bool where, At at) {
     if (constantBits(where) != 0u) access(Op::StoreQuad, Type::Void, operands(base, value, where), at, quad);

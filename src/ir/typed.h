@@ -134,6 +134,7 @@ Int quadSwizzle(Int a, std::array<uint8_t, 4> sources);
 Float ddx(Float a);  // within the pixel's own row of the quad
 Float ddy(Float a);
 Int ballot(Bool a);
+Int minAcross(Int a);
 Int firstWhere(Int a, Bool where);
 
 // When the memory behind a load may change, and whether the address is always valid. See MemoryAccess.
@@ -154,10 +155,13 @@ Int load(Pointer base, Int bytes, At at = {});
 Float loadFloat(Pointer base, At at = {});
 Pointer loadPointer(Pointer base, At at = {});
 Int loadLanes(Pointer base, At at = {});
+Int loadHalves(Pointer lower, Pointer upper, At at = {});
+Int loadWindow(Pointer first, Pointer second, Int index, At at = {.memory = Memory::Stable});  // 16 words at each
 Int loadQuads(std::span<const Pointer> quads, At at = {});  // one pointer for each quad of the target
 void store(Pointer base, Handle value, At at = {});
 void store(Pointer base, Int bytes, Handle value, At at);
 void storeLanes(Pointer base, Handle value, Bool where = {}, At at = {});
+void storeHalves(Pointer lower, Pointer upper, Handle value, Bool where = {}, At at = {});
 void storeQuad(Pointer base, uint32_t quad, Handle value, Bool where = {}, At at = {});
 
 Value declareVariable(Type type);

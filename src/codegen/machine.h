@@ -1,0 +1,113 @@
+// Machine code before registers are chosen: a list of instructions over virtual registers, with labels and jumps.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+namespace tessera::codegen {
+
+// The register files. A target without mask registers keeps a bool in a vector, as all ones or all zeros in each lane.
+// A scalar is a pointer, a zero-extended word, or a bool as 0 or 1.
+enum class Bank : uint8_t { Scalar, Vector, Mask };
+constexpr unsigned kBankCount = 3;
+
+// The IR's operations keep their meaning where they appear, with these differences:
+//   vector shifts     take their count from `immediate` if they lack a second operand, which is otherwise below 32
+//   Fma               negates as `variant` says
+//   scalar Select     is (a, b, x, y): x if `condition` holds between a and b, else y
+//   FirstWhere        takes the ballot of its condition
+//   Offset, Load and  take a scalar index or none; `variant` is kUnsignedIndex if it needs no sign extension
+//     Store
+//   memory accesses   have the displacement in `immediate`. StoreQuad has its quad in `variant`, and no mask
+//   Loop              is the label `immediate`, and ends at the one Jump back to it
+enum class Code : uint8_t {
+#define OP(enumerator, name, operands, result, effect) enumerator,
+#include "ir/ops.def"
+#undef OP
+    Copy,
+    Define,     // emits nothing: marks where a Source::Memory value begins
+    AndNot,     // a & ~b
+    Compare,    // of two scalars, by `condition`
+    Splat,      // a scalar in every lane; 0 or all ones, for a mask
+    FirstLane,  // as a scalar
+    LoadSplat,  // (base, index)
+    Gather,     // (base, offsets). With a `size` of 8 or 16, each quad holds part `variant` of its four lanes' reads
+    Scatter,    // (base, offsets, values, mask or none)
+    ZipLow,     // within each quad: a0 b0 a1 b1
+    ZipHigh,    // a2 b2 a3 b3
+    PairsLow,   // a0 a1 b0 b1
+    PairsHigh,  // a2 a3 b2 b3
+    Evens,      // a0 a2 b0 b2
+    Odds,       // a1 a3 b1 b3
+    SwapQuads,  // quad i reads quad i ^ `immediate`
+    Permute,    // (indices, table): lane i reads the table's lane indices[i], modulo the lane count
+    Label,      // these three have the label in `immediate`
+    Jump,
+    Branch,  // if `condition` holds between two scalars, or between a whole mask and zero
+};
+
+// In pairs of opposites.
+enum class Condition : uint8_t { Equal, NotEqual, Less, NotLess, Below, NotBelow };
+constexpr Condition opposite(Condition condition) {
+    return static_cast<Condition>(static_cast<uint8_t>(condition) ^ 1);
+}
+
+constexpr uint8_t kNegateProduct = 1, kNegateAddend = 2;
+constexpr uint8_t kUnsignedIndex = 1;
+
+using Virtual = uint32_t;
+constexpr Virtual kNone = ~Virtual{0};
+
+// Where a virtual register gets its value.
+enum class Source : uint8_t {
+    Temporary,  // from one instruction
+    Variable,   // from several, the first of which comes before the others on every path
+    Argument,   // word `value` of the frame, which the caller fills
+    Constant,   // `value`, in every lane
+    Memory,     // the unchanging word at `base` + `value`, in every lane. Read again, never spilled
+};
+
+struct VirtualRegister {
+    Bank bank = Bank::Scalar;
+    Source source = Source::Temporary;
+    uint32_t value = 0;
+    Virtual base = kNone;
+
+    bool isRereadable() const { return source == Source::Constant || source == Source::Memory; }
+};
+
+struct MachineInstruction {
+    Code code = Code::Copy;
+    Bank bank = Bank::Scalar;  // of the result, or else of what is stored or tested
+    Condition condition = Condition::Equal;
+    uint8_t size = 4;  // in bytes, of an element in memory
+    uint8_t variant = 0;
+    int32_t immediate = 0;
+    std::array<Virtual, 4> operands = {kNone, kNone, kNone, kNone};
+    Virtual result = kNone;
+
+    bool isFlow() const { return code >= Code::Label || code == Code::Loop; }
+};
+
+// The frame begins with these pointers: the kernel's four parameters, then its tables and its arrays.
+constexpr uint32_t kDataArgument = 4, kArraysArgument = 5, kArgumentCount = 6;
+
+struct MachineFunction {
+    std::vector<MachineInstruction> code;
+    std::vector<VirtualRegister> registers;
+    uint32_t labelCount = 0;
+    uint32_t arrayBytes = 0;
+
+    // Calls `visit` with each register that the instruction needs in order to run.
+    template <class Visit>
+    void forEachUse(const MachineInstruction& instruction, Visit visit) const {
+        for (const Virtual operand : instruction.operands) {
+            if (operand == kNone) continue;
+            visit(operand);
+            if (registers[operand].base != kNone) visit(registers[operand].base);
+        }
+    }
+};
+
+}  // namespace tessera::codegen

@@ -1,0 +1,53 @@
+// Every target against the interpreter, bit for bit. --gtest_repeat=N goes on to further seeds.
+#include <gtest/gtest.h>
+
+#include "codegen/interpreter_target.h"
+#include "codegen/jit_target.h"
+#include "codegen/random_program.h"
+#include "ir/interpreter.h"
+#include "ir/optimize.h"
+#include "ir/text.h"
+#include "support/float_mode.h"
+
+namespace tessera::codegen {
+namespace {
+
+constexpr uint32_t kSeedsPerRun = 500;
+
+RandomProgramMemory resultOf(const Kernel& kernel, uint32_t seed) {
+    RandomProgramMemory memory(seed);
+    const FloatModeScope mode;
+    kernel.run(memory.input.data(), memory.scratch.data(), memory.output.data());
+    return memory;
+}
+
+TEST(RandomPrograms, GiveTheSameBitsOnEveryTarget) {
+    static uint32_t seed = 0;
+    for (const uint32_t end = seed + kSeedsPerRun; seed < end; ++seed) {
+        for (const InstructionSet* set : hostInstructionSets()) {
+            const ir::Function program = randomProgram(seed, set->lanes, Lanes::Interacting);
+            const RandomProgramMemory expected = resultOf(*InterpreterTarget(set->lanes).compile(program), seed);
+            for (const auto registers : {JitTarget::Registers::All, JitTarget::Registers::Few}) {
+                ASSERT_TRUE(resultOf(*JitTarget(*set, registers).compile(program), seed) == expected)
+                    << "seed " << seed << " on " << set->name
+                    << (registers == JitTarget::Registers::Few ? " with few registers\n" : "\n")
+                    << ir::print(ir::optimize(program));
+            }
+        }
+    }
+}
+
+TEST(RandomPrograms, KeepTheirResultsWhenOptimised) {
+    static uint32_t seed = 0;
+    for (const uint32_t end = seed + kSeedsPerRun; seed < end; ++seed) {
+        const ir::Function program = randomProgram(seed, 8, Lanes::Isolated);
+        RandomProgramMemory expected(seed);
+        const FloatModeScope mode;
+        ir::Interpreter(program, 8).run({expected.input.data(), expected.scratch.data(), expected.output.data()});
+        ASSERT_TRUE(resultOf(*InterpreterTarget(8).compile(program), seed) == expected) << "seed " << seed << "\n"
+                                                                                        << ir::print(program);
+    }
+}
+
+}  // namespace
+}  // namespace tessera::codegen
