@@ -7,7 +7,7 @@
 namespace tessera::gl {
 
 constexpr unsigned kMaxVertexAttributes = pipeline::attribute::kGenericCount;
-constexpr int kMaxVertexStride = 2048, kMaxVertexRelativeOffset = 2047;
+constexpr int kMaxVertexRelativeOffset = 2047;
 constexpr unsigned kMaxDrawBuffers = pipeline::kMaxColorTargets, kMaxDualSourceDrawBuffers = 1;
 constexpr unsigned kMaxTextureUnits = 48;  // combined image units
 constexpr unsigned kMaxFixedTextureUnits = pipeline::kMaxTextureCoordinates;

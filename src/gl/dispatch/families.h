@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "gl/hooks.h"
-#include "gl/vertex/vertex_array.h"
+#include "gl/vertex/arrays.h"
 #include "support/float_mode.h"
 
 namespace tessera::gl {
@@ -53,10 +53,7 @@ inline float normalize(GLubyte value) {
     return kTable[value];
 }
 
-inline unsigned genericSlot(GLuint index) {
-    require(index < kMaxVertexAttributes, GL_INVALID_VALUE, "attribute {} is beyond GL_MAX_VERTEX_ATTRIBS", index);
-    return index;
-}
+inline void requireCount(GLsizei count) { require(count >= 0, GL_INVALID_VALUE, "the count {} is negative", count); }
 
 inline unsigned textureSlot(GLenum texture) {
     requireEnum(texture - GL_TEXTURE0 < kMaxFixedTextureUnits, texture, "texture coordinate set");

@@ -11,6 +11,7 @@ namespace tessera::gl {
 
 // A bit for each Api, as in gl::gate.
 using ApiSet = uint8_t;
+constexpr ApiSet apiBit(Api api) { return static_cast<ApiSet>(1 << static_cast<int>(api)); }
 
 struct CommandInfo {
     const char* name;

@@ -26,6 +26,11 @@ inline bool isCapturing(const Context& context) {
     return context.capture->bound->active && !context.capture->bound->paused;
 }
 
+void requireInactive(const TransformFeedback& object);
+IndexedBinding& captureBinding(TransformFeedback& object, GLuint index);
+// For glDrawTransformFeedback.
+uint32_t capturedVertexCount(Context& context, GLuint name);
+
 // Whether any of the context's transform feedback objects is active, paused or not, with this program.
 bool isCapturedFrom(const Context& context, const Object& program);
 

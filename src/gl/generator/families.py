@@ -23,7 +23,7 @@ SLOTS = {
     "Index": "kColorIndex",
     "TexCoord": "kTextureCoordinate",
     "MultiTexCoord": "textureSlot({})",
-    "VertexAttrib": "genericSlot({})",
+    "VertexAttrib": "genericIndex({})",
 }
 NORMALIZED_ATTRIBUTES = {"Normal", "Color", "SecondaryColor"}
 SETTERS = "TexParameter|TextureParameter|SamplerParameter|Light|LightModel|Material|Fog|TexEnv|TexGen|PointParameter"
@@ -127,6 +127,12 @@ def _state_getter(match: re.Match[str], command: Command) -> Forward:
     return _returning_value("GetIndexedState" if match[1] else "GetState", "store", command)
 
 
+def _counted_pointer(match: re.Match[str], command: Command) -> Forward:
+    """EXT_vertex_array's count of static elements is only a hint."""
+    arguments = [name for name in _names(command.parameters) if name != "count"]
+    return Forward(f"requireCount(count), {_call(match[1], arguments)}")
+
+
 UNIFORM = "void Uniform(Context& context, GLint location, const UniformData& data);"
 
 
@@ -152,6 +158,7 @@ FAMILIES: list[tuple[re.Pattern[str], Callable[[re.Match[str], Command], Forward
     (re.compile(rf"({SETTERS}|PixelStore|PixelTransfer)(Iui|Ii|[fid])(v?)"), _setter),
     (re.compile(rf"(Get(?:{GETTERS}))(I)?(?:u?i(?:64)?|[fd])v(?:ARB)?"), _getter),
     (re.compile(r"Get(?:Boolean|Integer|Integer64|Float|Double)(i_)?v"), _state_getter),
+    (re.compile(r"(\w+Pointer)EXT"), _counted_pointer),
     (re.compile(r"Uniform([1-4])(f|i|ui)(v?)"), _uniform),
     (re.compile(r"UniformMatrix([2-4])(?:x([2-4]))?fv"), _uniform_matrix),
 ]

@@ -27,8 +27,9 @@ struct AttributeArray {
 
 struct VertexBinding {
     std::shared_ptr<Buffer> buffer;
-    uintptr_t offset = 0;  // without a buffer, an address in the client's memory
+    uintptr_t offset = 0;
     uint32_t stride = 16, divisor = 0;
+    bool inClientMemory = false;  // the offset is then an address
 };
 
 // Copyable, for glPushClientAttrib. Whoever writes the bound one marks dirty::kAttributes.
@@ -61,9 +62,11 @@ struct VertexState {
     RestartState restart;
     GLint lockedFirst = 0, lockedCount = 0;  // EXT_compiled_vertex_array
 
-    // Derived for draws: the slots that the shaders read from arrays in client memory.
-    uint32_t clientSlots = 0;
+    // Derived for draws: the slots that the pipeline reads, and those of them that lie in client memory.
+    uint32_t usedSlots = 0, clientSlots = 0;
 };
+
+void initVertexState(VertexState& state);
 
 inline void setCurrentValue(Context& context, unsigned slot, const Bits4& value, AttributeKind kind) {
     context.vertex->current[slot] = {value, kind};

@@ -1,0 +1,183 @@
+// The names of buffers, and their binding points.
+#include "gl/buffer/bindings.h"
+
+#include <algorithm>
+
+#include "gl/draw/capture.h"
+#include "gl/state/tables.h"
+#include "gl/vertex/vertex_array.h"
+
+namespace tessera::gl {
+namespace {
+
+constexpr unsigned kMapAlignment = 64, kCaptureAlignment = 4;
+
+struct Target {
+    GLenum target, query;
+    std::shared_ptr<Buffer> BufferState::*binding;
+};
+
+constexpr std::array<Target, 8> kTargets = {{
+    {GL_ARRAY_BUFFER, GL_ARRAY_BUFFER_BINDING, &BufferState::array},
+    {GL_UNIFORM_BUFFER, GL_UNIFORM_BUFFER_BINDING, &BufferState::uniform},
+    {GL_COPY_READ_BUFFER, GL_COPY_READ_BUFFER_BINDING, &BufferState::copyRead},
+    {GL_COPY_WRITE_BUFFER, GL_COPY_WRITE_BUFFER_BINDING, &BufferState::copyWrite},
+    {GL_PIXEL_PACK_BUFFER, GL_PIXEL_PACK_BUFFER_BINDING, &BufferState::pixelPack},
+    {GL_PIXEL_UNPACK_BUFFER, GL_PIXEL_UNPACK_BUFFER_BINDING, &BufferState::pixelUnpack},
+    {GL_TEXTURE_BUFFER, GL_TEXTURE_BUFFER_BINDING, &BufferState::texture},
+    {GL_TRANSFORM_FEEDBACK_BUFFER, GL_TRANSFORM_FEEDBACK_BUFFER_BINDING, &BufferState::capture},
+}};
+
+std::shared_ptr<Buffer>& bindingPoint(Context& context, GLenum target) {
+    if (target == GL_ELEMENT_ARRAY_BUFFER) return context.vertex->array->elements;
+    const auto row = std::find_if(kTargets.begin(), kTargets.end(), [&](auto& each) { return each.target == target; });
+    requireEnum(row != kTargets.end() && context.knows(target), target, "buffer target");
+    return *context.buffer.*row->binding;
+}
+
+IndexedBinding& indexedPoint(Context& context, GLenum target, GLuint index) {
+    if (target == GL_TRANSFORM_FEEDBACK_BUFFER) return captureBinding(*context.capture->bound, index);
+    requireEnum(target == GL_UNIFORM_BUFFER, target, "indexed buffer target");
+    require(index < kMaxUniformBufferBindings, GL_INVALID_VALUE, "index {} is beyond GL_MAX_UNIFORM_BUFFER_BINDINGS", index);
+    return context.buffer->uniformBindings[index];
+}
+
+void bindIndexed(Context& context, GLenum target, GLuint index, IndexedBinding binding) {
+    IndexedBinding& point = indexedPoint(context, target, index);
+    if (target == GL_TRANSFORM_FEEDBACK_BUFFER) requireInactive(*context.capture->bound);
+    bindingPoint(context, target) = binding.buffer;
+    point = std::move(binding);
+    context.markDirty(dirty::kUniformBuffers);
+}
+
+// Deletion reaches the context's own binding points and its bound containers, and no others.
+void unbindEverywhere(Context& context, const Buffer* buffer) {
+    const auto unbind = [&](std::shared_ptr<Buffer>& point) {
+        if (point.get() == buffer) point.reset();
+    };
+    const auto unbindRanges = [&](std::span<IndexedBinding> points) {
+        for (IndexedBinding& point : points) {
+            if (point.buffer.get() == buffer) point = {};
+        }
+    };
+    for (const Target& row : kTargets) unbind(*context.buffer.*row.binding);
+    unbind(context.vertex->array->elements);
+    for (VertexBinding& binding : context.vertex->array->bindings) unbind(binding.buffer);
+    unbindRanges(context.buffer->uniformBindings);
+    unbindRanges(context.capture->bound->bindings);
+    context.markDirty(kBufferUsers);
+}
+
+}  // namespace
+
+pipeline::BufferRange IndexedBinding::range() const {
+    if (!buffer || offset >= buffer->size()) return {};
+    const size_t available = buffer->size() - offset;
+    return {buffer->storage.get(), offset, size == 0 ? available : std::min(size, available)};
+}
+
+Buffer& boundBuffer(Context& context, GLenum target) {
+    Buffer* buffer = bindingPoint(context, target).get();
+    require(buffer != nullptr, GL_INVALID_OPERATION, "no buffer is bound to {}", Enum{target});
+    return *buffer;
+}
+
+Buffer& namedBuffer(Context& context, GLuint name) { return context.shared->buffers.get(name, "buffer"); }
+
+std::shared_ptr<Buffer> bufferToAttach(Context& context, GLuint name) {
+    if (name != 0) namedBuffer(context, name);
+    return context.shared->buffers.share(name);
+}
+
+std::shared_ptr<Buffer> bufferToBind(Context& context, GLuint name) {
+    NameTable<Buffer>& buffers = context.shared->buffers;
+    if (name == 0 || buffers.find(name)) return buffers.share(name);
+    require(!context.isCore() || buffers.isReserved(name), GL_INVALID_OPERATION, "{} is not a name from glGenBuffers", name);
+    return buffers.create(name);
+}
+
+IndexedBinding rangeBinding(GLenum target, std::shared_ptr<Buffer> buffer, GLintptr offset, GLsizeiptr size) {
+    if (!buffer) return {};
+    const bool isCapture = target == GL_TRANSFORM_FEEDBACK_BUFFER;
+    const unsigned alignment = isCapture ? kCaptureAlignment : kUniformBufferAlignment;
+    require(offset >= 0, GL_INVALID_VALUE, "the offset {} is negative", offset);
+    require(size > 0, GL_INVALID_VALUE, "the size {} is not positive", size);
+    require(offset % alignment == 0, GL_INVALID_VALUE, "the offset {} is not a multiple of {}", offset, alignment);
+    require(!isCapture || size % alignment == 0, GL_INVALID_VALUE, "the size {} is not a multiple of {}", size, alignment);
+    return {std::move(buffer), static_cast<size_t>(offset), static_cast<size_t>(size)};
+}
+
+void GenBuffers(Context& context, GLsizei n, GLuint* buffers) { context.shared->buffers.generate(n, buffers); }
+
+void CreateBuffers(Context& context, GLsizei n, GLuint* buffers) {
+    NameTable<Buffer>& table = context.shared->buffers;
+    for (GLuint& name : nameList(n, buffers)) name = table.create(table.reserve())->name;
+}
+
+void DeleteBuffers(Context& context, GLsizei n, const GLuint* buffers) {
+    for (const GLuint name : nameList(n, buffers)) {
+        if (Buffer* buffer = context.shared->buffers.find(name)) {
+            buffer->mapping = {};
+            unbindEverywhere(context, buffer);
+        }
+        context.shared->buffers.erase(name);
+    }
+}
+
+GLboolean IsBuffer(Context& context, GLuint buffer) { return context.shared->buffers.find(buffer) != nullptr; }
+
+void BindBuffer(Context& context, GLenum target, GLuint buffer) {
+    std::shared_ptr<Buffer>& point = bindingPoint(context, target);
+    point = bufferToBind(context, buffer);
+}
+
+void BindBufferBase(Context& context, GLenum target, GLuint index, GLuint buffer) {
+    indexedPoint(context, target, index);
+    bindIndexed(context, target, index, {bufferToBind(context, buffer)});
+}
+
+void BindBufferRange(Context& context, GLenum target, GLuint index, GLuint buffer, GLintptr offset, GLsizeiptr size) {
+    indexedPoint(context, target, index);
+    bindIndexed(context, target, index, rangeBinding(target, bufferToBind(context, buffer), offset, size));
+}
+
+void BindBufferOffsetEXT(Context& context, GLenum target, GLuint index, GLuint buffer, GLintptr offset) {
+    requireEnum(target == GL_TRANSFORM_FEEDBACK_BUFFER, target, "indexed buffer target");
+    IndexedBinding binding = rangeBinding(target, bufferToBind(context, buffer), offset, kCaptureAlignment);
+    binding.size = 0;
+    bindIndexed(context, target, index, std::move(binding));
+}
+
+Value queryBufferState(Context& context, GLenum name) {
+    for (const Target& row : kTargets) {
+        if (row.query == name) return Value::mask(nameOf(*context.buffer.*row.binding));
+    }
+    switch (name) {
+    case GL_ELEMENT_ARRAY_BUFFER_BINDING: return Value::mask(nameOf(context.vertex->array->elements));
+    case GL_MAX_UNIFORM_BUFFER_BINDINGS: return kMaxUniformBufferBindings;
+    case GL_MIN_MAP_BUFFER_ALIGNMENT: return kMapAlignment;
+    case GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT: return kUniformBufferAlignment;
+    default: return {};
+    }
+}
+
+Value queryIndexedBinding(const IndexedBinding& binding, GLenum name) {
+    if (isOneOf(name, GL_UNIFORM_BUFFER_START, GL_TRANSFORM_FEEDBACK_BUFFER_START)) return binding.offset;
+    if (isOneOf(name, GL_UNIFORM_BUFFER_SIZE, GL_TRANSFORM_FEEDBACK_BUFFER_SIZE)) return binding.size;
+    return Value::mask(nameOf(binding.buffer));
+}
+
+Value queryIndexedBufferState(Context& context, GLenum name, GLuint index) {
+    switch (name) {
+    case GL_TRANSFORM_FEEDBACK_BUFFER_BINDING:
+    case GL_TRANSFORM_FEEDBACK_BUFFER_SIZE:
+    case GL_TRANSFORM_FEEDBACK_BUFFER_START:
+        return queryIndexedBinding(indexedPoint(context, GL_TRANSFORM_FEEDBACK_BUFFER, index), name);
+    case GL_UNIFORM_BUFFER_BINDING:
+    case GL_UNIFORM_BUFFER_SIZE:
+    case GL_UNIFORM_BUFFER_START: return queryIndexedBinding(indexedPoint(context, GL_UNIFORM_BUFFER, index), name);
+    default: return {};
+    }
+}
+
+}  // namespace tessera::gl

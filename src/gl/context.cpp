@@ -1,0 +1,73 @@
+// Making a context, and what its API has.
+#include "gl/context.h"
+
+#include <algorithm>
+
+#include "gl/debug/debug_state.h"
+#include "gl/dispatch/tables.h"
+#include "gl/draw/capture.h"
+#include "gl/hooks.h"
+#include "gl/query/query.h"
+#include "gl/state/render_state.h"
+#include "gl/vertex/vertex_array.h"
+
+namespace tessera::gl {
+namespace {
+
+// Indexed by enumerant, since every glEnable and glGet asks.
+struct EnumerantApis {
+    EnumerantApis() {
+        for (const EnumerantInfo& row : enumerants()) apis[row.value] = row.apis;
+    }
+    std::array<ApiSet, 0x10000> apis = {};
+};
+
+std::shared_ptr<RenderState> makeRenderState(Api api) {
+    auto state = std::make_shared<RenderState>();
+    if (api != Api::Compatibility) state->shading.clampVertexColor = state->color.clampFragmentColor = GL_FALSE;
+    state->color.framebufferSrgb = state->seamlessCubeMaps = api == Api::Es;
+    return state;
+}
+
+}  // namespace
+
+Context::Context(pipeline::Device& renderer, const ContextRequest& request)
+    : gate(apiBit(request.api)),
+      api(request.api),
+      version(highestVersion(request.api)),
+      flags(request.flags),
+      shared(request.shareWith ? request.shareWith->shared : std::make_shared<ShareGroup>()),
+      device(renderer),
+      queue(renderer.createQueue()),
+      blitter(renderer, *queue),
+      resolveImage(request.resolveImage),
+      debug(std::make_shared<DebugState>()),
+      render(makeRenderState(api)),
+      buffer(std::make_shared<BufferState>()),
+      vertex(std::make_shared<VertexState>()),
+      query(std::make_shared<QueryState>()),
+      capture(std::make_shared<CaptureState>()) {
+    debug->enabled = flags.debug;
+    initVertexState(*vertex);
+    capture->bound = capture->defaultObject = std::make_shared<TransformFeedback>(0);
+
+    const ShareLock lock(*this);
+    initTextures(*this);
+    initLegacy(*this);
+    initPrograms(*this);
+}
+
+Context::~Context() = default;
+
+bool Context::knows(GLenum value) const {
+    static const EnumerantApis kTable;
+    return value < kTable.apis.size() && (kTable.apis[value] & gate) != 0;
+}
+
+bool Context::advertises(std::string_view extension) const {
+    const auto table = extensions();
+    const auto row = std::partition_point(table.begin(), table.end(), [&](auto& each) { return each.name < extension; });
+    return row != table.end() && row->name == extension && (row->apis & apiBit(api)) != 0;
+}
+
+}  // namespace tessera::gl

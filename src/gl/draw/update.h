@@ -1,0 +1,27 @@
+// The frame's own steps in bringing the draw state up to date. They follow the rules of those in gl/hooks.h.
+#pragma once
+
+#include "gl/context.h"
+
+namespace tessera::gl {
+
+void updateRaster(Context& context);
+void updateOutput(Context& context);
+void updateCapture(Context& context);
+
+// Works out VertexState::usedSlots, from the vertex shader and the raster state.
+void updateUsedSlots(Context& context);
+void useCurrentValue(Context& context, unsigned slot);
+// From the bound vertex array. Arrays in client memory still need copyClientArrays().
+void updateAttributes(Context& context);
+// Copies the elements of those arrays that a draw reads: its instances, and vertices `first` to `last`.
+void copyClientArrays(Context& context, const pipeline::DrawCall& call, uint32_t first, uint32_t last);
+
+// The list that a strip, loop or fan is equivalent to. Polygons count as quads.
+pipeline::Topology basicTopology(pipeline::Topology topology);
+// Fails unless transform feedback, which is capturing, takes the primitives that this draw makes.
+void checkCapturedPrimitive(const Context& context, pipeline::Topology topology);
+// OpenGL ES refuses a draw that would overflow a capture buffer.
+void reserveCaptureRoom(Context& context, const pipeline::DrawCall& call);
+
+}  // namespace tessera::gl

@@ -1,0 +1,162 @@
+// Occlusion, primitive and timer queries, and conditional rendering.
+#include "gl/query/query.h"
+
+#include <chrono>
+
+#include "gl/draw/draw.h"
+#include "gl/value.h"
+
+namespace tessera::gl {
+namespace {
+
+bool isBoolean(GLenum target) { return isOneOf(target, GL_ANY_SAMPLES_PASSED, GL_ANY_SAMPLES_PASSED_CONSERVATIVE); }
+
+std::shared_ptr<Query>& activeQuery(Context& context, GLenum target) {
+    QueryState& state = *context.query;
+    switch (context.knows(target) ? target : GL_NONE) {
+    case GL_ANY_SAMPLES_PASSED:
+    case GL_ANY_SAMPLES_PASSED_CONSERVATIVE:
+    case GL_SAMPLES_PASSED: return state.occlusion;
+    case GL_PRIMITIVES_GENERATED: return state.primitivesGenerated;
+    case GL_TIME_ELAPSED: return state.timeElapsed;
+    case GL_TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN: return state.primitivesCaptured;
+    default: failEnum(target, "query target");
+    }
+}
+
+void requireAnyTarget(Context& context, GLenum target) {
+    if (target != GL_TIMESTAMP || context.isEs()) activeQuery(context, target);
+}
+
+void publishCounters(Context& context) {
+    const auto counterOf = [](const std::shared_ptr<Query>& query) { return query ? query->counter.get() : nullptr; };
+    const QueryState& state = *context.query;
+    context.drawState.queries = {counterOf(state.occlusion), counterOf(state.primitivesGenerated),
+                                 counterOf(state.primitivesCaptured)};
+    context.changes.parts |= pipeline::Changes::kCounting;
+}
+
+uint64_t timeWhenFinished(Context& context) {
+    context.queue->finish();
+    return timestamp();
+}
+
+// The object is made on first use, which also fixes its target.
+std::shared_ptr<Query> queryToStart(Context& context, GLenum target, GLuint name) {
+    require(name != 0 && (context.isCompatibility() || context.queries.isReserved(name)), GL_INVALID_OPERATION,
+            "{} is not a name from glGenQueries", name);
+    std::shared_ptr<Query> query = context.queries.share(name);
+    if (!query) return context.queries.create(name, target);
+    require(!query->active, GL_INVALID_OPERATION, "query {} is already active", name);
+    require(query->target == target, GL_INVALID_OPERATION, "query {} is a {} query", name, Enum{query->target});
+    require(query != context.query->condition, GL_INVALID_OPERATION, "query {} conditions rendering", name);
+    return query;
+}
+
+Query& finishedQuery(Context& context, GLuint name) {
+    Query& query = context.queries.get(name, "query");
+    require(!query.active, GL_INVALID_OPERATION, "query {} is still active", name);
+    return query;
+}
+
+uint64_t resultOf(Context& context, Query& query) {
+    if (query.counter) {
+        query.result = context.queue->read(*query.counter);
+        query.counter.reset();
+    }
+    return isBoolean(query.target) ? query.result != 0 : query.result;
+}
+
+}  // namespace
+
+uint64_t timestamp() {
+    const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
+    return static_cast<uint64_t>(now.count());
+}
+
+void GenQueries(Context& context, GLsizei n, GLuint* ids) { context.queries.generate(n, ids); }
+
+void CreateQueries(Context& context, GLenum target, GLsizei n, GLuint* ids) {
+    requireAnyTarget(context, target);
+    for (GLuint& name : nameList(n, ids)) name = context.queries.create(context.queries.reserve(), target)->name;
+}
+
+void DeleteQueries(Context& context, GLsizei n, const GLuint* ids) {
+    for (const GLuint name : nameList(n, ids)) {
+        if (const Query* query = context.queries.find(name); query && query->active) EndQuery(context, query->target);
+        context.queries.erase(name);
+    }
+}
+
+GLboolean IsQuery(Context& context, GLuint id) { return context.queries.find(id) != nullptr; }
+
+void BeginQuery(Context& context, GLenum target, GLuint id) {
+    std::shared_ptr<Query>& active = activeQuery(context, target);
+    if (active) fail(GL_INVALID_OPERATION, "a {} query is already active", Enum{active->target});
+    std::shared_ptr<Query> query = queryToStart(context, target, id);
+    if (target == GL_TIME_ELAPSED) {
+        query->result = timeWhenFinished(context);
+    } else {
+        query->counter = context.device.createCounter();
+    }
+    query->active = true;
+    active = std::move(query);
+    publishCounters(context);
+}
+
+void EndQuery(Context& context, GLenum target) {
+    std::shared_ptr<Query>& active = activeQuery(context, target);
+    require(active && active->target == target, GL_INVALID_OPERATION, "no {} query is active", Enum{target});
+    if (target == GL_TIME_ELAPSED) active->result = timeWhenFinished(context) - active->result;
+    active->active = false;
+    active.reset();
+    publishCounters(context);
+}
+
+void QueryCounter(Context& context, GLuint id, GLenum target) {
+    requireEnum(target == GL_TIMESTAMP, target, "counter");
+    require(context.queries.isReserved(id), GL_INVALID_OPERATION, "{} is not a name from glGenQueries", id);
+    queryToStart(context, target, id)->result = timeWhenFinished(context);
+}
+
+void GetQueryiv(Context& context, GLenum target, GLenum pname, GLint* params) {
+    requireAnyTarget(context, target);
+    if (pname == GL_CURRENT_QUERY) {
+        const Query* active = target == GL_TIMESTAMP ? nullptr : activeQuery(context, target).get();
+        return Value::mask(active && active->target == target ? active->name : 0).store(params);
+    }
+    requireEnum(pname == GL_QUERY_COUNTER_BITS && !context.isEs(), pname, "parameter of a query target");
+    Value(isBoolean(target) ? 1 : 64).store(params);
+}
+
+Value GetQueryObject(Context& context, GLuint id, GLenum pname) {
+    Query& query = finishedQuery(context, id);
+    switch (context.knows(pname) ? pname : GL_NONE) {
+    case GL_QUERY_RESULT: return resultOf(context, query);
+    case GL_QUERY_RESULT_AVAILABLE: return true;  // asking for it does the work
+    case GL_QUERY_TARGET: return query.target;
+    default: failEnum(pname, "parameter of a query");
+    }
+}
+
+void BeginConditionalRender(Context& context, GLuint id, GLenum mode) {
+    QueryState& state = *context.query;
+    require(!state.condition, GL_INVALID_OPERATION, "conditional rendering has already begun");
+    require(context.queries.find(id) != nullptr, GL_INVALID_VALUE, "{} is not the name of a query", id);
+    requireEnum(mode >= GL_QUERY_WAIT && mode <= GL_QUERY_BY_REGION_NO_WAIT, mode, "conditional rendering mode");
+    Query& query = finishedQuery(context, id);
+    require(query.target == GL_SAMPLES_PASSED || isBoolean(query.target), GL_INVALID_OPERATION,
+            "query {} is not an occlusion query", id);
+    state.conditionPasses = resultOf(context, query) != 0;
+    state.condition = context.queries.share(id);
+}
+
+void EndConditionalRender(Context& context) {
+    require(context.query->condition != nullptr, GL_INVALID_OPERATION, "conditional rendering has not begun");
+    context.query->condition.reset();
+    context.query->conditionPasses = true;
+}
+
+bool passesRenderCondition(Context& context) { return context.query->conditionPasses; }
+
+}  // namespace tessera::gl

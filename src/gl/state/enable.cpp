@@ -1,0 +1,71 @@
+// glEnable and its kin, over every area's table of capabilities.
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "gl/state/render_state.h"
+#include "gl/state/tables.h"
+
+namespace tessera::gl {
+namespace {
+
+constexpr std::array kCapabilityTables = {
+    findFragmentCapability, findRasterCapability, findTextureCapability, findVertexCapability,
+    findLegacyCapability,   findProgramCapability, findDebugCapability,
+};
+
+Capability capability(Context& context, GLenum name) {
+    const Capability found = findCapability(context, name);
+    requireEnum(static_cast<bool>(found), name, "capability");
+    return found;
+}
+
+Capability indexedCapability(Context& context, GLenum name, GLuint index) {
+    requireEnum(name == GL_BLEND, name, "indexed capability");
+    require(index < kMaxDrawBuffers, GL_INVALID_VALUE, "draw buffer {} is beyond GL_MAX_DRAW_BUFFERS", index);
+    return {context.render->color.blending, 1u << index, dirty::kOutput};
+}
+
+}  // namespace
+
+uint32_t Capability::load() const {
+    uint32_t word = 0;
+    std::memcpy(&word, word_, std::min<size_t>(bytes_, sizeof(word)));
+    return word;
+}
+
+bool Capability::isEnabled() const { return (load() & mask_ & -mask_) != 0; }
+
+void Capability::set(Context& context, bool enabled) const {
+    static_assert(std::endian::native == std::endian::little);
+    const uint32_t before = load(), after = enabled ? before | mask_ : before & ~mask_;
+    if (after == before) return;
+    std::memcpy(word_, &after, std::min<size_t>(bytes_, sizeof(after)));
+    context.markDirty(dirtyBits_);
+}
+
+Capability findCapability(Context& context, GLenum name) {
+    if (!context.knows(name)) return {};
+    for (const auto table : kCapabilityTables) {
+        if (const Capability found = table(context, name)) return found;
+    }
+    return {};
+}
+
+void Enable(Context& context, GLenum cap) { capability(context, cap).set(context, true); }
+void Disable(Context& context, GLenum cap) { capability(context, cap).set(context, false); }
+GLboolean IsEnabled(Context& context, GLenum cap) { return capability(context, cap).isEnabled(); }
+
+void Enablei(Context& context, GLenum target, GLuint index) {
+    indexedCapability(context, target, index).set(context, true);
+}
+
+void Disablei(Context& context, GLenum target, GLuint index) {
+    indexedCapability(context, target, index).set(context, false);
+}
+
+GLboolean IsEnabledi(Context& context, GLenum target, GLuint index) {
+    return indexedCapability(context, target, index).isEnabled();
+}
+
+}  // namespace tessera::gl

@@ -1,0 +1,433 @@
+// The state of the per-fragment operations: its commands, its queries and its form for draws.
+#include <algorithm>
+
+#include "gl/draw/update.h"
+#include "gl/state/render_state.h"
+#include "gl/state/tables.h"
+
+namespace tessera::gl {
+namespace {
+
+// The enumerants of a pipeline enumeration, in its order.
+template <class Translated, size_t kCount>
+struct Translation {
+    const char* role;
+    std::array<GLenum, kCount> enumerants;
+
+    Translated operator()(GLenum value) const {
+        const auto found = std::find(enumerants.begin(), enumerants.end(), value);
+        requireEnum(found != enumerants.end(), value, role);
+        return static_cast<Translated>(found - enumerants.begin());
+    }
+};
+
+constexpr Translation<pipeline::StencilOp, 8> kStencilOp = {
+    "stencil operation", {GL_KEEP, GL_ZERO, GL_REPLACE, GL_INCR, GL_DECR, GL_INVERT, GL_INCR_WRAP, GL_DECR_WRAP}};
+
+constexpr Translation<pipeline::BlendOp, 5> kBlendOp = {
+    "blend equation", {GL_FUNC_ADD, GL_FUNC_SUBTRACT, GL_FUNC_REVERSE_SUBTRACT, GL_MIN, GL_MAX}};
+
+constexpr Translation<pipeline::BlendFactor, 19> kBlendFactor = {
+    "blend factor",
+    {GL_ZERO, GL_ONE, GL_SRC_COLOR, GL_ONE_MINUS_SRC_COLOR, GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_DST_COLOR,
+     GL_ONE_MINUS_DST_COLOR, GL_DST_ALPHA, GL_ONE_MINUS_DST_ALPHA, GL_CONSTANT_COLOR, GL_ONE_MINUS_CONSTANT_COLOR,
+     GL_CONSTANT_ALPHA, GL_ONE_MINUS_CONSTANT_ALPHA, GL_SRC_ALPHA_SATURATE, GL_SRC1_COLOR, GL_ONE_MINUS_SRC1_COLOR,
+     GL_SRC1_ALPHA, GL_ONE_MINUS_SRC1_ALPHA}};
+
+pipeline::Compare compareOf(GLenum function) {
+    requireEnum(function >= GL_NEVER && function <= GL_ALWAYS, function, "comparison");
+    return static_cast<pipeline::Compare>(function - GL_NEVER);
+}
+
+bool hasFloatTarget(Context& context) {
+    try {
+        if (context.dirty & dirty::kFramebuffer) updateFramebuffer(context);
+    } catch (const Error&) {
+        return false;  // an incomplete framebuffer has no targets
+    }
+    const auto& targets = context.drawState.framebuffer.colors;
+    return std::any_of(targets.begin(), targets.end(), [](const pipeline::Attachment& target) {
+        return target.image && target.format.encoding == pipeline::Encoding::Float;
+    });
+}
+
+// ---- Draws
+
+pipeline::StencilFace stencilFaceOf(const StencilFaceState& face) {
+    return {{compareOf(face.function), kStencilOp(face.fail), kStencilOp(face.depthFail), kStencilOp(face.pass)},
+            static_cast<uint8_t>(std::clamp(face.reference, 0, 0xff)),
+            static_cast<uint8_t>(face.readMask),
+            static_cast<uint8_t>(face.writeMask)};
+}
+
+pipeline::ColorMode colorModeOf(const ColorState& color, unsigned target) {
+    pipeline::ColorMode mode = {.writeMask = color.writeMasks[target]};
+    if (color.colorLogic) {
+        mode.logic = static_cast<pipeline::LogicOp>(color.logicOp - GL_CLEAR);
+    } else if (color.blending >> target & 1) {
+        const BlendState& blend = color.blend[target];
+        mode.blends = true;
+        mode.color = {kBlendOp(blend.colorEquation), kBlendFactor(blend.sourceColor), kBlendFactor(blend.targetColor)};
+        mode.alpha = {kBlendOp(blend.alphaEquation), kBlendFactor(blend.sourceAlpha), kBlendFactor(blend.targetAlpha)};
+    }
+    return mode;
+}
+
+bool usesSecondSource(const pipeline::ColorMode& mode) {
+    return std::max({mode.color.source, mode.color.target, mode.alpha.source, mode.alpha.target}) >=
+           pipeline::BlendFactor::SecondColor;
+}
+
+uint8_t sampleMaskOf(const MultisampleState& multisample) {
+    uint32_t mask = multisample.usesMask ? multisample.mask : ~0u;
+    if (multisample.usesCoverage) {
+        const uint32_t covered = (1u << roundToInt(multisample.coverage * pipeline::kMultisampleCount)) - 1;
+        mask &= multisample.invertsCoverage ? ~covered : covered;
+    }
+    return static_cast<uint8_t>(mask);
+}
+
+void updateColors(Context& context, pipeline::OutputState& output) {
+    const ColorState& color = context.render->color;
+    const auto& targets = context.drawState.framebuffer.colors;
+    bool dualSource = false;
+    for (unsigned i = 0; i < kMaxDrawBuffers; ++i) {
+        output.colors[i] = targets[i].image ? colorModeOf(color, i) : pipeline::ColorMode{};
+        if (!targets[i].image) continue;
+        dualSource |= usesSecondSource(output.colors[i]);
+        require(!dualSource || i < kMaxDualSourceDrawBuffers, GL_INVALID_OPERATION,
+                "dual-source blending is on, and draw buffer {} is beyond GL_MAX_DUAL_SOURCE_DRAW_BUFFERS", i);
+        require(!targets[i].format.isInteger() || context.fragmentOrigin == Context::Origin::Glsl ||
+                    !context.isCompatibility() || context.render->rasterizerDiscard,
+                GL_INVALID_OPERATION, "draw buffer {} holds integers, which only a fragment shader can write", i);
+    }
+    output.blendColor = color.blendColor;
+    if (output.clampColor) std::transform(color.blendColor.begin(), color.blendColor.end(), output.blendColor.begin(), saturate<float>);
+}
+
+// ---- Commands
+
+// The faces that a command without a face sets.
+std::span<StencilFaceState> activeFaces(Context& context) {
+    StencilState& stencil = context.render->stencil;
+    return std::span(stencil.faces).subspan(stencil.activeFace, stencil.activeFace == StencilState::kFront ? 2 : 1);
+}
+
+std::span<StencilFaceState> namedFaces(Context& context, GLenum face) {
+    requireEnum(isOneOf(face, GL_FRONT, GL_BACK, GL_FRONT_AND_BACK), face, "face");
+    return std::span(context.render->stencil.faces).subspan(face == GL_BACK ? 1 : 0, face == GL_FRONT_AND_BACK ? 2 : 1);
+}
+
+void setStencilFunction(Context& context, std::span<StencilFaceState> faces, GLenum function, GLint reference,
+                        GLuint mask) {
+    compareOf(function);
+    for (StencilFaceState& face : faces) {
+        change(context, face.function, function, dirty::kOutput);
+        change(context, face.reference, reference, dirty::kOutput);
+        change(context, face.readMask, mask, dirty::kOutput);
+    }
+}
+
+void setStencilOperations(Context& context, std::span<StencilFaceState> faces, GLenum onFail, GLenum onDepthFail,
+                          GLenum onPass) {
+    for (const GLenum operation : {onFail, onDepthFail, onPass}) kStencilOp(operation);
+    for (StencilFaceState& face : faces) {
+        change(context, face.fail, onFail, dirty::kOutput);
+        change(context, face.depthFail, onDepthFail, dirty::kOutput);
+        change(context, face.pass, onPass, dirty::kOutput);
+    }
+}
+
+void setStencilMask(Context& context, std::span<StencilFaceState> faces, GLuint mask) {
+    for (StencilFaceState& face : faces) change(context, face.writeMask, mask, dirty::kOutput);
+}
+
+GLuint drawBufferIndex(GLuint index) {
+    require(index < kMaxDrawBuffers, GL_INVALID_VALUE, "draw buffer {} is beyond GL_MAX_DRAW_BUFFERS", index);
+    return index;
+}
+
+std::span<BlendState> blendOf(Context& context, GLuint index) {
+    return std::span(context.render->color.blend).subspan(drawBufferIndex(index), 1);
+}
+
+void setBlendEquations(Context& context, std::span<BlendState> targets, GLenum color, GLenum alpha) {
+    for (const GLenum equation : {color, alpha}) kBlendOp(equation);
+    for (BlendState& blend : targets) {
+        change(context, blend.colorEquation, color, dirty::kOutput);
+        change(context, blend.alphaEquation, alpha, dirty::kOutput);
+    }
+}
+
+void setBlendFactors(Context& context, std::span<BlendState> targets, const std::array<GLenum, 4>& factors) {
+    for (const GLenum factor : factors) {
+        requireEnum(kBlendFactor(factor) < pipeline::BlendFactor::SecondColor || !context.isEs(), factor, "blend factor");
+    }
+    for (BlendState& blend : targets) {
+        change(context, blend.sourceColor, factors[0], dirty::kOutput);
+        change(context, blend.targetColor, factors[1], dirty::kOutput);
+        change(context, blend.sourceAlpha, factors[2], dirty::kOutput);
+        change(context, blend.targetAlpha, factors[3], dirty::kOutput);
+    }
+}
+
+uint8_t channelBits(bool red, bool green, bool blue, bool alpha) {
+    return static_cast<uint8_t>(red | green << 1 | blue << 2 | alpha << 3);
+}
+
+void requireMaskWord(GLuint index) {
+    require(index == 0, GL_INVALID_VALUE, "word {} is beyond GL_MAX_SAMPLE_MASK_WORDS", index);
+}
+
+// ---- Queries
+
+GLint queriedReference(Context& context, const StencilFaceState& face) {
+    GLint bits = 0;
+    queryTextureState(context, GL_STENCIL_BITS).store(&bits);
+    return std::clamp(face.reference, 0, (1 << bits) - 1);
+}
+
+Value queryStencilState(Context& context, GLenum name) {
+    const StencilState& stencil = context.render->stencil;
+    const StencilFaceState &front = stencil.faces[stencil.activeFace], &back = stencil.faces[StencilState::kBack];
+    switch (name) {
+    case GL_ACTIVE_STENCIL_FACE_EXT: return stencil.activeFace == StencilState::kFront ? GL_FRONT : GL_BACK;
+    case GL_STENCIL_BACK_FAIL: return back.fail;
+    case GL_STENCIL_BACK_FUNC: return back.function;
+    case GL_STENCIL_BACK_PASS_DEPTH_FAIL: return back.depthFail;
+    case GL_STENCIL_BACK_PASS_DEPTH_PASS: return back.pass;
+    case GL_STENCIL_BACK_REF: return queriedReference(context, back);
+    case GL_STENCIL_BACK_VALUE_MASK: return Value::mask(back.readMask);
+    case GL_STENCIL_BACK_WRITEMASK: return Value::mask(back.writeMask);
+    case GL_STENCIL_FAIL: return front.fail;
+    case GL_STENCIL_FUNC: return front.function;
+    case GL_STENCIL_PASS_DEPTH_FAIL: return front.depthFail;
+    case GL_STENCIL_PASS_DEPTH_PASS: return front.pass;
+    case GL_STENCIL_REF: return queriedReference(context, front);
+    case GL_STENCIL_VALUE_MASK: return Value::mask(front.readMask);
+    case GL_STENCIL_WRITEMASK: return Value::mask(front.writeMask);
+    default: return {};
+    }
+}
+
+Value queryDrawBufferState(const ColorState& color, GLenum name, GLuint index) {
+    const BlendState& blend = color.blend[index];
+    const unsigned mask = color.writeMasks[index];
+    switch (name) {
+    case GL_BLEND: return color.blending >> index & 1;
+    case GL_BLEND_DST:
+    case GL_BLEND_DST_RGB: return blend.targetColor;
+    case GL_BLEND_DST_ALPHA: return blend.targetAlpha;
+    case GL_BLEND_EQUATION_ALPHA: return blend.alphaEquation;
+    case GL_BLEND_EQUATION_RGB: return blend.colorEquation;
+    case GL_BLEND_SRC:
+    case GL_BLEND_SRC_RGB: return blend.sourceColor;
+    case GL_BLEND_SRC_ALPHA: return blend.sourceAlpha;
+    case GL_COLOR_WRITEMASK: return std::array{mask & 1, mask >> 1 & 1, mask >> 2 & 1, mask >> 3 & 1};
+    default: return {};
+    }
+}
+
+}  // namespace
+
+bool clampsColor(Context& context, GLenum setting) {
+    return setting == GL_FIXED_ONLY ? !hasFloatTarget(context) : setting == GL_TRUE;
+}
+
+Value queriedColor(Context& context, Vector4 color) {
+    if (clampsColor(context, context.render->color.clampFragmentColor)) {
+        for (float& channel : color) channel = saturate(channel);
+    }
+    return Value::normalized(color);
+}
+
+void updateOutput(Context& context) {
+    const RenderState& state = *context.render;
+    pipeline::OutputState& output = context.drawState.output;
+    // The operations on alpha are skipped when the first target holds integers.
+    const pipeline::Attachment& first = context.drawState.framebuffer.colors[0];
+    const bool hasAlpha = !first.image || !first.format.isInteger();
+    output.clampColor = clampsColor(context, state.color.clampFragmentColor);
+    output.alphaTest = compareOf(state.color.alphaTest && hasAlpha ? state.color.alphaFunction : GL_ALWAYS);
+    output.alphaReference = output.clampColor ? saturate(state.color.alphaReference) : state.color.alphaReference;
+    output.alphaToCoverage = state.multisample.alphaToCoverage && hasAlpha;
+    output.alphaToOne = state.multisample.alphaToOne && hasAlpha;
+    output.sampleMask = sampleMaskOf(state.multisample);
+
+    output.stencilTest = state.stencil.test;
+    if (state.stencil.test) {
+        const auto back = state.stencil.twoSided ? StencilState::kTwoSideBack : StencilState::kBack;
+        output.stencil = {stencilFaceOf(state.stencil.faces[StencilState::kFront]), stencilFaceOf(state.stencil.faces[back])};
+    }
+    output.depthTest = compareOf(state.depth.test ? state.depth.function : GL_ALWAYS);
+    output.depthWrite = state.depth.test && state.depth.write;
+    updateColors(context, output);
+    context.changes.parts |= pipeline::Changes::kOutput;
+}
+
+void SampleCoverage(Context& context, GLfloat value, GLboolean invert) {
+    change(context, context.render->multisample.coverage, saturate(value), dirty::kOutput);
+    change(context, context.render->multisample.invertsCoverage, invert != 0, dirty::kOutput);
+}
+
+void SampleMaski(Context& context, GLuint maskNumber, GLbitfield mask) {
+    requireMaskWord(maskNumber);
+    change(context, context.render->multisample.mask, mask, dirty::kOutput);
+}
+
+void AlphaFunc(Context& context, GLenum func, GLfloat ref) {
+    compareOf(func);
+    change(context, context.render->color.alphaFunction, func, dirty::kOutput);
+    change(context, context.render->color.alphaReference, ref, dirty::kOutput);
+}
+
+void ActiveStencilFaceEXT(Context& context, GLenum face) {
+    requireEnum(isOneOf(face, GL_FRONT, GL_BACK), face, "face");
+    context.render->stencil.activeFace = face == GL_FRONT ? StencilState::kFront : StencilState::kTwoSideBack;
+}
+
+void StencilFunc(Context& context, GLenum func, GLint ref, GLuint mask) {
+    setStencilFunction(context, activeFaces(context), func, ref, mask);
+}
+
+void StencilFuncSeparate(Context& context, GLenum face, GLenum func, GLint ref, GLuint mask) {
+    setStencilFunction(context, namedFaces(context, face), func, ref, mask);
+}
+
+void StencilOp(Context& context, GLenum fail, GLenum zfail, GLenum zpass) {
+    setStencilOperations(context, activeFaces(context), fail, zfail, zpass);
+}
+
+void StencilOpSeparate(Context& context, GLenum face, GLenum sfail, GLenum dpfail, GLenum dppass) {
+    setStencilOperations(context, namedFaces(context, face), sfail, dpfail, dppass);
+}
+
+void StencilMask(Context& context, GLuint mask) { setStencilMask(context, activeFaces(context), mask); }
+
+void StencilMaskSeparate(Context& context, GLenum face, GLuint mask) {
+    setStencilMask(context, namedFaces(context, face), mask);
+}
+
+void DepthFunc(Context& context, GLenum func) {
+    compareOf(func);
+    change(context, context.render->depth.function, func, dirty::kOutput);
+}
+
+void DepthMask(Context& context, GLboolean flag) {
+    change(context, context.render->depth.write, flag != 0, dirty::kOutput);
+}
+
+void BlendColor(Context& context, GLfloat red, GLfloat green, GLfloat blue, GLfloat alpha) {
+    change(context, context.render->color.blendColor, {red, green, blue, alpha}, dirty::kOutput);
+}
+
+void BlendEquation(Context& context, GLenum mode) { BlendEquationSeparate(context, mode, mode); }
+void BlendEquationi(Context& context, GLuint buf, GLenum mode) { BlendEquationSeparatei(context, buf, mode, mode); }
+
+void BlendEquationSeparate(Context& context, GLenum modeRGB, GLenum modeAlpha) {
+    setBlendEquations(context, context.render->color.blend, modeRGB, modeAlpha);
+}
+
+void BlendEquationSeparatei(Context& context, GLuint buf, GLenum modeRGB, GLenum modeAlpha) {
+    setBlendEquations(context, blendOf(context, buf), modeRGB, modeAlpha);
+}
+
+void BlendFunc(Context& context, GLenum sfactor, GLenum dfactor) {
+    BlendFuncSeparate(context, sfactor, dfactor, sfactor, dfactor);
+}
+
+void BlendFunci(Context& context, GLuint buf, GLenum src, GLenum dst) {
+    BlendFuncSeparatei(context, buf, src, dst, src, dst);
+}
+
+void BlendFuncSeparate(Context& context, GLenum sfactorRGB, GLenum dfactorRGB, GLenum sfactorAlpha, GLenum dfactorAlpha) {
+    setBlendFactors(context, context.render->color.blend, {sfactorRGB, dfactorRGB, sfactorAlpha, dfactorAlpha});
+}
+
+void BlendFuncSeparatei(Context& context, GLuint buf, GLenum srcRGB, GLenum dstRGB, GLenum srcAlpha, GLenum dstAlpha) {
+    setBlendFactors(context, blendOf(context, buf), {srcRGB, dstRGB, srcAlpha, dstAlpha});
+}
+
+void LogicOp(Context& context, GLenum opcode) {
+    requireEnum(opcode >= GL_CLEAR && opcode <= GL_SET, opcode, "logical operation");
+    change(context, context.render->color.logicOp, opcode, dirty::kOutput);
+}
+
+void ColorMask(Context& context, GLboolean red, GLboolean green, GLboolean blue, GLboolean alpha) {
+    const uint8_t bits = channelBits(red, green, blue, alpha);
+    for (uint8_t& mask : context.render->color.writeMasks) change(context, mask, bits, dirty::kOutput);
+}
+
+void ColorMaski(Context& context, GLuint index, GLboolean r, GLboolean g, GLboolean b, GLboolean a) {
+    change(context, context.render->color.writeMasks[drawBufferIndex(index)], channelBits(r, g, b, a), dirty::kOutput);
+}
+
+void IndexMask(Context& context, GLuint mask) { context.render->color.indexMask = mask; }
+
+void ClampColor(Context& context, GLenum target, GLenum clamp) {
+    RenderState& state = *context.render;
+    requireEnum(target == GL_CLAMP_READ_COLOR ||
+                    (context.isCompatibility() && isOneOf(target, GL_CLAMP_VERTEX_COLOR, GL_CLAMP_FRAGMENT_COLOR)),
+                target, "colour to clamp");
+    requireEnum(isOneOf(clamp, GL_TRUE, GL_FALSE, GL_FIXED_ONLY), clamp, "clamp setting");
+    GLenum& setting = target == GL_CLAMP_READ_COLOR     ? state.color.clampReadColor
+                      : target == GL_CLAMP_VERTEX_COLOR ? state.shading.clampVertexColor
+                                                        : state.color.clampFragmentColor;
+    change(context, setting, clamp, dirty::kRaster | dirty::kOutput | dirty::kFixedFragment | dirty::kFixedValues);
+}
+
+Capability findFragmentCapability(Context& context, GLenum name) {
+    RenderState& state = *context.render;
+    switch (name) {
+    case GL_ALPHA_TEST: return {state.color.alphaTest, dirty::kOutput};
+    case GL_BLEND: return {state.color.blending, (1u << kMaxDrawBuffers) - 1, dirty::kOutput};
+    case GL_COLOR_LOGIC_OP: return {state.color.colorLogic, dirty::kOutput};
+    case GL_DEPTH_TEST: return {state.depth.test, dirty::kOutput};
+    case GL_DITHER: return {state.color.dither, 0};
+    case GL_FRAMEBUFFER_SRGB: return {state.color.framebufferSrgb, dirty::kFramebuffer};
+    case GL_INDEX_LOGIC_OP: return {state.color.indexLogic, 0};
+    case GL_SAMPLE_ALPHA_TO_COVERAGE: return {state.multisample.alphaToCoverage, dirty::kOutput};
+    case GL_SAMPLE_ALPHA_TO_ONE: return {state.multisample.alphaToOne, dirty::kOutput};
+    case GL_SAMPLE_COVERAGE: return {state.multisample.usesCoverage, dirty::kOutput};
+    case GL_SAMPLE_MASK: return {state.multisample.usesMask, dirty::kOutput};
+    case GL_STENCIL_TEST: return {state.stencil.test, dirty::kOutput};
+    case GL_STENCIL_TEST_TWO_SIDE_EXT: return {state.stencil.twoSided, dirty::kOutput};
+    default: return {};
+    }
+}
+
+Value queryFragmentState(Context& context, GLenum name) {
+    const RenderState& state = *context.render;
+    if (const Value value = queryDrawBufferState(state.color, name, 0)) return value;
+    switch (name) {
+    case GL_ALPHA_TEST_FUNC: return state.color.alphaFunction;
+    case GL_ALPHA_TEST_REF:
+        return Value::normalized(clampsColor(context, state.color.clampFragmentColor) ? saturate(state.color.alphaReference) : state.color.alphaReference);
+    case GL_BLEND_COLOR: return queriedColor(context, state.color.blendColor);
+    case GL_CLAMP_FRAGMENT_COLOR: return state.color.clampFragmentColor;
+    case GL_CLAMP_READ_COLOR: return state.color.clampReadColor;
+    case GL_DEPTH_FUNC: return state.depth.function;
+    case GL_DEPTH_WRITEMASK: return state.depth.write;
+    case GL_INDEX_WRITEMASK: return Value::mask(state.color.indexMask);
+    case GL_LOGIC_OP_MODE: return state.color.logicOp;
+    case GL_MAX_DUAL_SOURCE_DRAW_BUFFERS: return kMaxDualSourceDrawBuffers;
+    case GL_MAX_SAMPLE_MASK_WORDS: return 1;
+    case GL_RGBA_FLOAT_MODE_ARB: return hasFloatTarget(context);
+    case GL_SAMPLE_COVERAGE_INVERT: return state.multisample.invertsCoverage;
+    case GL_SAMPLE_COVERAGE_VALUE: return state.multisample.coverage;
+    default: return queryStencilState(context, name);
+    }
+}
+
+Value queryIndexedFragmentState(Context& context, GLenum name, GLuint index) {
+    const RenderState& state = *context.render;
+    if (context.isEs()) return {};
+    if (name == GL_SAMPLE_MASK_VALUE) {
+        requireMaskWord(index);
+        return Value::mask(state.multisample.mask);
+    }
+    return queryDrawBufferState(state.color, name, 0) ? queryDrawBufferState(state.color, name, drawBufferIndex(index))
+                                                      : Value();
+}
+
+}  // namespace tessera::gl

@@ -1,0 +1,268 @@
+// The state between the last vertex stage and the fragment shader: its commands, its queries and its form for draws.
+#include <algorithm>
+
+#include "gl/draw/update.h"
+#include "gl/state/render_state.h"
+#include "gl/state/tables.h"
+
+namespace tessera::gl {
+namespace {
+
+constexpr float kSmoothGranularity = 0.125f;
+
+// NaN gives the lower bound.
+float clampSize(float size, float low, float high) { return size > low ? std::min(size, high) : low; }
+
+pipeline::FillMode fillModeOf(GLenum mode) {
+    using enum pipeline::FillMode;
+    return mode == GL_FILL ? Fill : mode == GL_LINE ? Line : Point;
+}
+
+pipeline::Viewport viewportOf(const ViewportState& viewport) {
+    // Anything further out is invisible either way, and this keeps window coordinates exact.
+    const auto bounded = [](int32_t value) {
+        return static_cast<float>(std::clamp(value, -2 * kMaxViewportSize, 2 * kMaxViewportSize));
+    };
+    const auto [x, y, width, height] = viewport.area;
+    return {bounded(x),      bounded(y), bounded(width), bounded(height), static_cast<float>(viewport.near),
+            static_cast<float>(viewport.far)};
+}
+
+void updatePolygons(const Context& context, pipeline::RasterState& raster) {
+    const PolygonState& polygon = context.render->polygon;
+    raster.frontIsClockwise = polygon.frontFace == GL_CW;
+    raster.cullFront = polygon.culls && polygon.cullFace != GL_BACK;
+    raster.cullBack = polygon.culls && polygon.cullFace != GL_FRONT;
+    raster.fill = {fillModeOf(polygon.mode[0]), fillModeOf(polygon.mode[1])};
+    const bool usesEdgeFlags = context.isCompatibility() && (polygon.mode[0] != GL_FILL || polygon.mode[1] != GL_FILL);
+    raster.edgeFlagAttribute = usesEdgeFlags ? int8_t{pipeline::attribute::kEdgeFlag} : int8_t{-1};
+    raster.offsetEnabled = {polygon.offsetFill, polygon.offsetLine, polygon.offsetPoint};
+    raster.offsetFactor = polygon.offsetFactor;
+    raster.offsetUnits = polygon.offsetUnits;
+    raster.polygonSmooth = polygon.smooth;
+    raster.polygonStippled = polygon.stippled;
+}
+
+void updateLines(const LineState& line, pipeline::RasterState& raster) {
+    raster.lineWidth = clampSize(line.width, 0, kMaxLineWidth);
+    raster.lineSmooth = line.smooth;
+    raster.lineStippled = line.stippled;
+    raster.lineStipple = line.stipplePattern;
+    raster.lineStippleFactor = line.stippleRepeat;
+}
+
+void updatePoints(const Context& context, pipeline::RasterState& raster) {
+    const PointState& point = context.render->point;
+    raster.pointSize = clampSize(point.size, 0, kMaxPointSize);
+    raster.minPointSize = clampSize(point.minSize, context.isEs() ? 1 : 0, kMaxPointSize);
+    raster.maxPointSize = clampSize(point.maxSize, 0, kMaxPointSize);
+    raster.shaderPointSize =
+        context.vertexOrigin == Context::Origin::Fixed ? point.isAttenuated() : point.programSize || context.isEs();
+    raster.pointSprite = point.sprite || !context.isCompatibility();
+    raster.pointSmooth = point.smooth && !point.sprite;
+    raster.pointOriginLowerLeft = point.spriteOrigin == GL_LOWER_LEFT;
+    raster.pointCoordReplaces = point.sprite ? point.coordReplace : 0;
+}
+
+void requireSize(GLsizei width, GLsizei height) {
+    require(width >= 0 && height >= 0, GL_INVALID_VALUE, "the size {}x{} is negative", width, height);
+}
+
+float nonNegative(Parameter parameter) {
+    require(parameter.asFloat() >= 0, GL_INVALID_VALUE, "the size {} is negative", parameter.asFloat());
+    return parameter.asFloat();
+}
+
+std::array<GLint, 4> asArray(const pipeline::Rect& rect) { return {rect.x, rect.y, rect.width, rect.height}; }
+
+}  // namespace
+
+pipeline::Rect scissorArea(const Context& context) {
+    constexpr int32_t kEnd = pipeline::kMaxImageSize;
+    const auto& [enabled, box] = context.render->scissor;
+    if (!enabled) return {0, 0, kEnd, kEnd};
+    const auto inside = [](int64_t position) { return static_cast<int32_t>(std::clamp<int64_t>(position, 0, +kEnd)); };
+    const int32_t x = inside(box.x), y = inside(box.y);
+    return {x, y, inside(int64_t{box.x} + box.width) - x, inside(int64_t{box.y} + box.height) - y};
+}
+
+void updateRaster(Context& context) {
+    const RenderState& state = *context.render;
+    pipeline::RasterState& raster = context.drawState.raster;
+    raster.viewport = viewportOf(state.viewport);
+    raster.scissor = scissorArea(context);
+    raster.discard = state.rasterizerDiscard;
+    raster.depthZeroToOne = state.clip.depthMode == GL_ZERO_TO_ONE;
+    raster.flipY = state.clip.origin == GL_UPPER_LEFT;
+    raster.depthClamp = state.clip.depthClamp;
+    raster.clipMask = state.clip.distances;
+    raster.firstVertexProvokes = state.shading.provokingVertex == GL_FIRST_VERTEX_CONVENTION;
+    raster.flatShading = state.shading.model == GL_FLAT;
+    raster.clampVertexColor = clampsColor(context, state.shading.clampVertexColor);
+    raster.multisample = state.multisample.enabled;
+    updatePolygons(context, raster);
+    updateLines(state.line, raster);
+    updatePoints(context, raster);
+    if (context.isCompatibility()) updateLegacyRaster(context);
+    context.changes.parts |= pipeline::Changes::kRaster;
+}
+
+void Viewport(Context& context, GLint x, GLint y, GLsizei width, GLsizei height) {
+    requireSize(width, height);
+    const pipeline::Rect area = {x, y, std::min(width, kMaxViewportSize), std::min(height, kMaxViewportSize)};
+    change(context, context.render->viewport.area, area, dirty::kRaster);
+    if (context.drawDrawable) context.drawDrawable->checkSize(context);
+}
+
+void DepthRange(Context& context, GLdouble n, GLdouble f) {
+    // Shaders read the range too, as gl_DepthRange.
+    constexpr uint32_t kDirty = dirty::kRaster | dirty::kFixedValues;
+    change(context, context.render->viewport.near, saturate(n), kDirty);
+    change(context, context.render->viewport.far, saturate(f), kDirty);
+}
+
+void DepthRangef(Context& context, GLfloat n, GLfloat f) { DepthRange(context, n, f); }
+
+void Scissor(Context& context, GLint x, GLint y, GLsizei width, GLsizei height) {
+    requireSize(width, height);
+    change(context, context.render->scissor.box, {x, y, width, height}, dirty::kRaster);
+}
+
+void ClipControl(Context& context, GLenum origin, GLenum depth) {
+    requireEnum(isOneOf(origin, GL_LOWER_LEFT, GL_UPPER_LEFT), origin, "clip origin");
+    requireEnum(isOneOf(depth, GL_NEGATIVE_ONE_TO_ONE, GL_ZERO_TO_ONE), depth, "clip depth mode");
+    change(context, context.render->clip.origin, origin, dirty::kRaster);
+    change(context, context.render->clip.depthMode, depth, dirty::kRaster);
+}
+
+void ShadeModel(Context& context, GLenum mode) {
+    requireEnum(isOneOf(mode, GL_FLAT, GL_SMOOTH), mode, "shade model");
+    change(context, context.render->shading.model, mode, dirty::kRaster);
+}
+
+void ProvokingVertex(Context& context, GLenum mode) {
+    requireEnum(isOneOf(mode, GL_FIRST_VERTEX_CONVENTION, GL_LAST_VERTEX_CONVENTION), mode, "vertex convention");
+    change(context, context.render->shading.provokingVertex, mode, dirty::kRaster);
+}
+
+void PointSize(Context& context, GLfloat size) {
+    require(size > 0, GL_INVALID_VALUE, "the size {} is not positive", size);
+    change(context, context.render->point.size, size, dirty::kRaster | dirty::kFixedValues);
+}
+
+void PointParameter(Context& context, GLenum pname, Parameter parameter) {
+    PointState& point = context.render->point;
+    switch (context.knows(pname) ? pname : GL_NONE) {
+    case GL_POINT_SIZE_MIN: point.minSize = nonNegative(parameter); break;
+    case GL_POINT_SIZE_MAX: point.maxSize = nonNegative(parameter); break;
+    case GL_POINT_FADE_THRESHOLD_SIZE: point.fadeThreshold = nonNegative(parameter); break;
+    case GL_POINT_DISTANCE_ATTENUATION: std::copy_n(parameter.asVector(3).begin(), 3, point.attenuation.begin()); break;
+    case GL_POINT_SPRITE_COORD_ORIGIN:
+        requireEnum(isOneOf(parameter.asEnum(), GL_LOWER_LEFT, GL_UPPER_LEFT), parameter.asEnum(), "sprite origin");
+        point.spriteOrigin = parameter.asEnum();
+        break;
+    default: failEnum(pname, "point parameter");
+    }
+    context.markDirty(dirty::kRaster | dirty::kFixedVertex | dirty::kFixedValues);
+}
+
+void LineWidth(Context& context, GLfloat width) {
+    require(width > 0, GL_INVALID_VALUE, "the width {} is not positive", width);
+    require(width <= 1 || !context.flags.forwardCompatible, GL_INVALID_VALUE,
+            "a forward-compatible context has no wide lines");
+    change(context, context.render->line.width, width, dirty::kRaster);
+}
+
+void LineStipple(Context& context, GLint factor, GLushort pattern) {
+    LineState& line = context.render->line;
+    change(context, line.stippleRepeat, static_cast<uint16_t>(std::clamp(factor, 1, 256)), dirty::kRaster);
+    change(context, line.stipplePattern, pattern, dirty::kRaster);
+}
+
+void CullFace(Context& context, GLenum mode) {
+    requireEnum(isOneOf(mode, GL_FRONT, GL_BACK, GL_FRONT_AND_BACK), mode, "face");
+    change(context, context.render->polygon.cullFace, mode, dirty::kRaster);
+}
+
+void FrontFace(Context& context, GLenum mode) {
+    requireEnum(isOneOf(mode, GL_CW, GL_CCW), mode, "winding");
+    change(context, context.render->polygon.frontFace, mode, dirty::kRaster);
+}
+
+void PolygonMode(Context& context, GLenum face, GLenum mode) {
+    requireEnum(face == GL_FRONT_AND_BACK || (context.isCompatibility() && isOneOf(face, GL_FRONT, GL_BACK)), face, "face");
+    requireEnum(isOneOf(mode, GL_POINT, GL_LINE, GL_FILL), mode, "polygon mode");
+    if (face != GL_BACK) change(context, context.render->polygon.mode[0], mode, dirty::kRaster);
+    if (face != GL_FRONT) change(context, context.render->polygon.mode[1], mode, dirty::kRaster);
+}
+
+void PolygonOffset(Context& context, GLfloat factor, GLfloat units) {
+    change(context, context.render->polygon.offsetFactor, factor, dirty::kRaster);
+    change(context, context.render->polygon.offsetUnits, units, dirty::kRaster);
+}
+
+Capability findRasterCapability(Context& context, GLenum name) {
+    RenderState& state = *context.render;
+    if (const GLenum plane = name - GL_CLIP_DISTANCE0; plane < pipeline::kMaxClipDistances)
+        return {state.clip.distances, 1u << plane, dirty::kRaster | dirty::kFixedVertex};
+    switch (name) {
+    case GL_CULL_FACE: return {state.polygon.culls, dirty::kRaster};
+    case GL_DEPTH_CLAMP: return {state.clip.depthClamp, dirty::kRaster};
+    case GL_LINE_SMOOTH: return {state.line.smooth, dirty::kRaster};
+    case GL_LINE_STIPPLE: return {state.line.stippled, dirty::kRaster};
+    case GL_MULTISAMPLE: return {state.multisample.enabled, dirty::kRaster};
+    case GL_POINT_SMOOTH: return {state.point.smooth, dirty::kRaster};
+    case GL_POINT_SPRITE: return {state.point.sprite, dirty::kRaster};
+    case GL_POLYGON_OFFSET_FILL: return {state.polygon.offsetFill, dirty::kRaster};
+    case GL_POLYGON_OFFSET_LINE: return {state.polygon.offsetLine, dirty::kRaster};
+    case GL_POLYGON_OFFSET_POINT: return {state.polygon.offsetPoint, dirty::kRaster};
+    case GL_POLYGON_SMOOTH: return {state.polygon.smooth, dirty::kRaster};
+    case GL_POLYGON_STIPPLE: return {state.polygon.stippled, dirty::kRaster};
+    case GL_PROGRAM_POINT_SIZE: return {state.point.programSize, dirty::kRaster};
+    case GL_RASTERIZER_DISCARD: return {state.rasterizerDiscard, dirty::kRaster};
+    case GL_SCISSOR_TEST: return {state.scissor.enabled, dirty::kRaster};
+    case GL_TEXTURE_CUBE_MAP_SEAMLESS: return {state.seamlessCubeMaps, dirty::kTextures};
+    default: return {};
+    }
+}
+
+Value queryRasterState(Context& context, GLenum name) {
+    const RenderState& state = *context.render;
+    switch (name) {
+    case GL_ALIASED_LINE_WIDTH_RANGE: return std::array{1.0f, kMaxLineWidth};
+    case GL_ALIASED_POINT_SIZE_RANGE: return std::array{1.0f, kMaxPointSize};
+    case GL_CLAMP_VERTEX_COLOR: return state.shading.clampVertexColor;
+    case GL_CLIP_DEPTH_MODE: return state.clip.depthMode;
+    case GL_CLIP_ORIGIN: return state.clip.origin;
+    case GL_CULL_FACE_MODE: return state.polygon.cullFace;
+    case GL_DEPTH_RANGE: return Value::normalized(std::array{state.viewport.near, state.viewport.far});
+    case GL_FRONT_FACE: return state.polygon.frontFace;
+    case GL_LINE_STIPPLE_PATTERN: return state.line.stipplePattern;
+    case GL_LINE_STIPPLE_REPEAT: return state.line.stippleRepeat;
+    case GL_LINE_WIDTH: return state.line.width;
+    case GL_LINE_WIDTH_GRANULARITY: return kSmoothGranularity;
+    case GL_LINE_WIDTH_RANGE: return std::array{1.0f, kMaxLineWidth};
+    case GL_MAX_CLIP_DISTANCES: return pipeline::kMaxClipDistances;
+    case GL_MAX_VIEWPORT_DIMS: return std::array{kMaxViewportSize, kMaxViewportSize};
+    case GL_POINT_DISTANCE_ATTENUATION: return state.point.attenuation;
+    case GL_POINT_FADE_THRESHOLD_SIZE: return state.point.fadeThreshold;
+    case GL_POINT_SIZE: return state.point.size;
+    case GL_POINT_SIZE_GRANULARITY: return kSmoothGranularity;
+    case GL_POINT_SIZE_MAX: return state.point.maxSize;
+    case GL_POINT_SIZE_MIN: return state.point.minSize;
+    case GL_POINT_SIZE_RANGE: return std::array{1.0f, kMaxPointSize};
+    case GL_POINT_SPRITE_COORD_ORIGIN: return state.point.spriteOrigin;
+    case GL_POLYGON_MODE: return state.polygon.mode;
+    case GL_POLYGON_OFFSET_FACTOR: return state.polygon.offsetFactor;
+    case GL_POLYGON_OFFSET_UNITS: return state.polygon.offsetUnits;
+    case GL_PROVOKING_VERTEX: return state.shading.provokingVertex;
+    case GL_QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION: return true;
+    case GL_SCISSOR_BOX: return asArray(state.scissor.box);
+    case GL_SHADE_MODEL: return state.shading.model;
+    case GL_SUBPIXEL_BITS: return 8;
+    case GL_VIEWPORT: return asArray(state.viewport.area);
+    default: return {};
+    }
+}
+
+}  // namespace tessera::gl

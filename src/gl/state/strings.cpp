@@ -1,0 +1,70 @@
+// glGetString and the list of extensions.
+#include <set>
+
+#include "gl/dispatch/tables.h"
+#include "gl/state/tables.h"
+#include "support/text.h"
+
+namespace tessera::gl {
+namespace {
+
+std::vector<const char*> extensionNames(const Context& context) {
+    std::vector<const char*> names;
+    for (const ExtensionInfo& extension : extensions()) {
+        if (extension.apis & apiBit(context.api)) names.push_back(extension.name);
+    }
+    return names;
+}
+
+std::string extensionList(const Context& context) {
+    require(!context.isCore(), GL_INVALID_ENUM, "a core context lists its extensions through glGetStringi");
+    std::string list;
+    for (const char* name : extensionNames(context)) list += text("{} ", name);
+    return list;
+}
+
+std::string versionString(const Context& context) {
+    const int major = context.version / 10, minor = context.version % 10;
+    if (context.isEs()) return text("OpenGL ES {}.{} Tessera " TESSERA_VERSION, major, minor);
+    const char* profile = context.isCore() ? "Core" : "Compatibility";
+    return text("{}.{} ({} Profile) Tessera " TESSERA_VERSION, major, minor, profile);
+}
+
+std::string stringState(Context& context, GLenum name) {
+    switch (name) {
+    case GL_EXTENSIONS: return extensionList(context);
+    case GL_RENDERER: return text("Tessera ({})", context.device.description());
+    case GL_SHADING_LANGUAGE_VERSION: return context.isEs() ? "OpenGL ES GLSL ES 3.00" : "3.30";
+    case GL_VENDOR: return "Tessera";
+    case GL_VERSION: return versionString(context);
+    default: failEnum(name, "string");
+    }
+}
+
+// Clients keep these strings beyond the life of their context. There are only a handful.
+const char* permanent(std::string string) {
+    static std::mutex lock;
+    static auto& strings = *new std::set<std::string>;
+    const std::lock_guard guard(lock);
+    return strings.insert(std::move(string)).first->c_str();
+}
+
+const GLubyte* asBytes(const char* string) { return reinterpret_cast<const GLubyte*>(string); }
+
+}  // namespace
+
+size_t extensionCount(const Context& context) { return extensionNames(context).size(); }
+
+const GLubyte* GetString(Context& context, GLenum name) {
+    if (name == GL_PROGRAM_ERROR_STRING_ARB && context.isCompatibility()) return asBytes(programErrorString(context));
+    return asBytes(permanent(stringState(context, name)));
+}
+
+const GLubyte* GetStringi(Context& context, GLenum name, GLuint index) {
+    requireEnum(name == GL_EXTENSIONS, name, "indexed string");
+    const std::vector<const char*> names = extensionNames(context);
+    require(index < names.size(), GL_INVALID_VALUE, "index {} is beyond the {} extensions", index, names.size());
+    return asBytes(names[index]);
+}
+
+}  // namespace tessera::gl

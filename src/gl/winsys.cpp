@@ -1,0 +1,154 @@
+// The life of a context: creation, binding to a thread and its drawables, flushing and destruction.
+#include "gl/winsys.h"
+
+#include <new>
+#include <utility>
+
+#include "gl/dispatch/enter.h"
+#include "gl/hooks.h"
+#include "gl/state/render_state.h"
+#include "support/settings.h"
+#include "support/text.h"
+
+namespace tessera::gl {
+namespace {
+
+constexpr int kDesktopVersion = 33, kEsVersion = 30;
+
+bool versionExists(const ContextRequest& request) {
+    // The last minor version of each major one.
+    constexpr std::array kDesktop = {5, 1, 3, 6}, kEs = {1, 0, 2, -1};
+    if (request.major < 1 || request.major > 4 || request.minor < 0) return false;
+    return request.minor <= (request.api == Api::Es ? kEs : kDesktop)[request.major - 1];
+}
+
+ContextResult refuseVersion(const ContextRequest& request) {
+    const int highest = highestVersion(request.api);
+    const char* name = request.api == Api::Es ? "OpenGL ES" : "OpenGL";
+    std::string reason = text("{} {}.{} was requested, and the highest version is {}.{}", name, request.major,
+                              request.minor, highest / 10, highest % 10);
+    if (request.api != Api::Es) {
+        reason += text("; if the program uses no more than that, set TESSERA_GL_VERSION={}.{}", request.major,
+                       request.minor);
+    }
+    // Many programs count down from the newest version, so one line is enough.
+    static std::once_flag logged;
+    std::call_once(logged, logLine, reason);
+    return {nullptr, Refusal::VersionTooHigh, std::move(reason)};
+}
+
+ContextResult checkRequest(const ContextRequest& request) {
+    const bool isEs = request.api == Api::Es;
+    if (!versionExists(request))
+        return {nullptr, Refusal::NoSuchVersion, text("there is no version {}.{}", request.major, request.minor)};
+    if (isEs && request.major == 1) return {nullptr, Refusal::NoSuchVersion, "OpenGL ES 1 is not supported"};
+    if (request.flags.forwardCompatible && (isEs || request.major < 3))
+        return {nullptr, Refusal::BadFlags, "only OpenGL 3.0 and later can be forward compatible"};
+    if (request.major * 10 + request.minor > highestVersion(request.api)) return refuseVersion(request);
+    if (request.shareWith && request.shareWith->flags.loseContextOnReset != request.flags.loseContextOnReset)
+        return {nullptr, Refusal::BadShare, "contexts that share objects need the same reset notification strategy"};
+    return {};
+}
+
+Api servingApi(const ContextRequest& request) {
+    if (request.api == Api::Es) return Api::Es;
+    const bool wantsCore = request.api == Api::Core && request.major * 10 + request.minor >= 32;
+    return wantsCore || request.flags.forwardCompatible ? Api::Core : Api::Compatibility;
+}
+
+// Runs a step on the window system's behalf. Its failure is a GL error, as that of the batched commands would be.
+template <class Step>
+void runGuarded(Context& context, Step step) noexcept {
+    try {
+        const CommandGuard guard(context);
+        if (context.gate & gate::kPendingVertices) flushVertices(context);
+        step();
+    } catch (...) {
+        recordCurrentException(context, "flush");
+    }
+}
+
+void attachDrawables(Context& context, std::shared_ptr<Drawable> draw, std::shared_ptr<Drawable> read) {
+    if (draw && !std::exchange(context.hasHadDrawable, true)) {
+        const pipeline::Rect whole = {0, 0, static_cast<int32_t>(draw->width), static_cast<int32_t>(draw->height)};
+        context.render->viewport.area = context.render->scissor.box = whole;
+    }
+    context.drawDrawable = std::move(draw);
+    context.readDrawable = std::move(read);
+    drawableChanged(context);
+}
+
+}  // namespace
+
+int highestVersion(Api api) {
+    if (api == Api::Es) return kEsVersion;
+    return settings().glVersion != 0 ? settings().glVersion : kDesktopVersion;
+}
+
+ContextResult createContext(pipeline::Device& device, const ContextRequest& request) {
+    try {
+        ContextResult result = checkRequest(request);
+        if (result.refusal != Refusal::None) return result;
+        ContextRequest served = request;
+        served.api = servingApi(request);
+        const FloatModeScope floatMode;
+        result.context.reset(new Context(device, served));
+        return result;
+    } catch (const std::bad_alloc&) {
+        return {nullptr, Refusal::OutOfMemory, "out of memory"};
+    }
+}
+
+void ContextDeleter::operator()(Context* context) const noexcept {
+    finish(*context);
+    const std::shared_ptr<ShareGroup> group = context->shared;
+    const std::lock_guard lock(group->lock);
+    group->lastUser = nullptr;
+    delete context;
+}
+
+void makeCurrent(Context* context, std::shared_ptr<Drawable> draw, std::shared_ptr<Drawable> read) {
+    if (Context* old = threadContext) {
+        if (old == context && old->drawDrawable == draw && old->readDrawable == read) return;
+        finish(*old);
+        attachDrawables(*old, nullptr, nullptr);
+    }
+    threadContext = context;
+    if (context) attachDrawables(*context, std::move(draw), std::move(read));
+}
+
+Context* currentContext() { return threadContext; }
+
+void drawableChanged(Context& context) { context.markDirty(dirty::kFramebuffer | dirty::kRaster); }
+
+pipeline::Queue& flushedQueue(Context& context) {
+    runGuarded(context, [] {});
+    return *context.queue;
+}
+
+pipeline::Blitter& blitterOf(Context& context) { return context.blitter; }
+
+void flush(Context& context) {
+    runGuarded(context, [&] { Flush(context); });
+}
+
+void finish(Context& context) {
+    runGuarded(context, [&] { context.queue->finish(); });
+}
+
+// A queue only works while it is asked to, so flushing is finishing.
+void Flush(Context& context) {
+    const std::shared_ptr<Drawable> drawable = context.drawDrawable;
+    if (drawable && std::exchange(drawable->frontChanged, false)) {
+        context.markDirty(dirty::kFramebuffer);
+        drawable->presentFront(context);
+    }
+    context.queue->finish();
+}
+
+void Finish(Context& context) { Flush(context); }
+
+// Every access is bounded and there is no hardware to lose.
+GLenum GetGraphicsResetStatus(Context&) { return GL_NO_ERROR; }
+
+}  // namespace tessera::gl
