@@ -1,4 +1,5 @@
-// What each area of the state machine supplies to the frame: its state, its queries, its enables and its part of a draw.
+// What each area of the state machine supplies to the frame: its state, its queries, its enables and its part of a
+// draw.
 #pragma once
 
 #include "gl/context.h"
@@ -41,7 +42,6 @@ private:
 
 void initTextures(Context& context);
 Value queryTextureState(Context& context, GLenum name);
-Capability findTextureCapability(Context& context, GLenum name);
 // First in a draw, for dirty::kFramebuffer. Fails if the framebuffer is incomplete.
 void updateFramebuffer(Context& context);
 // After updateShaders, for dirty::kTextures.
@@ -69,6 +69,7 @@ CaptureLayout currentCaptureLayout(Context& context);
 void initLegacy(Context& context);
 Value queryLegacyState(Context& context, GLenum name);
 Capability findLegacyCapability(Context& context, GLenum name);
+const void* legacyPointer(Context& context, GLenum name);  // the selection or feedback buffer
 // In a compatibility context, for dirty::kRaster: the clip planes, polygon stipple and two-sided colour.
 void updateLegacyRaster(Context& context);
 // Receives glColor, glVertexAttrib and all their kind in a compatibility context, without the share group's lock.

@@ -5,7 +5,6 @@ namespace tessera::gl {
 
 [[gnu::weak]] void initTextures(Context&) {}
 [[gnu::weak]] Value queryTextureState(Context&, GLenum) { return {}; }
-[[gnu::weak]] Capability findTextureCapability(Context&, GLenum) { return {}; }
 [[gnu::weak]] void updateFramebuffer(Context&) {}
 [[gnu::weak]] void updateTextures(Context&) {}
 [[gnu::weak]] SharedImage exportTextureLevel(Context&, uint32_t, int) { return {}; }

@@ -98,7 +98,8 @@ void bindTextureImage(Context& context, const SharedImage& image);
 // For glXCopyContext: the state that glPushAttrib(mask) covers.
 void copyContextState(Context& source, Context& destination, uint32_t mask);
 
-// Null for an unknown name. "gl/entry_points.def" lists the known ones, as TESSERA_ENTRY_POINT(index, name).
+// Null for an unknown name. "gl/entry_points.def" lists those that some context has, in the types of "gl/enums.h", as
+// TESSERA_ENTRY_POINT(result, name, (parameters), (arguments)).
 using EntryPoint = void (*)();
 EntryPoint findEntryPoint(std::string_view name);
 

@@ -29,7 +29,8 @@ void updateDrawState(Context& context) {
     }
     const std::pair origins = {context.vertexOrigin, context.fragmentOrigin};
     updateShaders(context);
-    if (origins != std::pair{context.vertexOrigin, context.fragmentOrigin}) context.markDirty(dirty::kRaster | dirty::kOutput);
+    if (origins != std::pair{context.vertexOrigin, context.fragmentOrigin})
+        context.markDirty(dirty::kRaster | dirty::kOutput);
 
     if (context.dirty & dirty::kTextures) updateTextures(context);
     if (context.dirty & dirty::kRaster) updateRaster(context);
@@ -40,7 +41,8 @@ void updateDrawState(Context& context) {
 }
 
 void submit(Context& context, const DrawCall& call) {
-    if (context.renderMode != GL_RENDER) [[unlikely]] return drawForRenderMode(context, call);
+    if (context.renderMode != GL_RENDER) [[unlikely]]
+        return drawForRenderMode(context, call);
     context.queue->draw(context.drawState, context.changes, call);
     context.changes = {0, 0};
 }
@@ -89,7 +91,9 @@ IndexRange scanIndices(const std::byte* indices, size_t count, const DrawCall& c
 // The range of glDrawRangeElements is not trusted, as a wrong one would make us read beyond the client's arrays.
 // False if the draw has no vertex.
 bool copyIndexedVertices(Context& context, const DrawCall& call, const std::byte* indices, size_t count) {
-    const auto scan = call.indexBytes == 1 ? scanIndices<uint8_t> : call.indexBytes == 2 ? scanIndices<uint16_t> : scanIndices<uint32_t>;
+    const auto scan = call.indexBytes == 1   ? scanIndices<uint8_t>
+                      : call.indexBytes == 2 ? scanIndices<uint16_t>
+                                             : scanIndices<uint32_t>;
     const IndexRange range = scan(indices, count, call);
     const int64_t first = std::max<int64_t>(int64_t{range.low} + call.baseVertex, 0);
     const int64_t last = std::min<int64_t>(int64_t{range.high} + call.baseVertex, std::numeric_limits<uint32_t>::max());
@@ -103,12 +107,9 @@ DrawCall indexedCall(Context& context, GLenum mode, GLenum type) {
     const RestartState& restart = context.vertex->restart;
     DrawCall call = {.topology = topologyOf(context, mode)};
     requireEnum(isOneOf(type, GL_UNSIGNED_BYTE, GL_UNSIGNED_SHORT, GL_UNSIGNED_INT), type, "index type");
-    require(!context.isEs() || !isCapturing(context), GL_INVALID_OPERATION, "transform feedback cannot capture indexed draws");
-    if (const Buffer* elements = context.vertex->array->elements.get()) {
-        requireUnblocked(*elements);
-    } else {
-        require(!context.isCore(), GL_INVALID_OPERATION, "no buffer is bound to GL_ELEMENT_ARRAY_BUFFER");
-    }
+    require(!context.isEs() || !isCapturing(context), GL_INVALID_OPERATION,
+            "transform feedback cannot capture indexed draws");
+    if (const Buffer* elements = context.vertex->array->elements.get()) requireUnblocked(*elements);
     call.indexBytes = type == GL_UNSIGNED_BYTE ? 1 : type == GL_UNSIGNED_SHORT ? 2 : 4;
     call.restarts = restart.enabled || restart.fixedIndex;
     call.restartIndex = restart.fixedIndex ? ~0u >> (32 - 8 * call.indexBytes) : restart.index;
@@ -124,12 +125,15 @@ void drawIndices(Context& context, DrawCall& call, const void* indices) {
         if (call.indexOffset >= elements->size()) return;
         if (copiesVertices) {
             const size_t count = std::min<size_t>(call.count, (elements->size() - call.indexOffset) / call.indexBytes);
-            const std::byte* stored = context.queue->access(*call.indices, call.indexOffset, count * call.indexBytes, pipeline::Access::Read);
+            const std::byte* stored =
+                context.queue->access(*call.indices, call.indexOffset, count * call.indexBytes, pipeline::Access::Read);
             if (!copyIndexedVertices(context, call, stored, count)) return;
         }
     } else {
-        require(indices != nullptr, GL_INVALID_OPERATION, "the indices are null, and no buffer is bound to GL_ELEMENT_ARRAY_BUFFER");
-        if (copiesVertices && !copyIndexedVertices(context, call, static_cast<const std::byte*>(indices), call.count)) return;
+        require(indices != nullptr, GL_INVALID_OPERATION,
+                "the indices are null, and no buffer is bound to GL_ELEMENT_ARRAY_BUFFER");
+        if (copiesVertices && !copyIndexedVertices(context, call, static_cast<const std::byte*>(indices), call.count))
+            return;
         const size_t bytes = size_t{call.count} * call.indexBytes;
         const pipeline::Transient copy = context.queue->allocateTransient(bytes);
         std::memcpy(copy.data, indices, bytes);
@@ -248,11 +252,13 @@ void DrawElements(Context& context, GLenum mode, GLsizei count, GLenum type, con
     DrawElementsInstancedBaseVertexBaseInstance(context, mode, count, type, indices, 1, 0, 0);
 }
 
-void DrawElementsBaseVertex(Context& context, GLenum mode, GLsizei count, GLenum type, const void* indices, GLint basevertex) {
+void DrawElementsBaseVertex(Context& context, GLenum mode, GLsizei count, GLenum type, const void* indices,
+                            GLint basevertex) {
     DrawElementsInstancedBaseVertexBaseInstance(context, mode, count, type, indices, 1, basevertex, 0);
 }
 
-void DrawElementsInstanced(Context& context, GLenum mode, GLsizei count, GLenum type, const void* indices, GLsizei instancecount) {
+void DrawElementsInstanced(Context& context, GLenum mode, GLsizei count, GLenum type, const void* indices,
+                           GLsizei instancecount) {
     DrawElementsInstancedBaseVertexBaseInstance(context, mode, count, type, indices, instancecount, 0, 0);
 }
 
@@ -272,7 +278,8 @@ void DrawRangeElementsBaseVertex(Context& context, GLenum mode, GLuint start, GL
     DrawElementsBaseVertex(context, mode, count, type, indices, basevertex);
 }
 
-void DrawRangeElements(Context& context, GLenum mode, GLuint start, GLuint end, GLsizei count, GLenum type, const void* indices) {
+void DrawRangeElements(Context& context, GLenum mode, GLuint start, GLuint end, GLsizei count, GLenum type,
+                       const void* indices) {
     DrawRangeElementsBaseVertex(context, mode, start, end, count, type, indices, 0);
 }
 

@@ -60,5 +60,8 @@ def commands(registry: Registry) -> Iterator[str]:
 
 
 def entry_point_list(registry: Registry) -> Iterator[str]:
-    names = sorted(name for command in registry.commands for name in command.exported_names)
-    yield from (f"TESSERA_ENTRY_POINT({index}, {name})" for index, name in enumerate(names))
+    for command in registry.commands:
+        parameters = ", ".join(f"{parameter.type} {parameter.name}" for parameter in command.parameters)
+        arguments = ", ".join(parameter.name for parameter in command.parameters)
+        for name in sorted(command.exported_names) if command.apis else []:
+            yield f"TESSERA_ENTRY_POINT({command.result}, {name}, ({parameters}), ({arguments}))"

@@ -10,7 +10,7 @@ namespace tessera::gl {
 namespace {
 
 constexpr std::array kCapabilityTables = {
-    findFragmentCapability, findRasterCapability, findTextureCapability, findVertexCapability,
+    findFragmentCapability, findRasterCapability,  findVertexCapability,
     findLegacyCapability,   findProgramCapability, findDebugCapability,
 };
 
