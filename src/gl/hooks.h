@@ -80,6 +80,8 @@ void flushVertices(Context& context);
 void compileCall(Context& context, const Call& call);
 // Takes the place of Queue::draw while the render mode is GL_SELECT or GL_FEEDBACK.
 void drawForRenderMode(Context& context, const pipeline::DrawCall& call);
+// For glClear, once the framebuffer is known to be complete.
+void clearAccumulation(Context& context);
 Object* findDisplayList(Context& context, GLuint name);
 
 }  // namespace tessera::gl

@@ -27,6 +27,7 @@ struct AttachmentPoint {
     bool layered = false;
 
     bool operator==(const AttachmentPoint&) const = default;
+    bool isAttached() const { return renderbuffer || texture; }
     const StoredImage* image() const;  // null if nothing is attached
 };
 
@@ -39,6 +40,7 @@ struct Framebuffer : Object {
     explicit Framebuffer(GLuint objectName)
         : Object(objectName), readBuffer(name != 0 ? GL_COLOR_ATTACHMENT0 : kDefaultBuffer), drawBuffers{readBuffer} {}
     bool isWindow() const { return name == 0; }
+    bool isLayered() const;
 
     std::array<AttachmentPoint, kSlotCount> points;  // a window's images are its drawable's
     GLenum readBuffer;
@@ -65,6 +67,9 @@ Drawable* drawableOf(const Context& context, const Framebuffer& framebuffer);
 
 // With the image's own format. It has no image if the slot is empty, and holds until GL state changes.
 pipeline::Attachment attachmentAt(const Context& context, const Framebuffer& framebuffer, unsigned slot);
+pipeline::Attachment readAttachment(const Context& context, const Framebuffer& framebuffer);
+// With no sRGB conversion unless GL_FRAMEBUFFER_SRGB is enabled.
+pipeline::Attachment withSrgbSetting(const Context& context, pipeline::Attachment attachment);
 // Channels::None if the slot is empty. Unlike attachmentAt(), it does not make a drawable allocate the image.
 pipeline::Format formatAt(const Context& context, const Framebuffer& framebuffer, unsigned slot);
 
@@ -78,6 +83,8 @@ struct Completeness {
     GLenum status = GL_FRAMEBUFFER_COMPLETE;
     const char* reason = "";
     uint32_t width = 0, height = 0, layers = 1, samples = 1;
+
+    bool isComplete() const { return status == GL_FRAMEBUFFER_COMPLETE; }
 };
 Completeness checkFramebuffer(const Context& context, const Framebuffer& framebuffer);
 // Fails with GL_INVALID_FRAMEBUFFER_OPERATION, and the reason.
@@ -97,7 +104,12 @@ void restoreReadBuffer(Context& context, GLenum buffer);
 Framebuffer& boundFramebuffer(Context& context, GLenum target);
 Framebuffer& namedFramebuffer(Context& context, GLuint name, GLenum target = GL_DRAW_FRAMEBUFFER);
 Renderbuffer& boundRenderbuffer(Context& context, GLenum target);
+Renderbuffer& namedRenderbuffer(Context& context, GLuint name);
 
+// GL has names for more attachments than a framebuffer has.
+constexpr bool isColorAttachmentName(GLenum name) {
+    return name >= GL_COLOR_ATTACHMENT0 && name <= GL_COLOR_ATTACHMENT31;
+}
 // A bit for each slot of a framebuffer object that an attachment's name stands for.
 uint32_t attachmentSlots(GLenum attachment);
 

@@ -6,7 +6,7 @@
 
 namespace tessera::gl {
 
-// It holds until GL state changes. Pixels outside the framebuffer leave their destination alone.
+// Pixels outside the framebuffer leave their destination alone.
 class ReadSource {
 public:
     // Fails if the framebuffer is incomplete, is a multisampled object, or lacks the buffers of this kind of pixel.
@@ -24,13 +24,15 @@ private:
     struct Part {
         pipeline::Attachment attachment;
         PixelKind kind = PixelKind::Color;
+        std::shared_ptr<pipeline::Resource> owner;  // a copy may respecify the texture that it reads
     };
-    void readPart(const Part& part, Offset from, const PixelView& destination, const Conversion& conversion) const;
+    void readPart(const Part& part, Offset from, PixelView destination, const Conversion& conversion) const;
     void copyPart(const Part& part, Offset from, pipeline::Image& image, Offset to, Extent size) const;
-    std::span<const Part> parts() const { return std::span(parts_).first(parts_[1].attachment.image ? 2 : 1); }
+    std::span<const Part> parts() const { return std::span(parts_).first(partCount_); }
 
     Context& context_;
     std::array<Part, 2> parts_;  // two if depth and stencil are in different images
+    size_t partCount_ = 0;
     Extent size_;
 };
 

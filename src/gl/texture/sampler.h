@@ -6,8 +6,6 @@
 
 namespace tessera::gl {
 
-constexpr float kMaxAnisotropy = 16, kMaxLodBias = 16;
-
 // Kept in the pipeline's terms, so that a draw has nothing to translate.
 struct SamplerParameters {
     pipeline::Filter magnify = pipeline::Filter::Linear, minify = pipeline::Filter::Nearest;

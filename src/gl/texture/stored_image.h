@@ -30,8 +30,18 @@ struct StoredImage : ImageSpecification {
     std::vector<std::byte> blocks;             // of a compressed format, layer after layer
     bool hasSiblings = false;                  // the storage is an EGLImage's, so a new specification must leave it
 
-    // Where a texel of this image lies in its storage.
-    Offset locate(Offset texel) const { return {texel.x, texel.y, texel.z + layer}; }
+    bool rowsAreLayers = false;  // in a one-dimensional array, so that each can be a render target
+
+    // Where texels of this image lie in its storage.
+    Offset locate(Offset texel) const {
+        return rowsAreLayers ? Offset{texel.x, 0, texel.y} : Offset{texel.x, texel.y, texel.z + layer};
+    }
+    Extent arrange(Extent box) const { return rowsAreLayers ? Extent{box.width, 1, box.height} : box; }
+    PixelView arrange(PixelView view) const {
+        view.size = arrange(view.size);
+        if (rowsAreLayers) view.layerStride = view.rowStride;
+        return view;
+    }
 };
 
 // Generated code addresses an image with 31 bits.

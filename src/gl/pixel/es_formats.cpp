@@ -1,0 +1,110 @@
+// Tables 3.2, 3.3 and 3.16 of OpenGL ES 3.0, and what extensions add to them.
+#include "gl/pixel/es_formats.h"
+
+#include <algorithm>
+
+#include "gl/error.h"
+
+namespace tessera::gl {
+namespace {
+
+// An unsized format takes pixels of the format of that name.
+struct UnsizedRow {
+    GLenum format, type, effective;
+};
+
+constexpr UnsizedRow kUnsized[] = {
+    {GL_RGBA, GL_UNSIGNED_BYTE, GL_RGBA8},
+    {GL_RGBA, GL_UNSIGNED_SHORT_4_4_4_4, GL_RGBA4},
+    {GL_RGBA, GL_UNSIGNED_SHORT_5_5_5_1, GL_RGB5_A1},
+    {GL_RGBA, GL_HALF_FLOAT_OES, GL_RGBA16F},
+    {GL_RGBA, GL_FLOAT, GL_RGBA32F},
+    {GL_BGRA_EXT, GL_UNSIGNED_BYTE, GL_BGRA_EXT},
+    {GL_RGB, GL_UNSIGNED_BYTE, GL_RGB8},
+    {GL_RGB, GL_UNSIGNED_SHORT_5_6_5, GL_RGB565},
+    {GL_RGB, GL_HALF_FLOAT_OES, GL_RGB16F},
+    {GL_RGB, GL_FLOAT, GL_RGB32F},
+    {GL_LUMINANCE_ALPHA, GL_UNSIGNED_BYTE, GL_LUMINANCE8_ALPHA8},
+    {GL_LUMINANCE_ALPHA, GL_HALF_FLOAT_OES, GL_LUMINANCE_ALPHA16F_ARB},
+    {GL_LUMINANCE_ALPHA, GL_FLOAT, GL_LUMINANCE_ALPHA32F_ARB},
+    {GL_LUMINANCE, GL_UNSIGNED_BYTE, GL_LUMINANCE8},
+    {GL_LUMINANCE, GL_HALF_FLOAT_OES, GL_LUMINANCE16F_ARB},
+    {GL_LUMINANCE, GL_FLOAT, GL_LUMINANCE32F_ARB},
+    {GL_ALPHA, GL_UNSIGNED_BYTE, GL_ALPHA8},
+    {GL_ALPHA, GL_HALF_FLOAT_OES, GL_ALPHA16F_ARB},
+    {GL_ALPHA, GL_FLOAT, GL_ALPHA32F_ARB},
+    {GL_DEPTH_COMPONENT, GL_UNSIGNED_SHORT, GL_DEPTH_COMPONENT16},
+    {GL_DEPTH_COMPONENT, GL_UNSIGNED_INT, GL_DEPTH_COMPONENT24},
+    {GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8, GL_DEPTH24_STENCIL8},
+};
+
+// A sized format takes its natural type, and these wider ones.
+bool takesWiderType(const InternalFormat& format, GLenum type) {
+    using enum pipeline::Packing;
+    switch (format.storage.packing) {
+    case Bits565:
+    case Bits4444: return type == GL_UNSIGNED_BYTE;
+    case Bits5551: return isOneOf(type, GL_UNSIGNED_BYTE, GL_UNSIGNED_INT_2_10_10_10_REV);
+    case Bits111110:
+    case Bits999Exponent5: return isOneOf(type, GL_HALF_FLOAT, GL_FLOAT);
+    case Bits16:
+        if (format.storage.hasDepth()) return type == GL_UNSIGNED_INT;
+        return format.storage.encoding == pipeline::Encoding::Float && type == GL_FLOAT;
+    default: return false;
+    }
+}
+
+// Luminance stands for red.
+std::array<unsigned, 4> colorBits(pipeline::Format format) {
+    const PixelLayout layout = imageLayout(format);
+    return {layout.fields[0].bits, layout.fields[1].bits, layout.fields[2].bits, layout.fields[3].bits};
+}
+
+}  // namespace
+
+const InternalFormat* effectiveEsFormat(const InternalFormat& requested, ClientFormat client) {
+    if (requested.has(InternalFormat::kUnsized)) {
+        const UnsizedRow* row =
+            std::find_if(std::begin(kUnsized), std::end(kUnsized), [&](const UnsizedRow& candidate) {
+                return candidate.format == requested.name && ClientFormat{candidate.format, candidate.type} == client;
+            });
+        return row != std::end(kUnsized) ? findInternalFormat(row->effective) : nullptr;
+    }
+    // The extensions for S3TC and RGTC let the driver compress, but ETC is only ever given as blocks.
+    if (requested.compression >= pipeline::Compression::Etc2Rgb) return nullptr;
+    const ClientFormat natural = naturalClientFormat(requested.storage);
+    const bool formatSuits = client.format == natural.format || (requested.isCompressed() && client.format == GL_RGBA);
+    return formatSuits && (client.type == natural.type || takesWiderType(requested, client.type)) ? &requested
+                                                                                                  : nullptr;
+}
+
+bool esCanCopy(pipeline::Format source, const InternalFormat& format) {
+    if (!format.isColor() || format.isCompressed() || format.storage.packing == pipeline::Packing::Bits999Exponent5)
+        return false;
+    const auto has = colorBits(source), needs = colorBits(format.storage);
+    return source.encoding == format.storage.encoding &&
+           std::equal(has.begin(), has.end(), needs.begin(), [](unsigned a, unsigned b) { return a != 0 || b == 0; });
+}
+
+const InternalFormat* effectiveEsCopyFormat(const InternalFormat& requested, pipeline::Format source) {
+    if (requested.has(InternalFormat::kUnsized)) {
+        if (source.packing == pipeline::Packing::Bits1010102) return nullptr;
+        const InternalFormat* same = effectiveEsFormat(requested, naturalClientFormat(source));
+        return same ? same : effectiveEsFormat(requested, {requested.name, GL_UNSIGNED_BYTE});
+    }
+    const auto has = colorBits(source), needs = colorBits(requested.storage);
+    const auto agree = [](unsigned a, unsigned b) { return a == b || b == 0; };
+    return std::equal(has.begin(), has.end(), needs.begin(), agree) ? &requested : nullptr;
+}
+
+bool esCanRead(pipeline::Format source, ClientFormat client) {
+    if (client == naturalClientFormat(source)) return true;
+    switch (source.encoding) {
+    case pipeline::Encoding::Uint: return client == ClientFormat{GL_RGBA_INTEGER, GL_UNSIGNED_INT};
+    case pipeline::Encoding::Sint: return client == ClientFormat{GL_RGBA_INTEGER, GL_INT};
+    case pipeline::Encoding::Float: return client == ClientFormat{GL_RGBA, GL_FLOAT};
+    default: return client == ClientFormat{GL_RGBA, GL_UNSIGNED_BYTE};
+    }
+}
+
+}  // namespace tessera::gl

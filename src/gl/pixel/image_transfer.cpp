@@ -1,0 +1,108 @@
+// Hands the client's memory to the queue when it has the image's layout, and else converts it band by band.
+#include "gl/pixel/image_transfer.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "support/function_ref.h"
+
+namespace tessera::gl {
+namespace {
+
+// Small enough to stay in cache between the conversion and the queue's copy.
+constexpr size_t kBandBytes = 256 << 10;
+
+// The form in which the queue is to give or take texels: BGRA if the client has blue first.
+struct HostForm {
+    PixelLayout layout;
+    bool swapRedBlue = false;
+
+    HostForm(const pipeline::Image& image, const PixelLayout& client) : layout(imageLayout(image.shape().format)) {
+        swapRedBlue = layout.bytes == 4 && layout.fields[2].bits == 8 && client.fields[2].bits == 8 &&
+                      client.fields[2].offset == 0 && !client.isLuminance();
+        if (swapRedBlue) std::swap(layout.fields[0], layout.fields[2]);
+    }
+    pipeline::HostTexels texels(const PixelView& view) const {
+        return {view.data, view.rowStride, view.layerStride, swapRedBlue};
+    }
+};
+
+Offset operator+(Offset a, Offset b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+
+// Covers a box with bands of whole rows, which share one buffer. Their heights are even, as images pair their rows.
+void forEachBand(const PixelLayout& layout, Extent size, FunctionRef<void(Offset, const PixelView&)> visit) {
+    const size_t rowBytes = static_cast<size_t>(size.width) * layout.bytes;
+    const int32_t rows = std::min(size.height, std::max(static_cast<int32_t>(kBandBytes / rowBytes) & ~1, 2));
+    std::vector<std::byte> buffer(rowBytes * static_cast<size_t>(rows));
+    for (int32_t z = 0; z < size.depth; ++z) {
+        for (int32_t y = 0; y < size.height; y += rows) {
+            const Extent band = {size.width, std::min(rows, size.height - y), 1};
+            visit({0, y, z}, PixelView::tight(layout, band, buffer.data()));
+        }
+    }
+}
+
+bool isPlain(const PixelView& view, const Conversion& conversion) {
+    return conversion.keepsValues() && !(view.swapBytes && view.layout.wordBytes > 1);
+}
+
+}  // namespace
+
+void writeImage(pipeline::Queue& queue, const PixelView& source, pipeline::Image& image, Offset to,
+                const Conversion& conversion) {
+    if (!source.data || source.size.empty()) return;
+    const HostForm form(image, source.layout);
+    Conversion storing = conversion;
+    storing.clamps |= hasDepth(form.layout.kind) && form.layout.fields[kDepthChannel].type == FieldType::Float;
+    if (isPlain(source, storing) && sameBits(source.layout, form.layout)) {
+        return queue.write(image, boxOf(to, source.size), form.texels(source));
+    }
+    // Depth alone leaves an image's stencil as it was.
+    const bool partial = form.layout.kind == PixelKind::DepthStencil && source.layout.kind != form.layout.kind;
+    forEachBand(form.layout.only(source.layout.kind), source.size, [&](Offset offset, const PixelView& band) {
+        const pipeline::Box box = boxOf(to + offset, band.size);
+        if (partial) queue.read(image, box, form.texels(band));
+        convertPixels(source.part(offset, band.size), band, storing);
+        queue.write(image, box, form.texels(band));
+    });
+}
+
+void readImage(pipeline::Queue& queue, pipeline::Image& image, Offset from, const PixelView& destination,
+               const Conversion& conversion) {
+    if (!destination.data || destination.size.empty()) return;
+    const HostForm form(image, destination.layout);
+    if (isPlain(destination, conversion) && sameBits(form.layout, destination.layout)) {
+        return queue.read(image, boxOf(from, destination.size), form.texels(destination));
+    }
+    forEachBand(form.layout.only(destination.layout.kind), destination.size, [&](Offset offset, const PixelView& band) {
+        queue.read(image, boxOf(from + offset, band.size), form.texels(band));
+        convertPixels(band, destination.part(offset, band.size), conversion);
+    });
+}
+
+void fillImage(pipeline::Queue& queue, pipeline::Image& image, Offset offset, Extent size,
+               const pipeline::TexelBits& texel) {
+    if (size.empty()) return;
+    const size_t bytes = pipeline::layoutOf(image.shape().format).bytes;
+    std::vector<std::byte> row(bytes * static_cast<size_t>(size.width));
+    for (size_t i = 0; i < row.size(); i += bytes) std::memcpy(&row[i], texel.data(), bytes);
+    queue.write(image, boxOf(offset, size), {.data = row.data(), .rowStride = 0, .layerStride = 0});
+}
+
+Overlap overlap(Offset offset, Extent size, Extent imageSize) {
+    Overlap result;
+    const auto clip = [&](int32_t Offset::*start, int32_t Extent::*length) {
+        const int64_t first = std::max(offset.*start, 0);
+        const int64_t end = std::min<int64_t>(int64_t{offset.*start} + size.*length, imageSize.*length);
+        result.size.*length = static_cast<int32_t>(std::max<int64_t>(end - first, 0));
+        if (end <= first) return;
+        result.inImage.*start = static_cast<int32_t>(first);
+        result.inBox.*start = static_cast<int32_t>(first - offset.*start);
+    };
+    clip(&Offset::x, &Extent::width);
+    clip(&Offset::y, &Extent::height);
+    clip(&Offset::z, &Extent::depth);
+    return result;
+}
+
+}  // namespace tessera::gl

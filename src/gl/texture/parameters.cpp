@@ -1,0 +1,129 @@
+// glTexParameter and glGetTexParameter, and their direct forms.
+#include <algorithm>
+
+#include "gl/texture/enum_map.h"
+#include "gl/texture/targets.h"
+
+namespace tessera::gl {
+namespace {
+
+using pipeline::Swizzle, pipeline::Wrap;
+
+constexpr EnumPair<Swizzle> kSwizzles[] = {
+    {GL_RED, Swizzle::Red},     {GL_GREEN, Swizzle::Green}, {GL_BLUE, Swizzle::Blue},
+    {GL_ALPHA, Swizzle::Alpha}, {GL_ZERO, Swizzle::Zero},   {GL_ONE, Swizzle::One},
+};
+
+bool isSwizzleName(GLenum name) { return name >= GL_TEXTURE_SWIZZLE_R && name <= GL_TEXTURE_SWIZZLE_A; }
+
+int32_t checkedLevel(Parameter value) {
+    require(value.asInt() >= 0, GL_INVALID_VALUE, "level {} is negative", value.asInt());
+    return value.asInt();
+}
+
+GLenum checkedDepthMode(GLenum mode) {
+    requireEnum(isOneOf(mode, GL_RED, GL_LUMINANCE, GL_INTENSITY, GL_ALPHA), mode, "depth texture mode");
+    return mode;
+}
+
+void setSwizzles(TextureParameters& parameters, Parameter value) {
+    require(value.isVector(), GL_INVALID_ENUM, "GL_TEXTURE_SWIZZLE_RGBA takes four values");
+    for (size_t i = 0; i < parameters.swizzle.size(); ++i) {
+        parameters.swizzle[i] = valueNamed(kSwizzles, static_cast<GLenum>(value.asInt(i)), "swizzle");
+    }
+}
+
+bool setOwnParameter(TextureParameters& parameters, GLenum name, Parameter value) {
+    if (isSwizzleName(name)) {
+        parameters.swizzle[name - GL_TEXTURE_SWIZZLE_R] = valueNamed(kSwizzles, value.asEnum(), "swizzle");
+        return true;
+    }
+    switch (name) {
+    case GL_TEXTURE_BASE_LEVEL: parameters.baseLevel = checkedLevel(value); break;
+    case GL_TEXTURE_MAX_LEVEL: parameters.maxLevel = checkedLevel(value); break;
+    case GL_TEXTURE_SWIZZLE_RGBA: setSwizzles(parameters, value); break;
+    case GL_DEPTH_TEXTURE_MODE: parameters.depthMode = checkedDepthMode(value.asEnum()); break;
+    case GL_GENERATE_MIPMAP: parameters.generatesMipmaps = value.asBool(); break;
+    case GL_TEXTURE_PRIORITY: parameters.priority = saturate(value.asFloat()); break;
+    default: return false;
+    }
+    return true;
+}
+
+void requireSuitsRectangle(const SamplerParameters& sampler) {
+    const auto repeats = [](Wrap wrap) { return wrap == Wrap::Repeat || wrap == Wrap::MirroredRepeat; };
+    require(std::none_of(sampler.wrap.begin(), sampler.wrap.end(), repeats), GL_INVALID_ENUM,
+            "a rectangle texture cannot repeat");
+    require(sampler.mip == pipeline::MipFilter::None, GL_INVALID_ENUM, "a rectangle texture has no mipmaps to filter");
+}
+
+// `noSampler` is the error for sampling parameters on a multisample texture.
+void setParameter(Context& context, Texture& texture, GLenum name, Parameter value, GLenum noSampler) {
+    requireEnum(context.knows(name), name, "texture parameter");
+    TextureParameters parameters = texture.parameters();
+    if (!setOwnParameter(parameters, name, value)) {
+        requireEnum(setSamplerParameter(context, parameters.sampler, name, value), name, "texture parameter");
+        require(!isMultisample(texture.kind), noSampler, "a multisample texture has no {}", Enum{name});
+    }
+    if (texture.kind == TextureKind::Rectangle) requireSuitsRectangle(parameters.sampler);
+    require(hasMipmaps(texture.kind) || parameters.baseLevel == 0, GL_INVALID_OPERATION,
+            "a {} texture has only level 0", Enum{targetOf(texture.kind)});
+    texture.setParameters(context, parameters);
+}
+
+Value findParameter(const Texture& texture, GLenum name) {
+    const TextureParameters& parameters = texture.parameters();
+    const auto swizzle = [&](size_t channel) { return nameOfValue(kSwizzles, parameters.swizzle[channel]); };
+    if (isSwizzleName(name)) return swizzle(name - GL_TEXTURE_SWIZZLE_R);
+    switch (name) {
+    case GL_TEXTURE_BASE_LEVEL: return parameters.baseLevel;
+    case GL_TEXTURE_MAX_LEVEL: return parameters.maxLevel;
+    case GL_TEXTURE_SWIZZLE_RGBA: return std::array{swizzle(0), swizzle(1), swizzle(2), swizzle(3)};
+    case GL_DEPTH_TEXTURE_MODE: return parameters.depthMode;
+    case GL_GENERATE_MIPMAP: return parameters.generatesMipmaps;
+    case GL_TEXTURE_PRIORITY: return Value::normalized(parameters.priority);
+    case GL_TEXTURE_RESIDENT: return true;
+    case GL_TEXTURE_IMMUTABLE_FORMAT: return texture.isImmutable();
+    case GL_TEXTURE_IMMUTABLE_LEVELS: return texture.immutableLevels();
+    case GL_TEXTURE_TARGET: return targetOf(texture.kind);
+    default: return getSamplerParameter(parameters.sampler, name);
+    }
+}
+
+Value getParameter(const Context& context, const Texture& texture, GLenum name) {
+    const Value value = findParameter(texture, name);
+    requireEnum(value && (context.knows(name) || name == GL_TEXTURE_IMMUTABLE_LEVELS), name, "texture parameter");
+    return value;
+}
+
+Texture& boundWithParameters(Context& context, GLenum target) {
+    const Target found = findTarget(context, target);
+    requireEnum(found.isBindable() && found.kind != TextureKind::Buffer, target, "target for texture parameters");
+    return boundTexture(context, found.kind);
+}
+
+Texture& namedWithParameters(Context& context, GLuint name) {
+    Texture& texture = namedTexture(context, name);
+    require(texture.kind != TextureKind::Buffer, GL_INVALID_OPERATION, "a buffer texture has no parameters");
+    return texture;
+}
+
+}  // namespace
+
+void TexParameter(Context& context, GLenum target, GLenum pname, Parameter parameter) {
+    setParameter(context, boundWithParameters(context, target), pname, parameter, GL_INVALID_ENUM);
+}
+
+void TextureParameter(Context& context, GLuint texture, GLenum pname, Parameter parameter) {
+    setParameter(context, namedWithParameters(context, texture), pname, parameter, GL_INVALID_OPERATION);
+}
+
+Value GetTexParameter(Context& context, GLenum target, GLenum pname) {
+    return getParameter(context, boundWithParameters(context, target), pname);
+}
+
+Value GetTextureParameter(Context& context, GLuint texture, GLenum pname) {
+    return getParameter(context, namedWithParameters(context, texture), pname);
+}
+
+}  // namespace tessera::gl

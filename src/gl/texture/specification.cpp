@@ -1,0 +1,113 @@
+// Validation of new images and of boxes within images.
+#include "gl/texture/specification.h"
+
+#include "gl/texture/blocks.h"
+#include "gl/texture/units.h"
+
+namespace tessera::gl {
+
+NewImage::NewImage(Context& context, unsigned dimensions, GLenum target, GLint level, Extent size, GLint border)
+    : context_(context), target_(findTarget(context, target)), level_(level), border_(border), size_(size) {
+    const TextureKind kind = target_.kind;
+    requireEnum(target_.namesImage() && dimensionsOf(kind) == dimensions && !isMultisample(kind), target,
+                "target for this command");
+    requireLevel(kind, level);
+    requireSize(size);
+    require(border == 0 || (border == 1 && context.isCompatibility() && kind != TextureKind::Rectangle),
+            GL_INVALID_VALUE, "the border cannot be {}", border);
+    size_ = grown(size, origin());
+}
+
+Offset NewImage::origin() const { return borderOf(target_.kind, -border_); }
+
+std::optional<TextureLevel> NewImage::specify(GLenum requested, const InternalFormat& format) const {
+    const TextureKind kind = target_.kind;
+    requireSuitsTarget(kind, format);
+    require(border_ == 0 || !format.isCompressed(), GL_INVALID_OPERATION, "a compressed image cannot have a border");
+    const ImageSpecification specification = {&format, requested, size_, border_};
+    if (target_.isProxy) {
+        const bool fits = isValidSize(kind, level_, size_) && fitsInMemory(shapeOf(kind, specification));
+        context_.texture->proxy(kind)[static_cast<size_t>(level_)] = fits ? specification : ImageSpecification{};
+        return std::nullopt;
+    }
+    requireValidSize(kind, level_, size_);
+    Texture& texture = boundTexture(context_, kind);
+    requireMutable(texture);
+    texture.specify(context_, level_, target_.face, specification);
+    return TextureLevel{texture, level_, target_.face};
+}
+
+void requireSize(Extent size) {
+    require(size.width >= 0 && size.height >= 0 && size.depth >= 0, GL_INVALID_VALUE, "the size {}x{}x{} is negative",
+            size.width, size.height, size.depth);
+}
+
+void requireSuitsTarget(TextureKind kind, const InternalFormat& format) {
+    using enum TextureKind;
+    const auto requireThat = [&](bool holds, GLenum error) {
+        require(holds, error, "a {} texture cannot have format {}", Enum{targetOf(kind)}, Enum{format.name});
+    };
+    requireThat(kind != Volume || (format.isColor() && !format.isCompressed()), GL_INVALID_OPERATION);
+    requireThat(!format.isCompressed() || kind == Plane || kind == Cube || kind == PlaneArray, GL_INVALID_ENUM);
+    requireThat(format.name != GL_ETC1_RGB8_OES || kind != PlaneArray, GL_INVALID_OPERATION);
+}
+
+void requireMutable(const Texture& texture) {
+    require(!texture.isImmutable(), GL_INVALID_OPERATION, "texture {} has immutable storage", texture.name);
+}
+
+bool isValidSize(TextureKind kind, int32_t level, Extent size) {
+    Extent limit = maxSizeOf(kind);
+    for (int32_t i = 0; i < level; ++i) limit = nextLevelSize(kind, limit);
+    return liesInside({}, size, limit, {}) && (kind != TextureKind::Cube || size.width == size.height);
+}
+
+void requireValidSize(TextureKind kind, int32_t level, Extent size) {
+    require(isValidSize(kind, level, size), GL_INVALID_VALUE, "level {} of a {} texture cannot be {}x{}x{}", level,
+            Enum{targetOf(kind)}, size.width, size.height, size.depth);
+}
+
+int32_t grantedSamples(const Context& context, const InternalFormat& format, GLsizei samples) {
+    const int32_t limit = maxSamples(context, format);
+    require(samples <= limit, GL_INVALID_OPERATION, "{} samples are more than the {} that {} can have", samples, limit,
+            Enum{format.name});
+    return samples > 0 ? limit : 0;
+}
+
+bool liesInside(Offset offset, Extent size, Extent imageSize, Offset border) {
+    const auto fits = [](int64_t start, int64_t length, int64_t limit, int64_t margin) {
+        return length >= 0 && start >= -margin && start + length <= limit + margin;
+    };
+    return fits(offset.x, size.width, imageSize.width, border.x) &&
+           fits(offset.y, size.height, imageSize.height, border.y) &&
+           fits(offset.z, size.depth, imageSize.depth, border.z);
+}
+
+bool coversWholeBlocks(Offset offset, Extent size, Extent imageSize) {
+    const auto aligned = [](int64_t start, int64_t length, int64_t limit) {
+        return start % kBlockSide == 0 && (length % kBlockSide == 0 || start + length == limit);
+    };
+    return aligned(offset.x, size.width, imageSize.width) && aligned(offset.y, size.height, imageSize.height);
+}
+
+void requireSubImage(const TextureLevel& level, Offset offset, Extent size) {
+    requireSize(size);
+    const InternalFormat* format = level.image().format;
+    require(format != nullptr, GL_INVALID_OPERATION, "level {} of texture {} has not been specified", level.level,
+            level.texture.name);
+    const Extent whole = level.size();
+    require(liesInside(offset, size, whole, level.border()), GL_INVALID_VALUE,
+            "{}x{}x{} texels at ({}, {}, {}) do not lie inside the image of {}x{}x{}", size.width, size.height,
+            size.depth, offset.x, offset.y, offset.z, whole.width, whole.height, whole.depth);
+    require(format->name != GL_ETC1_RGB8_OES, GL_INVALID_OPERATION, "an ETC1 image can only be replaced whole");
+    require(!format->isCompressed() || coversWholeBlocks(offset, size, whole), GL_INVALID_OPERATION,
+            "{}x{} texels at ({}, {}) are not whole blocks", size.width, size.height, offset.x, offset.y);
+}
+
+void texelsChanged(Context& context, const TextureLevel& level, Offset offset, Extent size) {
+    if (size.empty()) return;
+    if (level.image().format->isCompressed()) compressTexels(context, level, offset, size);
+    updateAutomaticMipmaps(context, level);
+}
+
+}  // namespace tessera::gl

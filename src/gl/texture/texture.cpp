@@ -1,0 +1,180 @@
+// A texture's images: their storage, and the mipmap that they make.
+#include "gl/texture/texture.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "gl/texture/units.h"
+
+namespace tessera::gl {
+namespace {
+
+bool sameShape(const pipeline::ImageShape& a, const pipeline::ImageShape& b) {
+    return a.format == b.format && a.width == b.width && a.height == b.height && a.layers == b.layers &&
+           a.samples == b.samples;
+}
+
+bool matches(const StoredImage& image, const StoredImage& model, Extent size) {
+    return image.format == model.format && image.border == model.border && image.size == size;
+}
+
+size_t compressedSize(const ImageSpecification& image) {
+    if (!image.format->isCompressed()) return 0;
+    return pipeline::compressedBytes(image.format->compression, static_cast<uint32_t>(image.size.width),
+                                     static_cast<uint32_t>(image.size.height)) *
+           static_cast<size_t>(image.size.depth);
+}
+
+}  // namespace
+
+bool fitsInMemory(const pipeline::ImageShape& shape) {
+    // Devices pad images to whole blocks of pixels.
+    const auto padded = [](uint64_t length) { return (length + 3) / 4 * 4; };
+    const uint64_t texels = padded(shape.width) * padded(shape.height) * shape.layers * shape.samples;
+    return texels * pipeline::layoutOf(shape.format).bytes < uint64_t{1} << 31;
+}
+
+std::shared_ptr<pipeline::Image> allocateImage(Context& context, const pipeline::ImageShape& shape) {
+    require(fitsInMemory(shape), GL_OUT_OF_MEMORY, "an image of {}x{}x{} texels would take 2 GiB or more", shape.width,
+            shape.height, shape.layers);
+    return context.device.createImage(shape);
+}
+
+Extent nextLevelSize(TextureKind kind, Extent size) {
+    const auto halve = [](int32_t length) { return std::max(length / 2, 1); };
+    return {halve(size.width), kind == TextureKind::LineArray ? size.height : halve(size.height),
+            kind == TextureKind::Volume ? halve(size.depth) : size.depth};
+}
+
+int32_t levelCountOf(TextureKind kind, Extent size) {
+    if (!hasMipmaps(kind)) return 1;
+    const int32_t longest = std::max(
+        {size.width, kind == TextureKind::LineArray ? 1 : size.height, kind == TextureKind::Volume ? size.depth : 1});
+    return static_cast<int32_t>(std::bit_width(static_cast<uint32_t>(longest)));
+}
+
+pipeline::ImageShape shapeOf(TextureKind kind, const ImageSpecification& specification) {
+    Extent size = specification.size;
+    if (kind == TextureKind::LineArray) std::swap(size.height, size.depth);
+    return {specification.format->storage, static_cast<uint32_t>(size.width), static_cast<uint32_t>(size.height),
+            static_cast<uint32_t>(kind == TextureKind::Cube ? kCubeFaces : size.depth),
+            static_cast<uint32_t>(std::max(specification.samples, 1))};
+}
+
+Texture::Texture(GLuint objectName, TextureKind textureKind, Api api) : Object(objectName), kind(textureKind) {
+    if (api == Api::Compatibility) parameters_.depthMode = GL_LUMINANCE;
+    if (kind == TextureKind::Rectangle) {
+        parameters_.sampler.wrap.fill(pipeline::Wrap::ClampToEdge);
+        parameters_.sampler.minify = pipeline::Filter::Linear;
+        parameters_.sampler.mip = pipeline::MipFilter::None;
+    }
+    if (kind == TextureKind::Buffer)
+        bufferFormat = findInternalFormat(api == Api::Compatibility ? GL_LUMINANCE8 : GL_R8);
+}
+
+const StoredImage& Texture::image(int32_t level, int32_t face) const {
+    static const StoredImage kUnspecified;
+    const bool exists = level >= 0 && level < static_cast<int32_t>(images_.size()) / faceCount();
+    return exists ? images_[indexOf(level, face)] : kUnspecified;
+}
+
+bool Texture::isCubeComplete(int32_t level) const {
+    const StoredImage& first = image(level);
+    for (int32_t face = 1; face < faceCount(); ++face) {
+        if (!matches(image(level, face), first, first.size)) return false;
+    }
+    return first.storage != nullptr;
+}
+
+// Cube faces of one shape thus share one storage, and an image that is specified every frame is allocated once.
+std::shared_ptr<pipeline::Image> Texture::reusableStorage(int32_t level, const pipeline::ImageShape& shape) const {
+    for (int32_t face = 0; face < faceCount(); ++face) {
+        const StoredImage& old = image(level, face);
+        if (old.storage && !old.hasSiblings && sameShape(old.storage->shape(), shape)) return old.storage;
+    }
+    return nullptr;
+}
+
+void Texture::specify(Context& context, int32_t level, int32_t face, const ImageSpecification& specification) {
+    StoredImage stored(specification);
+    stored.layer = face;
+    stored.rowsAreLayers = kind == TextureKind::LineArray;
+    if (!specification.size.empty()) {
+        const pipeline::ImageShape shape = shapeOf(kind, specification);
+        stored.storage = reusableStorage(level, shape);
+        if (!stored.storage) stored.storage = allocateImage(context, shape);
+        stored.blocks.resize(compressedSize(specification));
+    }
+    replace(context, level, face, std::move(stored));
+}
+
+void Texture::replace(Context& context, int32_t level, int32_t face, StoredImage image) {
+    images_.resize(std::max(images_.size(), indexOf(level + 1, 0)));
+    images_[indexOf(level, face)] = std::move(image);
+    forgetLevels(context);
+}
+
+void Texture::dropImages(Context& context) {
+    images_.clear();
+    forgetLevels(context);
+}
+
+void Texture::makeImmutable(Context& context, int32_t levelCount) {
+    immutableLevels_ = levelCount;
+    forgetLevels(context);
+}
+
+void Texture::setParameters(Context& context, const TextureParameters& parameters) {
+    if (parameters.baseLevel != parameters_.baseLevel || parameters.maxLevel != parameters_.maxLevel) {
+        forgetLevels(context);
+    }
+    parameters_ = parameters;
+    context.markDirty(kTexturingChanged);
+}
+
+void Texture::forgetLevels(Context& context) {
+    levels_.reset();
+    context.markDirty(kTexturingChanged | dirty::kFramebuffer);
+}
+
+const Texture::Levels& Texture::findLevels() {
+    Levels found;
+    found.base = parameters_.baseLevel;
+    found.last = parameters_.maxLevel;
+    if (isImmutable()) {
+        found.base = std::min(found.base, immutableLevels_ - 1);
+        found.last = std::clamp(found.last, found.base, immutableLevels_ - 1);
+    }
+    if (!isCubeComplete(found.base)) return levels_.emplace(found);
+
+    const StoredImage& base = image(found.base);
+    found.baseImage = &base;
+    found.last = std::min(found.last, found.base + levelCountOf(kind, base.size) - 1);
+    found.mipmapComplete = found.base <= found.last;
+    std::vector chain = {base.storage};
+    Extent size = base.size;
+    for (int32_t level = found.base + 1; level <= found.last && found.mipmapComplete; ++level) {
+        size = nextLevelSize(kind, size);
+        found.mipmapComplete = matches(image(level), base, size) && isCubeComplete(level);
+        chain.push_back(image(level).storage);
+    }
+    if (!found.mipmapComplete) chain.resize(1);
+    found.chain = std::make_shared<pipeline::MipChain>(std::move(chain));
+    return levels_.emplace(std::move(found));
+}
+
+bool Texture::isComplete(const Context& context, const SamplerParameters& sampler) {
+    using pipeline::Filter, pipeline::MipFilter;
+    const Levels& range = levels();
+    if (!range.baseImage) return false;
+    if (isMultisample(kind)) return true;
+    if (sampler.mip != MipFilter::None && !range.mipmapComplete) return false;
+    const InternalFormat& format = *range.baseImage->format;
+    // OES_depth_texture's unsized formats may be filtered.
+    const bool plainEsDepth =
+        context.isEs() && format.storage.hasDepth() && !sampler.compares && range.baseImage->isSized();
+    if (!format.isInteger() && !plainEsDepth) return true;
+    return sampler.magnify == Filter::Nearest && sampler.minify == Filter::Nearest && sampler.mip != MipFilter::Linear;
+}
+
+}  // namespace tessera::gl
