@@ -207,7 +207,7 @@ void Blitter::State::render(const Blit& blit, TextureKind kind, Read read, const
     Constants constants = {.layer = layer};
     for (unsigned axis = 0; axis < 2; ++axis) {
         const uint32_t size = axis == 0 ? source.shape().width : source.shape().height;
-        const double unit = read == Read::Filtered && (axis == 0 || kind != TextureKind::LineArray) ? size : 1;
+        const double unit = read == Read::Filtered ? size : 1;
         constants.corner[axis] = static_cast<float>(spans[axis].begin);
         constants.start[axis] = static_cast<float>(spans[axis].start / unit);
         constants.step[axis] = static_cast<float>(spans[axis].step / unit);
@@ -265,9 +265,8 @@ void Blitter::downsample(TextureKind kind, Image& larger, Image& smaller) {
     const auto whole = [](uint32_t source, uint32_t destination) {
         return Span{0, static_cast<int32_t>(destination), 0, static_cast<double>(source) / destination};
     };
-    std::array<Span, 2> spans = {whole(from.width, to.width), whole(from.height, to.height)};
-    if (kind == TextureKind::LineArray) spans[1].start = -0.5;  // layers lie at whole numbers
-    if (kind != TextureKind::LineArray && kind != TextureKind::Volume) kind = TextureKind::PlaneArray;
+    const std::array<Span, 2> spans = {whole(from.width, to.width), whole(from.height, to.height)};
+    if (kind != TextureKind::Volume) kind = TextureKind::PlaneArray;
 
     for (uint32_t layer = 0; layer < to.layers; ++layer) {
         const Blit blit = {.source = {&larger, 0, from.format},

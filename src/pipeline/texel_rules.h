@@ -5,9 +5,9 @@
 #include <bit>
 #include <cmath>
 
-#include "ir/evaluate.h"
 #include "ir/typed.h"
 #include "pipeline/format.h"
+#include "support/half.h"
 
 namespace tessera::pipeline::rules {
 
@@ -21,8 +21,6 @@ inline float min(float a, float b) { return a < b ? a : b; }
 inline float max(float a, float b) { return a > b ? a : b; }
 inline float toFloat(uint32_t a) { return static_cast<float>(static_cast<int32_t>(a)); }
 inline uint32_t roundToInt(float a) { return static_cast<uint32_t>(std::lrint(a)); }
-inline float halfToFloat(uint32_t a) { return floatFromBits(ir::evaluateConstant({ir::Op::HalfToFloat}, {a})); }
-inline uint32_t floatToHalf(float a) { return ir::evaluateConstant({ir::Op::FloatToHalf}, {bitsOf(a)}); }
 inline uint32_t shiftRightSigned(uint32_t a, unsigned count) { return static_cast<int32_t>(a) >> count; }
 inline uint32_t min(uint32_t a, uint32_t b) { return std::min<int32_t>(a, b); }
 inline uint32_t max(uint32_t a, uint32_t b) { return std::max<int32_t>(a, b); }

@@ -190,7 +190,7 @@ Word4 filterLevel(const SamplerMode& mode, const Mixer& mixer, const Level& leve
     std::array<Axis, 3> axes = {Axis{}, fixedAxis(0), fixedAxis(point.face)};
     const unsigned dimensions = dimensionsOf(mode.kind);
     for (unsigned i = 0; i < dimensions; ++i) axes[i] = filteredAxis(mode, level, point, i);
-    if (isArray(mode.kind)) axes[dimensions] = layerAxis(point.coordinates[dimensions], level.sizeAsFloat(dimensions));
+    if (isArray(mode.kind)) axes[2] = layerAxis(point.coordinates[dimensions], level.sizeAsFloat(2));
 
     Axis &x = axes[0], &y = axes[1], &z = axes[2];
     const auto mixAlong = [&](const Axis& axis, FunctionRef<Word4(unsigned)> valueAt) {
