@@ -26,6 +26,7 @@ set(TESSERA_LIBRARY_FOLDER lib/tessera)
 
 add_subdirectory(src)
 add_subdirectory(tools)
+add_subdirectory(examples)
 
 if(TESSERA_TESTS)
     enable_testing()

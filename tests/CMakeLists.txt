@@ -17,3 +17,7 @@ target_compile_definitions(api_tests PRIVATE TESSERA_COMMAND="$<TARGET_FILE:tess
 target_link_libraries(api_tests PRIVATE GL OpenGL::EGL GTest::gtest)
 add_dependencies(api_tests driver)
 add_test(NAME api COMMAND api_tests)
+
+# Every scene of the gallery against its picture in the docs. The target gallery_pictures writes them.
+add_test(NAME gallery COMMAND tessera_command run -- $<TARGET_FILE:gallery> --renderer Tessera
+    --check-pictures ${PROJECT_SOURCE_DIR}/docs/gallery)

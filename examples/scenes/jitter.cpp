@@ -27,7 +27,7 @@ void drawSpokes(float time) {
 
 class Jitter : public Scene {
 public:
-    Jitter() { camera = {.distance = 2.5f, .yaw = 0, .pitch = 0.6f}; }
+    Jitter() { camera = {.target = {0, 0.1f, 0}, .distance = 2.7f, .yaw = 0, .pitch = 0.6f}; }
 
     void draw(const Frame& frame) override {
         glDisable(GL_DEPTH_TEST);

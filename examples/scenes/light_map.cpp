@@ -72,7 +72,7 @@ public:
     LightMap() {
         camera = {.target = {0, 0.6f, 0}, .distance = 6.3f, .yaw = 0.6f, .pitch = 0.4f};
         const mat4 wall = translation({0, 1, -2}) * scaling({2, 1, 1});
-        bake(square_, rotation(-kPi / 2, kAxisX) * scaling(vec3(2)), vec3(1), 4);
+        bake(square_, rotation(-kPi / 2, kAxisX) * scaling(vec3(2)), vec3(0.7f), 4);
         bake(square_, wall, {0.85f, 0.8f, 0.75f}, 0);
         bake(square_, rotation(kPi / 2, kAxisY) * wall, {0.75f, 0.85f, 0.8f}, 0);
         for (const vec4& ball : kBalls) bake(ball_, translation(vec3(ball)) * scaling(vec3(ball.w)), hue(2 * ball.w + 0.6f), 0);

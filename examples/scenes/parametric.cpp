@@ -40,7 +40,7 @@ void drawPatch(float time) {
 
 void drawCurve(float time) {
     const std::array<vec3, 4> points = {
-        {{-2, 0.9f, -1.5f}, {1.2f + 0.5f * std::sin(time), 1.9f, -1.5f}, {-1.8f, 1.9f, -1.5f}, {1.6f, 0.9f, -1.5f}}};
+        {{-2.6f, 0.7f, -1.5f}, {-1.4f + 0.5f * std::sin(time), 1.9f, -1.5f}, {0.4f, 0.5f, -1.5f}, {1.8f, 1.8f, -1.5f}}};
     drawPolygon(points);
     glMap1f(GL_MAP1_VERTEX_3, 0, 1, 3, 4, &points[0].x);
     glMapGrid1f(64, 0, 1);

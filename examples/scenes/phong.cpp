@@ -88,7 +88,7 @@ Shape triangle() {
 
 class Phong : public Scene {
 public:
-    Phong() { camera = {.target = {0, 0.6f, 0}, .distance = 6.6f, .yaw = 0.15f, .pitch = 0.4f}; }
+    Phong() { camera = {.target = {0, 0.6f, 0}, .distance = 6.9f, .yaw = 0.15f, .pitch = 0.4f}; }
 
     void draw(const Frame& frame) override {
         const mat4 space = inViewSpace_ ? frame.view : mat4(1);
@@ -109,10 +109,10 @@ public:
             mesh.draw();
         };
         const mat4 shape = scaling(vec3(0.75f) * (squashed_ ? vec3(1.25f, 0.45f, 0.6f) : vec3(1)));
-        drawMesh(ground_, tiles_, scaling(vec3(4)));
+        drawMesh(ground_, concrete_, scaling(vec3(4)));
         drawMesh(triangle_, crate_, translation({-2, 0.75f, 0}) * shape);
         drawMesh(cube_, crate_, translation({0, 0.75f, 0}) * shape * rotation(0.7f * frame.time, kAxisY));
-        drawMesh(ball_, paint_, translation({2, 0.75f, 0}) * shape);
+        drawMesh(ball_, enamel_, translation({2, 0.75f, 0}) * shape);
     }
 
     void onKey(char key) override {
@@ -148,8 +148,8 @@ private:
     Program program_{std::string(kLighting) + kVertexShader, std::string(kLighting) + kFragmentShader};
     Mesh ground_{ground(8)}, triangle_{triangle()}, cube_{cube()}, ball_{sphere(32)};
     GLuint crate_ = loadBmpTexture(GALLERY_ASSETS "/crate.bmp");
-    GLuint tiles_ = mipmappedTexture(checkers(vec3(0.6f), vec3(0.48f)));
-    GLuint paint_ = mipmappedTexture(Image({1, 1}, {30, 100, 200}));
+    GLuint concrete_ = mipmappedTexture(paint({256, 256}, [](vec2 uv) { return vec3(0.4f + 0.3f * noise(uv, 16, 4)); }));
+    GLuint enamel_ = mipmappedTexture(Image({1, 1}, {30, 100, 200}));
     bool ambient_ = true, diffuse_ = true, specular_ = true;
     bool perVertex_ = false, blinn_ = false, inViewSpace_ = false, squashed_ = false, properNormals_ = true;
     int lightKind_ = 2;
