@@ -3,13 +3,6 @@
 
 namespace tessera::gl {
 
-[[gnu::weak]] void initTextures(Context&) {}
-[[gnu::weak]] Value queryTextureState(Context&, GLenum) { return {}; }
-[[gnu::weak]] void updateFramebuffer(Context&) {}
-[[gnu::weak]] void updateTextures(Context&) {}
-[[gnu::weak]] SharedImage exportTextureLevel(Context&, uint32_t, int) { return {}; }
-[[gnu::weak]] SharedImage exportRenderbuffer(Context&, uint32_t) { return {}; }
-[[gnu::weak]] void bindTextureImage(Context&, const SharedImage&) {}
 [[gnu::weak]] void initPrograms(Context&) {}
 [[gnu::weak]] Value queryProgramState(Context&, GLenum) { return {}; }
 [[gnu::weak]] Capability findProgramCapability(Context&, GLenum) { return {}; }
