@@ -44,21 +44,6 @@ struct Builder::State {
     std::vector<Value> numbering = std::vector<Value>(256, kNoValue);  // open addressing, at most half full
     size_t numbered = 0;
 
-    Type resultType(const Instruction& instruction) const {
-        switch (info(instruction.op).result) {
-        case 'w': return Type::Word;
-        case 'b': return Type::Bool;
-        case 'p': return Type::Pointer;
-        case 't': return Type::Tuple;
-        case '-': return Type::Void;
-        default: break;
-        }
-        if (instruction.op == Op::Get || isLaneWise(instruction.op)) {
-            return function.code[instruction.operands[instruction.op == Op::Select ? 1 : 0]].type;
-        }
-        return instruction.type == Type::Void ? Type::Word : instruction.type;
-    }
-
     Value& entryFor(const Instruction& instruction) {
         const size_t mask = numbering.size() - 1;
         for (size_t index = hashOf(instruction);; ++index) {
@@ -117,7 +102,7 @@ Value Builder::emit(Op op, Value a, Value b, Value c, Value d) { return emit({.o
 
 Value Builder::emit(Instruction instruction) {
     if (instruction.position.line == 0) instruction.position = state_->position;
-    instruction.type = state_->resultType(instruction);
+    instruction.type = resultType(instruction, code());
     if (const Value folded = fold(*this, instruction); folded != kNoValue) return folded;
     return isShareable(instruction) ? state_->number(instruction) : state_->append(instruction);
 }

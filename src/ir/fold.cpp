@@ -286,33 +286,6 @@ private:
 
 }  // namespace
 
-bool isCommutative(Op op) {
-    switch (op) {
-    case Op::FAdd:
-    case Op::FMul:
-    case Op::Fma:
-    case Op::FEqual:
-    case Op::FNotEqual:
-    case Op::IAdd:
-    case Op::IMul:
-    case Op::IMin:
-    case Op::IMax:
-    case Op::UMin:
-    case Op::UMax:
-    case Op::IEqual:
-    case Op::And:
-    case Op::Or:
-    case Op::Xor:
-    case Op::Add16:
-    case Op::Mul16:
-    case Op::MulHigh16:
-    case Op::MulRound16:
-    case Op::Dot16:
-    case Op::AddSaturate8: return true;
-    default: return false;
-    }
-}
-
 Value fold(Builder& builder, Instruction& instruction) { return Folder(builder, instruction).run(); }
 
 uint32_t possibleBits(std::span<const Instruction> code, Value value) { return possibleBits(code, value, 3); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <span>
 #include <string_view>
 
 #include "ir/function.h"
@@ -32,6 +33,9 @@ constexpr bool isShaderOp(Op op) { return op >= Op::Input; }
 constexpr bool opensRegion(Op op) { return op == Op::If || op == Op::Block || op == Op::Loop; }
 constexpr bool isAddress(Op op, size_t operand) { return (info(op).operands[operand] | 0x20) == 'p'; }
 bool isCommutative(Op op);  // in its first two operands
+
+// From the table and the operands, which are in `code`; or else the type that the instruction states, or a word.
+Type resultType(const Instruction& instruction, std::span<const Instruction> code);
 
 // MemoryAccess as an immediate. Its bit-fields fill 32 bits.
 inline MemoryAccess accessOf(uint32_t immediate) { return std::bit_cast<MemoryAccess>(immediate); }

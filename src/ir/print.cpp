@@ -67,7 +67,7 @@ std::string print(const Function& function, Naming naming) {
         result += immediateText(instruction) + '\n';
     }
     if (function.data.empty()) return result;
-    result += "data";
+    result += "tables";
     for (const uint32_t word : function.data) result += text(" {:#x}", word);
     return result + '\n';
 }

@@ -5,7 +5,7 @@
 //     %2 = fmul %1 0.5                    constants in place: 7, 0xff00, 0.5, true
 //     %3 = var bool                       a type, where it is neither implied nor a word
 //     store %0 _ %2                       an absent operand
-//     data 1 2 3                          Function::data
+//     tables 1 2 3                        Function::data
 #pragma once
 
 #include <string>

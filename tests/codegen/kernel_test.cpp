@@ -1,0 +1,119 @@
+// Kernels with known answers, on every target.
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <random>
+
+#include "codegen/compile.h"
+#include "ir/typed.h"
+#include "support/float_mode.h"
+
+namespace tessera::codegen {
+namespace {
+
+using namespace ir;
+
+class EveryTarget : public testing::TestWithParam<const Target*> {
+protected:
+    // Applies the rule to pairs of inputs, whose count is a multiple of the lanes.
+    std::vector<uint32_t> apply(const std::vector<uint32_t>& first, const std::vector<uint32_t>& second,
+                                FunctionRef<Int(Int, Int)> rule) {
+        Builder builder;
+        forRange(0, 4 * static_cast<uint32_t>(first.size()), 4 * GetParam()->lanes(), [&](Int bytes) {
+            storeLanes(parameter(2) + bytes, rule(loadLanes(parameter(0) + bytes), loadLanes(parameter(1) + bytes)));
+        });
+        kernel_ = GetParam()->compile(builder.finish());
+        std::vector<uint32_t> results(first.size());
+        const FloatModeScope mode;
+        kernel_->run(first.data(), second.data(), results.data());
+        return results;
+    }
+
+    const std::vector<uint32_t> counting_ = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
+    std::unique_ptr<Kernel> kernel_;
+};
+
+INSTANTIATE_TEST_SUITE_P(Kernels, EveryTarget, testing::ValuesIn(availableTargets()),
+                         [](const auto& each) { return std::string(each.param->name()); });
+
+TEST_P(EveryTarget, LanesLeaveALoopOneByOne) {
+    const std::vector<uint32_t> collatzSteps = {0, 1, 7, 2, 5, 8, 16, 3, 19, 6, 14, 9, 9, 17, 17, 4};
+    EXPECT_EQ(collatzSteps, apply(counting_, counting_, [](Int start, Int) {
+                  const Variable<Int> number(start), steps;
+                  loop([&](Region self) {
+                      const Int n = number.get();
+                      self.exitIf(n == 1);
+                      when((n & 1) == 0, [&] { number.set(n >> 1); }, [&] { number.set(n * 3 + 1); });
+                      steps.set(steps.get() + 1);
+                  });
+                  return steps.get();
+              }));
+}
+
+TEST_P(EveryTarget, ADerivativeInAnArmSeesTheWholeQuad) {
+    const std::vector<uint32_t> expected = {8, 0, 0, 0, 24, 0, 0, 0, 40, 0, 0, 0, 56, 0, 0, 0};
+    EXPECT_EQ(expected, apply(counting_, std::vector<uint32_t>(16), [](Int number, Int) {
+                  const Variable<Int> slope;
+                  when((number & 3) == 1, [&] {
+                      const Variable<Float> square(toFloat(number * number));
+                      store(parameter(1), Int(0));  // keeps the arm from becoming a select
+                      slope.set(truncToInt(ddx(square.get())));
+                  });
+                  return slope.get();
+              }));
+}
+
+TEST_P(EveryTarget, DivisionIsExact) {
+    std::mt19937 random(1);
+    std::vector<uint32_t> dividends(1 << 17), divisors(dividends.size()), quotients(dividends.size());
+    for (size_t i = 0; i < dividends.size(); ++i) {
+        const auto divisor = static_cast<uint32_t>(uint64_t{random()} >> i % 33);
+        const auto any = static_cast<uint32_t>(i % 7 == 0 ? ~0u : random() >> (i % 5 == 0 ? i % 31 : 0));
+        divisors[i] = divisor;
+        dividends[i] = i % 4 == 0 || divisor == 0 ? any : any / divisor * divisor - i % 2;
+        quotients[i] = divisor != 0 ? dividends[i] / divisor : ~0u;
+    }
+    EXPECT_TRUE(apply(dividends, divisors, &divideUnsigned) == quotients);
+}
+
+TEST_P(EveryTarget, ALargeArrayStartsAsZerosAndIgnoresWhatIsOutOfRange) {
+    constexpr uint32_t kLength = 100000;
+    std::vector<uint32_t> indices(16, kLength - 1), expected = counting_;
+    indices[3] = kLength;
+    indices[5] = ~0u;
+    expected[3] = expected[5] = 0;
+    EXPECT_EQ(expected, apply(indices, counting_, [&](Int index, Int value) {
+                  Builder& builder = Builder::current();
+                  const Value array = builder.emit({.op = Op::Array, .immediate = kLength});
+                  const Int before = as<Int>(builder.emit(Op::GetElement, array, index.id));
+                  builder.emit(Op::SetElement, array, index.id, value.id);
+                  return before + as<Int>(builder.emit(Op::GetElement, array, index.id));
+              }));
+}
+
+TEST_P(EveryTarget, PointersPassThroughVariablesAndMemory) {
+    const uint32_t words[] = {10, 20, 30, 40};
+    const uint32_t* cells[] = {words, nullptr};
+    const uint32_t count = 3;
+    Builder builder;
+    const Variable<Pointer> cursor(loadPointer(parameter(0)));
+    forRange(0, load(parameter(1)), 1, [&](Int) { cursor.set(cursor.get() + 4); });
+    store(parameter(0), cursor.get(), {sizeof(void*)});
+    GetParam()->compile(builder.finish())->run(static_cast<void*>(cells), &count);
+    EXPECT_EQ(cells[1], words + 3);
+}
+
+TEST_P(EveryTarget, NoMemoryIsWritableAndExecutable) {
+    EXPECT_EQ(apply(counting_, counting_, [](Int a, Int) { return a; }), counting_);
+    std::ifstream maps("/proc/self/maps");
+    ASSERT_TRUE(maps);
+    for (std::string line; std::getline(maps, line);) EXPECT_EQ(line.find(" rwx"), line.npos) << line;
+}
+
+TEST(Targets, AreFoundByName) {
+    EXPECT_EQ(findTarget("interp"), availableTargets().back());
+    EXPECT_EQ(findTarget("vax"), nullptr);
+}
+
+}  // namespace
+}  // namespace tessera::codegen
