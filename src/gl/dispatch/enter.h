@@ -18,7 +18,8 @@ struct CommandGuard {
     FloatModeScope floatMode;
 };
 
-// Vertex attributes are too frequent to guard. They touch nothing shared, and convert without the rounding mode.
+// Vertex attributes are too frequent to guard. They touch nothing shared, and only those whose conversion rounds
+// set the floating-point mode.
 struct AttributeGuard {
     explicit AttributeGuard(Context&) {}
 };

@@ -7,6 +7,7 @@ namespace tessera::gl {
 
 void updateRaster(Context& context);
 void updateOutput(Context& context);
+void updateDepthStencil(const RenderState& state, pipeline::OutputState& output);  // part of updateOutput
 void updateCapture(Context& context);
 
 // Works out VertexState::usedSlots, from the vertex shader and the raster state.

@@ -28,8 +28,8 @@ SLOTS = {
 NORMALIZED_ATTRIBUTES = {"Normal", "Color", "SecondaryColor"}
 SETTERS = "TexParameter|TextureParameter|SamplerParameter|Light|LightModel|Material|Fog|TexEnv|TexGen|PointParameter"
 GETTERS = (
-    "TexParameter|TextureParameter|SamplerParameter|TexLevelParameter|TextureLevelParameter|Light|Material|TexEnv|TexGen"
-    "|BufferParameter|NamedBufferParameter|ProgramEnvParameter|ProgramLocalParameter|QueryObject"
+    "TexParameter|TextureParameter|SamplerParameter|TexLevelParameter|TextureLevelParameter|Light|Material"
+    "|TexEnv|TexGen|BufferParameter|NamedBufferParameter|ProgramEnvParameter|ProgramLocalParameter|QueryObject"
 )
 PARAMETER_TYPES = {"f": "Float", "d": "Double", "i": "Int", "Ii": "PureInt", "Iui": "PureUint"}
 UNIFORM_TYPES = {"f": "Float", "i": "Int", "ui": "Uint"}
@@ -42,6 +42,10 @@ FLOAT_MEMBERS = {
 
 def declare(parameters: list[Parameter]) -> str:
     return ", ".join(["Context& context", *(f"{parameter.type} {parameter.name}" for parameter in parameters)])
+
+
+def prototype_of(command: Command) -> str:
+    return f"{command.result} {command.name}({declare(command.parameters)})"
 
 
 def _call(function: str, arguments: list[str]) -> str:

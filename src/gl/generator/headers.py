@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .families import declare, forward_of
+from .families import forward_of, prototype_of
 from .registry import Registry
 
 TYPES = """\
@@ -41,10 +41,9 @@ def enums(registry: Registry) -> Iterator[str]:
 def api(registry: Registry) -> Iterator[str]:
     yield '#pragma once\n#include "gl/enums.h"\nnamespace tessera::gl {'
     yield "struct Context;\nstruct UniformData;\nclass Parameter;\nclass Value;"
-    built = [(command, forward_of(command)) for command in registry.commands if command.apis]
-    prototypes = [(f"{c.result} {c.name}({declare(c.parameters)});", forward) for c, forward in built]
+    prototypes = [(f"{prototype_of(command)};", forward_of(command)) for command in registry.commands if command.apis]
     yield "\n// ---- Written by hand: one function for each family"
-    families = {forward.declaration.split("(")[0]: forward.declaration for _, forward in built if forward}
+    families = {forward.declaration.split("(")[0]: forward.declaration for _, forward in prototypes if forward}
     yield from sorted(filter(None, families.values()))
     yield "\n// ---- Written by hand"
     yield from (prototype for prototype, forward in prototypes if not forward)

@@ -135,7 +135,7 @@ def read_registry(xml: Path, extensions: dict[str, Api]) -> Registry:
     root = ElementTree.parse(xml).getroot()
     elements = {element[0].findtext("name", ""): element for element in root.iterfind("commands/command")}
     commands = {name: _read_command(element) for name, element in elements.items()}
-    literals = {item.attrib["name"]: item.attrib["value"] + item.get("type", "") for item in root.iterfind("enums/enum")}
+    literals = {row.attrib["name"]: row.attrib["value"] + row.get("type", "") for row in root.iterfind("enums/enum")}
 
     enumerants = []
     for name, apis in _available_names(root, extensions).items():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .families import declare, forward_of, sets_attribute
+from .families import forward_of, prototype_of, sets_attribute
 from .registry import Api, Command, Registry
 from .traits import FAILURE_RESULTS, element_count, gate_mask, is_listed
 
@@ -31,17 +31,18 @@ def families(registry: Registry) -> Iterator[str]:
     yield f'#include "gl/dispatch/families.h"\n{OPEN}'
     for command in registry.commands:
         if command.apis and (forward := forward_of(command)):
-            yield f"void {command.name}({declare(command.parameters)}) {{ {forward.body}; }}"
+            yield f"{prototype_of(command)} {{ {forward.body}; }}"
     yield "}"
 
 
 def fallbacks(registry: Registry) -> Iterator[str]:
     """Weak definitions, so that advertising an extension links at once and its missing commands say so."""
-    yield f'#include "gl/dispatch/tables.h"\n#include "gl/value.h"\n#pragma GCC diagnostic ignored "-Wunused-parameter"\n{OPEN}'
+    yield f'#include "gl/dispatch/tables.h"\n#include "gl/value.h"\n{OPEN}'
+    yield '#pragma GCC diagnostic ignored "-Wunused-parameter"'
     prototypes = {}
     for command in registry.commands:
         forward = forward_of(command)
-        prototype = forward.declaration if forward else f"{command.result} {command.name}({declare(command.parameters)})"
+        prototype = forward.declaration if forward else prototype_of(command)
         if command.apis and prototype:
             prototypes[prototype.split("(")[0]] = prototype.rstrip(";")
     yield from (f"[[gnu::weak]] {prototype} {{ failUnbuilt(); }}" for prototype in prototypes.values())

@@ -1,28 +1,13 @@
-// The state of the per-fragment operations: its commands, its queries and its form for draws.
+// The state of the per-fragment operations on coverage and colour: its commands, its queries and its form for draws.
 #include <algorithm>
 
 #include "gl/draw/update.h"
 #include "gl/state/render_state.h"
 #include "gl/state/tables.h"
+#include "gl/state/translation.h"
 
 namespace tessera::gl {
 namespace {
-
-// The enumerants of a pipeline enumeration, in its order.
-template <class Translated, size_t kCount>
-struct Translation {
-    const char* role;
-    std::array<GLenum, kCount> enumerants;
-
-    Translated operator()(GLenum value) const {
-        const auto found = std::find(enumerants.begin(), enumerants.end(), value);
-        requireEnum(found != enumerants.end(), value, role);
-        return static_cast<Translated>(found - enumerants.begin());
-    }
-};
-
-constexpr Translation<pipeline::StencilOp, 8> kStencilOp = {
-    "stencil operation", {GL_KEEP, GL_ZERO, GL_REPLACE, GL_INCR, GL_DECR, GL_INVERT, GL_INCR_WRAP, GL_DECR_WRAP}};
 
 constexpr Translation<pipeline::BlendOp, 5> kBlendOp = {
     "blend equation", {GL_FUNC_ADD, GL_FUNC_SUBTRACT, GL_FUNC_REVERSE_SUBTRACT, GL_MIN, GL_MAX}};
@@ -33,11 +18,6 @@ constexpr Translation<pipeline::BlendFactor, 19> kBlendFactor = {
      GL_ONE_MINUS_DST_COLOR, GL_DST_ALPHA, GL_ONE_MINUS_DST_ALPHA, GL_CONSTANT_COLOR, GL_ONE_MINUS_CONSTANT_COLOR,
      GL_CONSTANT_ALPHA, GL_ONE_MINUS_CONSTANT_ALPHA, GL_SRC_ALPHA_SATURATE, GL_SRC1_COLOR, GL_ONE_MINUS_SRC1_COLOR,
      GL_SRC1_ALPHA, GL_ONE_MINUS_SRC1_ALPHA}};
-
-pipeline::Compare compareOf(GLenum function) {
-    requireEnum(function >= GL_NEVER && function <= GL_ALWAYS, function, "comparison");
-    return static_cast<pipeline::Compare>(function - GL_NEVER);
-}
 
 bool hasFloatTarget(Context& context) {
     try {
@@ -51,14 +31,12 @@ bool hasFloatTarget(Context& context) {
     });
 }
 
-// ---- Draws
-
-pipeline::StencilFace stencilFaceOf(const StencilFaceState& face) {
-    return {{compareOf(face.function), kStencilOp(face.fail), kStencilOp(face.depthFail), kStencilOp(face.pass)},
-            static_cast<uint8_t>(std::clamp(face.reference, 0, 0xff)),
-            static_cast<uint8_t>(face.readMask),
-            static_cast<uint8_t>(face.writeMask)};
+float alphaReference(Context& context) {
+    const ColorState& color = context.render->color;
+    return clampsColor(context, color.clampFragmentColor) ? saturate(color.alphaReference) : color.alphaReference;
 }
+
+// ---- Draws
 
 pipeline::ColorMode colorModeOf(const ColorState& color, unsigned target) {
     pipeline::ColorMode mode = {.writeMask = color.writeMasks[target]};
@@ -107,41 +85,6 @@ void updateColors(Context& context, pipeline::OutputState& output) {
 
 // ---- Commands
 
-// The faces that a command without a face sets.
-std::span<StencilFaceState> activeFaces(Context& context) {
-    StencilState& stencil = context.render->stencil;
-    return std::span(stencil.faces).subspan(stencil.activeFace, stencil.activeFace == StencilState::kFront ? 2 : 1);
-}
-
-std::span<StencilFaceState> namedFaces(Context& context, GLenum face) {
-    requireEnum(isOneOf(face, GL_FRONT, GL_BACK, GL_FRONT_AND_BACK), face, "face");
-    return std::span(context.render->stencil.faces).subspan(face == GL_BACK ? 1 : 0, face == GL_FRONT_AND_BACK ? 2 : 1);
-}
-
-void setStencilFunction(Context& context, std::span<StencilFaceState> faces, GLenum function, GLint reference,
-                        GLuint mask) {
-    compareOf(function);
-    for (StencilFaceState& face : faces) {
-        change(context, face.function, function, dirty::kOutput);
-        change(context, face.reference, reference, dirty::kOutput);
-        change(context, face.readMask, mask, dirty::kOutput);
-    }
-}
-
-void setStencilOperations(Context& context, std::span<StencilFaceState> faces, GLenum onFail, GLenum onDepthFail,
-                          GLenum onPass) {
-    for (const GLenum operation : {onFail, onDepthFail, onPass}) kStencilOp(operation);
-    for (StencilFaceState& face : faces) {
-        change(context, face.fail, onFail, dirty::kOutput);
-        change(context, face.depthFail, onDepthFail, dirty::kOutput);
-        change(context, face.pass, onPass, dirty::kOutput);
-    }
-}
-
-void setStencilMask(Context& context, std::span<StencilFaceState> faces, GLuint mask) {
-    for (StencilFaceState& face : faces) change(context, face.writeMask, mask, dirty::kOutput);
-}
-
 GLuint drawBufferIndex(GLuint index) {
     require(index < kMaxDrawBuffers, GL_INVALID_VALUE, "draw buffer {} is beyond GL_MAX_DRAW_BUFFERS", index);
     return index;
@@ -180,35 +123,6 @@ void requireMaskWord(GLuint index) {
 }
 
 // ---- Queries
-
-GLint queriedReference(Context& context, const StencilFaceState& face) {
-    GLint bits = 0;
-    queryTextureState(context, GL_STENCIL_BITS).store(&bits);
-    return std::clamp(face.reference, 0, (1 << bits) - 1);
-}
-
-Value queryStencilState(Context& context, GLenum name) {
-    const StencilState& stencil = context.render->stencil;
-    const StencilFaceState &front = stencil.faces[stencil.activeFace], &back = stencil.faces[StencilState::kBack];
-    switch (name) {
-    case GL_ACTIVE_STENCIL_FACE_EXT: return stencil.activeFace == StencilState::kFront ? GL_FRONT : GL_BACK;
-    case GL_STENCIL_BACK_FAIL: return back.fail;
-    case GL_STENCIL_BACK_FUNC: return back.function;
-    case GL_STENCIL_BACK_PASS_DEPTH_FAIL: return back.depthFail;
-    case GL_STENCIL_BACK_PASS_DEPTH_PASS: return back.pass;
-    case GL_STENCIL_BACK_REF: return queriedReference(context, back);
-    case GL_STENCIL_BACK_VALUE_MASK: return Value::mask(back.readMask);
-    case GL_STENCIL_BACK_WRITEMASK: return Value::mask(back.writeMask);
-    case GL_STENCIL_FAIL: return front.fail;
-    case GL_STENCIL_FUNC: return front.function;
-    case GL_STENCIL_PASS_DEPTH_FAIL: return front.depthFail;
-    case GL_STENCIL_PASS_DEPTH_PASS: return front.pass;
-    case GL_STENCIL_REF: return queriedReference(context, front);
-    case GL_STENCIL_VALUE_MASK: return Value::mask(front.readMask);
-    case GL_STENCIL_WRITEMASK: return Value::mask(front.writeMask);
-    default: return {};
-    }
-}
 
 Value queryDrawBufferState(const ColorState& color, GLenum name, GLuint index) {
     const BlendState& blend = color.blend[index];
@@ -249,18 +163,12 @@ void updateOutput(Context& context) {
     const bool hasAlpha = !first.image || !first.format.isInteger();
     output.clampColor = clampsColor(context, state.color.clampFragmentColor);
     output.alphaTest = compareOf(state.color.alphaTest && hasAlpha ? state.color.alphaFunction : GL_ALWAYS);
-    output.alphaReference = output.clampColor ? saturate(state.color.alphaReference) : state.color.alphaReference;
+    output.alphaReference = alphaReference(context);
     output.alphaToCoverage = state.multisample.alphaToCoverage && hasAlpha;
     output.alphaToOne = state.multisample.alphaToOne && hasAlpha;
     output.sampleMask = sampleMaskOf(state.multisample);
 
-    output.stencilTest = state.stencil.test;
-    if (state.stencil.test) {
-        const auto back = state.stencil.twoSided ? StencilState::kTwoSideBack : StencilState::kBack;
-        output.stencil = {stencilFaceOf(state.stencil.faces[StencilState::kFront]), stencilFaceOf(state.stencil.faces[back])};
-    }
-    output.depthTest = compareOf(state.depth.test ? state.depth.function : GL_ALWAYS);
-    output.depthWrite = state.depth.test && state.depth.write;
+    updateDepthStencil(state, output);
     updateColors(context, output);
     context.changes.parts |= pipeline::Changes::kOutput;
 }
@@ -279,42 +187,6 @@ void AlphaFunc(Context& context, GLenum func, GLfloat ref) {
     compareOf(func);
     change(context, context.render->color.alphaFunction, func, dirty::kOutput);
     change(context, context.render->color.alphaReference, ref, dirty::kOutput);
-}
-
-void ActiveStencilFaceEXT(Context& context, GLenum face) {
-    requireEnum(isOneOf(face, GL_FRONT, GL_BACK), face, "face");
-    context.render->stencil.activeFace = face == GL_FRONT ? StencilState::kFront : StencilState::kTwoSideBack;
-}
-
-void StencilFunc(Context& context, GLenum func, GLint ref, GLuint mask) {
-    setStencilFunction(context, activeFaces(context), func, ref, mask);
-}
-
-void StencilFuncSeparate(Context& context, GLenum face, GLenum func, GLint ref, GLuint mask) {
-    setStencilFunction(context, namedFaces(context, face), func, ref, mask);
-}
-
-void StencilOp(Context& context, GLenum fail, GLenum zfail, GLenum zpass) {
-    setStencilOperations(context, activeFaces(context), fail, zfail, zpass);
-}
-
-void StencilOpSeparate(Context& context, GLenum face, GLenum sfail, GLenum dpfail, GLenum dppass) {
-    setStencilOperations(context, namedFaces(context, face), sfail, dpfail, dppass);
-}
-
-void StencilMask(Context& context, GLuint mask) { setStencilMask(context, activeFaces(context), mask); }
-
-void StencilMaskSeparate(Context& context, GLenum face, GLuint mask) {
-    setStencilMask(context, namedFaces(context, face), mask);
-}
-
-void DepthFunc(Context& context, GLenum func) {
-    compareOf(func);
-    change(context, context.render->depth.function, func, dirty::kOutput);
-}
-
-void DepthMask(Context& context, GLboolean flag) {
-    change(context, context.render->depth.write, flag != 0, dirty::kOutput);
 }
 
 void BlendColor(Context& context, GLfloat red, GLfloat green, GLfloat blue, GLfloat alpha) {
@@ -401,13 +273,10 @@ Value queryFragmentState(Context& context, GLenum name) {
     if (const Value value = queryDrawBufferState(state.color, name, 0)) return value;
     switch (name) {
     case GL_ALPHA_TEST_FUNC: return state.color.alphaFunction;
-    case GL_ALPHA_TEST_REF:
-        return Value::normalized(clampsColor(context, state.color.clampFragmentColor) ? saturate(state.color.alphaReference) : state.color.alphaReference);
+    case GL_ALPHA_TEST_REF: return Value::normalized(alphaReference(context));
     case GL_BLEND_COLOR: return queriedColor(context, state.color.blendColor);
     case GL_CLAMP_FRAGMENT_COLOR: return state.color.clampFragmentColor;
     case GL_CLAMP_READ_COLOR: return state.color.clampReadColor;
-    case GL_DEPTH_FUNC: return state.depth.function;
-    case GL_DEPTH_WRITEMASK: return state.depth.write;
     case GL_INDEX_WRITEMASK: return Value::mask(state.color.indexMask);
     case GL_LOGIC_OP_MODE: return state.color.logicOp;
     case GL_MAX_DUAL_SOURCE_DRAW_BUFFERS: return kMaxDualSourceDrawBuffers;
@@ -415,7 +284,7 @@ Value queryFragmentState(Context& context, GLenum name) {
     case GL_RGBA_FLOAT_MODE_ARB: return hasFloatTarget(context);
     case GL_SAMPLE_COVERAGE_INVERT: return state.multisample.invertsCoverage;
     case GL_SAMPLE_COVERAGE_VALUE: return state.multisample.coverage;
-    default: return queryStencilState(context, name);
+    default: return {};
     }
 }
 

@@ -45,7 +45,7 @@ Value queryContextState(Context& context, GLenum name) {
 }
 
 constexpr std::array kQueryTables = {
-    queryRasterState,  queryFragmentState, queryBufferState,  queryVertexState,  queryTextureState,
+    queryRasterState,  queryFragmentState, queryDepthStencilState, queryBufferState,  queryVertexState,  queryTextureState,
     queryProgramState, queryLegacyState,   queryCaptureState, queryContextState, queryDebugState,
 };
 

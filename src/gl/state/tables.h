@@ -9,6 +9,7 @@ namespace tessera::gl {
 
 Value queryRasterState(Context& context, GLenum name);
 Value queryFragmentState(Context& context, GLenum name);
+Value queryDepthStencilState(Context& context, GLenum name);
 Value queryBufferState(Context& context, GLenum name);
 Value queryVertexState(Context& context, GLenum name);
 Value queryCaptureState(Context& context, GLenum name);
