@@ -96,8 +96,8 @@ def _through_floats(member: str, defaults: list[str], vector_size: int, command:
     if command.name == member:
         return None
     integers = [parameter for parameter in command.parameters if parameter.name in ("target", "index")]
-    components = [f"toFloat({value})" for value in _components(command.parameters[len(integers) :], vector_size)]
-    return Forward(_call(member, [*_names(integers), *components, *defaults[len(components) :]]))
+    components = [f"toFloat({value})" for value in _components(command.parameters[len(integers):], vector_size)]
+    return Forward(_call(member, [*_names(integers), *components, *defaults[len(components):]]))
 
 
 def _position(match: re.Match[str], command: Command) -> Forward | None:
