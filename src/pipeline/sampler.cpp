@@ -10,9 +10,6 @@ namespace {
 using namespace ir;
 using namespace sampling;
 
-// A level of detail is a fixed-point number, so that one close to a whole level reads that level alone.
-constexpr int32_t kLodFractionBits = 8, kLodOne = 1 << kLodFractionBits;
-
 // Within 0.008, and exact for powers of two. A float's bits are its logarithm, apart from a bulge in each octave.
 Float roughLog2(Float x) {
     const Float straight = fma(toFloat(bitsOf(x)), 0x1p-23f, -127.0f), part = fract(straight);
@@ -28,15 +25,16 @@ Float3 quadDifference(const Float3& coordinates, uint8_t lane) {
 }
 
 // Calls `visit` for each level that lies between `lower` and `upper` in some lane, in ascending order. One copy of the
-// filter's code thus serves both levels of a trilinear sample, and lanes that disagree.
+// filter's code thus serves both levels of a trilinear sample, and lanes that disagree. Counting up from zero lets a
+// processor predict the level, and so fetch texels while it still computes the level of detail.
 void forEachLevel(Int lower, Int upper, FunctionRef<void(Int)> visit) {
     if (constantBits(upper) == 0u) return visit(0);
-    const Variable<Int> next(minAcross(lower));
+    const Variable<Int> next;
     loop([&](Region levels) {
         const Int level = next.get();
-        visit(level);
+        when(!inNoLane((lower <= level) & (level <= upper)), [&] { visit(level); });
         levels.exitIf(inNoLane(upper > level));
-        next.set(minAcross(select(upper > level, max(lower, level + 1), Int(kMaxLevels))));
+        next.set(level + 1);
     });
 }
 
@@ -94,7 +92,7 @@ public:
             return sampleAt(point, {});
 
         const Footprint covered = footprint();
-        const Int lod = roundToInt(biasAndLimit(covered.lod) * float{kLodOne});
+        const Int lod = roundToInt(biasAndLimit(covered.lod) * float{kFixedOne});
         point.minified = lod > 0;
         return covered.samples.present() ? sampleAlong(covered, point, lod) : sampleAt(point, lod);
     }
@@ -134,7 +132,7 @@ private:
         }
         if (isArray(mode_.kind)) at[2] = bound(bitsOf(request_.coordinates[dimensions_]), source.size(2));
         if (sample.present()) sample = bound(sample, kMultisampleCount);
-        TexelWords texel = source.read({{at[0]}}, {{at[1]}}, source.slice(at[2], sample))[0];
+        TexelWords texel = source.read(oneTap(at[0]), oneTap(at[1]), source.slice(at[2], sample))[0];
         for (unsigned i = 0; i < source.planes(); ++i) texel[i] = select(inside, texel[i], Int(0));
         return texel;
     }
@@ -184,9 +182,9 @@ private:
     Word4 sampleAt(const SamplePoint& point, Int lod) const {
         if (mode_.mip == MipFilter::None) return mixer_.color(filterLevel(mode_, mixer_, level(0), point));
         const bool mixes = mode_.mip == MipFilter::Linear;
-        lod = min(lod, lastLevel() << kLodFractionBits);
-        const Int lower = (mixes ? lod : lod + (kLodOne / 2 - 1)) >> kLodFractionBits;
-        const Int upper = mixes ? (lod + (kLodOne - 1)) >> kLodFractionBits : lower;
+        lod = min(lod, lastLevel() << kFractionBits);
+        const Int lower = (mixes ? lod : lod + (kFixedOne / 2 - 1)) >> kFractionBits;
+        const Int upper = mixes ? (lod + (kFixedOne - 1)) >> kFractionBits : lower;
 
         const WordVariables first(mixer_.words()), second(mixes ? mixer_.words() : 0);
         forEachLevel(lower, upper, [&](Int index) {
@@ -195,7 +193,7 @@ private:
             second.setWhere(index == upper, value);
         });
         if (!mixes) return mixer_.color(first.get());
-        return mixer_.color(mixer_.mix(first.get(), second.get(), toFloat(lod & (kLodOne - 1)) * (1.0f / kLodOne)));
+        return mixer_.color(mixer_.mix(first.get(), second.get(), toFloat(lod & (kFixedOne - 1)) * (1.0f / kFixedOne)));
     }
 
     Word4 sampleAlong(const Footprint& covered, const SamplePoint& centre, Int lod) const {

@@ -1,6 +1,8 @@
 // Each axis gives one or two taps and a weight; the texels there are then mixed along x, y and z in turn.
 #include "pipeline/sampling/filter.h"
 
+#include <bit>
+
 #include "ir/math.h"
 #include "pipeline/compare.h"
 
@@ -13,107 +15,114 @@ using namespace ir;
 constexpr uint32_t kFixedPointMask = 0x7f807f80;
 constexpr float kFixedPointUnit = 1.0f / 255 / 128;
 
-// -weight in both halves, as a signed fraction: unlike one, minus one has such a form. Rounding to 256 steps makes a
-// coordinate that interpolation has moved off a texel's centre by a hair read that texel alone.
+// -weight in both halves, as a signed fraction: unlike one, minus one has such a form.
 Int negatedFixedPointWeight(Float weight) { return pickBytes(bitsOf(0x1.8p15f - weight) << 7, {0, 1, 0, 1}); }
+
+// Positions count texels from the centre of the first, plus this. The sum's last place is 1 / kFixedOne, so its bits
+// are the position in fixed point, and a coordinate that is off a texel's centre by a hair reads that texel alone.
+constexpr float kOrigin = 0x1p15f + 4;
+constexpr uint32_t kOriginBits = std::bit_cast<uint32_t>(kOrigin);
+
+Int indexAt(Float position) { return (bitsOf(position) >> kFractionBits) - (kOriginBits >> kFractionBits); }
 
 struct Axis {
     Taps taps;
-    Float weight;   // of the second tap
-    Int unwrapped;  // the first tap
-    std::array<Bool, 2> inBorder = {Bool(false), Bool(false)};
+    Float weight;           // of the second tap
+    Float coverage = 1.0f;  // the share of the filter that is not in the border
 };
 
-Axis fixedAxis(Int index) { return {{{index}}}; }
+Axis layerAxis(Float layer, Float count) { return {oneTap(truncToInt(clamp(layer + 0.5f, 0.0f, count - 1.0f)))}; }
 
-Axis layerAxis(Float layer, Float count) { return fixedAxis(truncToInt(clamp(layer + 0.5f, 0.0f, count - 1.0f))); }
+// Lanes that use the nearest filter go to their texel's centre.
+Float positionAlong(const SamplerMode& mode, const SamplePoint& point, unsigned axis, Float size) {
+    const Wrap wrap = mode.wrap[axis];
+    const bool normalised = mode.kind != TextureKind::Rectangle;
+    const Float scale = normalised ? size : 1.0f;
+    Float coordinate = point.coordinates[axis];
+    if (point.offset[axis].present()) coordinate = coordinate + toFloat(point.offset[axis]) / scale;
+    if (wrap == Wrap::Repeat) coordinate = fract(coordinate);
+    if (wrap == Wrap::MirroredRepeat) coordinate = abs(fma(roundEven(coordinate * 0.5f), -2.0f, coordinate));
+    if (wrap == Wrap::Clamp) coordinate = clamp(coordinate, 0.0f, normalised ? 1.0f : size);
 
-// Within [0, extent], or a little outside it for the border. Only Repeat lets a NaN through.
-Float wrapCoordinate(Wrap wrap, Float coordinate, Float extent) {
-    switch (wrap) {
-    case Wrap::Repeat: return fract(coordinate);
-    case Wrap::MirroredRepeat: return min(abs(fma(roundEven(coordinate * 0.5f), -2.0f, coordinate)), 1.0f);
-    case Wrap::ClampToBorder: return clamp(coordinate, -1.0f, extent + 1.0f);
-    case Wrap::ClampToEdge:
-    case Wrap::Clamp: break;
-    }
-    return clamp(coordinate, 0.0f, extent);
+    const Float linear = fma(coordinate, scale, kOrigin - 0.5f), texel = floor(coordinate * scale);
+    const Float nearest = (wrap == Wrap::Clamp ? min(texel, size - 1.0f) : texel) + kOrigin;
+    const auto positionFor = [&](Filter filter) { return filter == Filter::Linear ? linear : nearest; };
+    if (mode.minify == mode.magnify) return positionFor(mode.minify);
+    return select(point.minified, positionFor(mode.minify), positionFor(mode.magnify));
 }
 
-void wrapTaps(Axis& axis, Wrap wrap, Int size) {
-    const Int last = size - 1, first = axis.unwrapped;
-    auto& at = axis.taps.at;
-    if (wrap == Wrap::ClampToBorder || (wrap == Wrap::Clamp && axis.taps.count == 2)) {
-        axis.inBorder = {!lessUnsigned(first, size), !lessUnsigned(first + 1, size)};
-        at = {clamp(first, 0, last), clamp(first + 1, 0, last)};
-    } else if (wrap == Wrap::Repeat || axis.taps.count == 1) {
-        at[0] = minUnsigned(first, last);
-        at[1] = select(at[0] == last, Int(0), at[0] + 1);
-    } else {
-        at = {max(first, 0), min(first + 1, last)};
-    }
-}
-
+// A clamped position gives a tap past the end no weight. A seamless cube's taps may lie one step outside their face.
 Axis filteredAxis(const SamplerMode& mode, const Level& level, const SamplePoint& point, unsigned index) {
     const Wrap wrap = mode.wrap[index];
-    const bool normalised = mode.kind != TextureKind::Rectangle;
-    const Float size = level.sizeAsFloat(index), scale = normalised ? size : 1.0f;
-    Float coordinate = point.coordinates[index];
-    if (point.offset[index].present()) coordinate = coordinate + toFloat(point.offset[index]) / scale;
-    coordinate = wrapCoordinate(wrap, coordinate, normalised ? 1.0f : size);
-
+    const Float size = level.sizeAsFloat(index), position = positionAlong(mode, point, index, size);
     Axis axis;
-    const Float nearest = wrap == Wrap::ClampToBorder ? floor(coordinate * scale) : coordinate * scale;
-    if (mode.minify == Filter::Nearest && mode.magnify == Filter::Nearest) {
-        axis.unwrapped = truncToInt(nearest);
-    } else {
-        Float position = fma(coordinate, scale, -0.5f);
-        if (mode.minify != mode.magnify) {  // lanes with the nearest filter go to their texel's centre
-            const Float centre = wrap == Wrap::ClampToBorder ? nearest : min(floor(nearest), size - 1.0f);
-            position = select(mode.minify == Filter::Linear ? point.minified : !point.minified, position, centre);
-        }
-        axis.taps.count = 2;
-        axis.unwrapped = truncToInt(floor(position));
+    Taps& taps = axis.taps;
+    taps.count = mode.minify == Filter::Linear || mode.magnify == Filter::Linear ? 2 : 1;
+    taps.estimate = bitsOf(position) - (kOriginBits - (taps.count == 1 ? kFixedOne / 2 : 0));
+    if (wrap == Wrap::Repeat) {
+        const Int last = level.size(index) - 1, first = minUnsigned(indexAt(position), last);
+        taps.at = {first, select(first == last, Int(0), first + 1)};
         axis.weight = fract(position);
+        return axis;
     }
-    wrapTaps(axis, wrap, level.size(index));
+    const float margin = mode.seamless ? 0.5f : 0;
+    const Float bounded = clamp(position, kOrigin - margin, size + (kOrigin - 1 + margin));
+    taps.at = {indexAt(bounded), indexAt(bounded) + 1};
+    axis.weight = fract(bounded);
+    if (wrap == Wrap::ClampToBorder || wrap == Wrap::Clamp) axis.coverage = max(1.0f - abs(position - bounded), 0.0f);
     return axis;
+}
+
+// In a repeating texture, column 0 follows the last.
+TexelBox readRepeating(const Level& level, const Taps& columns, const Taps& rows, Int slice) {
+    const BoxVariables box(2, rows.count, level.planes());
+    box.set(level.read(columns, rows, slice));
+    when(!inNoLane(columns.at[1] == 0), [&] {
+        TexelBox mended = box.get();
+        for (unsigned j = 0; j < rows.count; ++j) mended[2 * j + 1] = level.gather(columns.at[1], rows.at[j], slice);
+        box.set(mended);
+    });
+    return box.get();
 }
 
 // A cube's corner has no fourth texel, and takes the mean of the other three. Here both taps beyond x read one texel,
 // so two new weights can give each of the three its share.
 std::array<Float, 2> cornerWeights(const Axis& x, const Axis& y) {
     const auto outwards = [](const Axis& axis, Float weight) {
-        return select(axis.unwrapped < 0, 1.0f - weight, weight);
+        return select(axis.taps.at[0] < 0, 1.0f - weight, weight);
     };
     const Float beyondX = outwards(x, x.weight), beyondY = outwards(y, y.weight);
     const Float moved = beyondX * beyondY * (2.0f / 3);
     return {outwards(x, beyondX - moved), outwards(y, (beyondY - moved) / (1.0f - (beyondX - moved)))};
 }
 
-// Also changes the weights at corners.
-TexelBox readAcrossSeams(const Level& level, Axis& x, Axis& y, Int face) {
+TexelBox gatherAcrossEdges(const Level& level, const Taps& columns, const Taps& rows, Int face) {
     const Int size = level.size(0);
-    const Bool crossesX = !lessUnsigned(x.unwrapped, size - 1), crossesY = !lessUnsigned(y.unwrapped, size - 1);
+    TexelBox box;
+    for (unsigned tap = 0; tap < 4; ++tap) {
+        const Int x = columns.at[tap % 2], y = rows.at[tap / 2];
+        const CubeTexel texel = foldOverEdge({x, select(lessUnsigned(x, size), y, clamp(y, 0, size - 1)), face}, size);
+        box[tap] = level.gather(texel.x, texel.y, level.slice(texel.face));
+    }
+    return box;
+}
+
+// Also changes the weights at corners.
+TexelBox readSeamless(const Level& level, Axis& x, Axis& y, Int face) {
+    const auto crosses = [&](const Axis& axis) { return !lessUnsigned(axis.taps.at[0], level.size(0) - 1); };
     const Variable<Float> weightX(x.weight), weightY(y.weight);
-    const auto withinFace = [&] { return level.read(x.taps, y.taps, level.slice(face)); };
-    const auto folded = [&] {
-        TexelBox box;
-        for (unsigned tap = 0; tap < 4; ++tap) {
-            const Int column = x.unwrapped + tap % 2;
-            const Int row = select(lessUnsigned(column, size), y.unwrapped + tap / 2, y.taps.at[tap / 2]);
-            const CubeTexel texel = foldOverEdge({column, row, face}, size);
-            box[tap] = level.gather(texel.x, texel.y, level.slice(texel.face));
-        }
+    const BoxVariables box(2, 2, level.planes());
+    const auto withinFace = [&] { box.set(level.read(x.taps, y.taps, level.slice(face))); };
+    const auto acrossEdges = [&] {
+        box.set(gatherAcrossEdges(level, x.taps, y.taps, face));
         const auto corner = cornerWeights(x, y);
-        weightX.set(select(crossesX & crossesY, corner[0], x.weight));
-        weightY.set(select(crossesX & crossesY, corner[1], y.weight));
-        return box;
+        weightX.set(select(crosses(x) & crosses(y), corner[0], x.weight));
+        weightY.set(select(crosses(x) & crosses(y), corner[1], y.weight));
     };
-    const TexelBox box = chooseBox(inNoLane(crossesX | crossesY), 2, 2, level.planes(), withinFace, folded);
+    when(inNoLane(crosses(x) | crosses(y)), withinFace, acrossEdges);
     x.weight = weightX.get();
     y.weight = weightY.get();
-    return box;
+    return box.get();
 }
 
 }  // namespace
@@ -163,8 +172,9 @@ Word4 Mixer::mix(const Word4& first, const Word4& second, Float weight) const {
             value[i] = add16(first[i], mulRound16(sub16(first[i], second[i]), negatedFixedPointWeight(weight)));
             continue;
         }
-        const Float start = floatFromBits(first[i]), mixed = fma(floatFromBits(second[i]) - start, weight, start);
-        value[i] = bitsOf(mayBeInfinite ? select((weight == 0.0f) | (start - start != 0.0f), start, mixed) : mixed);
+        const Float start = floatFromBits(first[i]) * (1.0f - weight);
+        const Float mixed = fma(floatFromBits(second[i]), weight, start);
+        value[i] = bitsOf(mayBeInfinite ? select(weight == 0.0f, start, mixed) : mixed);
     }
     return value;
 }
@@ -187,29 +197,36 @@ Word4 Mixer::color(const Word4& value) const {
 }
 
 Word4 filterLevel(const SamplerMode& mode, const Mixer& mixer, const Level& level, const SamplePoint& point) {
-    std::array<Axis, 3> axes = {Axis{}, fixedAxis(0), fixedAxis(point.face)};
+    std::array<Axis, 3> axes = {Axis{}, Axis{oneTap(0)}, Axis{{{point.face}}}};
+    Axis &x = axes[0], &y = axes[1], &z = axes[2];
     const unsigned dimensions = dimensionsOf(mode.kind);
     for (unsigned i = 0; i < dimensions; ++i) axes[i] = filteredAxis(mode, level, point, i);
-    if (isArray(mode.kind)) axes[2] = layerAxis(point.coordinates[dimensions], level.sizeAsFloat(2));
+    if (isArray(mode.kind)) z = layerAxis(point.coordinates[dimensions], level.sizeAsFloat(2));
+    if (z.taps.count == 2) z.taps.at[1] = min(z.taps.at[1], level.size(2) - 1);
 
-    Axis &x = axes[0], &y = axes[1], &z = axes[2];
+    const auto readBox = [&](Int layer) {
+        if (mode.seamless) return readSeamless(level, x, y, layer);
+        if (mode.wrap[0] == Wrap::Repeat && x.taps.count == 2)
+            return readRepeating(level, x.taps, y.taps, level.slice(layer));
+        return level.read(x.taps, y.taps, level.slice(layer));
+    };
     const auto mixAlong = [&](const Axis& axis, FunctionRef<Word4(unsigned)> valueAt) {
         const Word4 first = valueAt(0);
         return axis.taps.count == 1 ? first : mixer.mix(first, valueAt(1), axis.weight);
     };
-    return mixAlong(z, [&](unsigned k) {
-        const TexelBox box = mode.seamless ? readAcrossSeams(level, x, y, point.face)
-                                           : level.read(x.taps, y.taps, level.slice(z.taps.at[k]));
-        return mixAlong(y, [&](unsigned j) {
-            return mixAlong(x, [&](unsigned i) {
-                const Bool inBorder = x.inBorder[i] | y.inBorder[j] | z.inBorder[k];
-                TexelWords texel;
-                for (unsigned plane = 0; plane < level.planes(); ++plane)
-                    texel[plane] = select(inBorder, point.border[plane], box[2 * j + i][plane]);
-                return mixer.unpack(texel);
-            });
-        });
+    const Word4 inside = mixAlong(z, [&](unsigned k) {
+        const TexelBox box = readBox(z.taps.at[k]);
+        return mixAlong(
+            y, [&](unsigned j) { return mixAlong(x, [&](unsigned i) { return mixer.unpack(box[2 * j + i]); }); });
     });
+
+    // The filter is separable, so all the taps in the border count as one.
+    const Float coverage = x.coverage * y.coverage * z.coverage;
+    if (constantBits(coverage)) return inside;
+    const Word4 border = mixer.unpack(point.border);
+    Word4 value = x.taps.count == 1 ? inside : mixer.mix(inside, border, 1.0f - coverage);
+    for (unsigned i = 0; i < mixer.words(); ++i) value[i] = select(coverage == 0.0f, border[i], value[i]);
+    return value;
 }
 
 }  // namespace tessera::pipeline::sampling

@@ -13,17 +13,14 @@ using namespace ir;
 
 constexpr int32_t kWindowSize = 8;
 
-TexelBox forEachTap(const Taps& columns, const Taps& rows, FunctionRef<TexelWords(Int, Int)> read) {
+TexelBox forEachTap(const Taps& columns, const Taps& rows, FunctionRef<TexelWords(unsigned, Int)> read) {
     TexelBox box;
     for (unsigned j = 0; j < rows.count; ++j)
-        for (unsigned i = 0; i < columns.count; ++i) box[2 * j + i] = read(columns.at[i], rows.at[j]);
+        for (unsigned i = 0; i < columns.count; ++i) box[2 * j + i] = read(i, rows.at[j]);
     return box;
 }
 
-Int lowest(const Taps& taps) { return minAcross(taps.count == 1 ? taps.at[0] : min(taps.at[0], taps.at[1])); }
-
-// Below a power of two if every tap's distance from `start` is.
-Int spread(const Taps& taps, Int start) { return (taps.at[0] - start) | (taps.at[taps.count - 1] - start); }
+Int firstLane(Int value) { return firstWhere(value, Bool(true)); }
 
 }  // namespace
 
@@ -45,17 +42,14 @@ void WordVariables::setWhere(Bool condition, const Word4& words) const {
     for (unsigned i = 0; i < 4 && words_[i]; ++i) words_[i]->set(select(condition, words[i], words_[i]->get()));
 }
 
-TexelBox chooseBox(Bool condition, unsigned columns, unsigned rows, unsigned planes, FunctionRef<TexelBox()> first,
-                   FunctionRef<TexelBox()> second) {
-    const auto declare = [&](unsigned i, unsigned j) { return WordVariables(i < columns && j < rows ? planes : 0); };
-    const std::array<WordVariables, 4> texels = {declare(0, 0), declare(1, 0), declare(0, 1), declare(1, 1)};
-    const auto keep = [&](const TexelBox& box) {
-        for (unsigned i = 0; i < 4; ++i) texels[i].set(box[i]);
-    };
-    const auto keepFirst = [&] { keep(first()); };
-    const auto keepSecond = [&] { keep(second()); };
-    when(condition, keepFirst, keepSecond);
-    return {texels[0].get(), texels[1].get(), texels[2].get(), texels[3].get()};
+BoxVariables::BoxVariables(unsigned columns, unsigned rows, unsigned planes)
+    : texels_{WordVariables(planes), WordVariables((columns - 1) * planes), WordVariables((rows - 1) * planes),
+              WordVariables((columns - 1) * (rows - 1) * planes)} {}
+
+TexelBox BoxVariables::get() const { return {texels_[0].get(), texels_[1].get(), texels_[2].get(), texels_[3].get()}; }
+
+void BoxVariables::set(const TexelBox& box) const {
+    for (unsigned i = 0; i < 4; ++i) texels_[i].set(box[i]);
 }
 
 Level::Level(Pointer levels, Int index, Format format, bool coherent)
@@ -87,10 +81,24 @@ Int Level::offsetOf(Int x, Int y, Int slice) const {
     return row + (x << (shift + 1));
 }
 
-TexelWords Level::gather(Int x, Int y, Int slice) const {
+// Gathers that differ only in a constant offset cost no more than one.
+TexelWords Level::gather(Int x, Int y, Int slice, unsigned columnsFurther) const {
+    const unsigned bytes = 2 * layout_.elementBytes() * columnsFurther;
     TexelWords texel;
-    for (unsigned i = 0; i < planes(); ++i) texel[i] = load(plane(i), offsetOf(x, y, slice), {0, Memory::Stable});
+    for (unsigned i = 0; i < planes(); ++i)
+        texel[i] = load(plane(i), offsetOf(x, y, slice), {bytes / 4 * 4, Memory::Stable}) >> (bytes % 4 * 8);
     return texel;
+}
+
+// Centres the window on a block of 4 by 4 pixels, whose middle is one and a half diagonals from its first pixel.
+Int Level::windowStart(const Taps& taps, unsigned axis) const {
+    const Int first = firstLane(taps.estimate), diagonal = firstLane(quadSwizzle(taps.estimate, {3, 3, 3, 3}));
+    // Rows start at an even number, which rounds down by half a row on average.
+    const int32_t span = kWindowSize + 1 - static_cast<int32_t>(taps.count), twiceBefore = span - 1 - axis;
+    const Int start =
+        shiftRightSigned(diagonal + diagonal + (diagonal - first - twiceBefore * kFixedOne), kFractionBits + 1);
+    const Int bounded = max(min(start, size(axis) - (span - axis)), 0);
+    return axis == 0 ? bounded : bounded & ~1;
 }
 
 // The window is 16 words from each of four pairs of rows; x and y are relative to it.
@@ -110,16 +118,19 @@ TexelWords Level::pickFromWindow(Int origin, Int x, Int y) const {
 }
 
 TexelBox Level::read(const Taps& columns, const Taps& rows, Int slice) const {
-    const auto gatherAll = [&] { return forEachTap(columns, rows, [&](Int x, Int y) { return gather(x, y, slice); }); };
-    if (!coherent_) return gatherAll();
+    const auto gatherTap = [&](unsigned column, Int y) { return gather(columns.at[0], y, slice, column); };
+    if (!coherent_) return forEachTap(columns, rows, gatherTap);
 
-    const Int left = lowest(columns), bottom = lowest(rows) & ~1, firstSlice = firstWhere(slice, Bool(true));
-    const auto pickAll = [&] {
-        const Int origin = offsetOf(left, bottom, firstSlice);
-        return forEachTap(columns, rows, [&](Int x, Int y) { return pickFromWindow(origin, x - left, y - bottom); });
+    const Int left = windowStart(columns, 0), bottom = windowStart(rows, 1), x = columns.at[0] - left;
+    const auto pickTap = [&](unsigned column, Int y) {
+        return pickFromWindow(offsetOf(left, bottom, firstLane(slice)), x + column, y - bottom);
     };
-    const Bool strays = ((spread(columns, left) | spread(rows, bottom)) >= kWindowSize) | (slice != firstSlice);
-    return chooseBox(inNoLane(strays), columns.count, rows.count, planes(), pickAll, gatherAll);
+    const Int spread = x | (x + (columns.count - 1)) | (rows.at[0] - bottom) | (rows.at[rows.count - 1] - bottom);
+    const BoxVariables box(columns.count, rows.count, planes());
+    when(
+        inNoLane(lessUnsigned(kWindowSize - 1, spread) | (slice != firstLane(slice))),
+        [&] { box.set(forEachTap(columns, rows, pickTap)); }, [&] { box.set(forEachTap(columns, rows, gatherTap)); });
+    return box.get();
 }
 
 }  // namespace tessera::pipeline::sampling

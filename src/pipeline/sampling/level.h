@@ -22,18 +22,31 @@ private:
 
 inline ir::Bool inNoLane(ir::Bool condition) { return ir::ballot(condition) == 0; }
 
-// One or two columns or rows. They lie inside the image in every lane.
+// Positions in a level and levels of detail are rounded to this many bits after the point.
+constexpr int32_t kFractionBits = 8, kFixedOne = 1 << kFractionBits;
+
+// One or two columns or rows. In every lane the first lies inside the image, and the second at most one past its end.
 struct Taps {
     std::array<ir::Int, 2> at;
     unsigned count = 1;
+    ir::Int estimate;  // of the first, in fixed point. It need not be right: it only guides the choice of a window
 };
+
+inline Taps oneTap(ir::Int index) { return {{index}, 1, (index << kFractionBits) + kFixedOne / 2}; }
 
 // The texel of column i and row j is number 2 * j + i.
 using TexelBox = std::array<TexelWords, 4>;
 
-// Runs `first` or `second`, and gives the `columns` by `rows` texels that it read.
-TexelBox chooseBox(ir::Bool condition, unsigned columns, unsigned rows, unsigned planes, FunctionRef<TexelBox()> first,
-                   FunctionRef<TexelBox()> second);
+// Carries a box out of a branch.
+class BoxVariables {
+public:
+    BoxVariables(unsigned columns, unsigned rows, unsigned planes);
+    TexelBox get() const;
+    void set(const TexelBox& box) const;
+
+private:
+    std::array<WordVariables, 4> texels_;
+};
 
 // The same level in all lanes, so that its size and address are scalar loads.
 class Level {
@@ -49,13 +62,15 @@ public:
     ir::Int slice(ir::Int layer, ir::Int sample = {}) const;
 
     // Bits above a narrow texel are arbitrary.
-    TexelWords gather(ir::Int x, ir::Int y, ir::Int slice) const;
+    TexelWords gather(ir::Int x, ir::Int y, ir::Int slice, unsigned columnsFurther = 0) const;
+    // The second column is the one after the first.
     TexelBox read(const Taps& columns, const Taps& rows, ir::Int slice) const;
 
 private:
     ir::Int field(size_t offset) const;
     ir::Pointer plane(unsigned index) const;
     ir::Int offsetOf(ir::Int x, ir::Int y, ir::Int slice) const;
+    ir::Int windowStart(const Taps& taps, unsigned axis) const;
     TexelWords pickFromWindow(ir::Int origin, ir::Int x, ir::Int y) const;
 
     ir::Pointer memory_;
