@@ -1,0 +1,20 @@
+// Runs the front end on one shader.
+#include "glsl/compiler.h"
+#include "glsl/syntax/parser.h"
+#include "support/float_mode.h"
+
+namespace tessera::glsl {
+
+CompileResult compile(std::span<const std::string_view> strings, Stage stage, const Options& options) {
+    const FloatModeScope floatMode;
+    auto shader = std::make_shared<Shader>();
+    shader->language.stage = stage;
+    Unit unit(*shader, options.limits);
+    attempt([&] {
+        const PreprocessedText text = preprocess(strings, stage, options, unit.names, unit);
+        Parser(unit, text).parseShader();
+    });
+    return {unit.failed() ? nullptr : std::move(shader), unit.take()};
+}
+
+}  // namespace tessera::glsl

@@ -1,1 +1,0 @@
-// Lets the layer build until its first source lands.
