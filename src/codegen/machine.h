@@ -88,6 +88,10 @@ struct MachineInstruction {
     Virtual result = kNone;
 
     bool isFlow() const { return code >= Code::Label || code == Code::Loop; }
+    bool accessesVectorMemory() const {
+        return (code >= Code::LoadWindow && code <= Code::StoreQuad) ||
+               (code >= Code::LoadSplat && code <= Code::Scatter);
+    }
 };
 
 // The frame begins with these pointers: the kernel's four parameters, then its tables and its arrays.

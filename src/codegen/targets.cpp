@@ -31,6 +31,10 @@ const Target& chooseTarget(std::string_view wanted) {
 
 }  // namespace
 
+#if !defined(__x86_64__) && !defined(__aarch64__)
+std::vector<const InstructionSet*> hostInstructionSets() { return {}; }
+#endif
+
 const Target& hostTarget() {
     static const Target& target = chooseTarget(settings().isa);
     return target;

@@ -184,7 +184,7 @@ private:
 
     void useArray(bool varying) {
         const Value array = visible_.arrays[below(visible_.arrays.size())];
-        const Int index = array % 2 == 0 || oneIn(4) ? Int(below(6)) : (word(varying) & 15) - 1;
+        const Int index = builder_[array].immediate % 2 == 0 || oneIn(4) ? Int(below(6)) : (word(varying) & 15) - 1;
         if (oneIn(2)) return add(as<Int>(builder_.emit(Op::GetElement, array, index.id)), true);
         builder_.emit(Op::SetElement, array, index.id, word(true).id);
     }

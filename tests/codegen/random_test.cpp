@@ -37,6 +37,16 @@ TEST(RandomPrograms, GiveTheSameBitsOnEveryTarget) {
     }
 }
 
+// Holds the interpreter, and through it every target, to the same bits whatever the processor and the C++ compiler.
+TEST(RandomPrograms, GiveTheKnownBits) {
+    uint64_t hash = 0;
+    for (uint32_t seed = 0; seed < kSeedsPerRun; ++seed) {
+        const auto kernel = InterpreterTarget(4).compile(randomProgram(seed, 4, Lanes::Isolated));
+        for (const uint32_t word : resultOf(*kernel, seed).output) hash = (hash ^ word) * 0x100000001b3;
+    }
+    EXPECT_EQ(hash, 12444615959156451560u);
+}
+
 TEST(RandomPrograms, KeepTheirResultsWhenOptimised) {
     static uint32_t seed = 0;
     for (const uint32_t end = seed + kSeedsPerRun; seed < end; ++seed) {

@@ -102,10 +102,8 @@ void X86Assembler::emit(const MachineInstruction& instruction, unsigned result, 
     if (instruction.bank == Bank::Scalar) return emitScalar(instruction, result, operands);
     if (isComparison(code)) return vectorCompare(code, result, operands[0], operands[1]);
     if (instruction.bank == Bank::Mask) return emitMask(code, Opmask(static_cast<int>(result)), operands);
-    const bool touchesMemory =
-        (code >= Code::LoadWindow && code <= Code::StoreQuad) || (code >= Code::LoadSplat && code <= Code::Scatter);
-    touchesMemory ? emitMemory(instruction, vector(result), operands)
-                  : emitVector(instruction, vector(result), operands);
+    instruction.accessesVectorMemory() ? emitMemory(instruction, vector(result), operands)
+                                       : emitVector(instruction, vector(result), operands);
 }
 
 void X86Assembler::move(Bank bank, Operand to, Operand from) {
