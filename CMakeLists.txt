@@ -1,4 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
+set(CMAKE_BUILD_TYPE Release CACHE STRING "Release or Debug")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Flags for a Release build")
 project(Tessera VERSION 0.1.0 LANGUAGES CXX)
 
 option(TESSERA_TESTS "Build the tests" ON)
@@ -27,6 +29,7 @@ set(TESSERA_LIBRARY_FOLDER lib/tessera)
 add_subdirectory(src)
 add_subdirectory(tools)
 add_subdirectory(examples)
+add_subdirectory(bench)
 
 if(TESSERA_TESTS)
     enable_testing()

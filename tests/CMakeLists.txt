@@ -10,14 +10,49 @@ tessera_unit_tests(arbprog)
 
 # Tests through the public API. libGL exports the functions of extensions too.
 find_package(OpenGL REQUIRED COMPONENTS EGL GLX)
-file(GLOB sources CONFIGURE_DEPENDS api/*.cpp)
-add_executable(api_tests ${sources})
-target_include_directories(api_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
-target_compile_definitions(api_tests PRIVATE TESSERA_COMMAND="$<TARGET_FILE:tessera_command>")
-target_link_libraries(api_tests PRIVATE GL OpenGL::EGL GTest::gtest)
-add_dependencies(api_tests driver)
+find_package(X11 REQUIRED)
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+add_library(api_harness OBJECT api/harness.cpp api/main.cpp)
+target_include_directories(api_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(api_harness PRIVATE TESSERA_COMMAND="$<TARGET_FILE:tessera_command>")
+target_link_libraries(api_harness PUBLIC GL OpenGL::EGL GTest::gtest)
+
+# tessera_driver_tests(NAME LIBRARY...): every other source under tests/NAME, as one program that loads the driver.
+function(tessera_driver_tests name)
+    file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+    list(FILTER sources EXCLUDE REGEX "/api/(harness|main).cpp$")
+    add_executable(${name}_tests ${sources})
+    target_link_libraries(${name}_tests PRIVATE ${ARGN})
+    add_dependencies(${name}_tests driver)
+endfunction()
+
+tessera_driver_tests(api api_harness)
+target_include_directories(api_tests PRIVATE ${PROJECT_BINARY_DIR}/generated)
 add_test(NAME api COMMAND api_tests)
 
 # Every scene of the gallery against its picture in the docs. The target gallery_pictures writes them.
 add_test(NAME gallery COMMAND tessera_command run -- $<TARGET_FILE:gallery> --renderer Tessera
     --check-pictures ${PROJECT_SOURCE_DIR}/docs/gallery)
+
+tessera_driver_tests(osmesa tessera_osmesa_front GTest::gtest_main)
+target_include_directories(osmesa_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
+add_test(NAME osmesa COMMAND osmesa_tests)
+
+# tessera_python_test(NAME MODULE ARGUMENT...)
+function(tessera_python_test name)
+    add_test(NAME ${name} COMMAND Python3::Interpreter -B -m ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT TESSERA_BUILD=${PROJECT_BINARY_DIR})
+endfunction()
+
+# Each kind of X server takes another path in presenting.
+tessera_driver_tests(winsys api_harness X11::X11)
+tessera_python_test(winsys scripts.xvfb $<TARGET_FILE:winsys_tests>)
+tessera_python_test(winsys_without_shared_memory scripts.xvfb --without MIT-SHM $<TARGET_FILE:winsys_tests>)
+tessera_python_test(winsys_at_16_bits scripts.xvfb --depth 16 $<TARGET_FILE:winsys_tests>)
+
+foreach(name layering libraries command same_bits glmark2)
+    tessera_python_test(${name} unittest tests.system.test_${name})
+endforeach()
+
+tessera_python_test(piglit_sample tests.conformance --sample 3)

@@ -24,5 +24,6 @@ void* resolve(void*& cache, const char* name) {
     }
 
 #include "fronts/osmesa.def"
+#include "gl/entry_points.def"
 
 }  // namespace tessera::gl

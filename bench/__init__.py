@@ -1,0 +1,1 @@
+"""Compares Tessera with llvmpipe on the same cores."""

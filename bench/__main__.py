@@ -1,0 +1,119 @@
+"""Times Tessera and llvmpipe in alternation, on the same cores with the same number of threads."""
+
+import argparse
+import os
+import platform
+import re
+import sys
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from scripts.driver import BUILD
+from scripts.xvfb import virtual_display
+
+from . import drivers, report
+from .compare import Row, compare, scaling
+from .process import ClientError
+from .workloads import WORKLOADS, Setting
+
+SETUP = """
+conda-forge has the newer llvmpipe and the Python clients:
+  micromamba create -y -p ~/envs/mesa -c conda-forge mesalib
+  micromamba create -y -p ~/envs/clients -c conda-forge python=3.12 mujoco-python moderngl pyopengl pyrender pyvista
+"""
+
+
+@dataclass
+class Results:
+    rows: list[Row] = field(default_factory=list)
+    parts: list[Row] = field(default_factory=list)
+    speedups: dict[str, dict[int, float]] = field(default_factory=dict)
+    renderers: dict[str, str] = field(default_factory=dict)
+    skipped: list[str] = field(default_factory=list)
+    failed: list[str] = field(default_factory=list)
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def parse_arguments() -> argparse.Namespace:
+    names = [workload.name for workload in WORKLOADS]
+    parser = argparse.ArgumentParser("bench", None, __doc__, SETUP, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", help=f"all by default: {', '.join(names)}")
+    parser.add_argument("--rounds", type=positive, default=3, help="runs on each driver (default: 3)")
+    parser.add_argument("--seconds", type=float, default=2, help="for each scene of each run (default: 2)")
+    parser.add_argument("--brief", action="store_true", help="one short round without thread scaling, for a first look")
+    parser.add_argument("--threads", type=positive, help="use only this many cores")
+    parser.add_argument("--mesa", type=Path, default=Path.home() / "envs/mesa", help="conda-forge's Mesa")
+    parser.add_argument("--clients", type=Path, default=Path.home() / "envs/clients", help="the Python clients")
+    parser.add_argument("--output", type=Path, default=BUILD / "bench", help="the folder for the table and the chart")
+    arguments = parser.parse_args()
+    for name in set(arguments.workloads) - set(names):
+        parser.error(f"there is no workload {name}: choose from {', '.join(names)}")
+    if arguments.brief:
+        arguments.rounds, arguments.seconds = 1, 0.3
+    return arguments
+
+
+def run(arguments: argparse.Namespace, setting: Setting, cores: list[int]) -> Results:
+    contenders = [drivers.tessera(BUILD / "bin/tessera"), *drivers.baselines(arguments.mesa, setting.scratch)]
+    if len(contenders) == 1:
+        raise SystemExit(f"there is no llvmpipe to compare with: install Debian's libegl-mesa0, or see below.{SETUP}")
+    results = Results()
+    for workload in WORKLOADS:
+        if arguments.workloads and workload.name not in arguments.workloads:
+            continue
+        if obstacle := workload.obstacle(setting):
+            results.skipped.append(f"{workload.title} was not run: {obstacle}.")
+            continue
+        try:
+            comparison = compare(workload, setting, contenders, cores, arguments.rounds)
+            if workload.is_heavy and len(cores) > 1 and not arguments.brief:
+                results.speedups[workload.title] = scaling(workload, setting, contenders[0], cores, arguments.rounds)
+        except ClientError as error:
+            print(f"{workload.title}: {error}", file=sys.stderr)
+            results.failed.append(f"{workload.title} failed.")
+            continue
+        print(f"{workload.title}: {comparison.rows[0].ratio:.2f} times llvmpipe's speed", file=sys.stderr)
+        results.rows += comparison.rows
+        results.parts += comparison.parts
+        results.renderers = comparison.renderers | results.renderers
+    return results
+
+
+def describe(results: Results, cores: list[int], rounds: int) -> str:
+    processor = [*re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()), platform.machine()][0]
+    sections = [
+        f"{processor}; cores: {len(cores)}; rounds: {rounds}. A ratio is the median of the rounds' ratios.\n",
+        "".join(f"- {name}: {renderer}\n" for name, renderer in results.renderers.items()),
+        report.speed_table(results.parts) if results.parts else "",
+        report.speed_table(results.rows) if results.rows else "",
+        report.scaling_table(results.speedups) if results.speedups else "",
+        "".join(f"{note}\n" for note in results.skipped + results.failed),
+    ]
+    return "\n".join(filter(None, sections))
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    cores = sorted(os.sched_getaffinity(0))[: arguments.threads]
+    with tempfile.TemporaryDirectory() as scratch, virtual_display() as display:
+        python = arguments.clients / "bin/python"
+        results = run(arguments, Setting(BUILD, python, Path(scratch), display, arguments.seconds, arguments.brief), cores)
+
+    text = describe(results, cores, arguments.rounds)
+    print(text + (SETUP if results.skipped else ""))
+    if results.rows:
+        arguments.output.mkdir(parents=True, exist_ok=True)
+        (arguments.output / "results.md").write_text(text)
+        (arguments.output / "speed.svg").write_text(report.chart(results.rows), encoding="utf-8")
+        print(f"Wrote results.md and speed.svg in {arguments.output}")
+    return 1 if results.failed or not results.rows else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,85 @@
+#include "gl.h"
+
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+
+namespace bench {
+namespace {
+
+void require(bool condition, const char* failure) {
+    if (!condition) throw std::runtime_error(failure);
+}
+
+void attachShader(GLuint program, GLenum stage, const std::string& text) {
+    const GLuint shader = GL(glCreateShader)(stage);
+    const char* pieces[] = {"#version 330 core\n", text.c_str()};
+    GL(glShaderSource)(shader, 2, pieces, nullptr);
+    GL(glCompileShader)(shader);
+    GL(glAttachShader)(program, shader);
+}
+
+}  // namespace
+
+void* findFunction(const char* name) {
+    static void* const library = dlopen("libEGL.so.1", RTLD_LAZY);
+    require(library, "there is no libEGL.so.1");
+    static const auto find = reinterpret_cast<PFNEGLGETPROCADDRESSPROC>(dlsym(library, "eglGetProcAddress"));
+    return reinterpret_cast<void*>(find(name));
+}
+
+void startGl(int size) {
+    EGLDisplay display = GL(eglGetPlatformDisplay)(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, nullptr);
+    require(GL(eglInitialize)(display, nullptr, nullptr) && GL(eglBindAPI)(EGL_OPENGL_API), "EGL does not start");
+    const EGLint wanted[] = {
+        EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT, EGL_BUFFER_SIZE, 32, EGL_DEPTH_SIZE, 24,
+        EGL_NONE};
+    std::array<EGLConfig, 256> configs = {};
+    EGLint count = 0;
+    GL(eglChooseConfig)(display, wanted, configs.data(), configs.size(), &count);
+    // Some drivers put deeper colours first.
+    const auto config = std::find_if(configs.begin(), configs.begin() + count, [&](EGLConfig candidate) {
+        EGLint bits = 0;
+        return GL(eglGetConfigAttrib)(display, candidate, EGL_ALPHA_SIZE, &bits) && bits == 8;
+    });
+    require(config != configs.begin() + count, "there is no RGBA8 config");
+    const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3, EGL_NONE};
+    const EGLint extent[] = {EGL_WIDTH, size, EGL_HEIGHT, size, EGL_NONE};
+    EGLSurface surface = GL(eglCreatePbufferSurface)(display, *config, extent);
+    EGLContext context = GL(eglCreateContext)(display, *config, EGL_NO_CONTEXT, version);
+    require(GL(eglMakeCurrent)(display, surface, surface, context), "there is no OpenGL 3.3 context");
+}
+
+void bindSquare() {
+    constexpr float kCorners[] = {-1, -1, 1, -1, -1, 1, 1, 1};
+    GLuint array = 0, buffer = 0;
+    GL(glGenVertexArrays)(1, &array);
+    GL(glBindVertexArray)(array);
+    GL(glGenBuffers)(1, &buffer);
+    GL(glBindBuffer)(GL_ARRAY_BUFFER, buffer);
+    GL(glBufferData)(GL_ARRAY_BUFFER, sizeof kCorners, kCorners, GL_STATIC_DRAW);
+    GL(glVertexAttribPointer)(0, 2, GL_FLOAT, GL_FALSE, 0, nullptr);
+    GL(glEnableVertexAttribArray)(0);
+}
+
+GLuint useProgram(const std::string& vertexText, const std::string& fragmentText) {
+    const GLuint program = GL(glCreateProgram)();
+    attachShader(program, GL_VERTEX_SHADER, vertexText);
+    attachShader(program, GL_FRAGMENT_SHADER, fragmentText);
+    GL(glLinkProgram)(program);
+    GL(glUseProgram)(program);
+    return program;
+}
+
+void requireDrawnAt(int x, int y) {
+    GLubyte pixel[4] = {};
+    GL(glReadPixels)(x, y, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, pixel);
+    require(GL(glGetError)() == GL_NO_ERROR, "there was a GL error");
+    require(pixel[3] == 255, "nothing was drawn");
+}
+
+}  // namespace bench

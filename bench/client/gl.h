@@ -1,0 +1,28 @@
+// A headless context whose every function is found at run time, so that loading the driver can be timed.
+#pragma once
+
+#define GL_GLEXT_PROTOTYPES
+#include <GL/glcorearb.h>
+
+#include <string>
+
+namespace bench {
+
+// Loads libEGL, and makes a 3.3 core context current on a square pbuffer with a depth buffer. Throws on failure.
+void startGl(int size);
+void* findFunction(const char* name);
+
+// Each use looks its function up once.
+#define GL(name)                                                                             \
+    [] {                                                                                     \
+        static const auto function = reinterpret_cast<decltype(&name)>(findFunction(#name)); \
+        return function;                                                                     \
+    }()
+
+// A vertex array in which attribute 0 has the corners of a triangle strip over the whole viewport.
+void bindSquare();
+GLuint useProgram(const std::string& vertexText, const std::string& fragmentText);
+// Waits for the picture, and throws if nothing was drawn at this pixel.
+void requireDrawnAt(int x, int y);
+
+}  // namespace bench

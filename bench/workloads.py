@@ -1,0 +1,125 @@
+"""What is measured. Each workload gives milliseconds for each of its parts; most have one part."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from .drivers import Driver
+from .process import Client, ClientError, Report
+
+FRAME_TIME = r": ([\d.]+) ms per \w+$"
+
+
+@dataclass(frozen=True)
+class Setting:
+    build: Path
+    python: Path  # of the environment that has the Python clients
+    scratch: Path
+    display: str
+    seconds: float  # for each scene that runs against the clock
+    is_brief: bool
+
+
+@dataclass(frozen=True)
+class Measurement:
+    milliseconds: dict[str, float]
+    renderer: str
+    peak_megabytes: float
+
+
+Measure = Callable[[Setting, Driver, list[int]], Measurement]
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    title: str
+    goal: float  # times llvmpipe's speed
+    measure: Measure
+    needs: str = ""  # a program, or "python"
+    one_core: bool = False
+    is_heavy: bool = False  # and so should scale with threads
+    worst_goal: float = 0  # for the slowest of several parts
+
+    def obstacle(self, setting: Setting) -> str:
+        if self.needs == "python":
+            return "" if setting.python.exists() else f"there is no {setting.python}"
+        return f"{self.needs} is not installed" if self.needs and not _find_program(self.needs) else ""
+
+
+def _find_program(name: str) -> str | None:
+    return shutil.which(name) or shutil.which(name, path="/usr/games")
+
+
+def _frame_time(report: Report) -> Measurement:
+    return Measurement({"": float(report.find(FRAME_TIME)[0][1])}, report.renderer, report.peak_megabytes)
+
+
+def glmark2(setting: Setting, driver: Driver, cores: list[int]) -> Measurement:
+    command = ["glmark2", "--off-screen", "--frame-end", "finish", "-s", "1920x1080"]
+    command += ["-b", f":duration={setting.seconds}"]
+    report = Client(command, driver, cores, {"DISPLAY": setting.display}).finish()
+    scenes = {match[1]: float(match[2]) for match in report.find(r"^(\[.*): FPS: \d+ FrameTime: ([\d.]+) ms")}
+    if len(scenes) != len(report.find(r"^\[\w+\] ")):
+        raise ClientError(f"a scene did not run on {driver.name}:\n{report.output}")
+    return Measurement(scenes, report.renderer, report.peak_megabytes)
+
+
+def python_scene(name: str, processes: int = 1) -> Measure:
+    """With several processes, the time is that between frames from any of them."""
+
+    def measure(setting: Setting, driver: Driver, cores: list[int]) -> Measurement:
+        command = [str(setting.python), "-B", "-m", "bench.scenes", name, "--seconds", str(setting.seconds)]
+        clients = [Client(command, driver, cores, {}) for _ in range(processes)]
+        for client in clients:
+            client.wait_until_ready()
+        for client in clients:
+            client.start_clock()
+        results = [_frame_time(client.finish()) for client in clients]
+        rate = sum(1 / result.milliseconds[""] for result in results)
+        return Measurement({"": 1 / rate}, results[0].renderer, sum(result.peak_megabytes for result in results))
+
+    return measure
+
+
+def openarena(setting: Setting, driver: Driver, cores: list[int]) -> Measurement:
+    width, height = (320, 240) if setting.is_brief else (1280, 720)
+    variables = {"r_mode": -1, "r_customwidth": width, "r_customheight": height, "r_fullscreen": 0, "r_swapInterval": 0}
+    variables |= {"s_initsound": 0, "net_enabled": 0, "cl_motd": 0, "timedemo": 1}
+    command = [str(_find_program("openarena")), "+set", "fs_homepath", str(setting.scratch), "+set", "nextdemo", "quit"]
+    command += [word for name, value in variables.items() for word in ("+set", name, str(value))]
+    command += ["+demo", "demo088-test1"]
+    report = Client(command, driver, cores, {"DISPLAY": setting.display, "HOME": str(setting.scratch)}).finish()
+    frames, seconds = report.find(r"^(\d+) frames ([\d.]+) seconds")[0].groups()
+    return Measurement({"": 1000 * float(seconds) / int(frames)}, report.renderer, report.peak_megabytes)
+
+
+def deferred(setting: Setting, driver: Driver, cores: list[int]) -> Measurement:
+    frames = "2" if setting.is_brief else "20"
+    command = [str(setting.build / "bin/gallery"), "deferred", "--size", "1280x720", "--frames", frames]
+    return _frame_time(Client(command, driver, cores, {}).finish())
+
+
+def native_client(name: str) -> Measure:
+    def measure(setting: Setting, driver: Driver, cores: list[int]) -> Measurement:
+        command = [str(setting.build / "bin/bench_client"), name, str(setting.seconds)]
+        return _frame_time(Client(command, driver, cores, {"MESA_SHADER_CACHE_DISABLE": "true"}).finish())
+
+    return measure
+
+
+WORKLOADS = [
+    Workload("glmark2", "glmark2 at 1080p", 2.5, glmark2, "glmark2", worst_goal=1.3),
+    Workload("mujoco", "MuJoCo", 4, python_scene("mujoco"), "python", is_heavy=True),
+    Workload("mujoco-one-core", "MuJoCo, one core", 4, python_scene("mujoco"), "python", one_core=True),
+    Workload("mujoco-eight", "MuJoCo, eight processes", 4, python_scene("mujoco", processes=8), "python"),
+    Workload("vtk", "VTK", 3, python_scene("vtk"), "python", is_heavy=True),
+    Workload("pyrender", "pyrender", 2.5, python_scene("pyrender"), "python", is_heavy=True),
+    Workload("moderngl", "moderngl ray march", 1.5, python_scene("moderngl"), "python", is_heavy=True),
+    Workload("openarena", "OpenArena timedemo", 2, openarena, "openarena"),
+    Workload("deferred", "Deferred shading, 1,000 lights", 2, deferred, is_heavy=True),
+    Workload("small-draws", "10,000 small draws", 3, native_client("small-draws")),
+    Workload("first-pixel", "Loading libEGL to first pixel", 10, native_client("first-pixel")),
+    Workload("programs", "100 programs, each drawn once", 10, native_client("programs")),
+]

@@ -1,0 +1,1 @@
+"""Scripts for the build, and what the tests and the benchmark share."""

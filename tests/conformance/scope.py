@@ -1,0 +1,63 @@
+"""Which of piglit's tests apply: those of our versions, of the extensions that we advertise, and the general ones."""
+
+import re
+from dataclasses import dataclass
+
+from .catalogue import Test
+
+GL_VERSION, ES_VERSION = 3.3, 3.0
+
+GENERAL_GROUPS = {
+    "asmparsertest",
+    "egl 1.4",
+    "fast_color_clear",
+    "glslparsertest",
+    "glx",
+    "hiz",
+    "object namespace pollution",
+    "scope_limits_in_loop",
+    "security",
+    "shaders",
+}
+
+VERSION_GROUP = re.compile(r"(?:!opengl|glsl|gl)[ -](?P<es>es[ -])?(?P<version>\d\.\d+)(?:-compat)?")
+EXTENSION = re.compile(r"\b(?:GL_|GLX_|EGL_)?((?:[A-Z]{2,8}|3DFX)_\w*[a-z]\w*)")
+REQUIRED_VERSION = re.compile(r"(?:Open)?GL(?:SL)? ?(?P<es>ES)?(?: version)?[ >=]*(?P<version>\d\.\d+)", re.IGNORECASE)
+
+
+def _has_version(version: float, is_es: bool) -> bool:
+    return version <= (ES_VERSION if is_es else GL_VERSION)
+
+
+@dataclass(frozen=True)
+class Scope:
+    extensions: frozenset[str]  # of GL, EGL and GLX, with their prefixes
+
+    def _has_extension(self, name: str) -> bool:
+        return any(prefix + name in self.extensions for prefix in ("", "GL_", "EGL_", "GLX_"))
+
+    def groups(self) -> set[str]:
+        return GENERAL_GROUPS | {name.lower().removeprefix("gl_") for name in self.extensions}
+
+    def select(self, tests: list[Test]) -> list[Test]:
+        groups = self.groups()
+        return [test for test in tests if (test.group in groups or self._is_our_version(test.group)) and self._suits(test)]
+
+    @staticmethod
+    def _is_our_version(group: str) -> bool:
+        match = VERSION_GROUP.fullmatch(group)
+        return match is not None and _has_version(float(match["version"]), bool(match["es"]))
+
+    def _suits(self, test: Test) -> bool:
+        return (
+            test.api != "gles1"
+            and not test.command[0].endswith("_gles1")
+            and _has_version(max(test.api_version, test.shader_version), test.api.startswith("gles"))
+            and all(name.startswith("!") or name in self.extensions for name in test.extensions)
+        )
+
+    def excuses_skip(self, output: str) -> bool:
+        """Whether a skipped test names an extension or a version that we lack. Any other skip hides a fault."""
+        return any(not self._has_extension(name) for name in EXTENSION.findall(output)) or any(
+            not _has_version(float(match["version"]), bool(match["es"])) for match in REQUIRED_VERSION.finditer(output)
+        )

@@ -1,0 +1,1 @@
+"""Tests of the source tree, of the built files, and of whole programs."""

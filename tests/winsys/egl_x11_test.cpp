@@ -1,0 +1,99 @@
+// EGL's windows and pixmaps.
+#include <memory>
+
+#include "winsys/clear.h"
+#include "winsys/egl_fixture.h"
+#include "winsys/x_server.h"
+
+namespace tessera::test {
+namespace {
+
+class EglX11 : public EglTest {
+protected:
+    void SetUp() override { open(EGL_PLATFORM_X11_KHR, server->display()); }
+
+    EGLSurface createWindowSurface(const EglList& wanted = {}, const EglList& attributes = {}) {
+        EGLConfig config = choose(wanted);
+        window = server->createWindow(attribute(config, EGL_NATIVE_VISUAL_ID));
+        return eglCreateWindowSurface(display, config, window, attributes);
+    }
+
+    std::unique_ptr<XServer> server = std::make_unique<XServer>();
+    Window window = 0;
+};
+
+TEST_F(EglX11, ASwapShowsThePictureTheRightWayUp) {
+    for (const EGLint samples : {0, 4}) {
+        EGLSurface surface = createWindowSurface({EGL_SAMPLES, samples});
+        drawTo(surface);
+        drawCornerMark();
+        glFinish();
+        EXPECT_EQ(server->shownAt(window, 0, 0), kBlack);
+        ASSERT_TRUE(eglSwapBuffers(display, surface));
+        EXPECT_EQ(server->shownAt(window, 0, kSize - 1), kRed);
+        EXPECT_EQ(server->shownAt(window, 0, 0), kBlue);
+        EXPECT_TRUE(pixelIs(0, 0, kRed));
+    }
+}
+
+TEST_F(EglX11, ASingleBufferedWindowIsShownAtAFlush) {
+    drawTo(createWindowSurface({}, {EGL_RENDER_BUFFER, EGL_SINGLE_BUFFER}));
+    for (const Color color : {kGreen, kRed}) {
+        clearTo(color);
+        glFlush();
+        EXPECT_EQ(server->shownAt(window, 5, 5), color);
+    }
+}
+
+TEST_F(EglX11, TheSurfaceFollowsTheWindowsSize) {
+    EGLSurface surface = createWindowSurface();
+    drawTo(surface);
+    XResizeWindow(server->display(), window, 101, 75);
+    EGLint width = 0;
+    EXPECT_TRUE(eglQuerySurface(display, surface, EGL_WIDTH, &width));
+    EXPECT_EQ(width, 101);
+    clearTo(kGreen);
+    eglSwapBuffers(display, surface);
+    EXPECT_EQ(server->shownAt(window, 100, 74), kGreen);
+}
+
+TEST_F(EglX11, GlAndXDrawIntoOnePixmap) {
+    Pixmap pixmap = server->createPixmap(kGreen);
+    drawTo(eglCreatePlatformPixmapSurface(display, choose({EGL_SURFACE_TYPE, EGL_PIXMAP_BIT}), &pixmap, nullptr));
+    EXPECT_TRUE(allPixelsAre(kGreen));
+    drawCornerMark();
+    eglWaitClient();
+    EXPECT_EQ(server->shownAt(pixmap, 0, kSize - 1), kRed);
+    server->fill(pixmap, kWhite);
+    eglWaitNative(EGL_CORE_NATIVE_ENGINE);
+    EXPECT_TRUE(allPixelsAre(kWhite));
+}
+
+TEST_F(EglX11, ASurfaceIsCopiedToAPixmap) {
+    EGLSurface surface = createWindowSurface();
+    drawTo(surface);
+    clearTo(kGreen);
+    const Pixmap pixmap = server->createPixmap(kRed);
+    ASSERT_TRUE(eglCopyBuffers(display, surface, pixmap));
+    EXPECT_EQ(server->shownAt(pixmap, 9, 9), kGreen);
+}
+
+TEST_F(EglX11, BadNativeHandlesAreEglErrorsAndNotXErrors) {
+    ASSERT_NE(createWindowSurface(), EGL_NO_SURFACE);
+    EXPECT_TRUE(failsWith(EGL_BAD_ALLOC, eglCreateWindowSurface(display, choose({}), window, nullptr)));
+    EXPECT_TRUE(failsWith(EGL_BAD_NATIVE_WINDOW, eglCreateWindowSurface(display, choose({}), window + 1000, nullptr)));
+    EXPECT_TRUE(failsWith(EGL_BAD_NATIVE_PIXMAP, eglCreatePixmapSurface(display, choose({}), window, nullptr)));
+}
+
+TEST_F(EglX11, TheWindowAndTheConnectionMayGoFirst) {
+    EGLSurface surface = createWindowSurface();
+    drawTo(surface);
+    XDestroyWindow(server->display(), window);
+    eglSwapBuffers(display, surface);
+    server.reset();
+    eglSwapBuffers(display, surface);
+    EXPECT_TRUE(eglDestroySurface(display, surface));
+}
+
+}  // namespace
+}  // namespace tessera::test
