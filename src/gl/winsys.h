@@ -75,6 +75,7 @@ public:
     Visual visual;
     uint32_t width = 0, height = 0;
     bool frontChanged = false;  // set when Front becomes a render target, and cleared before presentFront()
+    std::shared_ptr<pipeline::Image> accumulation;  // the GL layer makes it on first use
 };
 
 // Flushes the thread's old context without presenting. A null context releases it; drawables may be null.

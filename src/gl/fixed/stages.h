@@ -5,7 +5,7 @@
 
 namespace tessera::gl {
 
-class Context;
+struct Context;
 
 // Each sets its shader and constant blocks in the context's DrawState and marks what changed. They are cheap enough for
 // every draw. The fragment stage comes first, as the vertex stage computes only what `nextStage` reads, if there is

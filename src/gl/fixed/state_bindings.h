@@ -8,7 +8,7 @@
 
 namespace tessera::gl {
 
-class Context;
+struct Context;
 
 // The built-in values that one constant block holds, and where. Only they are gathered, and only after a change.
 class StateBindings {

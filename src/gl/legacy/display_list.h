@@ -1,0 +1,95 @@
+// Display lists: what they hold, and how one is compiled.
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <variant>
+#include <vector>
+
+#include "gl/dispatch/call.h"
+#include "gl/legacy/immediate.h"
+
+namespace tessera::gl {
+
+constexpr unsigned kMaxListNesting = 64;
+
+// A command whose pointers lead to copies of the client's memory.
+struct ListedCall {
+    Call call;
+    std::vector<std::vector<std::byte>> memory;
+    bool unpacks = false;  // it runs with kTightClientMemory
+};
+
+// Whole primitives, compiled to a buffer. `values` are current for the draws, and stay so.
+struct Geometry {
+    std::vector<VertexCommand> values;
+    BatchLayout layout;
+    std::vector<pipeline::DrawCall> calls;
+    std::shared_ptr<pipeline::Buffer> buffer;
+    size_t indexOffset = 0;
+};
+
+// An error that was found while compiling, and is raised whenever the list runs.
+struct DeferredError {
+    const char* command;
+    Error error;
+};
+
+using ListNode = std::variant<ListedCall, Geometry, std::vector<VertexCommand>, DeferredError>;
+
+struct DisplayList : Object {
+    using Object::Object;
+    std::vector<ListNode> nodes;
+};
+
+// Ordered, as names come and go in ranges. A name from glGenLists has no list until it needs one.
+struct SharedLegacyState {
+    std::map<GLuint, std::unique_ptr<DisplayList>> lists;
+};
+
+class ListCompiler {
+public:
+    explicit ListCompiler(Context& context) : context_(context) {}
+
+    void add(const VertexCommand& command) {
+        if (command.kind == VertexCommand::Kind::Begin) primitiveMode_ = command.target;
+        waiting_.push_back(command);
+    }
+    void add(ListNode node);
+    std::vector<ListNode> finish();
+
+    GLenum primitiveMode() const { return primitiveMode_; }
+
+private:
+    void compileWaiting();
+
+    Context& context_;
+    std::vector<ListNode> nodes_;
+    std::vector<VertexCommand> waiting_;
+    GLenum primitiveMode_ = GL_POINTS;
+};
+
+struct ListState {
+    GLuint base = 0;
+    unsigned nesting = 0;
+    // From glNewList to glEndList.
+    GLuint name = 0;
+    GLenum mode = 0;
+    std::unique_ptr<ListCompiler> compiler;
+};
+
+inline bool isAnyOf(Command command, std::initializer_list<Command> choices) {
+    return std::find(choices.begin(), choices.end(), command) != choices.end();
+}
+
+// Adds a command to the list with what it reads of the client's memory, or else the error that prevents that.
+void captureCall(Context& context, ListCompiler& compiler, const Call& call);
+
+// Runs `action`. While a list is open its error goes to that list, and is raised now only if commands also execute.
+void deferErrorsWhileCompiling(Context& context, const char* command, FunctionRef<void()> action);
+
+// The size of one name of glCallLists.
+size_t listNameBytes(GLenum type);
+
+}  // namespace tessera::gl

@@ -1,0 +1,229 @@
+// glBitmap, glDrawPixels and glCopyPixels.
+#include <algorithm>
+#include <cmath>
+
+#include "gl/draw/draw.h"
+#include "gl/framebuffer/read_source.h"
+#include "gl/legacy/legacy_state.h"
+#include "gl/legacy/rectangle.h"
+#include "gl/pixel/image_transfer.h"
+#include "gl/state/render_state.h"
+
+namespace tessera::gl {
+namespace {
+
+using pipeline::Channels;
+using pipeline::Encoding;
+using pipeline::Format;
+using pipeline::Packing;
+
+constexpr Format kByteFormat = {Channels::R, Packing::Bits8, Encoding::Uint};
+constexpr Format kFloatFormat = {Channels::R, Packing::Bits32, Encoding::Float};
+
+// Converts the source's pixels from an offset on into the view.
+using PixelReader = FunctionRef<void(Offset, const PixelView&, const Conversion&)>;
+
+// One axis of a zoomed rectangle: the pixels whose centres it covers, and the part of the source that they show.
+struct Span {
+    Span(double origin, double zoom, int32_t sourceSize, uint32_t targetSize) {
+        const double low = std::min(origin, origin + zoom * sourceSize), size = std::abs(zoom);
+        const auto pixelFrom = [&](double edge) {
+            return std::clamp<int32_t>(roundToInt(std::ceil(edge - 0.5)), 0, targetSize);
+        };
+        firstPixel = pixelFrom(low);
+        pixels = pixelFrom(low + size * sourceSize) - firstPixel;
+        if (pixels <= 0) return;
+
+        const auto stepsTo = [&](int32_t pixel) {
+            return std::clamp(roundToInt(std::floor((pixel + 0.5 - low) / size)), 0, sourceSize - 1);
+        };
+        const int32_t skipped = stepsTo(firstPixel);
+        texels = stepsTo(firstPixel + pixels - 1) - skipped + 1;
+        firstTexel = zoom < 0 ? sourceSize - skipped - texels : skipped;
+        axis = {.offset = static_cast<float>(firstPixel + 0.5 - low - skipped * size),
+                .zoom = static_cast<float>(size),
+                .first = zoom < 0 ? static_cast<float>(texels - 1) : 0,
+                .step = zoom < 0 ? -1.0f : 1.0f};
+    }
+
+    int32_t firstPixel = 0, pixels = 0, firstTexel = 0, texels = 0;
+    TexelAxis axis;
+};
+
+// The visible part of a pixel rectangle.
+class Placement {
+public:
+    Placement(Context& context, std::array<double, 2> origin, std::array<float, 2> zoom, Extent size)
+        : context_(context),
+          x_(origin[0], zoom[0], size.width, context.drawState.framebuffer.width),
+          y_(origin[1], zoom[1], size.height, context.drawState.framebuffer.height) {}
+
+    bool empty() const { return x_.pixels <= 0 || y_.pixels <= 0; }
+    Offset offset() const { return {x_.firstTexel, y_.firstTexel}; }
+
+    // A draw of the texels from offset() on, whose rows are `rowStride` bytes apart.
+    RectangleDraw upload(TexelRole role, Format format, std::byte* texels, ptrdiff_t rowStride) const {
+        const pipeline::ImageShape shape = {format, static_cast<uint32_t>(x_.texels), static_cast<uint32_t>(y_.texels)};
+        require(std::max(shape.width, shape.height) <= pipeline::kMaxImageSize && fitsInMemory(shape), GL_OUT_OF_MEMORY,
+                "{} by {} visible pixels are too many", shape.width, shape.height);
+        const auto image = context_.device.createImage(shape);
+        context_.queue->write(*image, {.width = x_.texels, .height = y_.texels}, {texels, rowStride});
+        return {role, {x_.firstPixel, y_.firstPixel, x_.pixels, y_.pixels}, {x_.axis, y_.axis}, image};
+    }
+
+    // The same, after the pixel transfer operations. `client` describes the bits of `format`.
+    RectangleDraw convert(TexelRole role, Format format, ClientFormat client, PixelReader read,
+                          Conversion conversion) const {
+        const PixelLayout layout = clientLayout(context_, client);
+        std::vector<std::byte> texels(size_t{layout.bytes} * x_.texels * y_.texels);
+        const PixelView view = PixelView::tight(layout, {x_.texels, y_.texels}, texels.data());
+        read(offset(), view, conversion);
+        return upload(role, format, texels.data(), view.rowStride);
+    }
+
+private:
+    Context& context_;
+    Span x_, y_;
+};
+
+// Whether nothing is lost if colours with this layout are kept in bytes.
+bool fitsInBytes(const PixelLayout& layout) {
+    return layout.kind == PixelKind::Color &&
+           std::all_of(layout.fields.begin(), layout.fields.end(), [](const Field& field) {
+               return field.bits == 0 || (field.bits == 8 && field.type == FieldType::Unorm);
+           });
+}
+
+void drawColors(Context& context, const Placement& placement, const PixelLayout& source, PixelReader read) {
+    Conversion conversion = transferConversion(*context.pixel, source.kind);
+    const bool bytes = fitsInBytes(source) && conversion.keepsValues();
+    conversion.clamps = !bytes && clampsColor(context, context.render->color.clampFragmentColor);
+    drawRectangle(
+        context, context.drawState,
+        placement.convert(TexelRole::Color, bytes ? pipeline::kRgba8 : pipeline::kRgba32Float,
+                          {GL_RGBA, static_cast<GLenum>(bytes ? GL_UNSIGNED_BYTE : GL_FLOAT)}, read, conversion));
+}
+
+// For pixels that only the scissor box and the write masks apply to.
+pipeline::DrawState directState(const Context& context) {
+    pipeline::DrawState state = context.drawState;
+    state.framebuffer.colors = {};
+    state.output = {};
+    state.queries = {};
+    return state;
+}
+
+void drawDepths(Context& context, const Placement& placement, PixelReader read, bool direct) {
+    Conversion conversion = transferConversion(*context.pixel, PixelKind::Depth);
+    conversion.clamps = true;
+    const RectangleDraw draw = placement.convert(direct ? TexelRole::DepthAlone : TexelRole::Depth, kFloatFormat,
+                                                 {GL_DEPTH_COMPONENT, GL_FLOAT}, read, conversion);
+    if (!direct) return drawRectangle(context, context.drawState, draw);
+    pipeline::DrawState state = directState(context);
+    state.output.depthWrite = context.render->depth.write;
+    drawRectangle(context, state, draw);
+}
+
+// A shader cannot write stencil values. One pass zeroes them, and one for each bit sets it.
+void drawStencils(Context& context, const Placement& placement, PixelReader read) {
+    RectangleDraw draw = placement.convert(TexelRole::StencilBit, kByteFormat, {GL_STENCIL_INDEX, GL_UNSIGNED_BYTE},
+                                           read, transferConversion(*context.pixel, PixelKind::Stencil));
+    const auto writeMask = static_cast<uint8_t>(context.render->stencil.faces[StencilState::kFront].writeMask);
+    pipeline::DrawState state = directState(context);
+    state.output.stencilTest = true;
+    const auto pass = [&](uint8_t bit, uint8_t mask) {
+        draw.stencilBit = bit;
+        state.output.stencil.fill(
+            {.mode = {.pass = pipeline::StencilOp::Replace}, .reference = bit, .writeMask = mask});
+        if (mask != 0) drawRectangle(context, state, draw);
+    };
+    pass(0, writeMask);
+    for (unsigned bit = 1; bit <= 0x80; bit <<= 1) pass(bit, bit & writeMask);
+}
+
+// Checks the draw, and does what the render mode asks instead. True if there are fragments to make.
+bool beginPixelCommand(Context& context, PixelKind kind, GLenum token) {
+    const bool draws = prepareDrawState(context);
+    const pipeline::Framebuffer& targets = context.drawState.framebuffer;
+    require(!hasDepth(kind) || targets.depth.image, GL_INVALID_OPERATION, "the framebuffer has no depth buffer");
+    require(!hasStencil(kind) || targets.stencil.image, GL_INVALID_OPERATION, "the framebuffer has no stencil buffer");
+    if (!draws || !context.legacy->raster.valid) return false;
+    if (context.renderMode == GL_FEEDBACK) feedBackRasterPosition(context, token);
+    return context.renderMode == GL_RENDER;
+}
+
+// `skipped` is where the pixels that exist begin, within the rectangle at the raster position.
+void drawPixels(Context& context, const PixelLayout& layout, Offset skipped, Extent size, PixelReader read) {
+    const Vector4& position = context.legacy->raster.window;
+    const std::array<float, 2>& zoom = context.legacy->settings.zoom;
+    const Placement placement(
+        context, {position[0] + double{zoom[0]} * skipped.x, position[1] + double{zoom[1]} * skipped.y}, zoom, size);
+    if (size.empty() || placement.empty()) return;
+    if (hasColor(layout.kind)) drawColors(context, placement, layout, read);
+    if (hasDepth(layout.kind)) drawDepths(context, placement, read, hasStencil(layout.kind));
+    if (hasStencil(layout.kind)) drawStencils(context, placement, read);
+}
+
+PixelKind copiedKind(GLenum type) {
+    switch (type) {
+    case GL_COLOR: return PixelKind::Color;
+    case GL_DEPTH: return PixelKind::Depth;
+    case GL_STENCIL: return PixelKind::Stencil;
+    case GL_DEPTH_STENCIL: return PixelKind::DepthStencil;
+    default: failEnum(type, "kind of pixel");
+    }
+}
+
+}  // namespace
+
+void Bitmap(Context& context, GLsizei width, GLsizei height, GLfloat xorig, GLfloat yorig, GLfloat xmove, GLfloat ymove,
+            const GLubyte* bitmap) {
+    // A position that rounding left just short of a pixel counts as that pixel, as a vertex's would.
+    constexpr double kHalfSubpixel = 1.0 / 512;
+    std::vector<uint8_t> pixels = unpackBitmap(context, {width, height}, bitmap);
+    RasterPosition& raster = context.legacy->raster;
+    if (beginPixelCommand(context, PixelKind::Color, GL_BITMAP_TOKEN) && !pixels.empty()) {
+        const Placement placement(context,
+                                  {std::floor(kHalfSubpixel + raster.window[0] - xorig),
+                                   std::floor(kHalfSubpixel + raster.window[1] - yorig)},
+                                  {1, 1}, {width, height});
+        const Offset first = placement.offset();
+        auto* texels = reinterpret_cast<std::byte*>(pixels.data()) + ptrdiff_t{first.y} * width + first.x;
+        if (!placement.empty())
+            drawRectangle(context, context.drawState,
+                          placement.upload(TexelRole::Coverage, kByteFormat, texels, width));
+    }
+    if (!raster.valid) return;
+    raster.window[0] += xmove;
+    raster.window[1] += ymove;
+}
+
+void DrawPixels(Context& context, GLsizei width, GLsizei height, GLenum format, GLenum type, const void* pixels) {
+    const PixelView source = unpackSource(context, {{format, type}, {width, height}, pixels});
+    require(source.layout.kind != PixelKind::Integer, GL_INVALID_OPERATION, "{} has integers", Enum{format});
+    if (!beginPixelCommand(context, source.layout.kind, GL_DRAW_PIXEL_TOKEN) || !source.data) return;
+    drawPixels(context, source.layout, {}, source.size,
+               [&](Offset from, const PixelView& to, const Conversion& conversion) {
+                   convertPixels(source.part(from, to.size), to, conversion);
+               });
+}
+
+void CopyPixels(Context& context, GLint x, GLint y, GLsizei width, GLsizei height, GLenum type) {
+    require(width >= 0 && height >= 0, GL_INVALID_VALUE, "the size {} by {} is negative", width, height);
+    const PixelKind kind = copiedKind(type);
+    PixelLayout layout = imageLayout(ReadSource(context, kind).format());
+    require(layout.kind != PixelKind::Integer, GL_INVALID_OPERATION, "the read buffer has integers");
+    layout.kind = kind;
+    if (!beginPixelCommand(context, kind, GL_COPY_PIXEL_TOKEN)) return;
+
+    const Completeness readable = requireComplete(context, *context.framebuffer->read);
+    const Overlap inside =
+        overlap({x, y}, {width, height}, {static_cast<int32_t>(readable.width), static_cast<int32_t>(readable.height)});
+    drawPixels(context, layout, inside.inBox, inside.size,
+               [&](Offset from, const PixelView& to, const Conversion& conversion) {
+                   ReadSource(context, to.layout.kind)
+                       .read({inside.inImage.x + from.x, inside.inImage.y + from.y}, to, conversion);
+               });
+}
+
+}  // namespace tessera::gl

@@ -1,0 +1,130 @@
+// Reads shaded vertices back through the device's capture, so that the vertex rules exist only as IR.
+#include "gl/legacy/shaded_vertex.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "gl/fixed/matrix.h"
+
+namespace tessera::gl {
+namespace {
+
+using pipeline::Topology;
+namespace varying = pipeline::varying;
+
+constexpr auto kAllComponents = [] {
+    std::array<pipeline::CapturedComponent, varying::kGeneric> components;
+    for (uint16_t i = 0; i < components.size(); ++i) components[i] = {.component = i, .offset = 4u * i};
+    return components;
+}();
+
+const pipeline::Shader* geometryShader(const pipeline::DrawState& state) {
+    return state.shaders[static_cast<size_t>(pipeline::Stage::Geometry)];
+}
+
+// At most how many vertices come out for each that goes in.
+uint64_t expansion(const pipeline::DrawState& state, Topology topology) {
+    if (const pipeline::Shader* geometry = geometryShader(state))
+        return 3 * uint64_t{geometry->source().maxOutputVertices};
+    return topology == Topology::Points || topology == Topology::Lines || topology == Topology::Triangles ? 1 : 3;
+}
+
+}  // namespace
+
+ShadedVertex ShadedVertex::initial() {
+    ShadedVertex vertex = {};
+    vertex.setVector(varying::kColor, {1, 1, 1, 1});
+    vertex.setVector(varying::kColor + 4, {0, 0, 0, 1});
+    for (unsigned first = varying::kTextureCoordinate; first < varying::kGeneric; first += 4) vertex[first + 3] = 1;
+    return vertex;
+}
+
+void ShadedVertex::setVector(unsigned first, const Vector4& value) {
+    std::copy(value.begin(), value.end(), begin() + first);
+}
+
+void ShadedVertex::clampColors() {
+    for (unsigned i = varying::kColor; i < varying::kFog; ++i) at(i) = saturate(at(i));
+}
+
+ClipVolume::ClipVolume(const pipeline::DrawState& state) : raster_(state.raster) {
+    const pipeline::Shader* last = geometryShader(state) ? geometryShader(state) : state.shaders[0];
+    const pipeline::ComponentSet& outputs = last->usage().outputs;
+    for (unsigned i = 0; i < pipeline::kMaxClipDistances; ++i) hasDistances_ |= outputs[varying::kClipDistance + i];
+    if (outputs[varying::kClipVertex]) clipVertex_ = varying::kClipVertex;
+}
+
+float ClipVolume::distance(const ShadedVertex& vertex, unsigned plane) const {
+    constexpr unsigned kNear = 4, kFirstUserPlane = 6;
+    if (plane >= kFirstUserPlane) {
+        const unsigned index = plane - kFirstUserPlane;
+        if ((raster_.clipMask >> index & 1) == 0) return 0;
+        return hasDistances_ ? vertex[varying::kClipDistance + index]
+                             : dot(raster_.clipPlanes[index], vertex.vector(clipVertex_));
+    }
+    if (plane >= kNear && raster_.depthClamp) return 0;
+    const float coordinate = vertex[plane / 2], w = vertex[3];
+    if (plane == kNear && raster_.depthZeroToOne) return coordinate;
+    return plane % 2 == 0 ? w + coordinate : w - coordinate;
+}
+
+bool ClipVolume::contains(const ShadedVertex& vertex) const {
+    for (unsigned plane = 0; plane < kPlanes; ++plane)
+        if (!(distance(vertex, plane) >= 0)) return false;
+    return true;
+}
+
+Vector4 ClipVolume::toWindow(const ShadedVertex& vertex) const {
+    const pipeline::Viewport& viewport = raster_.viewport;
+    const double w = vertex[3] != 0 ? vertex[3] : 1;
+    const double x = vertex[0] / w, y = vertex[1] / (raster_.flipY ? -w : w), z = vertex[2] / w;
+    const double depth = saturate(raster_.depthZeroToOne ? z : (z + 1) / 2);
+    return {static_cast<float>(viewport.x + (x + 1) / 2 * viewport.width),
+            static_cast<float>(viewport.y + (y + 1) / 2 * viewport.height),
+            static_cast<float>(viewport.near + depth * (viewport.far - viewport.near)), vertex[3]};
+}
+
+ShadedPrimitives::ShadedPrimitives(Context& context, pipeline::DrawState state, const pipeline::DrawCall& call,
+                                   unsigned components)
+    : topology_(geometryShader(state) ? geometryShader(state)->source().outputTopology : call.topology),
+      stride_(sizeof(float) * components),
+      clampsColors_(state.raster.clampVertexColor) {
+    constexpr uint64_t kMaxBytes = uint64_t{1} << 31;
+    const uint64_t bytesPerInput = std::max<uint64_t>(expansion(state, call.topology), 1) * stride_;
+    const uint64_t inputs = uint64_t{call.count} * call.instances;
+    require(inputs < kMaxBytes / bytesPerInput, GL_OUT_OF_MEMORY, "{} vertices are too many to read back", inputs);
+    buffer_ = context.device.createBuffer(inputs * bytesPerInput);
+    const auto written = context.device.createCounter();
+
+    state.shaders[static_cast<size_t>(pipeline::Stage::Fragment)] = nullptr;
+    state.raster.discard = true;
+    state.queries = {};
+    state.capture = {.components = std::span(kAllComponents).first(components),
+                     .buffers = {{{buffer_.get(), 0, buffer_->size()}}},
+                     .strides = {static_cast<uint32_t>(stride_)},
+                     .vertices = written.get()};
+    context.queue->draw(state, {}, call);
+    size_ = context.queue->read(*written);
+    if (size_ != 0) vertices_ = context.queue->access(*buffer_, 0, size_ * stride_, pipeline::Access::Read);
+}
+
+unsigned ShadedPrimitives::verticesPerPrimitive() const {
+    switch (topology_) {
+    case Topology::Points: return 1;
+    case Topology::Lines:
+    case Topology::LineLoop:
+    case Topology::LineStrip:
+    case Topology::LinesAdjacency:
+    case Topology::LineStripAdjacency: return 2;
+    default: return 3;
+    }
+}
+
+ShadedVertex ShadedPrimitives::operator[](size_t index) const {
+    ShadedVertex vertex = {};
+    std::memcpy(vertex.data(), vertices_ + index * stride_, stride_);
+    if (clampsColors_) vertex.clampColors();
+    return vertex;
+}
+
+}  // namespace tessera::gl
