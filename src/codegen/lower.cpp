@@ -205,13 +205,13 @@ void Lowering::lowerInstruction(Value at) {
     case Op::Ballot: return defineScalar(at, emit(Code::Ballot, Bank::Scalar, positive(mask(a))));
     case Op::MinAcross: return lowerMinAcross(at);
     case Op::FirstWhere: {
-        if (!uniformity_.isVarying(a)) return defineScalar(at, scalar(a));
+        if (!uniformity_.isVarying(a) || !uniformity_.isVarying(b)) return defineScalar(at, scalar(a));
         const Virtual lanes = emit(Code::Ballot, Bank::Scalar, positive(mask(b)));
         return defineScalar(at, emit(Code::FirstWhere, Bank::Scalar, vector(a), lanes));
     }
     case Op::Load: return forms.needsVector ? lowerGather(at) : lowerLoad(at);
     case Op::Store: return lowerStore(at);
-    case Op::LoadWindow:
+    case Op::LoadWindow: forms.vector = lookUpInWindow(at); return;
     case Op::LoadLanes:
     case Op::LoadQuads: return lowerVectorLoad(at);
     case Op::StoreLanes:

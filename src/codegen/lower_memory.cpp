@@ -90,17 +90,17 @@ Virtual Lowering::inOwnRegister(Value value) {
     return out_.registers[lanes].isRereadable() ? emit(Code::Copy, Bank::Vector, lanes) : lanes;
 }
 
-// Within each quad.
-std::array<Virtual, 4> Lowering::transpose(const std::array<Virtual, 4>& rows) {
-    std::array<Virtual, 4> columns = {};
-    for (size_t half = 0; half < 2; ++half) {
-        const Code zip = half == 0 ? Code::ZipLow : Code::ZipHigh;
-        const Virtual front = emit(zip, Bank::Vector, rows[0], rows[1]);
-        const Virtual back = emit(zip, Bank::Vector, rows[2], rows[3]);
-        columns[2 * half] = emit(Code::PairsLow, Bank::Vector, front, back);
-        columns[2 * half + 1] = emit(Code::PairsHigh, Bank::Vector, front, back);
+// From a gather's parts, in which each lane's words lie side by side, to one vector for each word.
+void Lowering::transpose(std::span<Virtual> parts) {
+    const size_t half = parts.size() / 2;
+    for (size_t round = 1; round < parts.size(); round *= 2) {
+        std::array<Virtual, 4> before = {};
+        std::ranges::copy(parts, before.begin());
+        for (size_t i = 0; i < half; ++i) {
+            parts[i] = emit(Code::Evens, Bank::Vector, before[2 * i], before[2 * i + 1]);
+            parts[half + i] = emit(Code::Odds, Bank::Vector, before[2 * i], before[2 * i + 1]);
+        }
     }
-    return columns;
 }
 
 void Lowering::lowerGather(Value at) {
@@ -118,9 +118,9 @@ void Lowering::lowerGather(Value at) {
             neighbours[3 + distance / 4] = other;
         }
     }
-    size_t first = 3, count = 1;
-    while (first > 0 && neighbours[first - 1] != kNoValue) --first;
-    while (count < 4 && neighbours[first + count] != kNoValue) ++count;
+    size_t first = 0, count = 4;
+    while (neighbours[first] == kNoValue) ++first;
+    while (neighbours[first + count - 1] == kNoValue) --count;
 
     MachineInstruction gather = access(Code::Gather, Bank::Vector, neighbours[first]);
     gather.operands[1] = vector(code_[at].operands[1]);
@@ -128,12 +128,9 @@ void Lowering::lowerGather(Value at) {
     gather.size = static_cast<uint8_t>(gather.size * parts);
     std::array<Virtual, 4> words = {};
     for (gather.variant = 0; gather.variant < parts; ++gather.variant) words[gather.variant] = emit(gather);
-    if (parts == 4) words = transpose(words);
-    if (parts == 2) {
-        words = {emit(Code::Evens, Bank::Vector, words[0], words[1]),
-                 emit(Code::Odds, Bank::Vector, words[0], words[1])};
-    }
+    transpose(std::span(words).first(parts));
     for (size_t i = 0; i < count; ++i) {
+        if (neighbours[first + i] == kNoValue) continue;
         forms_[neighbours[first + i]].vector = words[i];
         forms_[neighbours[first + i]].done = true;
     }
@@ -142,31 +139,47 @@ void Lowering::lowerGather(Value at) {
 void Lowering::lowerVectorLoad(Value at) {
     const auto& [a, b, c, d] = code_[at].operands;
     MachineInstruction load = access(static_cast<Code>(code_[at].op), Bank::Vector, at);
-    const bool isWindow = load.code == Code::LoadWindow;
     if (load.code == Code::LoadLanes && b != kNoValue && set_.lanes == 8) load.code = Code::LoadQuads;
-    load.operands = {scalar(a), scalar(b), isWindow ? vector(c) : scalar(c), scalar(d)};
-    forms_[at].vector = isWindow && !set_.hasLoadWindow ? lookUpInPieces(at) : emit(load);
+    load.operands = {scalar(a), scalar(b), scalar(c), scalar(d)};
+    forms_[at].vector = emit(load);
 }
 
-// Looks in each vector of a window, then lets one bit of the index after another halve the candidates.
-Virtual Lowering::lookUpInPieces(Value at) {
-    const Virtual index = vector(code_[at].operands[2]);
-    std::array<Virtual, 8> found = {};
-    size_t count = 0;
-    for (const Value pointer : {code_[at].operands[0], code_[at].operands[1]}) {
+// The sixteen words at one of a window's pointers, as a vector. The taps of a filter share them.
+Virtual Lowering::windowHalf(Value at, Value pointer) {
+    Forms& last = forms_[pointer];
+    if (last.detail == kNone || !isShareable(code_[at]) || code_[last.detail].immediate != code_[at].immediate ||
+        !regions_.contains(regions_.armOf(last.detail), at)) {
         MachineInstruction load = access(Code::LoadLanes, Bank::Vector, at);
         load.operands[0] = scalar(pointer);
-        for (unsigned word = 0; word < 16;
-             word += set_.lanes, load.immediate += static_cast<int32_t>(set_.vectorBytes())) {
-            found[count++] = emit(Code::Permute, Bank::Vector, index, emit(load));
-        }
+        last.detail = at;
+        last.vector = emit(load);
     }
-    for (auto bit = static_cast<uint32_t>(std::countr_zero(set_.lanes)); count > 1; ++bit) {
-        const Mask upper = {emitWith(Code::ShiftRightSigned, 31, emitWith(Code::ShiftLeft, 31 - bit, index))};
-        count /= 2;
-        for (size_t i = 0; i < count; ++i) found[i] = select(upper, found[2 * i + 1], found[2 * i], Bank::Vector);
+    return last.vector;
+}
+
+Virtual Lowering::lookUpInWindow(Value at) {
+    const Value first = code_[at].operands[0], second = code_[at].operands[1];
+    const Virtual index = vector(code_[at].operands[2]);
+    if (set_.lanes == 16) {
+        const Virtual lower = windowHalf(at, first);
+        return emit(Code::PermutePair, Bank::Vector, index, lower, windowHalf(at, second));
     }
-    return found[0];
+    const auto lookUp = [&](Value pointer, int32_t firstWord) {
+        MachineInstruction permute = access(Code::LoadPermuted, Bank::Vector, at);
+        permute.operands = {scalar(pointer), index, kNone, kNone};
+        permute.immediate += 4 * firstWord;
+        return emit(permute);
+    };
+    const auto indexHas = [&](uint32_t bit) {
+        return Mask{emitWith(Code::ShiftRightSigned, 31, emitWith(Code::ShiftLeft, 31 - bit, index))};
+    };
+    const Mask inUpperEight = indexHas(3);
+    const auto lookUpHalf = [&](Value pointer) {
+        const Virtual lower = lookUp(pointer, 0);
+        return set_.permutedWords == 16 ? lower : select(inUpperEight, lookUp(pointer, 8), lower, Bank::Vector);
+    };
+    const Virtual lower = lookUpHalf(first), upper = lookUpHalf(second);
+    return select(indexHas(4), upper, lower, Bank::Vector);
 }
 
 void Lowering::lowerStore(Value at) {

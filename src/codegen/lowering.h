@@ -36,7 +36,7 @@ private:
         bool inverted = false;
         bool needsVector = false;  // it varies, or comes from arithmetic that only vectors have
         bool done = false;         // together with an earlier instruction
-        uint32_t detail = kNone;   // a variable's register, an array's place, or the last Load that an index served
+        uint32_t detail = kNone;   // a variable's register, an array's place, or the last load that an address served
         Value nextGather = ir::kNoValue;
     };
 
@@ -100,12 +100,13 @@ private:
     MachineInstruction scalarAccess(Code code, Value at);
     void linkGathers();
     Virtual inOwnRegister(Value value);
-    std::array<Virtual, 4> transpose(const std::array<Virtual, 4>& rows);
+    void transpose(std::span<Virtual> parts);
     void lowerLoad(Value at);
     Virtual splatInMemory(Value at);
     void lowerGather(Value at);
     void lowerVectorLoad(Value at);
-    Virtual lookUpInPieces(Value at);
+    Virtual windowHalf(Value at, Value pointer);
+    Virtual lookUpInWindow(Value at);
     void lowerStore(Value at);
     void lowerVectorStore(Value at);
     void storeWhere(MachineInstruction store, Mask where);

@@ -26,23 +26,20 @@ enum class Code : uint8_t {
 #include "ir/ops.def"
 #undef OP
     Copy,
-    Define,     // emits nothing: marks where a Source::Memory value begins
-    AndNot,     // a & ~b
-    Compare,    // of two scalars, by `condition`
-    Splat,      // a scalar in every lane; 0 or all ones, for a mask
-    FirstLane,  // as a scalar
-    LoadSplat,  // (base, index)
-    Gather,     // (base, offsets). With a `size` of 8 or 16, each quad holds part `variant` of its four lanes' reads
-    Scatter,    // (base, offsets, values, mask or none)
-    ZipLow,     // within each quad: a0 b0 a1 b1
-    ZipHigh,    // a2 b2 a3 b3
-    PairsLow,   // a0 a1 b0 b1
-    PairsHigh,  // a2 a3 b2 b3
-    Evens,      // a0 a2 b0 b2
-    Odds,       // a1 a3 b1 b3
-    SwapQuads,  // quad i reads quad i ^ `immediate`
-    Permute,    // (indices, table): lane i reads the table's lane indices[i], modulo the lane count
-    Label,      // these three have the label in `immediate`
+    Define,        // emits nothing: marks where a Source::Memory value begins
+    AndNot,        // a & ~b
+    Compare,       // of two scalars, by `condition`
+    Splat,         // a scalar in every lane; 0 or all ones, for a mask
+    FirstLane,     // as a scalar
+    LoadSplat,     // (base, index)
+    LoadPermuted,  // (base, indices): lane i reads word indices[i], modulo the InstructionSet's permutedWords
+    Gather,        // (base, offsets). With a `size` of 8 or 16, each quad holds part `variant` of its four lanes' reads
+    Scatter,       // (base, offsets, values, mask or none)
+    PermutePair,   // (indices, a, b): lane i reads lane indices[i] & 31 of a and b together. Only with 16 lanes
+    Evens,         // within each quad: a0 a2 b0 b2
+    Odds,          // a1 a3 b1 b3
+    SwapQuads,     // quad i reads quad i ^ `immediate`
+    Label,         // these three have the label in `immediate`
     Jump,
     Branch,  // if `condition` holds between two scalars, or between a whole mask and zero
 };
@@ -89,7 +86,7 @@ struct MachineInstruction {
 
     bool isFlow() const { return code >= Code::Label || code == Code::Loop; }
     bool accessesVectorMemory() const {
-        return (code >= Code::LoadWindow && code <= Code::StoreQuad) ||
+        return (code >= Code::LoadLanes && code <= Code::StoreQuad) ||
                (code >= Code::LoadSplat && code <= Code::Scatter);
     }
 };

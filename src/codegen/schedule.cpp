@@ -36,11 +36,21 @@ private:
         uint8_t treeSize = 0;  // zero if it may not sink
     };
 
+    // The outermost of the loops from whose start every path gets to the instruction.
+    size_t depthSureToReach(Value at, const std::vector<Value>& loops) const {
+        size_t depth = loops.size();
+        while (depth > 0 && regions_.armOf(at) == loops[depth - 1] && lastExit_ <= loops[depth - 1])
+            at = loops[--depth];
+        return depth;
+    }
+
     void hoist() {
         std::vector<Value> loops;
         for (Value i = 0; i < code_.size(); ++i) {
             if (!loops.empty() && regions_.closerOf(loops.back()) == i) loops.pop_back();
-            size_t depth = isSpeculable(code_[i]) ? 0 : loops.size();
+            size_t depth = isSpeculable(code_[i])  ? 0
+                           : isShareable(code_[i]) ? depthSureToReach(i, loops)
+                                                   : loops.size();
             for (const Value operand : code_[i].operands) {
                 if (operand == kNoValue) continue;
                 depth = std::max<size_t>(depth, nodes_[operand].loopDepth);
@@ -49,6 +59,7 @@ private:
             nodes_[i].place = depth < loops.size() ? loops[depth] : i;
             nodes_[i].loopDepth = static_cast<uint16_t>(depth);
             if (code_[i].op == Op::Loop) loops.push_back(i);
+            if (code_[i].op == Op::Exit) lastExit_ = i;
         }
     }
 
@@ -110,6 +121,7 @@ private:
     const std::vector<Instruction>& code_;
     const Regions regions_;
     std::vector<Node> nodes_;
+    Value lastExit_ = 0;
 };
 
 }  // namespace

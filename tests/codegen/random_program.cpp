@@ -124,7 +124,8 @@ private:
         case 1: return add(loadHalves(base, laneCount_ >= 8 && oneIn(2) ? somewhereIn(base) : Pointer(), at), true);
         case 4: {
             const Pointer second = somewhereIn(base);
-            return add(loadWindow(base, second, word(varying), {at.offset, memory}), true);
+            for (int i = 0; i < 2; ++i) add(loadWindow(base, second, word(varying), {at.offset, memory}), true);
+            return;
         }
         case 2: {
             std::vector<Pointer> quads(laneCount_ / 4, base);

@@ -17,7 +17,7 @@ constexpr InstructionSet kNeon = {
     .allocatable = {((1u << kCodeStart) - 2) | ((1u << kSavedScalars) - 1) << kFirstSavedScalar, (1u << kIndices) - 1,
                     0},
     .scratch = {kScalarScratch, kScratch, 0},
-    .hasLoadWindow = true,
+    .permutedWords = 16,
     .makeAssembler = []() -> std::unique_ptr<Assembler> { return std::make_unique<NeonAssembler>(); },
 };
 

@@ -48,7 +48,7 @@ private:
     void shift(const MachineInstruction& instruction, unsigned d, const Operands& operands);
     void swizzle(uint32_t sources, unsigned d, unsigned a);
     void emitMemory(const MachineInstruction& instruction, unsigned d, const Operands& operands);
-    void loadWindow(int32_t offset, unsigned d, const Operands& operands);
+    void loadPermuted(int32_t offset, unsigned d, const Operands& operands);
     void gather(const MachineInstruction& instruction, unsigned d, const Operands& operands);
     void scatter(const MachineInstruction& instruction, const Operands& operands);
 

@@ -41,10 +41,6 @@ uint32_t directOpcode(Code code) {
     case Code::AddSaturate8: return kUqadd8;
     case Code::SubSaturate8: return kUqsub8;
     case Code::Splat: return kDupScalar;
-    case Code::ZipLow: return kZip1;
-    case Code::ZipHigh: return kZip2;
-    case Code::PairsLow: return kZip1Of64;
-    case Code::PairsHigh: return kZip2Of64;
     case Code::Evens: return kUzp1;
     case Code::Odds: return kUzp2;
     default: return 0;
@@ -168,7 +164,7 @@ void NeonAssembler::emitMemory(const MachineInstruction& instruction, unsigned d
     const unsigned size = instruction.size, base = operands[0].number;
     switch (instruction.code) {
     case Code::LoadSplat: return splatFrom(d, indexedBase(operands), instruction.immediate);
-    case Code::LoadWindow: return loadWindow(instruction.immediate, d, operands);
+    case Code::LoadPermuted: return loadPermuted(instruction.immediate, d, operands);
     case Code::Gather: return gather(instruction, d, operands);
     case Code::Scatter: return scatter(instruction, operands);
     case Code::LoadLanes:
@@ -184,23 +180,17 @@ void NeonAssembler::emitMemory(const MachineInstruction& instruction, unsigned d
     }
 }
 
-// The first look-up gives zero for the second half's indices, and the second leaves the first half's results alone.
-void NeonAssembler::loadWindow(int32_t offset, unsigned d, const Operands& operands) {
+void NeonAssembler::loadPermuted(int32_t offset, unsigned d, const Operands& operands) {
     const auto withConstant = [&](Opcode opcode, unsigned from, uint32_t word) {
         splatConstant(kScratch, word);
         put(opcode, kIndices, from, kScratch);
     };
-    const auto lookUp = [&](Opcode opcode, Operand base) {
-        addOffset(kScalarScratch, base.number, offset);
-        put(kLd1OfFour, kTable, kScalarScratch);
-        put(opcode, d, kTable, kIndices);
-    };
-    withConstant(kAndLanes, operands[2].number, 31);
+    withConstant(kAndLanes, operands[1].number, 15);
     withConstant(kMulLanes, kIndices, kNextWord);
     withConstant(kAddLanes, kIndices, kBytesOfFirstWord);
-    lookUp(kTblOfFour, operands[0]);
-    withConstant(kSub8, kIndices, 0x40404040);
-    lookUp(kTbxOfFour, operands[1]);
+    addOffset(kScalarScratch, operands[0].number, offset);
+    put(kLd1OfFour, kTable, kScalarScratch);
+    put(kTblOfFour, d, kTable, kIndices);
 }
 
 void NeonAssembler::gather(const MachineInstruction& instruction, unsigned d, const Operands& operands) {

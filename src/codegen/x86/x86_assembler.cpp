@@ -22,7 +22,7 @@ constexpr InstructionSet kSet = {
     .lanes = kWide ? 16 : 8,
     .allocatable = {kScalars, (1u << vectorScratch(kWide)) - 1, kWide ? 0x7e : 0},
     .scratch = {kScalarScratch, vectorScratch(kWide), kMaskScratch},
-    .hasLoadWindow = kWide,
+    .permutedWords = 8,
     .makeAssembler = []() -> std::unique_ptr<Assembler> { return std::make_unique<X86Assembler>(kWide); },
 };
 
@@ -72,6 +72,7 @@ Constraints X86Assembler::constraints(const MachineInstruction& instruction) con
     if (isComparison(code)) return folding(code == Code::ILess && !wide_ ? 0b01 : 0b11);
     if (instruction.bank == Bank::Mask) return {.immediate = static_cast<uint8_t>(code == Code::Xor ? 0b10 : 0)};
     switch (code) {
+    case Code::PermutePair: return {.tied = 0b011};
     case Code::Fma: return folding(0b111, 0b111);
     case Code::Select: return wide_ ? folding(0b110, 0b100) : folding(0b010);
     case Code::AndNot: return folding(0b01);
@@ -84,7 +85,7 @@ Constraints X86Assembler::constraints(const MachineInstruction& instruction) con
     case Code::FloatToHalf:
     case Code::PickBytes:
     case Code::SwapQuads:
-    case Code::LoadWindow:
+    case Code::LoadPermuted:
     case Code::LoadLanes:
     case Code::StoreLanes:
     case Code::LoadQuads:

@@ -80,6 +80,7 @@ private:
     void vectorBinary(Code code, const Ymm& result, Operand first, Operand second);
     void vectorCompare(Code code, unsigned result, Operand first, Operand second);
     void multiplyAdd(uint8_t negation, const Ymm& result, Operands operands);
+    void permutePair(const Ymm& result, const Operands& operands);
     void vectorSelect(const Ymm& result, const Operands& operands);
     void emitMask(Code code, const Opmask& result, const Operands& operands);
 
@@ -94,7 +95,7 @@ private:
     void widen(const Ymm& result, const Xbyak::Operand& from, unsigned size);
     void loadQuads(const MachineInstruction& instruction, const Ymm& result, const Operands& operands);
     void loadLanes(const MachineInstruction& instruction, const Ymm& result, const Operands& operands);
-    void loadWindow(const MachineInstruction& instruction, const Ymm& result, const Operands& operands);
+
     void storeLanes(const MachineInstruction& instruction, const Operands& operands);
     void storeQuad(const MachineInstruction& instruction, const Operands& operands);
     void gather(const MachineInstruction& instruction, const Ymm& result, const Operands& operands);

@@ -10,7 +10,8 @@ namespace tessera::codegen::x86 {
 void X86Assembler::emitMemory(const MachineInstruction& instruction, const Ymm& result, const Operands& operands) {
     switch (instruction.code) {
     case Code::LoadSplat: return vbroadcastss(result, ptr[address(instruction, operands)]);
-    case Code::LoadWindow: return loadWindow(instruction, result, operands);
+    case Code::LoadPermuted:
+        return vpermd(result, vector(operands[1].number), ptr[Reg64(operands[0].number) + instruction.immediate]);
     case Code::LoadLanes: return loadLanes(instruction, result, operands);
     case Code::LoadQuads: return loadQuads(instruction, result, operands);
     case Code::StoreLanes: return storeLanes(instruction, operands);
@@ -103,13 +104,6 @@ void X86Assembler::loadLanes(const MachineInstruction& instruction, const Ymm& r
     if (instruction.size == 4) return vinsertf32x8(whole, whole, at(1), 1);
     widen(upper, at(1), instruction.size);
     vinsertf32x8(whole, whole, upper, 1);
-}
-
-void X86Assembler::loadWindow(const MachineInstruction& instruction, const Ymm& result, const Operands& operands) {
-    const auto at = [&](size_t operand) { return ptr[Reg64(operands[operand].number) + instruction.immediate]; };
-    const bool replacesIndex = operands[2].isRegister(result.getIdx());
-    vmovups(replacesIndex ? scratch_ : result, at(0));
-    replacesIndex ? vpermi2d(result, scratch_, at(1)) : vpermt2d(result, vector(operands[2].number), at(1));
 }
 
 void X86Assembler::storeLanes(const MachineInstruction& instruction, const Operands& operands) {

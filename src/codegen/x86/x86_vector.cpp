@@ -45,6 +45,7 @@ void X86Assembler::emitVector(const MachineInstruction& instruction, const Ymm& 
     const Code code = instruction.code;
     const Operand a = operands[0];
     if (code == Code::Fma) return multiplyAdd(instruction.variant, result, operands);
+    if (code == Code::PermutePair) return permutePair(result, operands);
     if (code == Code::Select) return vectorSelect(result, operands);
     if (operands[1].present()) return vectorBinary(code, result, a, operands[1]);
 
@@ -118,11 +119,6 @@ void X86Assembler::vectorBinary(Code code, const Ymm& result, Operand first, Ope
     case Code::Dot16: return vpmaddwd(result, a, b);
     case Code::AddSaturate8: return vpaddusb(result, a, b);
     case Code::SubSaturate8: return vpsubusb(result, a, b);
-    case Code::Permute: return vpermd(result, a, b);
-    case Code::ZipLow: return vunpcklps(result, a, b);
-    case Code::ZipHigh: return vunpckhps(result, a, b);
-    case Code::PairsLow: return vshufps(result, a, b, 0x44);
-    case Code::PairsHigh: return vshufps(result, a, b, 0xee);
     case Code::Evens: return vshufps(result, a, b, 0x88);
     default: assert(code == Code::Odds); return vshufps(result, a, b, 0xdd);
     }
@@ -182,6 +178,15 @@ void X86Assembler::vectorSelect(const Ymm& result, const Operands& operands) {
         moveVector(scratch, std::exchange(otherwise, scratch));
     }
     vblendmps(result | where, vector(otherwise.number), lanes(chosen));
+}
+
+void X86Assembler::permutePair(const Ymm& result, const Operands& operands) {
+    const Ymm indices = vector(operands[0].number), a = vector(operands[1].number), b = vector(operands[2].number);
+    if (result == a) return vpermt2d(result, indices, b);
+    const Ymm work = result == b ? scratch_ : result;
+    if (work != indices) vmovaps(work, indices);
+    vpermi2d(work, a, b);
+    if (work != result) vmovaps(result, work);
 }
 
 void X86Assembler::emitMask(Code code, const Opmask& result, const Operands& operands) {
