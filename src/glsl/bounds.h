@@ -12,7 +12,7 @@ struct Bound {
 
 constexpr Bound kSourceBound = {8 << 20, "bytes of source"};
 constexpr Bound kTokenBound = {2 << 20, "tokens, with those that macros expand to"};
-constexpr Bound kNameBound = {1024, "characters in a name or number"};
+constexpr Bound kNameBound = {1 << 16, "characters in a name or number"};
 constexpr Bound kNestingBound = {128, "levels of nesting"};
 constexpr Bound kInlinedNestingBound = {256, "levels of nesting once functions are inlined"};
 constexpr Bound kOverloadBound = {1024, "overloads of one function"};

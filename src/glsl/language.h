@@ -64,6 +64,7 @@ struct Language {
     Stage stage = Stage::Vertex;
     uint16_t version = 110;
     bool es = false, compatibility = true;
+    bool allInvariant = false;  // by a #pragma. It matters only for matching, as every output is invariant in any case
     ExtensionSet enabled = 0;
     ExtensionSet warned = 0;  // enabled, but each use gets a warning
 

@@ -255,6 +255,8 @@ Components perform(Arguments) {
     return {};
 }
 
+// Desktop programs take the integer min, max and clamp for granted.
+constexpr Availability kIntegerRanges = {110, 300};
 constexpr Availability kDerivatives = {110, 300, extension::kStandardDerivatives};
 constexpr Availability kBitEncoding = {330, 300, extension::kBitEncoding};
 constexpr Availability kPackHalves = {420, 300, extension::kPacking}, kPackBytes = {400, 310, extension::kPacking};
@@ -297,11 +299,11 @@ constexpr auto kFunctions = sortedByName<BuiltinFunction>({
     {"mod", "F F F|F F f", each2<modulo>},
     {"modf", "F F F&", splitFraction, kSince130},
     {"min", "F F F|F F f", each2<ir::min>},
-    {"min", "I I I|I I i|U U U|U U u", integerMin, kSince130},
+    {"min", "I I I|I I i|U U U|U U u", integerMin, kIntegerRanges},
     {"max", "F F F|F F f", each2<ir::max>},
-    {"max", "I I I|I I i|U U U|U U u", integerMax, kSince130},
+    {"max", "I I I|I I i|U U U|U U u", integerMax, kIntegerRanges},
     {"clamp", "F F F F|F F f f", each3<clampBetween>},
-    {"clamp", "I I I I|I I i i|U U U U|U U u u", integerClamp, kSince130},
+    {"clamp", "I I I I|I I i i|U U U U|U U u u", integerClamp, kIntegerRanges},
     {"mix", "F F F F|F F F f", each3<ir::mix>},
     {"mix", "F F F B", mixByBools, kSince130},
     {"step", "F F F|F f F", each2<step>},
@@ -358,8 +360,8 @@ constexpr auto kFunctions = sortedByName<BuiltinFunction>({
     {"noise2", "f2 F", noise<2>, kDesktop, kInAllStages, false},
     {"noise3", "f3 F", noise<3>, kDesktop, kInAllStages, false},
     {"noise4", "f4 F", noise<4>, kDesktop, kInAllStages, false},
-    {"EmitVertex", "v", perform<ir::Op::EmitVertex>, {150}, kInGeometry, false},
-    {"EndPrimitive", "v", perform<ir::Op::EndPrimitive>, {150}, kInGeometry, false},
+    {"EmitVertex", "v", perform<ir::Op::EmitVertex>, kDesktop, kInGeometry, false},
+    {"EndPrimitive", "v", perform<ir::Op::EndPrimitive>, kDesktop, kInGeometry, false},
 });
 
 }  // namespace

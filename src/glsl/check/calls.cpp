@@ -228,7 +228,8 @@ Node makeCall(Unit& unit, const Identifier& callee, std::span<const Node> argume
         if (quality == Match::Exact) return callFunction(unit, at, *function, arguments);
         if (quality == Match::Converted) ambiguous = std::exchange(converting, function) != nullptr;
     }
-    const BuiltinChoice builtin = chooseBuiltin(unit.language, callee.text(), types);
+    const bool hidesBuiltins = callee.name->overloads && !unit.language.has({130, 100});
+    const BuiltinChoice builtin = hidesBuiltins ? BuiltinChoice() : chooseBuiltin(unit.language, callee.text(), types);
     if (builtin.match > (converting ? Match::Converted : Match::None))
         return callBuiltin(unit, callee, builtin.overload, arguments);
     if (!converting) failUnmatched(unit, callee, types);

@@ -152,7 +152,7 @@ Node makeAssignment(Unit& unit, const Token& op, Node target, Node value) {
                      *target->type);
         assignment.op = row->op;
     } else {
-        if (target->type->contains(Type::kArrays)) unit.need(kSince120, op.location, "assigning an array");
+        if (target->type->contains(Type::kArrays)) unit.need({110, 300}, op.location, "assigning an array");
         value = convertTo(unit, value, target->type, "the assignment");
     }
     return finish(unit, assignment, {target, value});
@@ -175,7 +175,7 @@ Node makeConditional(Unit& unit, Location at, Node condition, Node then, Node ot
 Node makeSequence(Unit& unit, Location at, std::span<const Node> operands) {
     const Type& type = *operands.back()->type;
     unit.require(!type.isUnsized() && !type.withoutArray().isBlock(), at, "',' does not apply to {}", type);
-    const bool folds = unit.language.has({.es = 100, .removedFromEs = 300}) &&
+    const bool folds = !unit.language.has(kSince120) &&
                        std::all_of(operands.begin(), operands.end(), [](Node each) { return each->isConstant(); });
     return folds ? operands.back() : finish(unit, {.kind = Kind::Sequence, .location = at, .type = &type}, operands);
 }

@@ -87,9 +87,7 @@ StorageClass resolveStorage(Unit& unit, StorageClass given, Location at) {
     case StorageClass::Attribute:
         unit.check(stage == Stage::Vertex, at, "only a vertex shader has attributes");
         return StorageClass::In;
-    case StorageClass::Varying:
-        unit.check(stage != Stage::Geometry, at, "a geometry shader must say 'in' or 'out' in place of 'varying'");
-        return stage == Stage::Fragment ? StorageClass::In : StorageClass::Out;
+    case StorageClass::Varying: return stage == Stage::Fragment ? StorageClass::In : StorageClass::Out;
     case StorageClass::In:
     case StorageClass::Out: {
         constexpr ExtensionSet kLayouts = extension::kExplicitAttribLocation | extension::kFragmentCoordConventions;

@@ -77,6 +77,9 @@ Symbol* Unit::findInThisScope(Name& name) const {
 }
 
 void Unit::checkUserName(const Identifier& identifier) {
+    constexpr size_t kLongestEsName = 1024;
+    require(!language.es || identifier.text().size() <= kLongestEsName, identifier.location,
+            "a name can have at most {} characters", kLongestEsName);
     require(!isReserved(identifier.text()), identifier.location, "'{}' is reserved, as it begins with 'gl_'",
             identifier.text());
 }

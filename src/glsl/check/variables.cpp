@@ -53,6 +53,8 @@ void checkQualifiers(Unit& unit, Variable& variable) {
                "an interpolation goes with 'in' or 'out', not with 'varying'");
     unit.check(given != StorageClass::Varying || !type.contains(Type::kStructs), at,
                "a 'varying' cannot be a structure");
+    unit.check(given != StorageClass::Attribute || qualifiers.layout == LayoutQualifiers(), at,
+               "a layout goes with 'in', not with 'attribute'");
     const StorageClass storage = qualifiers.storage = resolveStorage(unit, given, at);
     qualifiers.precision = unit.resolvePrecision(qualifiers.precision, type, at);
     checkVaryingQualifiers(unit, storage, qualifiers.varying, at);
@@ -71,7 +73,8 @@ void initialize(Unit& unit, Variable& variable, Node initializer) {
                  "an input or output cannot have an initializer");
     unit.require(!variable.type->contains(Type::kSamplers), at, "a sampler cannot have an initializer");
     if (storage == StorageClass::Uniform) unit.need({120}, at, "a uniform's initializer");
-    if (variable.type->contains(Type::kArrays)) unit.need(kSince120, at, "an array's initializer");
+    if (variable.type->contains(Type::kArrays))
+        unit.need(variable.type->isArray() ? kSince120 : Availability{110, 300}, at, "initializing an array");
     const Type& given = *initializer->type;
     unit.require(!given.isUnsized(), at, "an array without a size cannot be copied");
     if (variable.type->isUnsized() && given.isArray() && sameType(*variable.type->element, *given.element))
@@ -123,14 +126,16 @@ void redeclareBuiltin(Unit& unit, Variable& variable, const Declaration& declara
     variable.redeclared = true;
 }
 
-bool resizesEarlierArray(Unit& unit, const Variable& variable, Name& name) {
-    const Symbol* symbol = unit.findInThisScope(name);
-    Variable* earlier = symbol && symbol->member < 0 ? symbol->variable : nullptr;
-    if (!earlier || !earlier->type->isUnsized() || !variable.type->isArray() || variable.initializer) return false;
-    unit.require(earlier->qualifiers.storage == variable.qualifiers.storage, variable.location,
-                 "'{}' must keep its storage", name.text);
-    resizeArray(unit, *earlier, variable.type, variable.location);
-    return true;
+// An array without a size may be declared again in its scope. Returns the variable if it now stands for both.
+Variable* redeclareArray(Unit& unit, Symbol& symbol, Variable& variable, Node initializer) {
+    Variable& earlier = *symbol.variable;
+    unit.require(earlier.qualifiers.storage == variable.qualifiers.storage, variable.location,
+                 "'{}' must keep its storage", variable.name);
+    if (initializer) initialize(unit, variable, initializer);
+    resizeArray(unit, earlier, variable.type, variable.location);
+    if (initializer && !variable.isGlobal) return symbol.variable = &variable;
+    earlier.initializer = variable.initializer;
+    return nullptr;
 }
 
 const Variable* findAssignedOutput(const Shader& shader, FunctionRef<bool(const Variable&)> matches) {
@@ -168,9 +173,10 @@ Variable* declareVariable(Unit& unit, const Declaration& declaration, Node initi
     variable.isGlobal = unit.atGlobalScope();
     checkQualifiers(unit, variable);
     checkLayout(unit, variable);
-    variable.initializer = initializer;
-    if (resizesEarlierArray(unit, variable, *name)) return nullptr;
-    variable.initializer = nullptr;
+    if (Symbol* earlier = unit.findInThisScope(*name);
+        earlier && earlier->variable && earlier->variable->type->isUnsized() && variable.type->isArray()) {
+        return redeclareArray(unit, *earlier, variable, initializer);
+    }
     unit.declare(declaration.identifier, {&variable});
     if (variable.isGlobal) unit.shader.globals.push_back(&variable);
 

@@ -138,7 +138,7 @@ public:
         linker.require(stage.main != nullptr, {}, "no {} shader defines main", stageName(stage.stage));
     }
 
-    // Depth first, on a stack of its own. What main does not reach may call functions that nobody defines.
+    // Depth first, on a stack of its own. A function that nobody defines is an error only if lowering reaches a call.
     void visit(const Function& root) {
         if (!finished_.emplace(&root, false).second) return;
         std::vector<std::pair<const Function*, size_t>> path = {{&root, 0}};
@@ -151,8 +151,7 @@ public:
             }
             const Expression& call = *caller->calls[next++];
             const Function* callee = resolve(*call.function);
-            linker_.require(callee || &root != stage_.main, call.location, "'{}' is called, but no shader defines it",
-                            call.function->name);
+
             if (!callee) continue;
             const auto [entry, isNew] = finished_.emplace(callee, false);
             linker_.require(isNew || entry->second, call.location, "'{}' calls itself, and GLSL has no recursion",
@@ -244,7 +243,7 @@ LinkedStage joinShaders(Linker& linker, std::span<const Shader* const> shaders) 
     sizeArrays(linker, stage);
 
     CallGraph calls(linker, stage, shaders);
-    calls.visit(*stage.main);
+
     for (const Shader* shader : shaders) {
         for (const Function* function : shader->functions) calls.visit(*function);
     }

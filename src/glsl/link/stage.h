@@ -24,7 +24,7 @@ struct LinkedStage {
     // One for all the declarations of a name. All arrays have their sizes, but for uniforms, which stages share.
     std::vector<Variable> globals;
     std::unordered_map<const Variable*, uint32_t> globalIndices;
-    std::unordered_map<const Function*, const Function*> definitions;  // of prototypes
+    std::unordered_map<const Function*, const Function*> definitions;  // of prototypes; null if there is none
     const Function* main = nullptr;
     LayoutQualifiers inputLayout, outputLayout;
     const Type* perVertexOutputs = nullptr;

@@ -39,25 +39,27 @@ void checkVarying(Linker& linker, const LinkedStage& producer, const LinkedStage
     const VaryingQualifiers &a = output->qualifiers.varying, &b = input.qualifiers.varying;
     linker.check(a.interpolation == b.interpolation || (isSmooth(a.interpolation) && isSmooth(b.interpolation)), {},
                  "the {} and {} shaders interpolate '{}' differently", from, to, name);
-    linker.check(a.invariant == b.invariant || consumer.language.has({420, 300}), {},
+    linker.check(a.invariant == b.invariant || producer.language.allInvariant || consumer.language.has({420, 300}), {},
                  "'{}' must be invariant in both the {} and the {} shader, or in neither", name, from, to);
 }
 
 void checkBuiltinInput(Linker& linker, const LinkedStage& producer, const LinkedStage& consumer,
                        const Variable& input) {
     const auto counterpart = [&](std::string_view name) { return producer.find(StorageClass::Out, name); };
-    if (input.builtin->has(BuiltinVariable::kColor)) {
+    if (input.builtin->has(BuiltinVariable::kColor) && input.usage.referenced) {
         for (const std::string_view side : {"gl_Front", "gl_Back"}) {
             const Variable* color = counterpart(text("{}{}", side, input.name.substr(3)));
-            if (!color || color->qualifiers.varying.interpolation == input.qualifiers.varying.interpolation) continue;
+            if (!color || !color->usage.referenced ||
+                color->qualifiers.varying.interpolation == input.qualifiers.varying.interpolation)
+                continue;
             linker.fail({}, "{} and {} must be declared with the same interpolation", color->name, input.name);
         }
     }
     if (consumer.language.es && input.qualifiers.varying.invariant) {
         const std::string_view source = input.name == "gl_FragCoord" ? "gl_Position" : "gl_PointSize";
         const Variable* output = counterpart(source);
-        linker.check(output && output->qualifiers.varying.invariant, {}, "{} can be invariant only if {} is",
-                     input.name, source);
+        linker.check(producer.language.allInvariant || (output && output->qualifiers.varying.invariant), {},
+                     "{} can be invariant only if {} is", input.name, source);
     }
     if (input.isBlock()) {
         const Type* redeclared = producer.perVertexOutputs;

@@ -198,7 +198,10 @@ Components Lowering::sample(Node node) {
 }
 
 Components Lowering::call(Node node) {
-    const Function& function = node->function->body ? *node->function : *stage_.definitions.at(node->function);
+    const Function* definition = node->function->body ? node->function : stage_.definitions.at(node->function);
+    linker_.require(definition != nullptr, node->location, "'{}' is called, but no shader defines it",
+                    node->function->name);
+    const Function& function = *definition;
     const size_t count = node->operands.size();
     std::vector<Place> arguments(count), parameters(count);
     for (size_t i = 0; i < count; ++i) {

@@ -111,6 +111,7 @@ void Parser::parseFunction(const Declaration& header) {
 void Parser::parseFunctionBody(Function& function) {
     const Unit::Scope scope(unit_);
     for (Variable* parameter : function.parameters) {
+        unit_.check(!parameter->name.empty() || unit_.language.es, parameter->location, "this parameter needs a name");
         if (!parameter->name.empty())
             unit_.declare({unit_.names.intern(parameter->name), parameter->location}, {parameter});
     }

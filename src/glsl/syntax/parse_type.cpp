@@ -87,8 +87,9 @@ void Parser::parseLayout(LayoutQualifiers& layout) {
             value = expectConstantInteger(unit_, makeNumber(unit_, advance()), row.name);
             unit_.require(value >= 0, at, "the {} is too large", row.name);
         }
-        const bool mayOverride = row.id != LayoutId::Primitive || layout[row.id] == value;
-        unit_.require(!layout.has(row.id) || mayOverride, at, "'{}' contradicts a layout to its left", row.name);
+        const bool mayOverride =
+            row.id != LayoutId::Primitive || (layout[row.id] == value && unit_.language.has(kSince420));
+        unit_.require(!layout.has(row.id) || mayOverride, at, "'{}' follows another primitive", row.name);
         layout[row.id] = value;
     } while (accept(","));
     expect(")");

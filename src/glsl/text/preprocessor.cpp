@@ -79,6 +79,7 @@ private:
             } else if (token.kind == TokenKind::End || (token.kind != TokenKind::Newline && !skipping())) {
                 begin();
                 sawCode_ = true;
+                braces_ += token.is("{") ? 1 : token.is("}") ? -1 : 0;
                 return token;
             }
         }
@@ -222,13 +223,17 @@ private:
         result_.languages.push_back({result_.tokens.size(), language_});
     }
 
-    // Every output is invariant in any case.
     void pragma() {
         std::string words;
         for (const Token& token : line_) words += token.spelling();
+        const bool isSwitch = words.starts_with("debug(") || words.starts_with("optimize(");
+        diagnostics_.require(!isSwitch || braces_ == 0 || language_.es, directive_.location,
+                             "this #pragma belongs outside functions");
         if (words != "STDGLinvariant(all)" || !language_.has({120, 100})) return;
         diagnostics_.require(language_.stage != Stage::Fragment || !language_.has({kNever, 300}), directive_.location,
                              "a fragment shader cannot make all its outputs invariant");
+        language_.allInvariant = true;
+        result_.languages.push_back({result_.tokens.size(), language_});
     }
 
     void line() {
@@ -317,6 +322,7 @@ private:
         for (const Token& token : std::span(line_).subspan(bodyStart)) {
             const auto number = numbers.find(token.name);
             body.push_back({token, number == numbers.end() ? -1 : number->second});
+            diagnostics_.require(!isFunction || !token.is("#"), token.location, "GLSL has no strings for '#' to make");
             if (!token.is("##")) continue;
             diagnostics_.require(!language_.es || language_.version > 100, token.location, "GLSL ES 1.00 has no '##'");
             diagnostics_.require(body.size() > 1 && &token != &line_.back(), token.location,
@@ -343,6 +349,7 @@ private:
     PreprocessedText result_;
     std::vector<Conditional> conditionals_;
     bool atLineStart_ = true, sawCode_ = false;
+    int braces_ = 0;
 
     // The directive in hand: its name, its operands and its newline.
     Token directive_;
