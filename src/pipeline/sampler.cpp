@@ -48,11 +48,12 @@ struct Footprint {
 
 class Lookup {
 public:
-    Lookup(const SamplerMode& mode, Pointer descriptor, const TextureRequest& request, Stage stage)
+    Lookup(const SamplerMode& mode, Pointer descriptor, const TextureRequest& request, Stage stage, bool wholeBlock)
         : mode_(mode),
           descriptor_(descriptor),
           request_(request),
           inFragment_(stage == Stage::Fragment),
+          wholeBlock_(inFragment_ && wholeBlock),
           dimensions_(dimensionsOf(mode.kind)),
           mixer_(mode, request.reference) {}
 
@@ -104,7 +105,7 @@ private:
 
     Level level(Int index) const {
         const Pointer levels = loadPointer(descriptor_, {offsetof(TextureDescriptor, levels), Memory::Anytime});
-        return {levels, index, mode_.format, inFragment_};
+        return {levels, index, mode_.format, wholeBlock_};
     }
 
     TexelWords fetchFromBuffer() const {
@@ -218,7 +219,7 @@ private:
     const SamplerMode& mode_;
     Pointer descriptor_;
     const TextureRequest& request_;
-    bool inFragment_;
+    bool inFragment_, wholeBlock_;
     unsigned dimensions_;
     Mixer mixer_;
 };
@@ -235,13 +236,14 @@ TextureRequest completed(TextureRequest request) {
 
 }  // namespace
 
-Word4 accessTexture(const SamplerKey& key, Pointer descriptor, const TextureRequest& request, Stage stage) {
+Word4 accessTexture(const SamplerKey& key, Pointer descriptor, const TextureRequest& request, Stage stage,
+                    bool wholeBlock) {
     const SamplerMode& mode = key.mode;
     const Int one = oneBits(mode.format);
     if (mode.kind == TextureKind::None) return {0, 0, 0, request.op == TextureOp::Size ? Int(0) : one};
 
     const TextureRequest whole = completed(request);
-    const Lookup lookup(mode, descriptor, whole, stage);
+    const Lookup lookup(mode, descriptor, whole, stage, wholeBlock);
     if (request.op == TextureOp::Size) return lookup.size();
     const Word4 color =
         request.op == TextureOp::Fetch || mode.kind == TextureKind::Buffer ? lookup.fetch() : lookup.sample();

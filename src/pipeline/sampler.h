@@ -29,6 +29,9 @@ SamplerKey samplerKey(const TextureBinding& binding);
 TextureDescriptor describeTexture(const TextureBinding& binding);
 
 // `descriptor` may be read at any time. Only fragments have the neighbours that implicit derivatives need.
-ir::Word4 accessTexture(const SamplerKey& key, ir::Pointer descriptor, const ir::TextureRequest& request, Stage stage);
+// `wholeBlock` says that their vector is a block of 4 by 4 pixels, whose texels are often close enough to be read
+// without gathers. It changes no result.
+ir::Word4 accessTexture(const SamplerKey& key, ir::Pointer descriptor, const ir::TextureRequest& request, Stage stage,
+                        bool wholeBlock = true);
 
 }  // namespace tessera::pipeline
