@@ -31,24 +31,26 @@ std::vector<Pointer> TileAccess::addresses(const TargetWord& word) const {
     std::vector<Pointer> runs;
     for (const PixelPosition& corner : corners_)
         runs.push_back(base + ((corner.y >> 1) * pairStride + corner.x * (2 * word.bytes)));
-    if (corners_.size() == 1 && BlockShape(lanes_).height > 2)
-        runs = {runs[0], runs[0] + 4 * word.bytes, runs[0] + pairStride, runs[0] + pairStride + 4 * word.bytes};
+    if (corners_.size() == 1 && BlockShape(lanes_).height > 2) runs.push_back(runs[0] + pairStride);
     return runs;
 }
 
 Int TileAccess::load(const TargetWord& word) const {
     const std::vector<Pointer> runs = addresses(word);
     const ir::At at = {0, ir::Memory::Mutable, word.bytes};
-    return runs.size() == 1 ? loadLanes(runs[0], at) : loadQuads(runs, at);
+    if (corners_.size() > 1) return loadQuads(runs, at);
+    return runs.size() == 1 ? loadLanes(runs[0], at) : loadHalves(runs[0], runs[1], at);
 }
 
 void TileAccess::store(const TargetWord& word, Int value, ir::Bool where) const {
     const std::vector<Pointer> runs = addresses(word);
     const ir::At at = {0, ir::Memory::Mutable, word.bytes};
-    if (runs.size() > 1)
+    if (corners_.size() > 1)
         for (uint32_t quad = 0; quad < runs.size(); ++quad) storeQuad(runs[quad], quad, value, where, at);
-    else
+    else if (runs.size() == 1)
         storeLanes(runs[0], value, where, at);
+    else
+        storeHalves(runs[0], runs[1], value, where, at);
 }
 
 }  // namespace tessera::cpu
