@@ -53,6 +53,7 @@ struct Draw {
     void run(KernelKind kind, const void* job, const void* targets = nullptr) const {
         program->kernel(kind, shaders).run(&bindings, job, targets);
     }
+    bool isCancelled() const { return __atomic_load_n(bindings.cancelled, __ATOMIC_RELAXED) != 0; }
     const pipeline::Shader* geometryShader() const { return shaderOf(shaders, pipeline::Stage::Geometry); }
 };
 

@@ -38,7 +38,7 @@ void Renderer::render(const pipeline::Framebuffer& framebuffer, std::span<const 
 void Renderer::plan(const Draw& draw, uint32_t drawIndex) {
     const pipeline::Shader* geometry = draw.geometryShader();
     const uint32_t weight = geometry != nullptr ? std::max(geometry->source().maxOutputVertices / 2, 1u) : 1;
-    for (uint32_t instance = 0; instance < draw.instances && *draw.bindings.cancelled == 0; ++instance) {
+    for (uint32_t instance = 0; instance < draw.instances && !draw.isCancelled(); ++instance) {
         uint32_t firstId = 0;
         for (uint32_t start = 0, end = 0; start < draw.count; start = end + 1) {
             end = draw.restarts ? findRestart(draw, start) : draw.count;
@@ -54,7 +54,7 @@ void Renderer::plan(const Draw& draw, uint32_t drawIndex) {
 void Renderer::planStrip(Batch batch, uint32_t weight) {
     constexpr uint32_t kSmallestCut = 64;
     const uint32_t total = batch.range.count;
-    for (PrimitiveRange& range = batch.range; range.first < total && *batch.draw->bindings.cancelled == 0;
+    for (PrimitiveRange& range = batch.range; range.first < total && !batch.draw->isCancelled();
          range.first += range.count) {
         const uint32_t room =
             std::max((kChunkWeight - openWeight_) / weight, weight > 1 ? codegen::kMaxLanes : kSmallestCut);

@@ -102,7 +102,7 @@ void TileWorker::countSamples(const Draw& draw, const PerLane<uint32_t>& counts)
 void TileWorker::rasterize(const Draw& draw, std::span<const Piece* const> pieces) {
     const Linkage& linkage = draw.program->linkage();
     prepareTests(draw.program->modes().tests);
-    while (!pieces.empty()) {
+    while (!pieces.empty() && !draw.isCancelled()) {
         RasterJob job;
         job.pieces = pieces.data();
         job.blocks = &blocks_[blockCount_];
