@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <limits>
 #include <numbers>
+#include <utility>
 
 #include "glsl/name_table.h"
 #include "ir/math.h"
@@ -60,6 +61,13 @@ Float step(Float edge, Float x) { return select(x < edge, Float(0.f), Float(1.f)
 Float clampBetween(Float x, Float low, Float high) { return min(max(x, low), high); }
 Bool isNan(Float x) { return x != x; }
 Bool isInfinite(Float x) { return abs(x) == std::numeric_limits<float>::infinity(); }
+
+// A NaN loses to a number, as on graphics hardware. The test folds away where either operand is a constant.
+template <Float (*kExtreme)(Float, Float)>
+Float ignoringNan(Float a, Float b) {
+    if (constantBits(a)) std::swap(a, b);
+    return select(isNan(b), a, kExtreme(a, b));
+}
 
 Float smoothStep(Float low, Float high, Float x) {
     const Float t = saturate((x - low) / (high - low));
@@ -298,9 +306,9 @@ constexpr auto kFunctions = sortedByName<BuiltinFunction>({
     {"fract", "F F", each<ir::fract>},
     {"mod", "F F F|F F f", each2<modulo>},
     {"modf", "F F F&", splitFraction, kSince130},
-    {"min", "F F F|F F f", each2<ir::min>},
+    {"min", "F F F|F F f", each2<ignoringNan<ir::min>>},
     {"min", "I I I|I I i|U U U|U U u", integerMin, kIntegerRanges},
-    {"max", "F F F|F F f", each2<ir::max>},
+    {"max", "F F F|F F f", each2<ignoringNan<ir::max>>},
     {"max", "I I I|I I i|U U U|U U u", integerMax, kIntegerRanges},
     {"clamp", "F F F F|F F f f", each3<clampBetween>},
     {"clamp", "I I I I|I I i i|U U U U|U U u u", integerClamp, kIntegerRanges},

@@ -1,5 +1,6 @@
-// A uniform gets its words and textures when lowering first reaches it, and is active if the optimiser leaves a use.
-// Until then its reads name it in the place of a block, so that even one with a computed offset tells whose it is.
+// A uniform gets its words and textures when lowering first reaches it, and only what the optimiser leaves counts
+// against the limits. Until then its reads name it in the place of a block, so that even one with a computed offset
+// tells whose it is.
 #include "glsl/link/uniforms.h"
 
 #include <algorithm>
@@ -186,13 +187,20 @@ void UniformTable::resolve(Stage stage, ir::Function& code) {
                     limits.stageTextureUnits);
 }
 
+// Samplers and built-in state cost each draw something. Other uniforms stay, so that clients find what they look for.
+bool UniformTable::isActive(const Entry& entry) {
+    const Variable& variable = entry.variable;
+    const bool isFree = !variable.builtin && !variable.type->contains(Type::kSamplers);
+    return !variable.isBlock() && (isFree ? entry.address.has_value() : entry.usingStages != 0);
+}
+
 void UniformTable::reflectVariable(const Entry& entry) {
     const LayoutQualifiers& layout = entry.variable.qualifiers.layout;
     int32_t location = layout[LayoutId::Location];
     forEachLeaf(std::string(entry.variable.name), *entry.variable.type, Layout::Tight, [&](const Leaf& leaf) {
         const int32_t first = location;
         if (location >= 0) location += static_cast<int32_t>(elementsOf(leaf.type));
-        if (entry.usingStages == 0) {
+        if (!isActive(entry)) {
             return linker_.reflection.inactiveLocations.push_back(
                 {static_cast<uint32_t>(first), elementsOf(leaf.type)});
         }
@@ -210,7 +218,8 @@ void UniformTable::reflectVariable(const Entry& entry) {
 
 void UniformTable::reflect() {
     for (const Entry& entry : entries_) {
-        if (entry.usingStages != 0 || entry.variable.qualifiers.layout.has(LayoutId::Location)) reflectVariable(entry);
+        if (entry.variable.initializer) locate(entry.variable);
+        if (isActive(entry) || entry.variable.qualifiers.layout.has(LayoutId::Location)) reflectVariable(entry);
     }
     linker_.reflection.samplerCount = static_cast<uint32_t>(samplerOwners_.size());
 }

@@ -36,6 +36,7 @@ private:
     void checkPrecision(const Entry& entry, const Variable& other, const Language& language);
     void addBlock(Entry& entry);
     void place(Entry& entry, uint32_t index);
+    static bool isActive(const Entry& entry);
     void reflectVariable(const Entry& entry);
     void checkLocations();
 
