@@ -19,7 +19,7 @@ using ir::Word4;
 class FragmentHost final : public ShaderHost {
 public:
     FragmentHost(const Shader& shader, const Variant& variant, const Fragments& fragments, const Interpolator& inputs)
-        : ShaderHost(shader, variant, fragments.bindings),
+        : ShaderHost(shader, variant, fragments.bindings, fragments.wholeBlock),
           source_(shader.source()),
           tests_(variant.modes.tests),
           fragments_(fragments),

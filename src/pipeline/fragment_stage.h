@@ -11,7 +11,8 @@ struct Fragments {
     const PrimitiveAccess& primitive;
     const PixelAccess& pixels;
     ir::Int x, y;
-    Coverage covered;  // what passed Linkage::earlyTests
+    Coverage covered;         // what passed Linkage::earlyTests
+    bool wholeBlock = false;  // the vector is 4 by 4 pixels of one primitive
 };
 
 // Interpolates, shades, runs the tests that had to wait for the shader, and blends. Returns the samples that passed.

@@ -53,7 +53,7 @@ public:
           descriptor_(descriptor),
           request_(request),
           inFragment_(stage == Stage::Fragment),
-          wholeBlock_(inFragment_ && wholeBlock),
+          wholeBlock_(wholeBlock),
           dimensions_(dimensionsOf(mode.kind)),
           mixer_(mode, request.reference) {}
 

@@ -32,6 +32,6 @@ TextureDescriptor describeTexture(const TextureBinding& binding);
 // `wholeBlock` says that their vector is a block of 4 by 4 pixels, whose texels are often close enough to be read
 // without gathers. It changes no result.
 ir::Word4 accessTexture(const SamplerKey& key, ir::Pointer descriptor, const ir::TextureRequest& request, Stage stage,
-                        bool wholeBlock = true);
+                        bool wholeBlock);
 
 }  // namespace tessera::pipeline

@@ -61,10 +61,11 @@ std::vector<uint32_t> constantExtents(const Shader& shader) {
     return extents;
 }
 
-ShaderHost::ShaderHost(const Shader& shader, const Variant& variant, ir::Pointer bindings)
+ShaderHost::ShaderHost(const Shader& shader, const Variant& variant, ir::Pointer bindings, bool wholeBlock)
     : shader_(shader),
       samplers_(variant.samplers[static_cast<size_t>(shader.source().stage)]),
       bindings_(bindings),
+      wholeBlock_(wholeBlock),
       extents_(constantExtents(shader)),
       loopFollowsCommand_(findLoopsThatFollowCommands(shader.source().code)) {}
 
@@ -130,7 +131,7 @@ ir::Value ShaderHost::texture(const ir::Instruction& instruction) const {
     const size_t rank = rankIn(shader_.usage().textures, request.sampler);
     const ir::Pointer descriptor =
         stagePointer(offsetof(StageBindings, textures)) + static_cast<uint32_t>(rank * sizeof(TextureDescriptor));
-    return ir::tuple(accessTexture(samplers_[rank], descriptor, request, shader_.source().stage));
+    return ir::tuple(accessTexture(samplers_[rank], descriptor, request, shader_.source().stage, wholeBlock_));
 }
 
 }  // namespace tessera::pipeline

@@ -20,8 +20,8 @@ std::vector<uint32_t> constantExtents(const Shader& shader);
 // Serves uniforms, textures and outputs. Each stage adds its inputs.
 class ShaderHost {
 public:
-    // `bindings` is the draw's Bindings.
-    ShaderHost(const Shader& shader, const Variant& variant, ir::Pointer bindings);
+    // `bindings` is the draw's Bindings, and `wholeBlock` is for accessTexture.
+    ShaderHost(const Shader& shader, const Variant& variant, ir::Pointer bindings, bool wholeBlock = false);
     virtual ~ShaderHost() = default;
 
     // Returns the outputs.
@@ -47,6 +47,7 @@ private:
     const Shader& shader_;
     const std::vector<SamplerKey>& samplers_;
     ir::Pointer bindings_;
+    bool wholeBlock_;
     std::vector<uint32_t> extents_;
     std::vector<bool> loopFollowsCommand_;  // in the order in which the loops begin
     size_t loopsEntered_ = 0;

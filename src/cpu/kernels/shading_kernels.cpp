@@ -105,6 +105,7 @@ ir::Function shadingLoop(const char* name, const KernelInputs& inputs, uint32_t 
         const TileAccess pixels(targets, vector.corners, inputs.lanes);
         const PixelPosition pixel = TileAccess::absolute(targets, vector.pixel);
         Fragments fragments = {ir::parameter(0), primitives, pixels, pixel.x, pixel.y};
+        fragments.wholeBlock = vector.records.size() == 1 && inputs.lanes == 16;
         for (unsigned sample = 0; sample < tests.samples; ++sample)
             fragments.covered[sample] = vector.sampleBits[sample] != 0;
         const Coverage passed =
