@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "cpu/transfer.h"
+#include "support/deadline.h"
 #include "support/settings.h"
 
 namespace tessera::cpu {
@@ -18,7 +19,7 @@ constexpr size_t kLargestCopiedBuffer = 256 << 10;
 
 void Queue::draw(const pipeline::DrawState& state, pipeline::Changes changes, const pipeline::DrawCall& call) {
     drewSinceAllocation_ = true;
-    if (debugging(DebugFlag::Null)) return;
+    if (cancelled_ != 0 || debugging(DebugFlag::Null)) return;
     // A draw that writes buffers runs alone, so no recorded draw ever has to be waited for to read one.
     const bool captures = state.capture.vertices != nullptr;
     if (captures) finish();
@@ -100,7 +101,12 @@ void Queue::finish() {
     // A pass that runs out of memory is dropped, and the queue stays usable.
     const std::unique_ptr<Pass, void (*)(Pass*)> closer(&pass_, [](Pass* pass) { pass->close(); });
     for (Image* image : pass_.sampledImages()) image->prepareForSampling();
-    renderer_.render(pass_.framebuffer(), pass_.draws());
+    if (cancelled_ != 0) return;
+    {
+        const Deadline deadline(cancelled_);
+        renderer_.render(pass_.framebuffer(), pass_.draws());
+    }
+    if (cancelled_ != 0 && onTimeout) onTimeout();
 }
 
 }  // namespace tessera::cpu

@@ -1,7 +1,7 @@
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 find_file(TESSERA_GL_XML gl.xml PATH_SUFFIXES share/khronos-api REQUIRED DOC "Khronos's OpenGL registry")
 
-set(generated api.h commands.h entry_points.def enums.h
+set(generated api.h commands.h entry_points.def enum_groups.def enums.h
     entry_points.cpp fallbacks.cpp families.cpp listed_calls.cpp tables.cpp)
 list(TRANSFORM generated PREPEND ${PROJECT_BINARY_DIR}/generated/gl/)
 file(GLOB generator CONFIGURE_DEPENDS generator/*.py)

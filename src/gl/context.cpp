@@ -10,6 +10,8 @@
 #include "gl/query/query.h"
 #include "gl/state/render_state.h"
 #include "gl/vertex/vertex_array.h"
+#include "support/settings.h"
+#include "support/text.h"
 
 namespace tessera::gl {
 namespace {
@@ -27,6 +29,19 @@ std::shared_ptr<RenderState> makeRenderState(Api api) {
     if (api != Api::Compatibility) state->shading.clampVertexColor = state->color.clampFragmentColor = GL_FALSE;
     state->color.framebufferSrgb = state->seamlessCubeMaps = api == Api::Es;
     return state;
+}
+
+void lose(Context& context) {
+    context.isLost = true;
+    context.markDirty(dirty::kAll);
+    context.error = GL_CONTEXT_LOST;
+    if (context.flags.loseContextOnReset) context.resetStatus = GL_GUILTY_CONTEXT_RESET;
+    const std::string message = text(
+        "a context is lost, because its draws ran for more than {} s; a shader may loop for ever. "
+        "TESSERA_TIMEOUT sets the limit in seconds, and 0 removes it",
+        settings().timeout);
+    logLine(message);
+    sendDebugMessage(context, {GL_DEBUG_SOURCE_API, GL_DEBUG_TYPE_ERROR, GL_DEBUG_SEVERITY_HIGH, GL_CONTEXT_LOST}, message);
 }
 
 }  // namespace
@@ -47,6 +62,7 @@ Context::Context(pipeline::Device& renderer, const ContextRequest& request)
       vertex(std::make_shared<VertexState>()),
       query(std::make_shared<QueryState>()),
       capture(std::make_shared<CaptureState>()) {
+    queue->onTimeout = [this] { lose(*this); };
     debug->enabled = flags.debug;
     initVertexState(*vertex);
     capture->bound = capture->defaultObject = std::make_shared<TransformFeedback>(0);

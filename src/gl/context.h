@@ -109,7 +109,8 @@ struct Context {
     const Api api;
     const int version;  // as reported: major * 10 + minor
     const ContextFlags flags;
-    GLenum error = GL_NO_ERROR;
+    GLenum error = GL_NO_ERROR, resetStatus = GL_NO_ERROR;
+    bool isLost = false;  // it keeps its state, but draws no more
     uint32_t dirty = dirty::kAll;
 
     const std::shared_ptr<ShareGroup> shared;

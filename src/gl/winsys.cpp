@@ -148,7 +148,6 @@ void Flush(Context& context) {
 
 void Finish(Context& context) { Flush(context); }
 
-// Every access is bounded and there is no hardware to lose.
-GLenum GetGraphicsResetStatus(Context&) { return GL_NO_ERROR; }
+GLenum GetGraphicsResetStatus(Context& context) { return std::exchange(context.resetStatus, GL_NO_ERROR); }
 
 }  // namespace tessera::gl

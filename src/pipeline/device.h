@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -51,6 +52,10 @@ public:
     virtual uint64_t read(Counter& counter) = 0;
 
     virtual void finish() = 0;
+
+    // Called once, from inside the call that was waiting, if draws outlast TESSERA_TIMEOUT and are abandoned. Their
+    // targets then hold anything, and the queue runs no more draws.
+    std::function<void()> onTimeout;
 };
 
 // Safe from any thread.

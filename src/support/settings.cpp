@@ -12,7 +12,7 @@
 namespace tessera {
 namespace {
 
-constexpr unsigned kMaxThreads = 256;
+constexpr unsigned kMaxThreads = 256, kDefaultTimeout = 120;
 
 struct FlagName {
     std::string_view name, help;
@@ -51,6 +51,12 @@ int parseGlVersion(std::string_view value) {
     return 0;
 }
 
+unsigned parseTimeout(std::string_view value) {
+    if (const auto seconds = wholeNumber(value)) return *seconds;
+    if (!value.empty()) logLine(text("TESSERA_TIMEOUT={} is ignored: use a whole number of seconds, or 0 for none", value));
+    return kDefaultTimeout;
+}
+
 void listDebugFlags() {
     logLine("TESSERA_DEBUG takes these flags, separated by commas:");
     for (const FlagName& flag : kFlagNames) logLine(text("  {:<8} {}", flag.name, flag.help));
@@ -82,6 +88,7 @@ const Settings& settings() {
         .threads = parseThreads(variable("TESSERA_THREADS")),
         .isa = std::string(variable("TESSERA_ISA")),
         .glVersion = parseGlVersion(variable("TESSERA_GL_VERSION")),
+        .timeout = parseTimeout(variable("TESSERA_TIMEOUT")),
         .debugFlags = parseDebugFlags(variable("TESSERA_DEBUG")),
     };
     return instance;

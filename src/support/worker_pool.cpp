@@ -7,7 +7,6 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
-#include <csignal>
 #include <exception>
 #include <mutex>
 #include <vector>
@@ -15,13 +14,13 @@
 #include "support/float_mode.h"
 #include "support/processors.h"
 #include "support/settings.h"
+#include "support/thread.h"
 
 namespace tessera {
 namespace {
 
 // Bridges the gap between two phases of a frame, which is shorter than a sleep and a wake-up.
 constexpr std::chrono::microseconds kPatience{60};
-constexpr size_t kStackSize = 1 << 20;
 
 template <class Condition>
 void waitBriefly(const Condition& done) {
@@ -78,21 +77,8 @@ private:
         for (size_t i = 0; i < wanted; ++i) offered_.notify_one();
     }
 
-    // Workers block every signal, so that the program's handlers run on its own threads.
     bool startWorker() {
-        sigset_t all, previous;
-        sigfillset(&all);
-        pthread_sigmask(SIG_SETMASK, &all, &previous);
-        pthread_attr_t attributes;
-        pthread_attr_init(&attributes);
-        pthread_attr_setstacksize(&attributes, kStackSize);
-        pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-        pthread_t thread;
-        const auto entry = [](void* pool) -> void* { static_cast<Pool*>(pool)->serve(); };
-        const bool started = pthread_create(&thread, &attributes, entry, this) == 0;
-        pthread_attr_destroy(&attributes);
-        pthread_sigmask(SIG_SETMASK, &previous, nullptr);
-        return started;
+        return startThread([](void* pool) -> void* { static_cast<Pool*>(pool)->serve(); }, this);
     }
 
     Job* findJob() const {

@@ -22,6 +22,7 @@ using pipeline::Topology;
 constexpr auto kGeometryStage = static_cast<size_t>(pipeline::Stage::Geometry);
 
 void updateDrawState(Context& context) {
+    require(!context.isLost, GL_CONTEXT_LOST, "the context was lost to TESSERA_TIMEOUT");
     if (context.dirty & dirty::kFramebuffer) {
         updateFramebuffer(context);
         // What depends on the formats of the targets, which includes whether colours are clamped.

@@ -10,6 +10,7 @@ OUTPUTS = {
     "api.h": headers.api,
     "commands.h": headers.commands,
     "entry_points.def": headers.entry_point_list,
+    "enum_groups.def": headers.enum_groups,
     "enums.h": headers.enums,
     "entry_points.cpp": sources.entry_points,
     "fallbacks.cpp": sources.fallbacks,

@@ -64,3 +64,17 @@ def entry_point_list(registry: Registry) -> Iterator[str]:
         arguments = ", ".join(parameter.name for parameter in command.parameters)
         for name in sorted(command.exported_names) if command.apis else []:
             yield f"TESSERA_ENTRY_POINT({command.result}, {name}, ({parameters}), ({arguments}))"
+
+
+def enum_groups(registry: Registry) -> Iterator[str]:
+    """The values that the registry suggests for each parameter, so that the fuzzer gets past validation."""
+    members: dict[str, set[int]] = {}
+    for enumerant in registry.enumerants:
+        for group in filter(None, enumerant.groups if enumerant.apis and enumerant.value < 1 << 32 else []):
+            members.setdefault(group, set()).add(enumerant.value)
+    for group, values in sorted(members.items()):
+        yield f"TESSERA_ENUM_GROUP({group}, {', '.join(map(hex, sorted(values)))})"
+    for command in registry.commands:
+        for parameter in command.parameters:
+            if command.apis and parameter.group in members and "*" not in parameter.type:
+                yield f"TESSERA_ENUM_PARAMETER(gl{command.name}, {parameter.name}, {parameter.group})"

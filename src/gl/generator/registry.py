@@ -36,6 +36,7 @@ class Parameter:
     type: str
     name: str
     length: str
+    group: str  # of the enumerants that it takes
 
 
 @dataclass
@@ -51,6 +52,7 @@ class Command:
 class Enumerant:
     name: str
     literal: str
+    groups: list[str]
     apis: Api = Api.NONE
 
     @property
@@ -78,8 +80,8 @@ def _declared_type(element: Element) -> str:
 def _read_command(element: Element) -> Command:
     prototype = element[0]
     parameters = [
-        Parameter(_declared_type(parameter), parameter.findtext("name", ""), parameter.get("len", ""))
-        for parameter in element.iter("param")
+        Parameter(_declared_type(item), item.findtext("name", ""), item.get("len", ""), item.get("group", ""))
+        for item in element.iter("param")
     ]
     return Command(prototype.findtext("name", "").removeprefix("gl"), _declared_type(prototype), parameters)
 
@@ -135,12 +137,13 @@ def read_registry(xml: Path, extensions: dict[str, Api]) -> Registry:
     root = ElementTree.parse(xml).getroot()
     elements = {element[0].findtext("name", ""): element for element in root.iterfind("commands/command")}
     commands = {name: _read_command(element) for name, element in elements.items()}
-    literals = {row.attrib["name"]: row.attrib["value"] + row.get("type", "") for row in root.iterfind("enums/enum")}
+    values = {element.attrib["name"]: element for element in root.iterfind("enums/enum")}
 
     enumerants = []
     for name, apis in _available_names(root, extensions).items():
-        if name in literals:
-            enumerants.append(Enumerant(name, literals[name], apis))
+        if name in values:
+            literal = values[name].attrib["value"] + values[name].get("type", "")
+            enumerants.append(Enumerant(name, literal, values[name].get("group", "").split(","), apis))
         elif name in commands:
             command = commands[_canonical_name(name, elements[name].find("alias"), commands)]
             command.apis |= Api.NONE if WITHOUT_PREREQUISITE.fullmatch(command.name) else apis

@@ -1,0 +1,20 @@
+// Ends work that outlasts TESSERA_TIMEOUT.
+#pragma once
+
+#include <cstdint>
+
+namespace tessera {
+
+// If this lives longer than the timeout, another thread sets the flag, which the work polls, to one.
+class Deadline {
+public:
+    explicit Deadline(uint32_t& flag);
+    ~Deadline();
+    Deadline(const Deadline&) = delete;
+    Deadline& operator=(const Deadline&) = delete;
+
+private:
+    uint32_t& flag_;
+};
+
+}  // namespace tessera

@@ -1,0 +1,290 @@
+// The driver as a guest in someone else's process: hostile shaders, time, memory, forks, exits and threads.
+#include <malloc.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cfenv>
+#include <climits>
+#include <cmath>
+#include <csignal>
+#include <fstream>
+#include <thread>
+
+#include "api/harness.h"
+
+namespace tessera::test {
+namespace {
+
+constexpr size_t kMegabyte = 1 << 20;
+constexpr ContextOptions kTiny = {.width = 4, .height = 4};
+
+// `body` sets `color`, and may use the uniforms `number` and `real`.
+GLuint useFragmentBody(const std::string& body, const std::string& declarations = "") {
+    return useProgram("#version 330\nin vec4 position; out vec2 place; void main() { gl_Position = position; place = position.xy; }",
+                      "#version 330\nin vec2 place; out vec4 color; uniform int number; uniform float real;" + declarations +
+                          "void main() {" + body + "}");
+}
+
+GLuint makeTexture(GLsizei size) {
+    GLuint texture = 0;
+    glGenTextures(1, &texture);
+    glBindTexture(GL_TEXTURE_2D, texture);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, size, size, 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
+    glGenerateMipmap(GL_TEXTURE_2D);
+    return texture;
+}
+
+// A picture that depends on many roundings, on the host and in shaders.
+std::vector<Color> renderScene() {
+    useFragmentBody("color = vec4(fract(sin(place * 77.7) * 1234.5), fract(1e4 * gl_FragCoord.z), 1);");
+    drawRectangle(-0.91f, -0.77f, 0.83f, 0.97f, 0.3f);
+    glUseProgram(0);
+    glLoadIdentity();
+    glRotated(31.3, 0.3, 0.7, 0.9);
+    glBegin(GL_TRIANGLES);
+    for (const auto [x, y] : {std::array{-0.7, -0.6}, {0.9, -0.1}, {0.1, 0.8}}) glColor3d(0.3, 0.7, x), glVertex2d(x, y);
+    glEnd();
+    return readColors();
+}
+
+std::vector<Color> renderInNewContext() {
+    const Context context(Api::Compatibility);
+    return renderScene();
+}
+
+// The address space, or with `resident` the memory, that the process has.
+size_t processBytes(bool resident = false) {
+    size_t mapped = 0, touched = 0;
+    std::ifstream("/proc/self/statm") >> mapped >> touched;
+    return (resident ? touched : mapped) * sysconf(_SC_PAGESIZE);
+}
+
+size_t mappingsWith(const std::string& permissions) {
+    std::ifstream maps("/proc/self/maps");
+    size_t bytes = 0;
+    for (std::string line; std::getline(maps, line);) {
+        if (line.compare(line.find(' ') + 1, permissions.size(), permissions) != 0) continue;
+        bytes += std::stoul(line.substr(line.find('-') + 1), nullptr, 16) - std::stoul(line, nullptr, 16);
+    }
+    return bytes;
+}
+
+// Ends a death test's process with the verdict of the checks that it made.
+[[noreturn]] void exitWithVerdict() { std::exit(testing::Test::HasFailure() ? EXIT_FAILURE : EXIT_SUCCESS); }
+
+using HostileShaders = CoreTest;
+
+TEST_F(HostileShaders, ReadZeroOutsideTheirObjects) {
+    constexpr const char* kDeclarations =
+        "uniform vec4 array[2] = vec4[](vec4(1), vec4(1)); uniform Block { vec4 rows[2]; }; uniform sampler2D picture;";
+    constexpr const char* kBodies[] = {
+        "color = array[number];",
+        "color = rows[number];",
+        "vec4 local[2] = array; local[number] = vec4(0); color = local[0] - local[1];",
+        "color = texelFetch(picture, ivec2(number, 0), 0) * vec4(1, 1, 1, 0);",
+        "color = texelFetch(picture, ivec2(0), number) * vec4(1, 1, 1, 0);",
+        "color = vec4(number / (number - number) % (number - number) * 0 + (number | 1 << 31) / -1 * 0);",
+        "color = textureLod(picture, vec2(real), real) + texture(picture, place * real);",
+    };
+    makeTexture(4);
+    for (const char* body : kBodies) {
+        const GLuint program = useFragmentBody(body, kDeclarations);
+        for (const auto& [number, real] : {std::pair{INT_MAX, NAN}, {INT_MIN, INFINITY}, {-1, -3e38f}, {1 << 28, 1e10f}}) {
+            glUniform1i(glGetUniformLocation(program, "number"), number);
+            glUniform1f(glGetUniformLocation(program, "real"), real);
+            drawRectangle();
+            EXPECT_TRUE(allPixelsAre(kTransparent)) << body << " with " << number;
+        }
+    }
+}
+
+TEST_F(HostileShaders, WildPositionsStayInsideTheScissorBox) {
+    useFragmentBody("color = vec4(1);");
+    glEnable(GL_SCISSOR_TEST);
+    glScissor(0, 0, kSize, 1);
+    constexpr float kWild[] = {NAN, INFINITY, -INFINITY, 3e38f, -1e20f, 1e-40f, 0.5f};
+    for (const GLenum mode : {GL_FILL, GL_LINE, GL_POINT}) {
+        glPolygonMode(GL_FRONT_AND_BACK, mode);
+        for (const float first : kWild) {
+            for (const float second : kWild) drawRectangle(first, -1, second, first), drawRectangle(-1, first, 1, 1, second);
+        }
+    }
+    EXPECT_TRUE(areaIs({0, 1, kSize, kSize - 1}, kTransparent));
+}
+
+TEST_F(HostileShaders, LoopsRunToTheirEnd) {
+    const GLuint program = useFragmentBody(
+        "int turns = 0; for (uint i = uint(gl_FragCoord.x); turns < number; ++turns) i = i * 3u + 1u;"
+        "color = vec4(0, turns == number, 0, 1);");
+    glUniform1i(glGetUniformLocation(program, "number"), 1'000'000);
+    glViewport(0, 0, 1, 1);
+    drawRectangle();
+    EXPECT_TRUE(pixelIs(0, 0, kGreen));
+}
+
+// Each runs in a new process, since settings are read once and some of them end it.
+class HostProcess : public testing::Test {
+    void SetUp() override { GTEST_FLAG_SET(death_test_style, "threadsafe"); }
+};
+
+void loopForEver() {
+    setenv("TESSERA_TIMEOUT", "1", 1);
+    {
+        const Context context(Api::Core, kTiny);
+        useFragmentBody("color = vec4(0); while (number == 0) color += place.x;");
+        drawRectangle();
+        glFinish();
+        EXPECT_TRUE(errorIs(GL_CONTEXT_LOST));
+        drawRectangle();
+        EXPECT_TRUE(errorIs(GL_CONTEXT_LOST));
+    }
+    const Context another(Api::Core);
+    useFragmentBody("color = vec4(1);");
+    drawRectangle();
+    EXPECT_TRUE(allPixelsAre(kWhite));
+    exitWithVerdict();
+}
+
+TEST_F(HostProcess, GoesOnAfterAnEndlessShaderLosesItsContext) {
+    EXPECT_EXIT(loopForEver(), testing::ExitedWithCode(0), "context is lost.*TESSERA_TIMEOUT");
+}
+
+void exhaustMemory() {
+    const Context context(Api::Compatibility);
+    const std::vector<Color> before = renderScene();
+    const rlimit limit = {processBytes() + 200 * kMegabyte, RLIM_INFINITY};
+    setrlimit(RLIMIT_AS, &limit);
+    const GLuint texture = makeTexture(16384);
+    EXPECT_EQ(glGetError(), GLenum{GL_OUT_OF_MEMORY});
+    glDeleteTextures(1, &texture);
+    glBindBuffer(GL_COPY_READ_BUFFER, 1);
+    glBufferData(GL_COPY_READ_BUFFER, 1000 * kMegabyte, nullptr, GL_STATIC_DRAW);
+    EXPECT_TRUE(errorIs(GL_OUT_OF_MEMORY));
+    EXPECT_TRUE(renderScene() == before);
+    exitWithVerdict();
+}
+
+TEST_F(HostProcess, KeepsItsContextWhenMemoryRunsOut) { EXPECT_EXIT(exhaustMemory(), testing::ExitedWithCode(0), ""); }
+
+void exitInMidFrame() {
+    std::atomic<bool> drawing = false;
+    std::thread([&] {
+        const Context context(Api::Core);
+        useFragmentBody("color = vec4(0); while (number == 0) color += place.x;");
+        drawRectangle();
+        drawing = true;
+        glFinish();
+    }).detach();
+    while (!drawing) std::this_thread::yield();
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    alarm(60);
+    exitWithVerdict();
+}
+
+TEST_F(HostProcess, ExitsInMidFrame) { EXPECT_EXIT(exitInMidFrame(), testing::ExitedWithCode(0), ""); }
+
+TEST_F(HostProcess, ForksChildrenThatRenderWhileAnotherThreadDoes) {
+    const Context inherited(Api::Compatibility);
+    const std::vector<Color> expected = renderScene();
+    std::atomic<bool> done = false;
+    std::thread busy([&] {
+        const Context context(Api::Compatibility);
+        for (int round = 0; !done; ++round) {
+            glDeleteProgram(useFragmentBody("color = vec4(place, 0, " + std::to_string(round) + ");"));
+            drawRectangle();
+            renderScene();
+        }
+    });
+    for (int round = 0; round < 30; ++round) {
+        const pid_t child = fork();
+        if (child == 0) {
+            alarm(30);
+            _exit(renderScene() == expected && renderInNewContext() == expected ? 0 : 1);
+        }
+        int status = -1;
+        waitpid(child, &status, 0);
+        EXPECT_EQ(status, 0);
+    }
+    done = true;
+    busy.join();
+}
+
+TEST_F(HostProcess, ThreadsWithTheirOwnContextsDrawTheSamePicture) {
+    const std::vector<Color> expected = renderInNewContext();
+    std::array<std::thread, 4> threads;
+    for (std::thread& thread : threads) {
+        thread = std::thread([&] {
+            for (int round = 0; round < 10; ++round) EXPECT_TRUE(renderInNewContext() == expected);
+        });
+    }
+    for (std::thread& thread : threads) thread.join();
+}
+
+TEST_F(HostProcess, KeepsItsFloatModeAndSignalHandlersAndTheyChangeNoPixel) {
+    const auto handlers = [] {
+        std::array<void (*)(int), NSIG> all = {};
+        for (int signal = 1; signal < SIGRTMIN; ++signal) {
+            struct sigaction action = {};
+            sigaction(signal, nullptr, &action);
+            all[signal] = action.sa_handler;
+        }
+        return all;
+    };
+    const auto before = handlers();
+    const std::vector<Color> expected = renderInNewContext();
+    for (const int rounding : {FE_UPWARD, FE_TOWARDZERO}) {
+        std::fesetround(rounding);
+        feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+        const int traps = fegetexcept();
+        const std::vector<Color> picture = renderInNewContext();
+        EXPECT_EQ(std::fegetround(), rounding);
+        EXPECT_EQ(fegetexcept(), traps);
+        std::fesetenv(FE_DFL_ENV);
+        EXPECT_TRUE(picture == expected);
+    }
+    EXPECT_EQ(handlers(), before);
+}
+
+TEST_F(HostProcess, NeverHasWritableCode) {
+    const Context context(Api::Compatibility);
+    renderScene();
+    EXPECT_EQ(mappingsWith("rwx"), 0u);
+}
+
+TEST_F(HostProcess, HoldsAMillionDrawsInBoundedMemory) {
+    const Context context(Api::Compatibility, kTiny);
+    const GLint real = glGetUniformLocation(useFragmentBody("color = vec4(real);"), "real");
+    const std::array<float, 2> point = {0.1f, 0.1f};
+    glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, point.data());
+    glEnableVertexAttribArray(0);
+    const size_t before = processBytes(true);
+    for (int draw = 1; draw <= 1'000'000; ++draw) {
+        glUniform1f(real, static_cast<float>(draw % 2 == 0));
+        glDrawArrays(GL_POINTS, 0, 1);
+    }
+    EXPECT_LT(processBytes(true), before + 64 * kMegabyte);
+    EXPECT_TRUE(pixelIs(2, 2, kWhite));
+}
+
+TEST_F(HostProcess, LeaksNothingOverTenThousandContexts) {
+    const auto rounds = [](int first, int last) {
+        for (int round = first; round < last; ++round) {
+            const Context context(Api::Core, kTiny);
+            makeTexture(1);
+            useFragmentBody("color = vec4(" + std::to_string(round) + ") * real;");
+            drawRectangle();
+        }
+        return std::array{mallinfo2().uordblks, mappingsWith("r-x")};
+    };
+    // Caches fill first, and then rise and fall by less than the margin.
+    const auto [heapBefore, codeBefore] = rounds(0, 500);
+    const auto [heap, code] = rounds(500, 10'000);
+    EXPECT_LT(heap, heapBefore + kMegabyte);
+    EXPECT_LT(code, codeBefore + kMegabyte);
+}
+
+}  // namespace
+}  // namespace tessera::test

@@ -1,0 +1,15 @@
+# tessera_fuzzer(NAME RUNS LAYER...): NAME.cpp as a libFuzzer target, or else as a test over RUNS seeded inputs.
+function(tessera_fuzzer name runs)
+    add_executable(${name}_fuzzer ${name}.cpp)
+    list(TRANSFORM ARGN PREPEND tessera_)
+    target_link_libraries(${name}_fuzzer PRIVATE ${ARGN})
+    if(TESSERA_FUZZ)
+        target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+    else()
+        target_sources(${name}_fuzzer PRIVATE seeded_main.cpp)
+        add_test(NAME fuzz_${name} COMMAND ${name}_fuzzer ${runs})
+    endif()
+endfunction()
+
+tessera_fuzzer(gl_calls 300 gl cpu)
+target_sources(gl_calls_fuzzer PRIVATE failing_allocator.cpp gl_arguments.cpp gl_scene.cpp)
