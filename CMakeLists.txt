@@ -4,6 +4,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Flags for a Release bui
 project(Tessera VERSION 0.1.0 LANGUAGES CXX)
 
 option(TESSERA_TESTS "Build the tests" ON)
+option(TESSERA_FUZZ "Link the fuzz targets with libFuzzer" OFF)
 option(TESSERA_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

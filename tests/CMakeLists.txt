@@ -56,3 +56,5 @@ foreach(name layering libraries command same_bits glmark2)
 endforeach()
 
 tessera_python_test(piglit_sample tests.conformance --sample 3)
+
+add_subdirectory(fuzz)

@@ -67,7 +67,7 @@ TEST_F(CoreState, ALaterVersionsCommandReportsItsName) {
     const Messages messages;
     glDispatchCompute(1, 1, 1);
     EXPECT_TRUE(errorIs(GL_INVALID_OPERATION));
-    EXPECT_EQ(messages.texts, std::vector<std::string>{"GL_INVALID_OPERATION in glDispatchCompute: this driver has no such function"});
+    EXPECT_EQ(messages.texts, std::vector<std::string>{"GL_INVALID_OPERATION in glDispatchCompute: not part of OpenGL 3.3 with the core profile or of its extensions"});
 }
 
 TEST_F(CoreState, RemovedCommandsAndEnumerantsAreErrors) {

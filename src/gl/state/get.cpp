@@ -68,7 +68,8 @@ const void* pointerState(Context& context, GLenum name) {
 }  // namespace
 
 Value GetState(Context& context, GLenum pname) {
-    requireEnum(context.knows(pname), pname, "state variable");
+    // Most ES drivers have clip distances as an extension, and programs ask for their number without checking for it.
+    requireEnum(context.knows(pname) || pname == GL_MAX_CLIP_DISTANCES, pname, "state variable");
     for (const auto table : kQueryTables) {
         if (const Value value = table(context, pname)) return value;
     }
