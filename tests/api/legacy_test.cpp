@@ -156,6 +156,23 @@ TEST_F(DisplayList, RaisesErrorsWhenItRuns) {
     EXPECT_TRUE(errorIs(GL_INVALID_ENUM));
 }
 
+TEST_F(DisplayList, WholePrimitivesMayNotFollowBegin) {
+    for (void (*command)() : {+[] { glRectf(-1, -1, 1, 1); }, +[] { glDrawArrays(GL_POINTS, 0, 1); }}) {
+        const auto insideBand = [](auto action) {
+            glBegin(GL_QUADS);
+            action();
+            bandVertices(0);
+            glEnd();
+        };
+        glCallList(compile([&] { insideBand(command); }));
+        EXPECT_TRUE(errorIs(GL_INVALID_OPERATION));
+        const GLuint list = compile(command);
+        insideBand([&] { glCallList(list); });
+        EXPECT_TRUE(errorIs(GL_INVALID_OPERATION));
+        expectBands({kWhite, kTransparent, kTransparent, kTransparent});
+    }
+}
+
 TEST_F(DisplayList, RecursionStopsAtTheNestingLimit) {
     glNewList(7, GL_COMPILE);
     glTranslatef(1, 0, 0);

@@ -67,11 +67,6 @@ Floats normalScale(const Source& s) {
     return length > 0 ? 1 / length : 1.0f;
 }
 
-Floats fogScale(const Source& s) {
-    const FogState& fog = s.fixed.fog;
-    return fog.end == fog.start ? 1.0f : 1 / (fog.end - fog.start);
-}
-
 // The words that may replace the "*" of a name, in the order of their variant numbers.
 using Variants = std::array<std::string_view, 4>;
 constexpr Variants kForms = {"", "Inverse", "Transpose", "InverseTranspose"}, kFaces = {"Front", "Back"},
@@ -161,7 +156,7 @@ constexpr BuiltInValue kValues[] = {
     {"gl_Fog.density", 1, kEnvironment, [](S s) { return Floats(s.fixed.fog.density); }},
     {"gl_Fog.start", 1, kEnvironment, [](S s) { return Floats(s.fixed.fog.start); }},
     {"gl_Fog.end", 1, kEnvironment, [](S s) { return Floats(s.fixed.fog.end); }},
-    {"gl_Fog.scale", 1, kEnvironment, fogScale},
+    {"gl_Fog.scale", 1, kEnvironment, [](S s) { return Floats(1 / (s.fixed.fog.end - s.fixed.fog.start)); }},
 };
 // clang-format on
 

@@ -54,12 +54,17 @@ public:
 
     void add(const VertexCommand& command) {
         if (command.kind == VertexCommand::Kind::Begin) primitiveMode_ = command.target;
+        if (command.kind >= VertexCommand::Kind::Begin) insideBegin_ = command.kind == VertexCommand::Kind::Begin;
         waiting_.push_back(command);
     }
     void add(ListNode node);
     std::vector<ListNode> finish();
 
     GLenum primitiveMode() const { return primitiveMode_; }
+    // For commands that stand for whole primitives.
+    void requireOutsideBegin() const {
+        require(!insideBegin_, GL_INVALID_OPERATION, "not allowed between glBegin and glEnd");
+    }
 
 private:
     void compileWaiting();
@@ -68,6 +73,7 @@ private:
     std::vector<ListNode> nodes_;
     std::vector<VertexCommand> waiting_;
     GLenum primitiveMode_ = GL_POINTS;
+    bool insideBegin_ = false;
 };
 
 struct ListState {

@@ -36,26 +36,18 @@ void setMaterialSource(Context& context, MaterialMask fromAttributes) {
     context.markDirty(dirty::kFixedVertex);
 }
 
-// A shader reads the material as a uniform, so it sees a change only where the batch can be cut.
-void cutBatch(Context& context) {
-    VertexBatch& batch = context.legacy->batch;
-    if (!batch.isBetweenPrimitives()) return;
-    batch.end();
-    const ScopeExit reopen([&] { batch.begin(batch.topology()); });
-    flushVertices(context);
-}
-
 void applyMaterial(Context& context, MaterialMask values, const Bits4& value) {
+    // A shader reads the material as a uniform, which need not change before glEnd.
+    if (isInsideBegin(context) && context.vertexOrigin != Context::Origin::Fixed)
+        return context.legacy->lateMaterials.push_back({.kind = Kind::Material, .target = values, .value = value});
     for (unsigned remaining = values; remaining != 0; remaining &= remaining - 1) {
         const unsigned index = std::countr_zero(remaining);
         Vector4& stored = context.fixed->lighting.materials[index];
         if (std::bit_cast<Bits4>(stored) == value) continue;
-        if (!isInsideBegin(context))
-            flushVertices(context);
-        else if (context.vertexOrigin == Context::Origin::Fixed)
+        if (isInsideBegin(context))
             context.legacy->batch.set(kBatchMaterialSlot + index, value, std::bit_cast<Bits4>(stored));
         else
-            cutBatch(context);
+            flushVertices(context);
         stored = std::bit_cast<Vector4>(value);
         markChanged(context, StateGroup::Material);
     }
@@ -108,6 +100,7 @@ void endPrimitive(Context& context) {
     VertexBatch& batch = context.legacy->batch;
     batch.end();
     if (batch.count() >= kBatchVertices || forbidsBatching(context)) flushVertices(context);
+    for (const VertexCommand& material : std::exchange(context.legacy->lateMaterials, {})) run(context, material);
 }
 
 void run(Context& context, const VertexCommand& command) {
@@ -197,10 +190,13 @@ void ArrayElement(Context& context, GLint i) {
 }
 
 void Rectf(Context& context, GLfloat x1, GLfloat y1, GLfloat x2, GLfloat y2) {
-    Begin(context, GL_POLYGON);
-    for (const Vector4& corner : {Vector4{x1, y1, 0, 1}, {x2, y1, 0, 1}, {x2, y2, 0, 1}, {x1, y2, 0, 1}})
-        setAttribute(context, attribute::kPosition, std::bit_cast<Bits4>(corner), AttributeKind::Float);
-    End(context);
+    deferErrorsWhileCompiling(context, "glRect", [&] {
+        if (context.gate & gate::kCompiling) context.legacy->lists.compiler->requireOutsideBegin();
+        Begin(context, GL_POLYGON);
+        for (const Vector4& corner : {Vector4{x1, y1, 0, 1}, {x2, y1, 0, 1}, {x2, y2, 0, 1}, {x1, y2, 0, 1}})
+            setAttribute(context, attribute::kPosition, std::bit_cast<Bits4>(corner), AttributeKind::Float);
+        End(context);
+    });
 }
 
 }  // namespace tessera::gl

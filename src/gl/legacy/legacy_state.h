@@ -60,6 +60,7 @@ struct RectangleShaders;
 
 struct LegacyState {
     VertexBatch batch;
+    std::vector<VertexCommand> lateMaterials;  // they take effect at glEnd
     // Working memory for drawing a batch.
     DrawPlan plan;
     std::array<pipeline::VertexAttribute, pipeline::kMaxAttributes> batchAttributes;
@@ -72,7 +73,8 @@ struct LegacyState {
     FeedbackState feedback;
     std::vector<std::shared_ptr<const SavedAttributes>> attributeStack;
     std::vector<std::shared_ptr<const SavedClientAttributes>> clientAttributeStack;
-    std::shared_ptr<RectangleShaders> rectangleShaders;  // made on first use
+    std::shared_ptr<RectangleShaders> rectangleShaders;  // these two are made on first use
+    std::unique_ptr<pipeline::Queue> rasterQueue;
 };
 
 // For the render modes: a hit at this window depth, and a pixel command's token with the raster position.

@@ -143,6 +143,7 @@ public:
 
 private:
     void check(GLenum mode, const GLsizei* counts, GLsizei draws) const {
+        compiler_.requireOutsideBegin();
         topologyOf(context_, mode);
         require(draws >= 0, GL_INVALID_VALUE, "the number of draws, {}, is negative", draws);
         require(draws == 0 || counts, GL_INVALID_VALUE, "the array of counts is null");

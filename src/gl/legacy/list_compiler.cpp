@@ -44,6 +44,7 @@ WeldedRows weld(const VertexBatch& batch) {
 }
 
 Geometry compileBatch(Context& context, const VertexBatch& batch) {
+    if (batch.empty()) return {};
     // Shading each shared vertex once is worth indices only if enough are shared.
     const WeldedRows welded = weld(batch);
     const bool welds = 4 * welded.rows.size() <= 3 * batch.rows().size();
@@ -80,7 +81,8 @@ public:
 private:
     // The number of commands from a glBegin to its glEnd, or 0.
     size_t compilablePrimitive(Commands commands) const {
-        if (commands[0].kind != Kind::Begin || commands[0].target > GL_TRIANGLE_STRIP_ADJACENCY) return 0;
+        if (insideBegin_ || commands[0].kind != Kind::Begin || commands[0].target > GL_TRIANGLE_STRIP_ADJACENCY)
+            return 0;
         uint32_t known = known_;
         bool hasVertex = false;
         for (size_t i = 1; i < commands.size(); ++i) {
@@ -108,6 +110,7 @@ private:
                 set(*command);
         }
         batch_.end();
+        hasPrimitives_ = true;
     }
 
     void set(const VertexCommand& command) {
@@ -122,6 +125,7 @@ private:
     void keep(const VertexCommand& command) {
         closeBatch();
         looseCommands().push_back(command);
+        if (command.kind >= Kind::Begin) insideBegin_ = command.kind == Kind::Begin;
     }
 
     std::vector<VertexCommand>& looseCommands() {
@@ -131,9 +135,10 @@ private:
     }
 
     void closeBatch() {
-        if (batch_.empty() && unwritten_ == 0) return;
-        auto& values = batch_.empty() ? looseCommands()
-                                      : std::get<Geometry>(nodes_.emplace_back(compileBatch(context_, batch_))).values;
+        if (!hasPrimitives_ && unwritten_ == 0) return;
+        auto& values = !std::exchange(hasPrimitives_, false)
+                           ? looseCommands()
+                           : std::get<Geometry>(nodes_.emplace_back(compileBatch(context_, batch_))).values;
         for (; unwritten_ != 0; unwritten_ &= unwritten_ - 1) values.push_back(values_[std::countr_zero(unwritten_)]);
         batch_.clear();
     }
@@ -141,6 +146,8 @@ private:
     Context& context_;
     std::vector<ListNode>& nodes_;
     VertexBatch batch_;
+    bool insideBegin_ = false;    // of a primitive that stays as commands
+    bool hasPrimitives_ = false;  // even empty ones are an error after glBegin
     std::array<VertexCommand, pipeline::kMaxAttributes> values_;
     uint32_t known_ = 0, unwritten_ = 0;  // slots that the series has set, and those of them that no node holds yet
 };

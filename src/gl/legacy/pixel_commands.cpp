@@ -199,8 +199,10 @@ void Bitmap(Context& context, GLsizei width, GLsizei height, GLfloat xorig, GLfl
 }
 
 void DrawPixels(Context& context, GLsizei width, GLsizei height, GLenum format, GLenum type, const void* pixels) {
+    const bool integers =
+        format == GL_RG_INTEGER || (format >= GL_RED_INTEGER && format <= GL_LUMINANCE_ALPHA_INTEGER_EXT);
+    require(!integers, GL_INVALID_OPERATION, "{} has integers", Enum{format});
     const PixelView source = unpackSource(context, {{format, type}, {width, height}, pixels});
-    require(source.layout.kind != PixelKind::Integer, GL_INVALID_OPERATION, "{} has integers", Enum{format});
     if (!beginPixelCommand(context, source.layout.kind, GL_DRAW_PIXEL_TOKEN) || !source.data) return;
     drawPixels(context, source.layout, {}, source.size,
                [&](Offset from, const PixelView& to, const Conversion& conversion) {

@@ -1,4 +1,5 @@
 // The commands that set the raster position.
+#include <algorithm>
 #include <bit>
 
 #include "gl/draw/update.h"
@@ -34,6 +35,16 @@ pipeline::DrawState stateForVertex(Context& context, const Vector4& position) {
     return state;
 }
 
+// Waiting for the vertex would end the context's pass, so one that depends on no earlier work has a queue of its own.
+pipeline::Queue& queueFor(Context& context, const pipeline::DrawState& state) {
+    const pipeline::ShaderUsage& usage = state.shaders[static_cast<size_t>(pipeline::Stage::Vertex)]->usage();
+    const auto isInBuffer = [&](uint8_t block) { return state.constants[block].range.buffer != nullptr; };
+    if (!usage.textures.empty() || std::any_of(usage.constantBlocks.begin(), usage.constantBlocks.end(), isInBuffer))
+        return *context.queue;
+    if (!context.legacy->rasterQueue) context.legacy->rasterQueue = context.device.createQueue();
+    return *context.legacy->rasterQueue;
+}
+
 void setRasterPosition(Context& context, const Vector4& window, const ShadedVertex& attributes) {
     context.legacy->raster = {.window = window, .attributes = attributes};
     if (context.renderMode == GL_SELECT) recordHit(context, window[2]);
@@ -45,8 +56,8 @@ void RasterPos4f(Context& context, GLfloat x, GLfloat y, GLfloat z, GLfloat w) {
     const pipeline::DrawState state = stateForVertex(context, {x, y, z, w});
     context.legacy->raster.valid = false;
     if (!state.shaders[static_cast<size_t>(pipeline::Stage::Vertex)]) return;
-    const ShadedPrimitives point(context, state, {.topology = pipeline::Topology::Points, .count = 1},
-                                 varying::kGeneric);
+    const ShadedPrimitives point(context.device, queueFor(context, state), state,
+                                 {.topology = pipeline::Topology::Points, .count = 1}, varying::kGeneric);
     const ClipVolume volume(state);
     if (point.size() == 1 && volume.contains(point[0])) setRasterPosition(context, volume.toWindow(point[0]), point[0]);
 }

@@ -207,7 +207,8 @@ void feedBackRasterPosition(Context& context, GLenum token) {
 void drawForRenderMode(Context& context, const pipeline::DrawCall& call) {
     if (context.drawState.raster.discard) return;
     const unsigned components = context.renderMode == GL_SELECT ? varying::kColor : varying::kTextureCoordinate + 4;
-    PrimitiveReporter(context).report(ShadedPrimitives(context, context.drawState, call, components));
+    PrimitiveReporter(context).report(
+        ShadedPrimitives(context.device, *context.queue, context.drawState, call, components));
 }
 
 GLint RenderMode(Context& context, GLenum mode) {

@@ -84,8 +84,8 @@ Vector4 ClipVolume::toWindow(const ShadedVertex& vertex) const {
             static_cast<float>(viewport.near + depth * (viewport.far - viewport.near)), vertex[3]};
 }
 
-ShadedPrimitives::ShadedPrimitives(Context& context, pipeline::DrawState state, const pipeline::DrawCall& call,
-                                   unsigned components)
+ShadedPrimitives::ShadedPrimitives(pipeline::Device& device, pipeline::Queue& queue, pipeline::DrawState state,
+                                   const pipeline::DrawCall& call, unsigned components)
     : topology_(geometryShader(state) ? geometryShader(state)->source().outputTopology : call.topology),
       stride_(sizeof(float) * components),
       clampsColors_(state.raster.clampVertexColor) {
@@ -93,8 +93,8 @@ ShadedPrimitives::ShadedPrimitives(Context& context, pipeline::DrawState state, 
     const uint64_t bytesPerInput = std::max<uint64_t>(expansion(state, call.topology), 1) * stride_;
     const uint64_t inputs = uint64_t{call.count} * call.instances;
     require(inputs < kMaxBytes / bytesPerInput, GL_OUT_OF_MEMORY, "{} vertices are too many to read back", inputs);
-    buffer_ = context.device.createBuffer(inputs * bytesPerInput);
-    const auto written = context.device.createCounter();
+    buffer_ = device.createBuffer(inputs * bytesPerInput);
+    const auto written = device.createCounter();
 
     state.shaders[static_cast<size_t>(pipeline::Stage::Fragment)] = nullptr;
     state.raster.discard = true;
@@ -103,9 +103,9 @@ ShadedPrimitives::ShadedPrimitives(Context& context, pipeline::DrawState state, 
                      .buffers = {{{buffer_.get(), 0, buffer_->size()}}},
                      .strides = {static_cast<uint32_t>(stride_)},
                      .vertices = written.get()};
-    context.queue->draw(state, {}, call);
-    size_ = context.queue->read(*written);
-    if (size_ != 0) vertices_ = context.queue->access(*buffer_, 0, size_ * stride_, pipeline::Access::Read);
+    queue.draw(state, {}, call);
+    size_ = queue.read(*written);
+    if (size_ != 0) vertices_ = queue.access(*buffer_, 0, size_ * stride_, pipeline::Access::Read);
 }
 
 unsigned ShadedPrimitives::verticesPerPrimitive() const {

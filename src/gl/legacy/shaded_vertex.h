@@ -37,7 +37,8 @@ private:
 // triangles. Nothing is drawn or counted.
 class ShadedPrimitives {
 public:
-    ShadedPrimitives(Context& context, pipeline::DrawState state, const pipeline::DrawCall& call, unsigned components);
+    ShadedPrimitives(pipeline::Device& device, pipeline::Queue& queue, pipeline::DrawState state,
+                     const pipeline::DrawCall& call, unsigned components);
 
     pipeline::Topology topology() const { return topology_; }  // of the last stage
     unsigned verticesPerPrimitive() const;

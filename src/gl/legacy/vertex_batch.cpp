@@ -49,11 +49,6 @@ void VertexBatch::end() {
         runs_.push_back(open_);
 }
 
-bool VertexBatch::isBetweenPrimitives() const {
-    const uint32_t size = verticesPerPrimitive(open_.topology), count = count_ - open_.first;
-    return size != 0 ? count % size == 0 : count == 0;
-}
-
 void VertexBatch::clear() {
     layout_ = {};
     count_ = 0;

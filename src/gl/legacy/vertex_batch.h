@@ -56,8 +56,7 @@ public:
 
     void begin(pipeline::Topology topology) { open_ = {topology, count_}; }
     void end();
-    // Whether end() and begin() now would change nothing that is drawn.
-    bool isBetweenPrimitives() const;
+
     void clear();
 
     // One draw for each series of equal topologies. With `renumbered`, vertex i is found in row renumbered[i].
