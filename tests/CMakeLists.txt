@@ -51,7 +51,7 @@ tessera_python_test(winsys scripts.xvfb $<TARGET_FILE:winsys_tests>)
 tessera_python_test(winsys_without_shared_memory scripts.xvfb --without MIT-SHM $<TARGET_FILE:winsys_tests>)
 tessera_python_test(winsys_at_16_bits scripts.xvfb --depth 16 $<TARGET_FILE:winsys_tests>)
 
-foreach(name layering libraries command same_bits glmark2)
+foreach(name layering libraries command check same_bits glmark2)
     tessera_python_test(${name} unittest tests.system.test_${name})
 endforeach()
 

@@ -1,5 +1,6 @@
 // Runs the front end on one shader.
 #include "glsl/compiler.h"
+#include "glsl/lint.h"
 #include "glsl/syntax/parser.h"
 #include "support/float_mode.h"
 
@@ -13,6 +14,7 @@ CompileResult compile(std::span<const std::string_view> strings, Stage stage, co
     attempt([&] {
         const PreprocessedText text = preprocess(strings, stage, options, unit.names, unit);
         Parser(unit, text).parseShader();
+        if (options.lint && !unit.failed()) lintShader(*shader, unit);
     });
     return {unit.failed() ? nullptr : std::move(shader), unit.take()};
 }

@@ -41,6 +41,7 @@ struct Options {
     uint16_t maxVersion = 330;  // 100 or 300 for Api::Es. The ES languages on the desktop follow from extensions
     ExtensionSet extensions = ~ExtensionSet{0};
     Limits limits;
+    bool lint = false;  // also warn of what is valid, but probably a mistake
 };
 
 enum class Severity : uint8_t { Warning, Error };

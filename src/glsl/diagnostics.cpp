@@ -8,7 +8,7 @@ namespace tessera::glsl {
 namespace {
 
 constexpr unsigned kMaxErrors = 32, kMaxWarnings = 64;
-constexpr size_t kLongestSuggestion = 48;
+constexpr size_t kLongestSuggestion = 48, kMostComparisons = 2000;
 
 // Edits that turn one name into the other, where swapping two neighbours is one edit.
 size_t editDistance(std::string_view a, std::string_view b) {
@@ -58,6 +58,7 @@ void Suggestion::consider(std::string_view candidate) {
     const size_t shorter = std::min(candidate.size(), misspelt_.size());
     const size_t longer = std::max(candidate.size(), misspelt_.size());
     if (longer > kLongestSuggestion || longer - shorter >= distance_ || candidate == misspelt_) return;
+    if (++comparisons_ > kMostComparisons) return;
     if (const size_t distance = editDistance(misspelt_, candidate); distance < distance_) {
         distance_ = distance;
         best_ = candidate;

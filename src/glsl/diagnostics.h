@@ -90,7 +90,7 @@ public:
 
 private:
     std::string_view misspelt_, best_;
-    size_t distance_;
+    size_t distance_, comparisons_ = 0;
 };
 
 }  // namespace tessera::glsl

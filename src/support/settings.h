@@ -9,6 +9,7 @@ namespace tessera {
 #define TESSERA_DEBUG_FLAGS(X)                                                          \
     X(Errors, "errors", "log every GL, EGL and GLX error with its reason")              \
     X(Shaders, "shaders", "print shader sources and their info logs")                   \
+    X(Lint, "lint", "warn in info logs of likely mistakes in valid shaders")            \
     X(Ir, "ir", "print the IR of every kernel")                                         \
     X(Code, "code", "write every kernel's machine code to a file, for objdump")         \
     X(Perf, "perf", "name generated code for perf, in /tmp/perf-PID.map")               \

@@ -13,4 +13,11 @@ int run(const DriverOptions& options, const std::vector<std::string>& command);
 int env(const DriverOptions& options);
 int info(const DriverOptions& options, bool listExtensions);
 
+struct CheckOptions {
+    std::vector<std::string> files;
+    bool es = false, json = false, together = false;
+};
+
+int check(const CheckOptions& options);
+
 }  // namespace tessera::tool

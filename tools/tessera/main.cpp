@@ -36,6 +36,17 @@ int parseAndRun(int argc, char** argv) {
     CLI::App* infoCommand = addSubcommand("info", "Show what the driver offers here, or why it cannot start");
     infoCommand->add_flag("--extensions", listExtensions, "List every extension");
 
+    CheckOptions checkOptions;
+    CLI::App* checkCommand = app.add_subcommand("check", "Compile and link shaders, and explain what is wrong");
+    checkCommand->add_option("files", checkOptions.files, "Ending in .vert, .geom or .frag (or .vs, .gs, .fs)")
+        ->required();
+    checkCommand->add_flag("--es", checkOptions.es, "Files without #version are GLSL ES, as in WebGL");
+    checkCommand->add_flag("--json", checkOptions.json, "Print the findings as JSON");
+    checkCommand->add_flag("--together", checkOptions.together, "Link all files as one program, whatever their names");
+    checkCommand->footer(
+        "Example: tessera check phong.vert phong.frag\n"
+        "With several files for a stage, those whose names differ only in the ending are linked.");
+
     char** const end = argv + argc;
     char** const separator = std::find(argv, end, std::string_view("--"));
     CLI11_PARSE(app, static_cast<int>(separator - argv), argv);
@@ -47,6 +58,7 @@ int parseAndRun(int argc, char** argv) {
         if (command[0].starts_with('-')) throw std::runtime_error("run has no option " + command[0]);
         return run(options, command);
     }
+    if (*checkCommand) return check(checkOptions);
     if (*envCommand) return env(options);
     if (*infoCommand) return info(options, listExtensions);
     std::fputs(app.help().c_str(), stderr);

@@ -23,6 +23,7 @@ const glsl::Options& compilerOptions(Context& context) {
         const glsl::Api desktopApi = context.isCore() ? glsl::Api::Core : glsl::Api::Compatibility;
         options = {context.isEs() ? glsl::Api::Es : desktopApi, languageVersion(context),
                    glsl::findExtensions([&](std::string_view name) { return context.advertises(name); })};
+        options->lint = debugging(DebugFlag::Lint);
     }
     return *options;
 }

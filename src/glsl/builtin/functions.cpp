@@ -305,7 +305,7 @@ constexpr auto kFunctions = sortedByName<BuiltinFunction>({
     {"roundEven", "F F", each<ir::roundEven>, kSince130},
     {"fract", "F F", each<ir::fract>},
     {"mod", "F F F|F F f", each2<modulo>},
-    {"modf", "F F F&", splitFraction, kSince130},
+    {"modf", "F F F&", splitFraction, kSince130, kInAllStages, false},
     {"min", "F F F|F F f", each2<ignoringNan<ir::min>>},
     {"min", "I I I|I I i|U U U|U U u", integerMin, kIntegerRanges},
     {"max", "F F F|F F f", each2<ignoringNan<ir::max>>},

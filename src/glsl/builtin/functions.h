@@ -18,7 +18,9 @@ struct BuiltinFunction {
     Components (*evaluate)(Arguments) = nullptr;
     Availability available = kEverywhere;
     uint8_t stages = kInAllStages;
-    bool foldable = true;
+    bool foldable = true;  // and free of side effects
+
+    bool writesLastArgument() const { return signatures.ends_with('&'); }
 };
 
 struct TextureFunction {

@@ -43,7 +43,7 @@ void checkBlockQualifiers(Unit& unit, const BlockDeclaration& block) {
                      "a uniform block");
         return;
     }
-    unit.need({150, 320}, at, "a block of inputs or outputs");
+    if (!unit.need({150, 320}, at, "a block of inputs or outputs")) throw Rejected();
     unit.require(stage != (storage == StorageClass::In ? Stage::Vertex : Stage::Fragment), at,
                  "vertex attributes and fragment outputs cannot be in a block");
     unit.require(block.length != 0 || stage == Stage::Geometry, at, "an array of blocks needs a size");
@@ -196,7 +196,7 @@ void declareBlock(Unit& unit, const BlockDeclaration& block) {
 
     Variable* variable = unit.arena.make(Variable{
         .name = block.instance.text(), .type = type, .location = at, .qualifiers = qualifiers, .isGlobal = true});
-    unit.shader.globals.push_back(variable);
+    unit.addGlobal(*variable);
     if (block.instance.name) unit.declare(block.instance, {variable});
     for (size_t i = 0; i < block.members.size(); ++i) {
         unit.checkUserName(block.members[i].identifier);

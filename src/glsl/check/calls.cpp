@@ -194,7 +194,8 @@ Node makeAggregate(Unit& unit, Location at, const Type* type, std::span<const No
 }
 
 Node makeConstructor(Unit& unit, Location at, const Type* type, std::span<const Node> arguments) {
-    unit.require(!type->isVoid() && !type->contains(Type::kSamplers), at, "{} has no constructor", *type);
+    unit.require(!type->withoutArray().isVoid() && !type->contains(Type::kSamplers), at, "{} has no constructor",
+                 *type);
     unit.require(!arguments.empty(), at, "the constructor of {} needs arguments", *type);
     if (type->isArray()) unit.need(kSince120, at, "an array constructor");
     if (!type->isNumeric()) return makeAggregate(unit, at, type, arguments);

@@ -246,6 +246,7 @@ void markAssigned(Unit& unit, Node target) {
     const Location at = target->location;
     unit.require(!target->type->contains(Type::kSamplers), at, "a sampler cannot be written");
     unit.require(!target->type->isUnsized(), at, "an array without a size cannot be written whole");
+    unit.require(!target->type->withoutArray().isBlock(), at, "an interface block cannot be written whole");
     if (target->type->isArray()) unit.need({120, 100}, at, "writing a whole array");
 
     uint32_t elements = ~0u;

@@ -48,6 +48,9 @@ const BinaryOperator* findOperator(const Token& token, Punctuator BinaryOperator
     return nullptr;
 }
 
+bool isCopyable(const Type& type) {
+    return !type.contains(Type::kSamplers) && !type.isUnsized() && !type.withoutArray().isBlock();
+}
 bool isArithmetic(const Type& type) { return type.isNumeric() && !type.isOf(Scalar::Bool); }
 
 // Where one operand is of floats, converts the other's integers if the language does.
@@ -85,8 +88,7 @@ const Type* resultType(const BinaryOperator& row, const Type& left, const Type& 
         return left.isInteger() && right.isInteger() && fits ? &left : nullptr;
     }
     case Family::Ordering: return boolIf(&left == &right && left.isScalar() && isArithmetic(left));
-    case Family::Equality:
-        return boolIf(sameType(left, right) && left.components > 0 && !left.contains(Type::kSamplers));
+    case Family::Equality: return boolIf(sameType(left, right) && isCopyable(left) && !left.isVoid());
     case Family::Logical: return boolIf(&left == &right && &left == numericType(Scalar::Bool));
     }
     return nullptr;
@@ -164,8 +166,7 @@ Node makeConditional(Unit& unit, Location at, Node condition, Node then, Node ot
     const Type& type = *then->type;
     unit.require(sameType(type, *otherwise->type), at, "the branches of '?:' differ in type: {} and {}", type,
                  *otherwise->type);
-    unit.require(!type.contains(Type::kSamplers) && !type.isUnsized() && !type.withoutArray().isBlock(), at,
-                 "'?:' does not apply to {}", type);
+    unit.require(isCopyable(type), at, "'?:' does not apply to {}", type);
     if (type.contains(Type::kArrays)) unit.need(kSince120, at, "'?:' on arrays");
     if (condition->isConstant() && then->isConstant() && otherwise->isConstant())
         return condition->words[0] != 0 ? then : otherwise;

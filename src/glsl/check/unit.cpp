@@ -76,6 +76,11 @@ Symbol* Unit::findInThisScope(Name& name) const {
     return name.symbol && name.symbol->depth == depth_ ? name.symbol : nullptr;
 }
 
+void Unit::addGlobal(Variable& variable) {
+    enforce(kGlobalBound, globalComponents_ += variable.type->components, variable.location);
+    shader.globals.push_back(&variable);
+}
+
 void Unit::checkUserName(const Identifier& identifier) {
     constexpr size_t kLongestEsName = 1024;
     require(!language.es || identifier.text().size() <= kLongestEsName, identifier.location,
@@ -98,7 +103,7 @@ void Unit::declare(const Identifier& identifier, const Symbol& symbol) {
 
 void Unit::failUndeclared(const Identifier& identifier) {
     const auto& [name, at] = identifier;
-    if (std::exchange(name->reported, true)) throw Rejected();
+    if (std::exchange(name->reported, true) && failed()) throw Rejected();
     if (const BuiltinVariable* builtin = findBuiltinVariable(name->text, language)) {
         require(language.isIn(builtin->stages), at, "a {} shader has no '{}'", stageName(language.stage), name->text);
         require(!language.has(builtin->available), at, "'{}' was left out of gl_PerVertex", name->text);
@@ -181,7 +186,7 @@ void Unit::declareBuiltin(Name& name) {
         variable->qualifiers.isConst = true;
         variable->initializer = makeLiteral(*this, {}, Scalar::Int, static_cast<uint32_t>(limitOf(*builtin)));
     } else {
-        shader.globals.push_back(variable);
+        addGlobal(*variable);
     }
     name.symbol = arena.make(Symbol{variable});
 }

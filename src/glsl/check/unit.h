@@ -65,6 +65,7 @@ public:
     Symbol* find(Name& name);
     Symbol* findInThisScope(Name& name) const;
     void declare(const Identifier& identifier, const Symbol& symbol);
+    void addGlobal(Variable& variable);
     void checkUserName(const Identifier& identifier);
     [[noreturn]] void failUndeclared(const Identifier& identifier);
 
@@ -83,7 +84,7 @@ private:
     std::vector<Name*> declared_;
     std::array<Precision, 64> precisions_ = {};
     std::optional<ir::Builder> folder_;
-    size_t foldedComponents_ = 0;
+    size_t foldedComponents_ = 0, globalComponents_ = 0;
 };
 
 }  // namespace tessera::glsl

@@ -1,6 +1,8 @@
 // Declarations of variables, and redeclarations of arrays and built-ins.
 #include "glsl/builtin/variables.h"
 
+#include <algorithm>
+
 #include "glsl/check/declarations.h"
 #include "glsl/check/expressions.h"
 
@@ -13,9 +15,7 @@ void checkUniformLayout(Unit& unit, const Variable& variable) {
     allowLayouts(unit, layout, {LayoutId::Location, LayoutId::Binding}, at, "a uniform outside a block");
     if (layout.has(LayoutId::Location)) {
         unit.need({430, 310, extension::kExplicitUniformLocation}, at, "a uniform's location");
-        int64_t end = layout[LayoutId::Location];
-        forEachLeaf("", *variable.type, Layout::Tight,
-                    [&](const Leaf& leaf) { end += std::max(leaf.type.length, 1u); });
+        const int64_t end = int64_t{layout[LayoutId::Location]} + std::max(variable.type->length, 1u);
         unit.check(end <= unit.limits.uniformLocations, at, "the location {} lies beyond the last, {}", end - 1,
                    unit.limits.uniformLocations - 1);
     }
@@ -178,7 +178,7 @@ Variable* declareVariable(Unit& unit, const Declaration& declaration, Node initi
         return redeclareArray(unit, *earlier, variable, initializer);
     }
     unit.declare(declaration.identifier, {&variable});
-    if (variable.isGlobal) unit.shader.globals.push_back(&variable);
+    if (variable.isGlobal) unit.addGlobal(variable);
 
     if (initializer) initialize(unit, variable, initializer);
     unit.check(initializer || !variable.qualifiers.isConst, at, "the constant '{}' needs an initializer", name->text);

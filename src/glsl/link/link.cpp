@@ -6,26 +6,22 @@
 #include "glsl/link/locations.h"
 #include "glsl/link/uniforms.h"
 #include "glsl/link/varyings.h"
+#include "glsl/lint.h"
 #include "ir/optimize.h"
 #include "support/float_mode.h"
 
 namespace tessera::glsl {
 namespace {
 
-bool assigns(const LinkedStage& stage, std::string_view name) {
-    const Variable* output = stage.find(StorageClass::Out, name);
-    return output && output->usage.assigned();
-}
-
 void checkOutputs(Linker& linker, const LinkedStage& stage) {
-    linker.check(stage.stage != Stage::Vertex || stage.language.has({140, 100}) || assigns(stage, "gl_Position"), {},
+    linker.check(stage.stage != Stage::Vertex || stage.language.has({140, 100}) || stage.assigns("gl_Position"), {},
                  "the vertex shader does not write gl_Position");
-    linker.check(!assigns(stage, "gl_ClipVertex") || !assigns(stage, "gl_ClipDistance"), {},
+    linker.check(!stage.assigns("gl_ClipVertex") || !stage.assigns("gl_ClipDistance"), {},
                  "the {} shader writes both gl_ClipVertex and gl_ClipDistance", stageName(stage.stage));
     const bool assignsOwn = std::any_of(stage.globals.begin(), stage.globals.end(), [](const Variable& global) {
         return global.isInterface(StorageClass::Out) && !global.builtin && global.usage.assigned();
     });
-    linker.check(assigns(stage, "gl_FragColor") + assigns(stage, "gl_FragData") + assignsOwn <= 1, {},
+    linker.check(stage.assigns("gl_FragColor") + stage.assigns("gl_FragData") + assignsOwn <= 1, {},
                  "fragment shaders can write only one of gl_FragColor, gl_FragData and outputs of their own");
 }
 
@@ -39,9 +35,9 @@ std::vector<LinkedStage> joinStages(Linker& linker, const LinkRequest& request) 
     }
     const auto has = [&](Stage stage) { return !shaders[static_cast<size_t>(stage)].empty(); };
     const bool isEs = !request.shaders.empty() && request.shaders[0]->language.es;
-    linker.require(has(Stage::Vertex) || !(isEs || has(Stage::Geometry) || !request.capturedVaryings.empty()), {},
-                   "the program has no vertex shader");
-    linker.require(has(Stage::Fragment) || !isEs, {}, "the program has no fragment shader");
+    linker.check(has(Stage::Vertex) || !(isEs || has(Stage::Geometry) || !request.capturedVaryings.empty()), {},
+                 "the program has no vertex shader");
+    linker.check(has(Stage::Fragment) || !isEs, {}, "the program has no fragment shader");
 
     std::vector<LinkedStage> stages;
     stages.reserve(shaders.size());
@@ -55,7 +51,7 @@ std::vector<LinkedStage> joinStages(Linker& linker, const LinkRequest& request) 
 
 void describeStage(const LinkedStage& stage, pipeline::ShaderSource& source) {
     source.stage = stage.stage;
-    source.broadcastColor = assigns(stage, "gl_FragColor");
+    source.broadcastColor = stage.assigns("gl_FragColor");
     if (const Variable* position = stage.find(StorageClass::In, "gl_FragCoord")) {
         source.originUpperLeft = position->qualifiers.layout.has(LayoutId::OriginUpperLeft);
         source.integerPixelCenters = position->qualifiers.layout.has(LayoutId::PixelCenterInteger);
@@ -101,6 +97,7 @@ LinkResult link(const LinkRequest& request, const Options& options) {
     attempt([&] {
         linker.require(!request.shaders.empty() || options.api == Api::Compatibility, {}, "the program has no shaders");
         const std::vector<LinkedStage> stages = joinStages(linker, request);
+        if (options.lint) lintProgram(stages, linker);
         UniformTable uniforms(linker);
         for (const LinkedStage& stage : stages) uniforms.add(stage);
         uniforms.layOutBlocks();

@@ -44,11 +44,11 @@ public:
     void reserveFirst() { taken_ |= 1; }
 
     void take(const Claim& claim, bool mayAlias) {
-        linker_.require(claim.location + claim.slots() <= count_, {},
+        linker_.require(claim.location + claim.slots() <= count_, claim.variable->location,
                         "the {} '{}' does not fit at location {}, as there are only {}", what_, claim.variable->name,
                         claim.location, count_);
-        linker_.require(mayAlias || (taken_ & maskOf(claim)) == 0, {}, "the {} '{}' shares its location with another",
-                        what_, claim.variable->name);
+        linker_.require(mayAlias || (taken_ & maskOf(claim)) == 0, claim.variable->location,
+                        "the {} '{}' shares its location with another", what_, claim.variable->name);
         taken_ |= maskOf(claim);
     }
 
@@ -62,7 +62,7 @@ public:
                          [](const Claim* a, const Claim* b) { return a->slots() > b->slots(); });
         for (Claim* claim : unplaced) {
             do {
-                linker_.require(++claim->location + claim->slots() <= count_, {},
+                linker_.require(++claim->location + claim->slots() <= count_, claim->variable->location,
                                 "there is no room for the {} '{}' in {} locations", what_, claim->variable->name,
                                 count_);
             } while ((taken_ & maskOf(*claim)) != 0);

@@ -53,20 +53,22 @@ void mergeInitializer(Linker& linker, Variable& merged, const Variable& other) {
     const bool agree =
         !a || !b ||
         (a->isConstant() && b->isConstant() && std::equal(a->words.begin(), a->words.end(), b->words.begin()));
-    linker.require(agree, {}, "shaders initialize '{}' differently", merged.name);
+    linker.require(agree, other.location, "shaders initialize '{}' differently", merged.name);
     if (!a) merged.initializer = b;
 }
 
 void mergeWithinStage(Linker& linker, Variable& merged, const Variable& other) {
     const std::string_view name = merged.linkName();
     const Qualifiers &a = merged.qualifiers, &b = other.qualifiers;
-    linker.require(a.storage == b.storage && a.isConst == b.isConst, {}, "shaders give '{}' different storage", name);
+    linker.require(a.storage == b.storage && a.isConst == b.isConst, other.location,
+                   "shaders give '{}' different storage", name);
     const bool instancesAgree =
         a.storage == StorageClass::Uniform ? merged.name.empty() == other.name.empty() : merged.name == other.name;
-    linker.require(instancesAgree, {}, "shaders give the block '{}' different instance names", name);
-    linker.require(merged.builtin || a.varying == b.varying, {}, "shaders give '{}' different qualifiers", name);
+    linker.require(instancesAgree, other.location, "shaders give the block '{}' different instance names", name);
+    linker.require(merged.builtin || a.varying == b.varying, other.location, "shaders give '{}' different qualifiers",
+                   name);
     if (name == "gl_FragCoord") {
-        linker.require(merged.redeclared == other.redeclared && a.layout == b.layout, {},
+        linker.require(merged.redeclared == other.redeclared && a.layout == b.layout, other.location,
                        "all shaders that name gl_FragCoord must redeclare it alike");
     }
     if (other.redeclared) merged.qualifiers.varying = b.varying;
@@ -116,8 +118,8 @@ void sizeArrays(Linker& linker, LinkedStage& stage) {
                 verticesOf(static_cast<pipeline::Topology>(stage.inputLayout[LayoutId::Primitive]));
             global.type =
                 commonType(linker.arena, global.type, arrayType(linker.arena, global.type->element, vertices));
-            linker.require(global.type != nullptr, {}, "'{}' does not suit a primitive of {} vertices", global.name,
-                           vertices);
+            linker.require(global.type != nullptr, global.location, "'{}' does not suit a primitive of {} vertices",
+                           global.name, vertices);
         }
         if (!global.isInterface(StorageClass::Uniform)) global.type = withImpliedLengths(linker.arena, global.type);
     }
@@ -129,8 +131,8 @@ public:
         : linker_(linker), stage_(stage) {
         for (const Shader* shader : shaders) {
             for (const Function* function : shader->functions) {
-                linker.require(shaders.size() == 1 || !findDefinition(*function), {}, "two shaders define '{}'",
-                               function->name);
+                linker.require(shaders.size() == 1 || !findDefinition(*function), function->location,
+                               "two shaders define '{}'", function->name);
                 byName_.emplace(function->name, function);
                 if (function->name == "main") stage.main = function;
             }
@@ -207,6 +209,11 @@ const Variable* LinkedStage::find(StorageClass storage, std::string_view linkNam
     return nullptr;
 }
 
+bool LinkedStage::assigns(std::string_view output) const {
+    const Variable* global = find(StorageClass::Out, output);
+    return global && global->usage.assigned();
+}
+
 const Type* commonType(Arena& arena, const Type* a, const Type* b) {
     if (a == b) return a;
     if (a->kind != b->kind) return nullptr;
@@ -216,9 +223,10 @@ const Type* commonType(Arena& arena, const Type* a, const Type* b) {
 void mergeDeclaration(Linker& linker, Variable& merged, const Variable& other) {
     const std::string_view name = merged.linkName();
     const Type* type = commonType(linker.arena, merged.type, other.type);
-    linker.require(type || !merged.type->withoutArray().hasFields(), {},
+    linker.require(type || !merged.type->withoutArray().hasFields(), other.location,
                    "shaders disagree on the members or size of '{}'", name);
-    linker.require(type != nullptr, {}, "'{}' is {} in one shader and {} in another", name, *merged.type, *other.type);
+    linker.require(type != nullptr, other.location, "'{}' is {} in one shader and {} in another", name, *merged.type,
+                   *other.type);
     merged.type = type;
     for (const LayoutId id : {LayoutId::Location, LayoutId::Index, LayoutId::Binding, LayoutId::Packing}) {
         mergeLayout(linker, merged.qualifiers.layout, other.qualifiers.layout, id, name);

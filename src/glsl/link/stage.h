@@ -31,6 +31,7 @@ struct LinkedStage {
     bool discards = false;
 
     const Variable* find(StorageClass storage, std::string_view linkName) const;
+    bool assigns(std::string_view output) const;
     uint32_t indexOf(const Variable& global) const { return static_cast<uint32_t>(&global - globals.data()); }
 
     // Blocks of inputs, outputs and uniforms each have names of their own, apart from those of variables.

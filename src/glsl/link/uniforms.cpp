@@ -45,7 +45,7 @@ void UniformTable::checkPrecision(const Entry& entry, const Variable& other, con
     // Programs for ES 2.0 count on a uniform that one stage ignores being free to differ.
     if (!language.es || (language.version == 100 && !(first.usage.referenced && other.usage.referenced))) return;
     linker_.check(first.qualifiers.precision == other.qualifiers.precision && samePrecisions(*first.type, *other.type),
-                  {}, "the stages give the uniform '{}' different precisions", first.linkName());
+                  other.location, "the stages give the uniform '{}' different precisions", first.linkName());
 }
 
 void UniformTable::add(const LinkedStage& stage) {

@@ -32,15 +32,17 @@ void checkVarying(Linker& linker, const LinkedStage& producer, const LinkedStage
     }
     const Type& type = perVertexType(consumer, input);
     if (!commonType(linker.arena, output->type, &type)) {
-        linker.require(!type.withoutArray().hasFields(), {},
+        linker.require(!type.withoutArray().hasFields(), input.location,
                        "the {} and {} shaders disagree on the members or size of '{}'", from, to, name);
-        linker.fail({}, "'{}' is {} in the {} shader, but {} in the {} shader", name, *output->type, from, type, to);
+        linker.fail(input.location, "'{}' is {} in the {} shader, but {} in the {} shader", name, *output->type, from,
+                    type, to);
     }
     const VaryingQualifiers &a = output->qualifiers.varying, &b = input.qualifiers.varying;
-    linker.check(a.interpolation == b.interpolation || (isSmooth(a.interpolation) && isSmooth(b.interpolation)), {},
-                 "the {} and {} shaders interpolate '{}' differently", from, to, name);
-    linker.check(a.invariant == b.invariant || producer.language.allInvariant || consumer.language.has({420, 300}), {},
-                 "'{}' must be invariant in both the {} and the {} shader, or in neither", name, from, to);
+    linker.check(a.interpolation == b.interpolation || (isSmooth(a.interpolation) && isSmooth(b.interpolation)),
+                 input.location, "the {} and {} shaders interpolate '{}' differently", from, to, name);
+    linker.check(a.invariant == b.invariant || producer.language.allInvariant || consumer.language.has({420, 300}),
+                 input.location, "'{}' must be invariant in both the {} and the {} shader, or in neither", name, from,
+                 to);
 }
 
 void checkBuiltinInput(Linker& linker, const LinkedStage& producer, const LinkedStage& consumer,

@@ -163,7 +163,7 @@ Components Lowering::assign(Node node) {
 Components Lowering::callBuiltin(Node node) {
     const BuiltinFunction& function = *node->builtin;
     if (function.name == "EmitVertex") writeOutputs();
-    if (!function.signatures.ends_with('&')) return function.evaluate(operands(node));
+    if (!function.writesLastArgument()) return function.evaluate(operands(node));
 
     const Operand input = {node->operands[0]->type, value(node->operands[0])};
     const Place output = place(node->operands[1]);

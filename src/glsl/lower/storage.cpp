@@ -137,6 +137,8 @@ Component Storage::loadDisplaced(uint32_t word, const Displacement& by, const Ty
     Component result = constantComponent(leaf.basic.scalar, 0);
     for (uint32_t choice = 0; choice <= by.range; choice += by.step) {
         const Component candidate = load(word + choice, leaf);
+        // With two subscripts, some choices lie on other members, which the displacement never names.
+        if (Builder::current()[candidate.id].type != Builder::current()[result.id].type) continue;
         result = choose(by.words == Int(choice), candidate, result);
     }
     return result;

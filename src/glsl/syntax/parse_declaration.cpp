@@ -87,6 +87,7 @@ void Parser::parseVariable(const Declaration& declaration, Statements& into) {
 }
 
 void Parser::parseFunction(const Declaration& header) {
+    // Should this declaration fail, the calls need no errors of their own.
     const bool wasReported = std::exchange(header.identifier.name->reported, true);
     std::vector<Variable*> parameters;
     expect("(");

@@ -80,7 +80,8 @@ void Parser::recovering(FunctionRef<void()> parse) {
     try {
         return parse();
     } catch (const Rejected&) {
-        if (peek().kind == TokenKind::End) throw Abandoned();
+        constexpr unsigned kMostRecoveries = 1000;
+        if (peek().kind == TokenKind::End || ++recoveries_ > kMostRecoveries) throw Abandoned();
     }
     const size_t failure = std::exchange(position_, start);
     int semicolonsToPass = word() == Word::For ? 2 : 0;

@@ -87,7 +87,7 @@ private:
     Unit& unit_;
     const PreprocessedText& text_;
     size_t position_ = 0, nextLanguage_ = 0;
-    unsigned depth_ = 0, returns_ = 0;
+    unsigned depth_ = 0, returns_ = 0, recoveries_ = 0;
     Enclosing enclosing_;
 };
 

@@ -206,7 +206,8 @@ private:
         const bool demands = behavior == "require" || behavior == "enable";
         expect(demands || behavior == "warn" || behavior == "disable", 2, "require, enable, warn or disable");
         expectEnd(3);
-        diagnostics_.require(!sawCode_ || !language_.es, at, "in GLSL ES, #extension must come before any code");
+        diagnostics_.require(!sawCode_ || !language_.has({kNever, 300}), at, "#extension must come before any code");
+        if (sawCode_) diagnostics_.warn(at, "#extension should come before any code");
         diagnostics_.require(name != "all" || !demands, at, "'all' goes only with warn or disable");
 
         ExtensionSet named = 0;

@@ -1,0 +1,126 @@
+// tessera check: compiles and links shader files on the driver, with its warnings about likely mistakes turned on.
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <functional>
+#include <map>
+#include <set>
+#include <sstream>
+#include <utility>
+
+#include "commands.h"
+#include "findings.h"
+#include "headless.h"
+
+namespace tessera::tool {
+namespace {
+
+namespace fs = std::filesystem;
+
+// "phong.vert.glsl" counts as "phong.vert".
+fs::path withoutGlsl(fs::path path) { return path.extension() == ".glsl" ? path.replace_extension() : path; }
+
+GLenum stageOf(const std::string& path) {
+    const fs::path ending = withoutGlsl(path).extension();
+    if (ending == ".vert" || ending == ".vs" || ending == ".vsh") return GL_VERTEX_SHADER;
+    if (ending == ".geom" || ending == ".gs" || ending == ".gsh") return GL_GEOMETRY_SHADER;
+    if (ending == ".frag" || ending == ".fs" || ending == ".fsh") return GL_FRAGMENT_SHADER;
+    throw std::runtime_error(path + ": its ending must tell the stage: .vert, .geom or .frag");
+}
+
+ShaderFile readFile(const std::string& path) {
+    std::ifstream stream(path, std::ios::binary);
+    if (!stream || fs::is_directory(path))
+        throw std::runtime_error(path + ": " + std::strerror(stream ? EISDIR : errno));
+    std::ostringstream text;
+    text << stream.rdbuf();
+    return {path, text.str()};
+}
+
+std::map<fs::path, std::vector<ShaderFile>> groupIntoPrograms(const CheckOptions& options) {
+    std::set<GLenum> stages;
+    for (const std::string& path : options.files) stages.insert(stageOf(path));
+    const bool isOneProgram = options.together || stages.size() == options.files.size();
+    std::map<fs::path, std::vector<ShaderFile>> programs;
+    for (const std::string& path : options.files) {
+        programs[isOneProgram ? "" : withoutGlsl(path).replace_extension()].push_back(readFile(path));
+    }
+    return programs;
+}
+
+bool isEs(const ShaderFile& file, bool byDefault) {
+    std::istringstream lines(file.text.substr(file.text.starts_with("\xef\xbb\xbf") ? 3 : 0));
+    for (std::string line; std::getline(lines, line);) {
+        unsigned version = 0;
+        char profile = 0;
+        if (std::sscanf(line.c_str(), " # version %u %c", &version, &profile) > 0)
+            return version == 100 || profile == 'e';
+    }
+    return byDefault;
+}
+
+std::string infoLog(GLuint object, PFNGLGETSHADERIVPROC getInteger, PFNGLGETSHADERINFOLOGPROC getLog) {
+    GLint length = 0;
+    getInteger(object, GL_INFO_LOG_LENGTH, &length);
+    std::string log(length, '\0');
+    getLog(object, length, &length, log.data());
+    log.resize(length);
+    return log;
+}
+
+// Empty strings go before the text, so that the linker's messages number each file by its index.
+std::vector<Finding> attach(const Headless& driver, GLuint program, const ShaderFile& file, size_t index) {
+    std::vector<const char*> strings(index + 1, file.text.c_str());
+    std::vector<GLint> lengths(index + 1, 0);
+    lengths.back() = static_cast<GLint>(file.text.size());
+    const GLuint shader = GL(driver, glCreateShader)(stageOf(file.path));
+    if (shader == 0) return {{file.path, 0, 0, "error", "GLSL ES has no geometry shaders"}};
+    GL(driver, glShaderSource)(shader, static_cast<GLsizei>(strings.size()), strings.data(), lengths.data());
+    GL(driver, glCompileShader)(shader);
+    GL(driver, glAttachShader)(program, shader);
+    return parseInfoLog(infoLog(shader, GL(driver, glGetShaderiv), GL(driver, glGetShaderInfoLog)), {&file, 1});
+}
+
+bool hasError(const std::vector<Finding>& findings) {
+    return std::any_of(findings.begin(), findings.end(), std::mem_fn(&Finding::isError));
+}
+
+std::vector<Finding> checkProgram(const Headless& driver, const std::vector<ShaderFile>& files) {
+    std::vector<Finding> findings;
+    const GLuint program = GL(driver, glCreateProgram)();
+    for (size_t i = 0; i < files.size(); ++i) {
+        for (Finding& finding : attach(driver, program, files[i], i)) findings.push_back(std::move(finding));
+    }
+    if (hasError(findings)) return findings;
+    GL(driver, glLinkProgram)(program);
+    for (Finding& finding :
+         parseInfoLog(infoLog(program, GL(driver, glGetProgramiv), GL(driver, glGetProgramInfoLog)), files)) {
+        // A stage may be checked without the others.
+        if (!finding.message.starts_with("the program has no ")) findings.push_back(std::move(finding));
+    }
+    return findings;
+}
+
+}  // namespace
+
+int check(const CheckOptions& options) {
+    const auto programs = groupIntoPrograms(options);
+    applyDriverEnvironment({});
+    setenv("TESSERA_DEBUG", "lint", 1);
+    const Headless driver;
+
+    std::vector<Finding> findings;
+    std::optional<Api> current;
+    for (const auto& [name, files] : programs) {
+        const Api api = isEs(files[0], options.es) ? Api::Es : Api::Compatibility;
+        if (std::exchange(current, api) != api) driver.makeContext(api);
+        for (Finding& finding : checkProgram(driver, files)) findings.push_back(std::move(finding));
+    }
+    std::fputs((options.json ? asJson(findings) : asText(findings)).c_str(), stdout);
+    return hasError(findings) ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+}  // namespace tessera::tool
