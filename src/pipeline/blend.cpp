@@ -86,8 +86,7 @@ private:
             return min(value(Operand::Source, kAlpha), 1.0f - value(Operand::Target, kAlpha));
         const FactorParts parts = partsOf(factor);
         const Float named = value(parts.operand, parts.alpha ? kAlpha : channel);
-        if (!parts.inverted) return named;
-        return encoding_ == Encoding::Snorm ? min(1.0f - named, 1.0f) : 1.0f - named;
+        return parts.inverted ? 1.0f - named : named;
     }
 
     Float value(Operand operand, unsigned channel) const {

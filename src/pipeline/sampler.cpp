@@ -16,14 +16,6 @@ Float roughLog2(Float x) {
     return fma(fma(-part, part, part), 0.3466f, straight);
 }
 
-// The change from a quad's first pixel to another of them, which all four then share.
-Float3 quadDifference(const Float3& coordinates, uint8_t lane) {
-    const auto at = [](Float value, uint8_t i) { return floatFromBits(quadSwizzle(bitsOf(value), {i, i, i, i})); };
-    Float3 difference;
-    for (unsigned i = 0; i < 3; ++i) difference[i] = at(coordinates[i], lane) - at(coordinates[i], 0);
-    return difference;
-}
-
 // Calls `visit` for each level that lies between `lower` and `upper` in some lane, in ascending order. One copy of the
 // filter's code thus serves both levels of a trilinear sample, and lanes that disagree. Counting up from zero lets a
 // processor predict the level, and so fetch texels while it still computes the level of detail.
@@ -160,8 +152,9 @@ private:
         if (request_.op == TextureOp::SampleLod) return {request_.lod};
         const bool implicit = request_.op == TextureOp::Sample;
         if (implicit && !inFragment_) return {0.0f};
-        const Float3 dx = withinImage(implicit ? quadDifference(request_.coordinates, 2) : request_.dx);
-        const Float3 dy = withinImage(implicit ? quadDifference(request_.coordinates, 1) : request_.dy);
+        const auto [s, t, r] = request_.coordinates;
+        const Float3 dx = withinImage(implicit ? Float3{ddx(s), ddx(t), ddx(r)} : request_.dx);
+        const Float3 dy = withinImage(implicit ? Float3{ddy(s), ddy(t), ddy(r)} : request_.dy);
         const Float alongX = squaredLength(dx), alongY = squaredLength(dy), longer = max(alongX, alongY);
         if (mode_.maxAnisotropy == 1) return {roughLog2(longer) * 0.5f};
 
