@@ -3,6 +3,7 @@ set(CMAKE_BUILD_TYPE Release CACHE STRING "Release or Debug")
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Flags for a Release build")
 project(Tessera VERSION 0.1.0 LANGUAGES CXX)
 
+option(TESSERA_DRIVER_ONLY "Build only the libraries and the command, which need no other library" OFF)
 option(TESSERA_TESTS "Build the tests" ON)
 option(TESSERA_FUZZ "Link the fuzz targets with libFuzzer" OFF)
 option(TESSERA_WERROR "Treat warnings as errors" OFF)
@@ -29,6 +30,11 @@ set(TESSERA_LIBRARY_FOLDER lib/tessera)
 
 add_subdirectory(src)
 add_subdirectory(tools)
+add_subdirectory(packaging)
+if(TESSERA_DRIVER_ONLY)
+    return()
+endif()
+
 add_subdirectory(examples)
 add_subdirectory(bench)
 

@@ -5,8 +5,11 @@
 #   make conformance  all of piglit that applies           (ARGS='--help')
 #   make bench        compare speed with llvmpipe          (ARGS='--help')
 #   make sanitize     the compiler's tests under ASan and UBSan
+#   make test-arm64   the same tests, built for AArch64 and run under qemu
 #   make lint         formatting and static checks
 #   make install      into PREFIX
+#   make deb          a Debian package, in build/
+#   make portable     a tarball and a wheel for glibc 2.28, in build-portable/ (needs micromamba)
 PREFIX ?= /usr/local
 WERROR ?= OFF
 ARGS ?=
@@ -14,7 +17,7 @@ ARGS ?=
 NEED := scripts/install-packages
 BUILD := cmake --build --preset default
 
-.PHONY: driver configure demo test conformance bench sanitize lint install clean
+.PHONY: driver configure demo test conformance bench sanitize test-arm64 lint install deb portable clean
 .NOTPARALLEL:
 
 driver: configure
@@ -47,6 +50,11 @@ sanitize:
 	cmake --build --preset sanitize
 	ctest --preset sanitize
 
+test-arm64:
+	@$(NEED) build arm64
+	@cmake -S tests/arm64 -B build/arm64 -G Ninja >/dev/null
+	cmake --build build/arm64 --target check
+
 lint:
 	@$(NEED) build lint
 	scripts/lint
@@ -54,5 +62,12 @@ lint:
 install: driver
 	cmake --install build --prefix "$(PREFIX)" --strip
 
+deb: driver
+	cd build && cpack -G DEB
+
+portable:
+	@$(NEED) build
+	packaging/build-portable
+
 clean:
-	rm -rf build build-sanitize build-lint
+	rm -rf build build-debug build-lint build-portable build-sanitize

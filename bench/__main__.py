@@ -42,7 +42,8 @@ def positive(text: str) -> int:
 
 def parse_arguments() -> argparse.Namespace:
     names = [workload.name for workload in WORKLOADS]
-    parser = argparse.ArgumentParser("bench", None, __doc__, SETUP, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser("bench", description=__doc__, epilog=SETUP)
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", help=f"all by default: {', '.join(names)}")
     parser.add_argument("--rounds", type=positive, default=3, help="runs on each driver (default: 3)")
     parser.add_argument("--seconds", type=float, default=2, help="for each scene of each run (default: 2)")
@@ -103,7 +104,8 @@ def main() -> int:
     cores = sorted(os.sched_getaffinity(0))[: arguments.threads]
     with tempfile.TemporaryDirectory() as scratch, virtual_display() as display:
         python = arguments.clients / "bin/python"
-        results = run(arguments, Setting(BUILD, python, Path(scratch), display, arguments.seconds, arguments.brief), cores)
+        setting = Setting(BUILD, python, Path(scratch), display, arguments.seconds, arguments.brief)
+        results = run(arguments, setting, cores)
 
     text = describe(results, cores, arguments.rounds)
     print(text + (SETUP if results.skipped else ""))

@@ -10,5 +10,5 @@ BUILD = Path(os.environ.get("TESSERA_BUILD", ROOT / "build"))
 
 def driver_environment(tessera: Path) -> dict[str, str]:
     """This process's environment, as `tessera run` changes it."""
-    listing = subprocess.run([tessera, "run", "--", "env", "-0"], stdout=subprocess.PIPE, text=True, check=True).stdout
+    listing = subprocess.check_output([tessera, "run", "--", "env", "-0"], text=True)
     return {name: value for name, _, value in (entry.partition("=") for entry in listing.split("\0") if entry)}

@@ -35,7 +35,7 @@ add_test(NAME api COMMAND api_tests)
 add_test(NAME gallery COMMAND tessera_command run -- $<TARGET_FILE:gallery> --renderer Tessera
     --check-pictures ${PROJECT_SOURCE_DIR}/docs/gallery)
 
-tessera_driver_tests(osmesa tessera_osmesa_front GTest::gtest_main)
+tessera_driver_tests(osmesa front_OSMesa GTest::gtest_main)
 target_include_directories(osmesa_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 add_test(NAME osmesa COMMAND osmesa_tests)
 
@@ -45,11 +45,13 @@ function(tessera_python_test name)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT TESSERA_BUILD=${PROJECT_BINARY_DIR})
 endfunction()
 
-# Each kind of X server takes another path in presenting.
+# Each of these takes another path to the driver or to the screen.
 tessera_driver_tests(winsys api_harness X11::X11)
 tessera_python_test(winsys scripts.xvfb $<TARGET_FILE:winsys_tests>)
 tessera_python_test(winsys_without_shared_memory scripts.xvfb --without MIT-SHM $<TARGET_FILE:winsys_tests>)
 tessera_python_test(winsys_at_16_bits scripts.xvfb --depth 16 $<TARGET_FILE:winsys_tests>)
+tessera_python_test(winsys_without_libglvnd scripts.xvfb
+    $<TARGET_FILE:tessera_command> run --standalone -- $<TARGET_FILE:winsys_tests>)
 
 foreach(name layering libraries command check same_bits glmark2)
     tessera_python_test(${name} unittest tests.system.test_${name})

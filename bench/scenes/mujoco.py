@@ -33,7 +33,8 @@ def geom(index: int) -> str:
     position = f"{radius * math.cos(angle)} {radius * math.sin(angle)} {0.5 - 0.3 * index / GEOMS}"
     red, green, blue = colorsys.hsv_to_rgb(index / GEOMS, 0.6, 0.9)
     colour = f"{red} {green} {blue} {1 if index % 6 else 0.5}"
-    return f'<geom type="{SHAPES[index % 5]}" size=".1 .12 .07" pos="{position}" euler="{23 * index} 40 0" rgba="{colour}"/>'
+    shape = SHAPES[index % len(SHAPES)]
+    return f'<geom type="{shape}" size=".1 .12 .07" pos="{position}" euler="{23 * index} 40 0" rgba="{colour}"/>'
 
 
 def create() -> Scene:

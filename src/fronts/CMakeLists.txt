@@ -1,40 +1,71 @@
-# The shared libraries. They go to a folder of their own, so that installing never displaces a machine's real driver.
-set(folder ${PROJECT_BINARY_DIR}/${TESSERA_LIBRARY_FOLDER})
+# The shared libraries. They go to folders of their own, so that installing never displaces a machine's real driver.
+set(main ${TESSERA_LIBRARY_FOLDER})
+set(standalone ${TESSERA_LIBRARY_FOLDER}/standalone)
 
-function(tessera_shared_library target name)
-    set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${folder}
-        BUILD_WITH_INSTALL_RPATH ON)
-    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/generated)
-    target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc LINKER:--as-needed,--gc-sections
-        $<$<BOOL:${TESSERA_WERROR}>:LINKER:--no-undefined>)
-    install(TARGETS ${target} LIBRARY DESTINATION ${TESSERA_LIBRARY_FOLDER})
+include_directories(${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/generated)
+add_compile_options(-fno-exceptions)
+add_link_options(-static-libstdc++ -static-libgcc LINKER:--as-needed,--gc-sections,--exclude-libs,ALL
+    $<$<BOOL:${TESSERA_WERROR}>:LINKER:--no-undefined>)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+find_package(Threads REQUIRED)
+
+# tessera_place(TARGET FOLDER NAME [install option...]): at the same path in the build tree and in an installation.
+function(tessera_place target folder name)
+    file(RELATIVE_PATH to_core /${folder} /${main})
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name}
+        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder} INSTALL_RPATH $ORIGIN/${to_core})
+    install(TARGETS ${target} LIBRARY DESTINATION ${folder} ${ARGN})
     add_dependencies(driver ${target})
 endfunction()
 
 # Never unloaded, since worker threads and the handlers for fork and thread exit run its code.
 add_library(tessera_core SHARED $<TARGET_OBJECTS:tessera_winsys>)
-tessera_shared_library(tessera_core tessera)
-target_link_libraries(tessera_core PRIVATE tessera_gl tessera_cpu ${CMAKE_DL_LIBS})
-target_link_options(tessera_core PRIVATE LINKER:-z,nodelete LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/core.map)
-set_target_properties(tessera_core PROPERTIES SOVERSION 0 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/core.map)
+tessera_place(tessera_core ${main} tessera NAMELINK_SKIP)
+target_link_libraries(tessera_core PRIVATE tessera_gl tessera_cpu Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(tessera_core PRIVATE
+    LINKER:-z,nodelete LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/core.map)
+set_target_properties(tessera_core PROPERTIES
+    SOVERSION 0 INSTALL_RPATH "" LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/core.map)
 
-function(tessera_front source name version)
-    add_library(tessera_${source}_front SHARED ${source}.cpp)
-    tessera_shared_library(tessera_${source}_front ${name})
-    target_link_libraries(tessera_${source}_front PRIVATE tessera_core)
-    set_target_properties(tessera_${source}_front PROPERTIES SOVERSION ${version} INSTALL_RPATH $ORIGIN)
+foreach(api egl gl glx osmesa)
+    add_library(tessera_${api}_stubs OBJECT ${api}_stubs.cpp)
+    add_dependencies(tessera_${api}_stubs tessera_gl_generated)
+    set(${api} $<TARGET_OBJECTS:tessera_${api}_stubs>)
+endforeach()
+
+# tessera_front(FOLDER NAME VERSION SOURCE...)
+function(tessera_front folder name version)
+    add_library(front_${name} SHARED ${ARGN})
+    tessera_place(front_${name} ${folder} ${name})
+    target_link_libraries(front_${name} PRIVATE tessera_core)
+    set_target_properties(front_${name} PROPERTIES SOVERSION ${version})
 endfunction()
 
-tessera_front(egl EGL_tessera 0)
-tessera_front(glx GLX_tessera 0)
-tessera_front(osmesa OSMesa 8)
-add_dependencies(tessera_osmesa_front tessera_gl_generated)
+# tessera_preload(FOLDER NAME FILE...): a library that loads these files from its own folder.
+function(tessera_preload folder name)
+    add_library(${name} MODULE preload.cpp)
+    tessera_place(${name} ${folder} ${name})
+    list(JOIN ARGN "\",\"" files)
+    target_compile_definitions(${name} PRIVATE TESSERA_FRONT_NAMES="${files}")
+    target_link_libraries(${name} PRIVATE ${CMAKE_DL_LIBS})
+    target_link_options(${name} PRIVATE LINKER:--disable-new-dtags)
+    set_target_properties(${name} PROPERTIES INSTALL_RPATH $ORIGIN)
+endfunction()
 
-add_library(tessera_preload MODULE preload.cpp)
-tessera_shared_library(tessera_preload tessera_preload)
-target_link_libraries(tessera_preload PRIVATE ${CMAKE_DL_LIBS})
-target_link_options(tessera_preload PRIVATE LINKER:--disable-new-dtags)
-set_target_properties(tessera_preload PROPERTIES INSTALL_RPATH $ORIGIN)
+# PyOpenGL asks for the names without a version first.
+tessera_front(${main} EGL_tessera 0 egl_vendor.cpp)
+tessera_front(${main} GLX_tessera 0 glx_vendor.cpp)
+tessera_front(${main} OSMesa 8 ${osmesa} ${gl})
+tessera_preload(${main} tessera_preload libEGL_tessera.so.0 libGLX_tessera.so.0 libOSMesa.so libOSMesa.so.8)
 
-configure_file(egl_vendor.json ${folder}/egl_vendor.json COPYONLY)
-install(FILES egl_vendor.json DESTINATION ${TESSERA_LIBRARY_FOLDER})
+# In place of libglvnd, for machines that lack it.
+tessera_front(${standalone} EGL 1 ${egl})
+tessera_front(${standalone} GL 1 ${gl} ${glx})
+tessera_front(${standalone} GLESv2 2 ${gl})
+tessera_front(${standalone} GLX 0 ${glx})
+tessera_front(${standalone} OpenGL 0 ${gl})
+tessera_preload(${standalone} tessera_standalone libEGL.so libEGL.so.1 libGL.so libGL.so.1 libGLESv2.so libGLESv2.so.2
+    libGLX.so libGLX.so.0 libOpenGL.so libOpenGL.so.0)
+
+configure_file(egl_vendor.json ${PROJECT_BINARY_DIR}/${main}/egl_vendor.json COPYONLY)
+install(FILES egl_vendor.json DESTINATION ${main})

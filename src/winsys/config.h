@@ -7,6 +7,7 @@
 
 #include "gl/winsys.h"
 #include "support/function_ref.h"
+#include "winsys/attributes.h"
 
 namespace tessera::winsys {
 
@@ -30,19 +31,6 @@ pipeline::Format depthStencilFormat(int depthBits, int stencilBits);
 
 // Each combination of alpha, depth, stencil and multisampling, double-buffered. The most useful comes first.
 std::vector<Config> basicConfigs();
-
-struct Attribute {
-    int name;
-    intptr_t value;
-};
-
-// Reads pairs up to the name `end`. A null list is empty.
-template <class Word>
-std::vector<Attribute> readAttributes(const Word* list, int end) {
-    std::vector<Attribute> attributes;
-    for (; list && list[0] != end; list += 2) attributes.push_back({static_cast<int>(list[0]), list[1]});
-    return attributes;
-}
 
 constexpr int kDontCare = -1;  // in both EGL and GLX
 

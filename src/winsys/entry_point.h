@@ -64,3 +64,13 @@ private:
 };
 
 }  // namespace tessera::winsys
+
+namespace tessera::egl {
+winsys::FunctionTable functions();
+}
+namespace tessera::glx {
+winsys::FunctionTable functions();
+}
+namespace tessera::osmesa {
+void* findFunction(std::string_view name);  // also GL's
+}

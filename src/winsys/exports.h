@@ -8,5 +8,5 @@
 // libglvnd's handshakes, __egl_Main and __glx_Main.
 TESSERA_EXPORT unsigned tesseraEglMain(uint32_t version, const void* exports, void* imports);
 TESSERA_EXPORT int tesseraGlxMain(uint32_t version, const void* exports, void* imports);
-// An OSMesa or GL function, or null.
-TESSERA_EXPORT void* tesseraOsMesaFunction(const char* name);
+// A function of GL, EGL, GLX or OSMesa, or null. This is every GetProcAddress of the fronts that need no libglvnd.
+TESSERA_EXPORT void* tesseraFindFunction(const char* name);

@@ -85,7 +85,7 @@ def run(arguments: argparse.Namespace, display: str) -> int:
             if verdict == "unexpected":
                 show(result, arguments.verbose or verdicts[verdict] <= SHOWN_FAILURES)
 
-    print(f"{verdicts['expected']} fail as {EXPECTED.name} says; {verdicts['not applicable']} need what we do not offer")
+    print(f"{verdicts['expected']} fail as {EXPECTED.name} says; {verdicts['not applicable']} need what we lack")
     print(f"piglit: {verdicts['passed']} passed, {verdicts['unexpected']} failed")
     return 1 if stale or verdicts["unexpected"] or not verdicts["passed"] else 0
 

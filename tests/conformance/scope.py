@@ -41,7 +41,8 @@ class Scope:
 
     def select(self, tests: list[Test]) -> list[Test]:
         groups = self.groups()
-        return [test for test in tests if (test.group in groups or self._is_our_version(test.group)) and self._suits(test)]
+        in_groups = (test for test in tests if test.group in groups or self._is_our_version(test.group))
+        return list(filter(self._suits, in_groups))
 
     @staticmethod
     def _is_our_version(group: str) -> bool:

@@ -1,6 +1,7 @@
 """tessera run, env and info, from the build tree and from an installation that has been moved."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -9,7 +10,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from scripts.driver import BUILD
+from scripts.driver import BUILD, ROOT
 
 TESSERA = BUILD / "bin/tessera"
 
@@ -22,6 +23,18 @@ library.glGetString.restype = ctypes.c_char_p
 context, pixels = ctypes.c_void_p(library.OSMesaCreateContext(0x1908, None)), ctypes.create_string_buffer(4)
 library.OSMesaMakeCurrent(context, pixels, 0x1401, 1, 1)
 print(library.glGetString(0x1F01).decode())
+"""
+
+EGL_RENDERER = """
+import ctypes, sys
+egl, gl = map(ctypes.CDLL, sys.argv[1:])
+egl.eglGetDisplay.restype = egl.eglCreateContext.restype = ctypes.c_void_p
+gl.glGetString.restype = ctypes.c_char_p
+display = ctypes.c_void_p(egl.eglGetDisplay(None))
+egl.eglInitialize(display, None, None)
+egl.eglBindAPI(0x30A2)
+egl.eglMakeCurrent(display, None, None, ctypes.c_void_p(egl.eglCreateContext(display, None, None, None)))
+print(gl.glGetString(0x1F01).decode(), "helped" if "libGLdispatch" in open("/proc/self/maps").read() else "alone")
 """
 
 
@@ -43,7 +56,7 @@ class Run(unittest.TestCase):
         self.assertEqual(run(TESSERA, "run", "--threads", "3", "printenv", "TESSERA_THREADS").stdout, "3\n")
 
     def test_mistakes_are_named(self) -> None:
-        cases = [
+        cases: list[tuple[list[str], str]] = [
             (["run", "--", "no-such-program"], "no-such-program"),
             (["run", "--", "/"], "Permission denied"),
             (["run"], "name a program"),
@@ -66,8 +79,37 @@ class Run(unittest.TestCase):
     def test_selects_our_osmesa_when_another_comes_first_in_the_search(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
             shutil.copy(BUILD / "lib/tessera/libEGL_tessera.so.0", Path(folder, "libOSMesa.so"))
-            result = run(TESSERA, "run", "--", "env", f"LD_LIBRARY_PATH={folder}", sys.executable, "-c", OSMESA_RENDERER)
+            client = ["env", f"LD_LIBRARY_PATH={folder}", sys.executable, "-c", OSMESA_RENDERER]
+            result = run(TESSERA, "run", "--", *client)
         self.assertRegex(result.stdout, "^Tessera", result.stderr)
+
+
+class WithoutLibglvnd(unittest.TestCase):
+    def test_our_libraries_answer_to_its_names(self) -> None:
+        for names in ("libEGL.so libOpenGL.so", "libEGL.so.1 libGL.so.1", "libEGL.so.1 libGLESv2.so.2"):
+            with self.subTest(names):
+                result = run(TESSERA, "run", "--standalone", "--", sys.executable, "-c", EGL_RENDERER, *names.split())
+                self.assertRegex(result.stdout, "^Tessera.* alone", result.stderr)
+
+    def test_they_are_chosen_when_its_libegl_does_not_load(self) -> None:
+        self.assertNotIn("standalone", run(TESSERA, "env").stdout)
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "libEGL.so.1").write_text("This is not a library.")
+            self.assertIn("standalone", run(TESSERA, "env", LD_LIBRARY_PATH=folder).stdout)
+            self.assertRegex(run(TESSERA, "info", LD_LIBRARY_PATH=folder).stdout, "Renderer +Tessera")
+
+
+class Help(unittest.TestCase):
+    def test_the_manual_names_every_subcommand(self) -> None:
+        subcommands = re.findall(r"^  (\w+) ", run(TESSERA, "--help").stdout.partition("Subcommands:")[2], re.MULTILINE)
+        manual = re.findall(r"^\.SS (\w+)", (ROOT / "packaging/tessera.1").read_text(), re.MULTILINE)
+        self.assertCountEqual(manual, subcommands)
+
+    def test_the_shell_completes_subcommands_options_and_programs(self) -> None:
+        script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _tessera; echo "${COMPREPLY[*]}"'
+        for typed, offered in {"in": "info", "info --e": "--extensions", "run -- printen": "printenv"}.items():
+            result = run("bash", "-c", script, ROOT / "packaging/completion.bash", TESSERA, *typed.split())
+            self.assertEqual(set(result.stdout.split()), {offered})
 
 
 class Info(unittest.TestCase):
@@ -80,10 +122,10 @@ class Info(unittest.TestCase):
             self.assertIn(text, result.stdout)
 
     def test_a_bad_setting_lists_the_good_values(self) -> None:
-        cases = {"TESSERA_ISA": "interp", "TESSERA_DEBUG": "nofast", "TESSERA_THREADS": "256", "TESSERA_GL_VERSION": "4.6"}
+        cases = {"ISA": "interp", "DEBUG": "nofast", "THREADS": "256", "GL_VERSION": "4.6"}
         for name, good_value in cases.items():
             with self.subTest(name):
-                result = run(TESSERA, "info", **{name: "wrong"})
+                result = run(TESSERA, "info", **{f"TESSERA_{name}": "wrong"})
                 self.assertEqual(result.returncode, 0)
                 self.assertIn(good_value, result.stderr)
 
@@ -108,9 +150,18 @@ class Installation(unittest.TestCase):
         self.assertRegex(result.stdout, "^Tessera")
         self.assertEqual(result.stderr, "")
 
+    def test_the_python_package_activates_it_in_a_running_process(self) -> None:
+        """A wheel is this package, with an installation inside it."""
+        package = self.prefix.rename(self.prefix.with_name("tessera"))
+        shutil.copytree(ROOT / "packaging/python/tessera", package, dirs_exist_ok=True)
+        for client in (OSMESA_RENDERER, EGL_RENDERER):
+            program = "import tessera; tessera.activate()" + client
+            result = run(sys.executable, "-c", program, "libEGL.so.1", "libGL.so.1", PYTHONPATH=str(package.parent))
+            self.assertRegex(result.stdout, "^Tessera", result.stderr)
+
     def test_leaves_the_systems_driver_alone(self) -> None:
         folders = {str(path.parent.relative_to(self.prefix)) for path in self.prefix.rglob("*") if path.is_file()}
-        self.assertEqual(folders, {"bin", "lib/tessera"})
+        self.assertEqual([name for name in folders if not re.match("bin$|lib/tessera|share/(doc|man|bash)", name)], [])
 
     def test_says_when_the_libraries_are_missing(self) -> None:
         shutil.rmtree(self.prefix / "lib")

@@ -13,8 +13,7 @@ class Glmark2(unittest.TestCase):
             environment = driver_environment(BUILD / "bin/tessera") | {"DISPLAY": display}
             for program in ("glmark2", "glmark2-es2"):
                 with self.subTest(program):
-                    command = [program, "--validate"]
-                    report = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True).stdout
+                    report = subprocess.check_output([program, "--validate"], env=environment, text=True)
                     self.assertRegex(report, "GL_RENDERER: +Tessera")
                     self.assertNotRegex(report, "Failure|Unsupported|Error")
                     self.assertGreaterEqual(report.count("Validation: Success"), 27)

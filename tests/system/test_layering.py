@@ -8,7 +8,7 @@ from pathlib import Path
 from scripts.driver import ROOT
 
 # What each layer stands on. It may also use whatever those stand on.
-FOUNDATIONS = {
+FOUNDATIONS: dict[str, list[str]] = {
     "support": [],
     "ir": ["support"],
     "codegen": ["ir"],

@@ -11,12 +11,13 @@ from scripts.driver import BUILD
 FOLDER = BUILD / "lib/tessera"
 CORE = FOLDER / "libtessera.so.0"
 FRONTS = [FOLDER / name for name in ("libEGL_tessera.so.0", "libGLX_tessera.so.0", "libOSMesa.so.8")]
+STANDALONE = sorted(FOLDER.glob("standalone/*.so.*"))
 # The loader, and what older versions of glibc keep apart, are parts of libc.
 C_LIBRARY = re.compile(r"(libc|libm|libdl|libpthread|ld-linux.*)\.so\.\d")
 
 
 def output_of(*command: str | Path) -> str:
-    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return subprocess.check_output(command, text=True)
 
 
 def needed_beyond_libc(library: Path) -> list[str]:
@@ -38,12 +39,13 @@ class Libraries(unittest.TestCase):
         self.assertEqual(needed_beyond_libc(CORE), [])
 
     def test_the_fronts_need_only_the_core(self) -> None:
-        for front in FRONTS:
+        self.assertEqual(len(STANDALONE), 5)
+        for front in FRONTS + STANDALONE:
             self.assertEqual(needed_beyond_libc(front), [CORE.name])
 
     def test_only_the_api_is_exported(self) -> None:
         egl, glx, osmesa = map(exports, FRONTS)
-        self.assertEqual(exports(CORE), {"tesseraEglMain", "tesseraGlxMain", "tesseraOsMesaFunction"})
+        self.assertEqual(exports(CORE), {"tesseraEglMain", "tesseraGlxMain", "tesseraFindFunction"})
         self.assertEqual(exports(FOLDER / "libtessera_preload.so"), set())
         self.assertEqual(egl, {"__egl_Main"})
         self.assertEqual(glx, {"__glx_Main"})

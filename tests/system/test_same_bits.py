@@ -1,4 +1,4 @@
-"""A picture depends on the GL calls alone. Every scene of the gallery is drawn under each setting that might change it."""
+"""A picture depends on the GL calls alone. The gallery is drawn under each setting that might change it."""
 
 import hashlib
 import re
@@ -25,7 +25,7 @@ def render(**settings: str) -> tuple[str, dict[str, str]]:
     environment = driver_environment(BUILD / "bin/tessera") | settings
     with tempfile.TemporaryDirectory() as folder:
         command = [str(BUILD / "bin/gallery"), "--renderer", "Tessera", "--size", SIZE, "--write-pictures", folder]
-        log = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True).stdout
+        log = subprocess.check_output(command, env=environment, text=True)
         hashes = {path.stem: hashlib.sha1(path.read_bytes()).hexdigest() for path in Path(folder).iterdir()}
     return re.findall("Tessera.*", log)[0], hashes
 

@@ -1,5 +1,8 @@
 #include "environment.h"
 
+#include <dlfcn.h>
+#include <link.h>
+
 #include <cstdlib>
 #include <stdexcept>
 
@@ -7,6 +10,7 @@ namespace tessera::tool {
 namespace {
 
 constexpr const char* kPreloadLibrary = "libtessera_preload.so";
+constexpr const char* kStandaloneLibrary = "standalone/libtessera_standalone.so";
 
 // A list separated by colons, with `item` put first. Nested uses of the command don't make it grow.
 Variable prepended(const char* name, const std::string& item) {
@@ -14,6 +18,24 @@ Variable prepended(const char* name, const std::string& item) {
     const std::string rest = inherited ? inherited : "";
     if (rest.empty()) return {name, item};
     return {name, (rest + ':').starts_with(item + ':') ? rest : item + ':' + rest};
+}
+
+// Its libGL is only looked for, since loading that would bring in X11 and slow every start.
+bool systemHasLibglvnd() {
+    void* egl = dlopen("libEGL.so.1", RTLD_LAZY);
+    if (!egl) return false;
+    const link_map* loaded = nullptr;
+    const bool found = dlsym(egl, "__glDispatchInit") && dlinfo(egl, RTLD_DI_LINKMAP, &loaded) == 0 &&
+                       std::filesystem::exists(std::filesystem::path(loaded->l_name).replace_filename("libGL.so.1"));
+    dlclose(egl);
+    return found;
+}
+
+// Each loads the driver's libraries from its own folder.
+std::vector<std::filesystem::path> preloads(const DriverOptions& options) {
+    const std::filesystem::path folder = libraryFolder();
+    if (!options.standalone && systemHasLibglvnd()) return {folder / kPreloadLibrary};
+    return {folder / kPreloadLibrary, folder / kStandaloneLibrary};
 }
 
 }  // namespace
@@ -33,14 +55,19 @@ std::filesystem::path libraryFolder() {
 }
 
 std::vector<Variable> driverEnvironment(const DriverOptions& options) {
-    const std::filesystem::path folder = libraryFolder();
-    // LD_PRELOAD splits at spaces. A bare name works for as long as LD_LIBRARY_PATH is passed on.
-    const bool hasSpace = folder.string().find(' ') != std::string::npos;
+    std::string folders, libraries;
+    for (const std::filesystem::path& library : preloads(options)) {
+        const char* separator = folders.empty() ? "" : ":";
+        folders.append(separator).append(library.parent_path());
+        // LD_PRELOAD splits at spaces. A bare name works for as long as LD_LIBRARY_PATH is passed on.
+        libraries.append(separator).append(library.string().find(' ') == std::string::npos ? library
+                                                                                           : library.filename());
+    }
     std::vector<Variable> variables = {
-        {"__EGL_VENDOR_LIBRARY_FILENAMES", folder / "egl_vendor.json"},
+        {"__EGL_VENDOR_LIBRARY_FILENAMES", libraryFolder() / "egl_vendor.json"},
         {"__GLX_VENDOR_LIBRARY_NAME", "tessera"},
-        prepended("LD_LIBRARY_PATH", folder),
-        prepended("LD_PRELOAD", hasSpace ? kPreloadLibrary : folder / kPreloadLibrary),
+        prepended("LD_LIBRARY_PATH", folders),
+        prepended("LD_PRELOAD", libraries),
         // A program built with AddressSanitizer would refuse to start after any preloaded library.
         prepended("ASAN_OPTIONS", "verify_asan_link_order=0"),
     };
@@ -48,8 +75,15 @@ std::vector<Variable> driverEnvironment(const DriverOptions& options) {
     return variables;
 }
 
-void applyDriverEnvironment(const DriverOptions& options) {
+void exportDriverEnvironment(const DriverOptions& options) {
     for (const auto& [name, value] : driverEnvironment(options)) setenv(name.c_str(), value.c_str(), 1);
+}
+
+void applyDriverEnvironment(const DriverOptions& options) {
+    exportDriverEnvironment(options);
+    for (const std::filesystem::path& library : preloads(options)) {
+        if (!dlopen(library.c_str(), RTLD_LAZY)) throw std::runtime_error(dlerror());
+    }
 }
 
 }  // namespace tessera::tool

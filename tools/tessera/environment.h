@@ -10,6 +10,7 @@ namespace tessera::tool {
 
 struct DriverOptions {
     std::optional<unsigned> threads;
+    bool standalone = false;  // even if the system has libglvnd
 };
 
 struct Variable {
@@ -20,6 +21,9 @@ struct Variable {
 std::filesystem::path libraryFolder();
 
 std::vector<Variable> driverEnvironment(const DriverOptions& options);
+// For the programs that this process starts.
+void exportDriverEnvironment(const DriverOptions& options);
+// For this process too.
 void applyDriverEnvironment(const DriverOptions& options);
 
 }  // namespace tessera::tool

@@ -22,6 +22,8 @@ int parseAndRun(int argc, char** argv) {
         CLI::App* subcommand = app.add_subcommand(name, description);
         subcommand->add_option("--threads", options.threads, "Threads that render; 0, the default, uses every core")
             ->check(CLI::Range(0u, kMaxThreads));
+        subcommand->add_flag("--standalone", options.standalone,
+                             "Use our libEGL and libGL even if the system has libglvnd");
         return subcommand;
     };
 

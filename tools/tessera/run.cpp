@@ -12,7 +12,7 @@ namespace tessera::tool {
 int run(const DriverOptions& options, const std::vector<std::string>& command) {
     constexpr int kCannotExecute = 126, kNotFound = 127;  // as a shell reports them
 
-    applyDriverEnvironment(options);
+    exportDriverEnvironment(options);
     std::vector<char*> arguments(command.size() + 1);
     for (size_t i = 0; i < command.size(); ++i) arguments[i] = const_cast<char*>(command[i].c_str());
     execvp(arguments[0], arguments.data());

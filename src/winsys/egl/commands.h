@@ -6,12 +6,11 @@
 
 namespace tessera::egl {
 
-constexpr const char* kPlatformExtensions =
-    "EGL_EXT_platform_device EGL_EXT_platform_x11 EGL_EXT_platform_xcb EGL_KHR_platform_x11 "
-    "EGL_MESA_platform_surfaceless";
-
 // display.cpp
-EGLDisplay GetPlatformDisplay(EGLenum platform, void* native, const EGLAttrib* attributes);
+const char* platformExtensions();
+template <class Word>
+EGLDisplay GetPlatformDisplay(EGLenum platform, void* native, const Word* attributes);
+EGLDisplay GetDisplay(void* native);
 EGLBoolean Initialize(EGLDisplay handle, EGLint* major, EGLint* minor);
 EGLBoolean Terminate(EGLDisplay handle);
 const char* QueryString(EGLDisplay handle, EGLint name);
@@ -49,6 +48,10 @@ EGLBoolean CopyBuffers(EGLDisplay handle, EGLSurface surface, EGLNativePixmapTyp
 
 // context.cpp
 EGLBoolean BindAPI(EGLenum api);
+EGLenum QueryAPI();
+EGLContext GetCurrentContext();
+EGLDisplay GetCurrentDisplay();
+EGLSurface GetCurrentSurface(EGLint which);
 EGLContext CreateContext(EGLDisplay handle, EGLConfig config, EGLContext share, const EGLint* attributes);
 EGLBoolean DestroyContext(EGLDisplay handle, EGLContext context);
 EGLBoolean MakeCurrent(EGLDisplay handle, EGLSurface draw, EGLSurface read, EGLContext context);

@@ -65,7 +65,7 @@ bool isValidRequest(EGLint name, intptr_t value) {
 
 winsys::ConfigRequest readRequest(const Display& display, const EGLint* attributes) {
     winsys::ConfigRequest request(kCriteria);
-    for (const auto [name, value] : winsys::readAttributes(attributes, EGL_NONE)) {
+    for (const auto [name, value] : winsys::Attributes(attributes, EGL_NONE)) {
         require(request.set(name, static_cast<int>(value)), EGL_BAD_ATTRIBUTE, "configs have no attribute {:#x}", name);
         require(isValidRequest(name, value), EGL_BAD_ATTRIBUTE, "attribute {:#x} cannot be {}", name, value);
     }

@@ -36,7 +36,7 @@ gl::Api desktopApi(const gl::ContextRequest& request, intptr_t profile) {
 gl::ContextRequest readRequest(bool isEs, const EGLint* attributes) {
     gl::ContextRequest request = {.resolveImage = resolveImage};
     intptr_t profile = EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT;
-    for (const winsys::Attribute& attribute : winsys::readAttributes(attributes, EGL_NONE)) {
+    for (const winsys::Attribute& attribute : winsys::Attributes(attributes, EGL_NONE)) {
         const auto [name, value] = attribute;
         const bool isDesktopOnly =
             name == EGL_CONTEXT_OPENGL_PROFILE_MASK || name == EGL_CONTEXT_OPENGL_FORWARD_COMPATIBLE;
@@ -90,6 +90,21 @@ EGLBoolean BindAPI(EGLenum api) {
             api);
     thread().api = api;
     return EGL_TRUE;
+}
+
+EGLenum QueryAPI() { return thread().api; }
+
+EGLContext GetCurrentContext() { return winsys::currentContext<Context>(); }
+
+EGLDisplay GetCurrentDisplay() {
+    const Context* context = winsys::currentContext<Context>();
+    return context ? context->display : EGL_NO_DISPLAY;
+}
+
+EGLSurface GetCurrentSurface(EGLint which) {
+    require(which == EGL_DRAW || which == EGL_READ, EGL_BAD_PARAMETER, "{:#x} is not EGL_DRAW or EGL_READ", which);
+    const winsys::Binding& binding = winsys::currentBinding();
+    return dynamic_cast<Surface*>((which == EGL_DRAW ? binding.draw : binding.read).get());
 }
 
 EGLContext CreateContext(EGLDisplay handle, EGLConfig configHandle, EGLContext shareHandle, const EGLint* attributes) {

@@ -33,7 +33,7 @@ void reportError(const char* command, const winsys::Error& error) {
 
 void DebugMessageControl(EGLDEBUGPROCKHR callback, const EGLAttrib* attributes) {
     unsigned types = enabledTypes;
-    for (const auto [type, enabled] : winsys::readAttributes(attributes, EGL_NONE)) {
+    for (const auto [type, enabled] : winsys::Attributes(attributes, EGL_NONE)) {
         require(isMessageType(type), EGL_BAD_ATTRIBUTE, "{:#x} is no message type", type);
         types = enabled != 0 ? types | bitOf(type) : types & ~bitOf(type);
     }

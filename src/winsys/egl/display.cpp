@@ -1,5 +1,7 @@
 // Displays, the one device, and the lookup of handles.
 #include <algorithm>
+#include <cstdlib>
+#include <cstring>
 #include <tuple>
 
 #include "winsys/egl/commands.h"
@@ -7,9 +9,14 @@
 namespace tessera::egl {
 namespace {
 
+constexpr const char* kVersion = "1.5 Tessera " TESSERA_VERSION;
+
+// Those of the platforms come last.
 constexpr const char* kClientExtensions =
     "EGL_EXT_client_extensions EGL_EXT_device_base EGL_EXT_device_enumeration EGL_EXT_device_query "
-    "EGL_EXT_platform_base EGL_KHR_client_get_all_proc_addresses EGL_KHR_debug";
+    "EGL_EXT_platform_base EGL_KHR_client_get_all_proc_addresses EGL_KHR_debug "
+    "EGL_EXT_platform_device EGL_EXT_platform_x11 EGL_EXT_platform_xcb EGL_KHR_platform_x11 "
+    "EGL_MESA_platform_surfaceless";
 
 constexpr const char* kDisplayExtensions =
     "EGL_EXT_create_context_robustness EGL_KHR_create_context EGL_KHR_fence_sync EGL_KHR_get_all_proc_addresses "
@@ -41,9 +48,9 @@ std::shared_ptr<Object> findSubject(const winsys::Handles<Object>& objects, void
     return object;
 }
 
-int screenAttribute(EGLenum platform, const EGLAttrib* attributes) {
+int screenAttribute(EGLenum platform, const winsys::Attributes& attributes) {
     int screen = -1;
-    for (const auto [name, value] : winsys::readAttributes(attributes, EGL_NONE)) {
+    for (const auto [name, value] : attributes) {
         const bool isScreen = (platform == EGL_PLATFORM_X11_KHR && name == EGL_PLATFORM_X11_SCREEN_KHR) ||
                               (platform == EGL_PLATFORM_XCB_EXT && name == EGL_PLATFORM_XCB_SCREEN_EXT);
         require(isScreen && value >= 0, EGL_BAD_ATTRIBUTE, "attribute {:#x} cannot be {} on this platform", name,
@@ -124,7 +131,10 @@ std::shared_ptr<Image> Display::image(EGLImage handle) const {
     return findSubject(images, handle, EGL_BAD_PARAMETER, "an image of this display");
 }
 
-EGLDisplay GetPlatformDisplay(EGLenum platform, void* native, const EGLAttrib* attributes) {
+const char* platformExtensions() { return std::strstr(kClientExtensions, "EGL_EXT_platform_device"); }
+
+template <class Word>
+EGLDisplay GetPlatformDisplay(EGLenum platform, void* native, const Word* attributes) {
     switch (platform) {
     case EGL_PLATFORM_X11_KHR:
     case EGL_PLATFORM_XCB_EXT: break;
@@ -135,7 +145,7 @@ EGLDisplay GetPlatformDisplay(EGLenum platform, void* native, const EGLAttrib* a
         break;
     default: fail(EGL_BAD_PARAMETER, "platform {:#x} is not surfaceless, device, X11 or XCB", platform);
     }
-    const int screen = screenAttribute(platform, attributes);
+    const int screen = screenAttribute(platform, {attributes, EGL_NONE});
     return displays().byHandle.add(displays().byOrigin.findOrAdd({platform, native, screen}, [&] {
         auto display = std::make_shared<Display>();
         display->platform = platform;
@@ -143,6 +153,18 @@ EGLDisplay GetPlatformDisplay(EGLenum platform, void* native, const EGLAttrib* a
         display->screen = screen;
         return display;
     }));
+}
+
+template EGLDisplay GetPlatformDisplay(EGLenum, void*, const EGLint*);
+template EGLDisplay GetPlatformDisplay(EGLenum, void*, const EGLAttrib*);
+
+// It guesses the platform as libglvnd does.
+EGLDisplay GetDisplay(void* native) {
+    const char* named = std::getenv("EGL_PLATFORM");
+    EGLenum platform = native ? EGL_PLATFORM_X11_KHR : EGL_NONE;
+    if (native == &theDevice) platform = EGL_PLATFORM_DEVICE_EXT;
+    if (named && std::string_view(named) == "surfaceless") platform = EGL_PLATFORM_SURFACELESS_MESA;
+    return GetPlatformDisplay<EGLAttrib>(platform, native, nullptr);
 }
 
 EGLBoolean Initialize(EGLDisplay handle, EGLint* major, EGLint* minor) {
@@ -167,10 +189,11 @@ EGLBoolean Terminate(EGLDisplay handle) {
 
 const char* QueryString(EGLDisplay handle, EGLint name) {
     if (handle == EGL_NO_DISPLAY && name == EGL_EXTENSIONS) return kClientExtensions;
+    if (handle == EGL_NO_DISPLAY && name == EGL_VERSION) return kVersion;
     Display::findInitialized(handle);
     switch (name) {
     case EGL_VENDOR: return "Tessera";
-    case EGL_VERSION: return "1.5 Tessera " TESSERA_VERSION;
+    case EGL_VERSION: return kVersion;
     case EGL_CLIENT_APIS: return "OpenGL OpenGL_ES";
     case EGL_EXTENSIONS: return kDisplayExtensions;
     default: fail(EGL_BAD_PARAMETER, "{:#x} names no string", name);

@@ -4,7 +4,7 @@
 namespace tessera::egl {
 namespace {
 
-int readLevel(const std::vector<winsys::Attribute>& attributes) {
+int readLevel(const winsys::Attributes& attributes) {
     int level = 0;
     for (const auto [name, value] : attributes) {
         // Contents are always preserved, and a two-dimensional image has no depth to choose from.
@@ -44,7 +44,7 @@ EGLImage CreateImage(EGLDisplay handle, EGLContext contextHandle, EGLenum target
     Display& display = Display::findInitialized(handle);
     const std::shared_ptr<Context> context = display.context(contextHandle);
     thread().subjectLabel = display.label;
-    const int level = readLevel(winsys::readAttributes(attributes, EGL_NONE));
+    const int level = readLevel(winsys::Attributes(attributes, EGL_NONE));
     const auto image = std::make_shared<Image>();
     image->shared = exportImage(context->gl(), target, reinterpret_cast<uintptr_t>(buffer), level);
     if (context.get() == winsys::currentContext<Context>()) gl::finish(context->gl());

@@ -7,7 +7,7 @@
 namespace tessera::egl {
 namespace {
 
-using Attributes = std::vector<winsys::Attribute>;
+using winsys::Attributes;
 
 EGLint oneOf(const winsys::Attribute& attribute, std::initializer_list<EGLint> choices) {
     require(std::ranges::count(choices, attribute.value) != 0, EGL_BAD_ATTRIBUTE, "attribute {:#x} cannot be {:#x}",
@@ -150,23 +150,23 @@ std::optional<EGLint> attributeOf(Surface& surface, EGLint name) {
 EGLSurface CreateWindowSurface(EGLDisplay handle, EGLConfig config, EGLNativeWindowType window,
                                const EGLint* attributes) {
     return createNativeSurface(Display::findInitialized(handle), config, EGL_WINDOW_BIT, window,
-                               winsys::readAttributes(attributes, EGL_NONE));
+                               Attributes(attributes, EGL_NONE));
 }
 
 EGLSurface CreatePixmapSurface(EGLDisplay handle, EGLConfig config, EGLNativePixmapType pixmap,
                                const EGLint* attributes) {
     return createNativeSurface(Display::findInitialized(handle), config, EGL_PIXMAP_BIT, pixmap,
-                               winsys::readAttributes(attributes, EGL_NONE));
+                               Attributes(attributes, EGL_NONE));
 }
 
 template <class Word>
 EGLSurface CreatePlatformWindowSurface(EGLDisplay handle, EGLConfig config, void* window, const Word* attributes) {
-    return createPlatformSurface(handle, config, EGL_WINDOW_BIT, window, winsys::readAttributes(attributes, EGL_NONE));
+    return createPlatformSurface(handle, config, EGL_WINDOW_BIT, window, Attributes(attributes, EGL_NONE));
 }
 
 template <class Word>
 EGLSurface CreatePlatformPixmapSurface(EGLDisplay handle, EGLConfig config, void* pixmap, const Word* attributes) {
-    return createPlatformSurface(handle, config, EGL_PIXMAP_BIT, pixmap, winsys::readAttributes(attributes, EGL_NONE));
+    return createPlatformSurface(handle, config, EGL_PIXMAP_BIT, pixmap, Attributes(attributes, EGL_NONE));
 }
 
 template EGLSurface CreatePlatformWindowSurface(EGLDisplay, EGLConfig, void*, const EGLint*);
@@ -177,7 +177,7 @@ template EGLSurface CreatePlatformPixmapSurface(EGLDisplay, EGLConfig, void*, co
 EGLSurface CreatePbufferSurface(EGLDisplay handle, EGLConfig configHandle, const EGLint* attributes) {
     Display& display = Display::findInitialized(handle);
     const Config& config = display.config(configHandle);
-    SurfaceSettings settings = readSettings(EGL_PBUFFER_BIT, winsys::readAttributes(attributes, EGL_NONE));
+    SurfaceSettings settings = readSettings(EGL_PBUFFER_BIT, Attributes(attributes, EGL_NONE));
     require((settings.textureFormat == EGL_NO_TEXTURE) == (settings.textureTarget == EGL_NO_TEXTURE), EGL_BAD_MATCH,
             "a texture format and a texture target go together");
     winsys::Size size = {static_cast<uint32_t>(settings.width), static_cast<uint32_t>(settings.height)};

@@ -71,6 +71,21 @@ NamedFunction extension() {
 
 EGLint takeError() { return std::exchange(thread().error, EGL_SUCCESS); }
 
+void fillImports(__EGLapiImports& imports) {
+    imports.getPlatformDisplay = Command<"eglGetPlatformDisplay", GetPlatformDisplay<EGLAttrib>>::call;
+    imports.getSupportsAPI = [](EGLenum api) -> EGLBoolean {
+        return api == EGL_OPENGL_API || api == EGL_OPENGL_ES_API;
+    };
+    imports.getVendorString = [](int name) {
+        return name == __EGL_VENDOR_STRING_PLATFORM_EXTENSIONS ? platformExtensions() : nullptr;
+    };
+    imports.getProcAddress = [](const char* name) { return functions().find(name); };
+    imports.getDispatchAddress = [](const char* name) { return functions().findStub(name); };
+    imports.setDispatchIndex = [](const char* name, int index) { functions().setDispatchIndex(name, index); };
+}
+
+}  // namespace
+
 winsys::FunctionTable functions() {
     static const NamedFunction table[] = {
         {"eglGetError", takeError},
@@ -126,24 +141,19 @@ winsys::FunctionTable functions() {
         extension<"eglQueryDeviceStringEXT", QueryDeviceString, Route::Device>(),
         extension<"eglQueryDisplayAttribEXT", QueryDisplayAttrib>(),
         extension<"eglWaitSyncKHR", WaitSync>(),
+        // libglvnd has its own of these. They serve our libEGL.so.1.
+        {"eglGetProcAddress", tesseraFindFunction},
+        command<"eglGetCurrentContext", GetCurrentContext>(),
+        command<"eglGetCurrentDisplay", GetCurrentDisplay>(),
+        command<"eglGetCurrentSurface", GetCurrentSurface>(),
+        command<"eglGetDisplay", GetDisplay>(),
+        command<"eglGetPlatformDisplay", GetPlatformDisplay<EGLAttrib>>(),
+        command<"eglGetPlatformDisplayEXT", GetPlatformDisplay<EGLint>>(),
+        command<"eglQueryAPI", QueryAPI>(),
     };
     return winsys::FunctionTable(table);
 }
 
-void fillImports(__EGLapiImports& imports) {
-    imports.getPlatformDisplay = Command<"eglGetPlatformDisplay", GetPlatformDisplay>::call;
-    imports.getSupportsAPI = [](EGLenum api) -> EGLBoolean {
-        return api == EGL_OPENGL_API || api == EGL_OPENGL_ES_API;
-    };
-    imports.getVendorString = [](int name) {
-        return name == __EGL_VENDOR_STRING_PLATFORM_EXTENSIONS ? kPlatformExtensions : nullptr;
-    };
-    imports.getProcAddress = [](const char* name) { return functions().find(name); };
-    imports.getDispatchAddress = [](const char* name) { return functions().findStub(name); };
-    imports.setDispatchIndex = [](const char* name, int index) { functions().setDispatchIndex(name, index); };
-}
-
-}  // namespace
 }  // namespace tessera::egl
 
 unsigned tesseraEglMain(uint32_t version, const void* exports, void* imports) {

@@ -88,8 +88,7 @@ winsys::ConfigRequest readVisualRequest(const int* list) {
 // Unknown attributes are ignored, as other drivers do: programs pass those of extensions without asking for them.
 GLXFBConfig* ChooseFBConfig(Display* display, int screen, const int* attributes, int* count) {
     winsys::ConfigRequest request(kCriteria);
-    for (const auto [name, value] : winsys::readAttributes(attributes, None))
-        request.set(name, static_cast<int>(value));
+    for (const auto [name, value] : winsys::Attributes(attributes, None)) request.set(name, static_cast<int>(value));
     if (request.wanted(GLX_FBCONFIG_ID) != kDontCare) request.ignoreAllBut(GLX_FBCONFIG_ID);
     return handlesForXFree(choose(display, screen, request), count);
 }

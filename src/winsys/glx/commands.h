@@ -7,6 +7,8 @@ namespace tessera::glx {
 
 // display.cpp
 Bool IsScreenSupported(Display* display, int screen);
+Bool QueryExtension(Display* display, int* firstError, int* firstEvent);
+Bool QueryVersion(Display* display, int* major, int* minor);
 const char* GetClientString(Display* display, int name);
 const char* QueryServerString(Display* display, int screen, int name);
 const char* QueryExtensionsString(Display* display, int screen);
@@ -53,6 +55,10 @@ void DestroyContext(Display* display, GLXContext context);
 void CopyContext(Display* display, GLXContext source, GLXContext destination, unsigned long mask);
 Bool IsDirect(Display* display, GLXContext context);
 int QueryContext(Display* display, GLXContext context, int name, int* value);
+GLXContext GetCurrentContext();
+Display* GetCurrentDisplay();
+GLXDrawable GetCurrentDrawable();
+GLXDrawable GetCurrentReadDrawable();
 Bool MakeCurrent(Display* display, GLXDrawable drawable, GLXContext context);
 Bool MakeContextCurrent(Display* display, GLXDrawable draw, GLXDrawable read, GLXContext context);
 

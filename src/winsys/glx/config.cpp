@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <forward_list>
+#include <map>
 #include <new>
 
 #include "winsys/glx/commands.h"
@@ -29,21 +30,22 @@ std::vector<winsys::Config> allCombinations(bool withAlphaOnly) {
     return combinations;
 }
 
-// Each combination gets a visual of each depth, and each visual a config, repeating whichever runs out first.
-std::vector<Config> spreadOver(std::vector<x11::Visual> visuals) {
+// Each visual gets a config, going round the combinations. Those left over, on a server with few visuals, share the
+// root visual: its own config has every buffer, for programs that go on to make their context from the visual.
+std::vector<Config> spreadOver(const std::vector<x11::Visual>& visuals) {
     std::vector<Config> configs;
-    while (!visuals.empty()) {
-        const uint8_t depth = visuals[0].depth;
-        const auto others = std::stable_partition(visuals.begin(), visuals.end(),
-                                                  [&](const x11::Visual& visual) { return visual.depth == depth; });
-        const size_t visualCount = others - visuals.begin();
-        const std::vector<winsys::Config> combinations = allCombinations(visuals[0].hasAlpha());
-        for (size_t i = 0; i < std::max(visualCount, combinations.size()); ++i) {
-            configs.push_back({combinations[i % combinations.size()], static_cast<int>(configs.size() + 1),
-                               visuals[i % visualCount]});
-        }
-        visuals.erase(visuals.begin(), others);
+    const auto add = [&](const winsys::Config& buffers, const x11::Visual& visual) {
+        configs.push_back({buffers, static_cast<int>(configs.size() + 1), visual});
+    };
+    const std::vector<winsys::Config> combinations[] = {allCombinations(false), allCombinations(true)};
+    std::map<uint8_t, size_t> usedByDepth;
+    for (const x11::Visual& visual : visuals) {
+        const std::vector<winsys::Config>& choices = combinations[visual.hasAlpha()];
+        add(choices[usedByDepth[visual.depth]++ % choices.size()], visual);
     }
+    if (visuals.empty()) return configs;
+    const std::vector<winsys::Config>& choices = combinations[visuals[0].hasAlpha()];
+    for (size_t i = usedByDepth[visuals[0].depth]; i < choices.size(); ++i) add(choices[i], visuals[0]);
     return configs;
 }
 

@@ -6,7 +6,16 @@ namespace {
 
 winsys::Handles<Context>& contexts() { return winsys::lasting<winsys::Handles<Context>>(); }
 
+template <class Value>
+Value ofCurrent(Value Context::*member) {
+    const Context* context = winsys::currentContext<Context>();
+    return context ? context->*member : Value{};
+}
+
 std::shared_ptr<Context> findContext(GLXContext handle) {
+    // A destroyed context stays valid for as long as it is current.
+    if (handle && handle == GetCurrentContext())
+        return std::static_pointer_cast<Context>(winsys::currentBinding().context);
     std::shared_ptr<Context> context = contexts().find(handle);
     require(context != nullptr, kBadContext, "{} is not a context", static_cast<void*>(handle));
     return context;
@@ -38,7 +47,7 @@ gl::Api apiOf(const gl::ContextRequest& request, intptr_t profile) {
 gl::ContextRequest readRequest(const int* attributes) {
     gl::ContextRequest request;
     intptr_t profile = GLX_CONTEXT_CORE_PROFILE_BIT_ARB;
-    for (const auto [name, value] : winsys::readAttributes(attributes, None)) {
+    for (const auto [name, value] : winsys::Attributes(attributes, None)) {
         switch (name) {
         case GLX_CONTEXT_MAJOR_VERSION_ARB: request.major = static_cast<int>(value); break;
         case GLX_CONTEXT_MINOR_VERSION_ARB: request.minor = static_cast<int>(value); break;
@@ -111,6 +120,11 @@ int QueryContext(Display*, GLXContext handle, int name, int* value) {
     return Success;
 }
 
+GLXContext GetCurrentContext() { return reinterpret_cast<GLXContext>(winsys::currentContext<Context>()); }
+Display* GetCurrentDisplay() { return ofCurrent(&Context::display); }
+GLXDrawable GetCurrentDrawable() { return ofCurrent(&Context::draw); }
+GLXDrawable GetCurrentReadDrawable() { return ofCurrent(&Context::read); }
+
 Bool MakeCurrent(Display* display, GLXDrawable drawable, GLXContext context) {
     return MakeContextCurrent(display, drawable, drawable, context);
 }
@@ -126,17 +140,18 @@ Bool MakeContextCurrent(Display* display, GLXDrawable draw, GLXDrawable read, GL
     }
 
     const std::shared_ptr<Context> context = findContext(handle);
-    const auto drawable = draw == None ? nullptr : Drawable::from(display, draw);
+
     winsys::Binding binding = {context};
-    if (drawable) {
-        binding.draw = drawable->surfaceFor(display, *context->config);
+    if (draw != None) {
+        binding.draw = Drawable::from(display, draw)->surfaceFor(display, *context->config);
         binding.read = Drawable::from(display, read)->surfaceFor(display, *context->config);
         if (binding.draw != winsys::currentBinding().draw) binding.draw->synchronize();
     }
     require(winsys::makeCurrent(binding, winsys::Exclusive::Context), BadAccess,
             "the context is current on another thread");
     context->display = display;
-    context->drawable = drawable;
+    context->draw = draw;
+    context->read = read;
     return True;
 }
 

@@ -22,6 +22,18 @@ int forgetDisplay(Display* display, XExtCodes*) {
     return 0;
 }
 
+struct ServerNumbers {
+    int request = 0, firstEvent = 0, firstError = 0;
+};
+
+std::optional<ServerNumbers> serverNumbers(Display* display) {
+    ServerNumbers numbers;
+    const bool hasGlx = display && x11::xlib() &&
+                        x11::xlib().XQueryExtension(display, GLX_EXTENSION_NAME, &numbers.request, &numbers.firstEvent,
+                                                    &numbers.firstError);
+    return hasGlx ? std::optional(numbers) : std::nullopt;
+}
+
 std::vector<unsigned> versionOf(gl::Api api) {
     const auto version = static_cast<unsigned>(gl::highestVersion(api));
     return {version / 10, version % 10};
@@ -81,15 +93,15 @@ const std::vector<Config>& configsOf(Display* display, int screen) {
 }
 
 void reportError(Display* display, int request, const winsys::Error& error) {
-    int extension = 0, firstEvent = 0, firstError = 0;
-    if (!display || !x11::xlib()) return;
-    if (!x11::xlib().XQueryExtension(display, GLX_EXTENSION_NAME, &extension, &firstEvent, &firstError)) return;
+    const std::optional<ServerNumbers> numbers = serverNumbers(display);
+    if (!numbers) return;
     LockDisplay(display);
     xError packet = {};
     packet.type = X_Error;
-    packet.errorCode = (error.code & kGlxErrorBit) != 0 ? firstError + (error.code & ~kGlxErrorBit) : error.code;
+    packet.errorCode =
+        (error.code & kGlxErrorBit) != 0 ? numbers->firstError + (error.code & ~kGlxErrorBit) : error.code;
     packet.sequenceNumber = display->request;
-    packet.majorCode = extension;
+    packet.majorCode = numbers->request;
     packet.minorCode = request;
     x11::xlib()._XError(display, &packet);
     UnlockDisplay(display);
@@ -105,6 +117,20 @@ Bool IsScreenSupported(Display* display, int screen) {
     }
     if (obstacle) logLine(obstacle);
     return !obstacle;
+}
+
+// The server's own GLX is used only for the numbers of errors, so we do without it.
+Bool QueryExtension(Display* display, int* firstError, int* firstEvent) {
+    const std::optional<ServerNumbers> numbers = serverNumbers(display);
+    if (firstError) *firstError = numbers ? numbers->firstError : 0;
+    if (firstEvent) *firstEvent = numbers ? numbers->firstEvent : 0;
+    return IsScreenSupported(display, DefaultScreen(display));
+}
+
+Bool QueryVersion(Display*, int* major, int* minor) {
+    if (major) *major = 1;
+    if (minor) *minor = 4;
+    return True;
 }
 
 const char* GetClientString(Display*, int name) {

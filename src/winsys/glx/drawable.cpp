@@ -61,10 +61,10 @@ GLXPixmap createPixmap(Display* display, const Config& config, Pixmap pixmap) {
 void destroy(Display* display, GLXDrawable id, Kind kind, int error) {
     const auto state = DisplayState::of(display);
     const std::shared_ptr<Drawable> drawable = state->drawables.find(id);
-    // A window's handle may be gone already, with its X window.
-    if (!drawable && kind == Kind::Window) return;
+
     require(drawable && drawable->kind == kind, error, "{:#x} is not a drawable of this kind", id);
     state->drawables.remove(id);
+    require(kind != Kind::Window || describe(*state, drawable->native.id), error, "{:#x} went with its X window", id);
 }
 
 winsys::Size currentSize(Display* display, const Drawable& drawable) {
@@ -75,8 +75,8 @@ winsys::Size currentSize(Display* display, const Drawable& drawable) {
 }
 
 std::shared_ptr<Drawable> currentDrawable() {
-    const Context* context = winsys::currentContext<Context>();
-    return context ? context->drawable.lock() : nullptr;
+    Display* display = GetCurrentDisplay();
+    return display ? DisplayState::of(display)->drawables.find(GetCurrentDrawable()) : nullptr;
 }
 
 }  // namespace
@@ -129,7 +129,7 @@ GLXPixmap CreateGLXPixmap(Display* display, XVisualInfo* visual, Pixmap pixmap) 
 GLXPbuffer CreatePbuffer(Display* display, GLXFBConfig handle, const int* attributes) {
     const auto drawable = makeDrawable(Kind::Pbuffer, Config::from(handle), {});
     winsys::Size size;
-    for (const auto [name, value] : winsys::readAttributes(attributes, None)) {
+    for (const auto [name, value] : winsys::Attributes(attributes, None)) {
         if (name == GLX_PBUFFER_WIDTH) size.width = static_cast<uint32_t>(value);
         if (name == GLX_PBUFFER_HEIGHT) size.height = static_cast<uint32_t>(value);
         if (name == GLX_LARGEST_PBUFFER) drawable->largestPbuffer = value != 0;

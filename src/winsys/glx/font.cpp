@@ -74,11 +74,10 @@ public:
 
 void UseXFont(Font font, int first, int count, int listBase) {
     constexpr int kGlyphCount = 1 << 16;
-    const Context* context = winsys::currentContext<Context>();
-    if (!context) return;
+    Display* display = GetCurrentDisplay();
+    if (!display) return;
     const auto freeFont = [](XFontStruct* description) { xlib().XFreeFontInfo(nullptr, description, 1); };
-    const std::unique_ptr<XFontStruct, decltype(freeFont)> description(xlib().XQueryFont(context->display, font),
-                                                                       freeFont);
+    const std::unique_ptr<XFontStruct, decltype(freeFont)> description(xlib().XQueryFont(display, font), freeFont);
     require(description != nullptr, BadFont, "{:#x} is not a font", font);
 
     const PlainUnpacking unpacking;
@@ -86,7 +85,7 @@ void UseXFont(Font font, int first, int count, int listBase) {
         const unsigned code = static_cast<unsigned>(first) + i;
         const XChar2b glyph = {static_cast<unsigned char>(code >> 8), static_cast<unsigned char>(code)};
         const XCharStruct metrics = metricsOf(*description, glyph);
-        compileGlyph(static_cast<GLuint>(listBase) + i, metrics, drawGlyph(context->display, font, glyph, metrics));
+        compileGlyph(static_cast<GLuint>(listBase) + i, metrics, drawGlyph(display, font, glyph, metrics));
     }
 }
 

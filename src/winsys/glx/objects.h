@@ -75,8 +75,9 @@ struct Context final : winsys::Context {
     using winsys::Context::Context;
 
     const Config* config = nullptr;
-    Display* display = nullptr;        // on which it was last made current
-    std::weak_ptr<Drawable> drawable;  // to which it draws
+    // From when it was last made current.
+    Display* display = nullptr;
+    GLXDrawable draw = None, read = None;
 };
 
 // All that is forgotten when the program closes a display.

@@ -17,10 +17,7 @@ constinit const __GLXapiExports* libglvnd = nullptr;
 // A command's first arguments say where its errors go and whose command it is. Without them, the current context does.
 
 Display* displayOf(Display* display, auto...) { return display; }
-Display* displayOf(auto...) {
-    const Context* context = winsys::currentContext<Context>();
-    return context ? context->display : nullptr;
-}
+Display* displayOf(auto...) { return GetCurrentDisplay(); }
 
 Vendor* vendorOf(Display* display, int screen, auto...) { return libglvnd->getDynDispatch(display, screen); }
 Vendor* vendorOf(Display* display, GLXFBConfig config, auto...) {
@@ -89,6 +86,19 @@ NamedFunction extension() {
     return {kName.characters, Wrapped::call, Wrapped::stub, &Wrapped::dispatchIndex};
 }
 
+std::string_view nameOf(const GLubyte* name) { return reinterpret_cast<const char*>(name); }
+
+void fillImports(__GLXapiImports& imports) {
+    imports.isScreenSupported = Command<"isScreenSupported", IsScreenSupported, 0>::call;
+    imports.getProcAddress = [](const GLubyte* name) { return functions().find(nameOf(name)); };
+    imports.getDispatchAddress = [](const GLubyte* name) { return functions().findStub(nameOf(name)); };
+    imports.setDispatchIndex = [](const GLubyte* name, int index) {
+        functions().setDispatchIndex(nameOf(name), index);
+    };
+}
+
+}  // namespace
+
 winsys::FunctionTable functions() {
     static const NamedFunction table[] = {
         command<"glXChooseFBConfig", ChooseFBConfig, X_GLXGetFBConfigs>(),
@@ -138,22 +148,19 @@ winsys::FunctionTable functions() {
         extension<"glXSwapIntervalEXT", SwapIntervalEXT>(),
         extension<"glXSwapIntervalMESA", SwapIntervalMESA>(),
         extension<"glXSwapIntervalSGI", SwapIntervalSGI>(),
+        // libglvnd has its own of these. They serve our libGL.so.1 and libGLX.so.0.
+        {"glXGetProcAddress", tesseraFindFunction},
+        {"glXGetProcAddressARB", tesseraFindFunction},
+        command<"glXGetCurrentContext", GetCurrentContext>(),
+        command<"glXGetCurrentDisplay", GetCurrentDisplay>(),
+        command<"glXGetCurrentDrawable", GetCurrentDrawable>(),
+        command<"glXGetCurrentReadDrawable", GetCurrentReadDrawable>(),
+        command<"glXQueryExtension", QueryExtension>(),
+        command<"glXQueryVersion", QueryVersion>(),
     };
     return winsys::FunctionTable(table);
 }
 
-std::string_view nameOf(const GLubyte* name) { return reinterpret_cast<const char*>(name); }
-
-void fillImports(__GLXapiImports& imports) {
-    imports.isScreenSupported = Command<"isScreenSupported", IsScreenSupported, 0>::call;
-    imports.getProcAddress = [](const GLubyte* name) { return functions().find(nameOf(name)); };
-    imports.getDispatchAddress = [](const GLubyte* name) { return functions().findStub(nameOf(name)); };
-    imports.setDispatchIndex = [](const GLubyte* name, int index) {
-        functions().setDispatchIndex(nameOf(name), index);
-    };
-}
-
-}  // namespace
 }  // namespace tessera::glx
 
 int tesseraGlxMain(uint32_t version, const void* exports, void* imports) {

@@ -66,7 +66,7 @@ struct Request {
 Request readRequest(const int* attributes) {
     Request request;
     int profile = kCompatibilityProfile;
-    for (const auto [name, wide] : winsys::readAttributes(attributes, 0)) {
+    for (const auto [name, wide] : winsys::Attributes(attributes, 0)) {
         const auto value = static_cast<int>(wide);
         require(value >= 0, kError, "attribute {:#x} is negative", name);
         switch (name) {
@@ -237,9 +237,11 @@ winsys::NamedFunction command() {
     return {kName.characters, Command<kName, kFunction>::call};
 }
 
+}  // namespace
+
 void* findFunction(std::string_view name) {
     static const winsys::NamedFunction table[] = {
-        {"OSMesaGetProcAddress", tesseraOsMesaFunction},
+        {"OSMesaGetProcAddress", tesseraFindFunction},
         command<"OSMesaColorClamp", ColorClamp>(),
         command<"OSMesaCreateContext", CreateContext>(),
         command<"OSMesaCreateContextAttribs", CreateContextAttribs>(),
@@ -256,7 +258,4 @@ void* findFunction(std::string_view name) {
     return name == "glReadPixels" ? reinterpret_cast<void*>(ReadPixels) : winsys::FunctionTable(table).find(name);
 }
 
-}  // namespace
 }  // namespace tessera::osmesa
-
-void* tesseraOsMesaFunction(const char* name) { return name ? tessera::osmesa::findFunction(name) : nullptr; }
