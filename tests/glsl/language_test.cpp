@@ -1,0 +1,216 @@
+// What each version accepts, what it says about the rest, and what valid code computes.
+#include <gtest/gtest.h>
+
+#include "glsl/harness.h"
+#include "support/text.h"
+
+namespace tessera::glsl {
+namespace {
+
+using pipeline::Stage;
+constexpr Options kEs = {.api = Api::Es, .maxVersion = 300};
+
+std::string logOf(std::string_view version, Stage stage, std::string_view source, Options options = {}) {
+    if (version == "100" || version.ends_with("es")) options = kEs;
+    const std::string whole = text("#version {}\n{}", version, source);
+    const std::string_view strings[] = {whole};
+    return infoLog(compile(strings, stage, options).diagnostics);
+}
+
+struct Fault {
+    std::string_view version;
+    std::string_view source;  // an @ marks where the message points
+    std::string_view cause;
+    Stage stage = Stage::Vertex;
+};
+
+constexpr Fault kFaults[] = {
+    {"110", "#if 1 @/ 0\n#endif", "division by zero"},
+    {"110", "#@if 1", "no #endif"},
+    {"110", "#define @GL_X", "reserved"},
+    {"110", "#define F(a, b) a\nint x = @F(1);", "takes 2 arguments, not 1"},
+    {"110", "#define A 1\n#define @A 2", "another definition"},
+    {"110", "#extension @GL_made_up : require", "not supported"},
+    {"110", "#@error no way", "#error no way"},
+    {"110", "@/* open", "has no end"},
+    {"100", "#if @MISSING\n#endif", "not defined"},
+    {"300 es", "int x;\n#extension @all : warn", "before any code"},
+    {"110", "int x = @09;", "not a number"},
+    {"130", "int x = @0x100000000;", "32 bits"},
+    {"100", "float x = @1.0f;", "needs GLSL ES 3.00"},
+    {"110", "int @\xc3\xa9;", "the byte 0xc3"},
+    {"110", "float @half;", "reserved word"},
+    {"110", "@uint x;", "needs GLSL 1.30, but this is GLSL 1.10"},
+    {"110", "void main() { @flaot x; }", "did you mean 'float'?"},
+    {"110", "void main() { @gl_Postion = vec4(0); }", "did you mean 'gl_Position'?"},
+    {"110", "float x = @normalise(1.0);", "did you mean 'normalize'?"},
+    {"110", "struct S { int width; } s; int x = s.@widht;", "did you mean 'width'?"},
+    {"150", "vec4 x = @gl_Vertex;", "compatibility profile"},
+    {"110", "vec4 x = @gl_FragCoord;", "a vertex shader has no"},
+    {"110", "float x = @dFdx(1.0);", "a vertex shader cannot call"},
+    {"110", "uniform sampler2D s; vec4 x = @texture2DLod(s, vec2(0), 0.0);", "GL_ARB_shader_texture_lod",
+     Stage::Fragment},
+    {"110", "float x = @1;", "needs float, not int"},
+    {"300 es", "float x = 1.0 @* 2;", "does not apply to float and int"},
+    {"120", "vec3 x = mat3(1) @* vec4(1);", "does not apply to mat3 and vec4"},
+    {"110", "vec3 x = @vec3(1, 2);", "needs 3 components"},
+    {"110", "vec2 x = vec2(1, 2, @3);", "too many arguments"},
+    {"110", "float x = vec2(1).@z;", "no component 'z'"},
+    {"110", "void f(vec2 v) { v.@xx = v; }", "repeats a component"},
+    {"110", "uniform float u; void f() { @u = 1.0; }", "is a uniform"},
+    {"110", "float a[2]; float x = a@[2];", "outside float[2]"},
+    {"110", "float a[]; float f(int i) { return a@[i]; }", "without a size"},
+    {"130", "uniform sampler2D s[2]; vec4 f(int i) { return texture(s@[i], vec2(0)); }", "constant index"},
+    {"130", "uniform sampler2D s; vec4 x = textureOffset(s, vec2(0), @ivec2(8));", "not between -8 and 7"},
+    {"120", "void f(float a, int b) {} void f(int a, float b) {} void g() { @f(1, 1); }", "several functions"},
+    {"110", "void f(int a) {} void g() { @f(true); }", "there is f(int)"},
+    {"110", "int @f() {}", "no return statement"},
+    {"300 es", "float @sin(int x) { return 0.0; }", "cannot be redefined"},
+    {"300 es", "void f(int k) { int @k; }", "already declared"},
+    {"110", "void f() { for (int i;;) { int @i; } }", "already declared"},
+    {"130", "void f() { switch (1) { case 1: @case 1: break; } }", "already has this label"},
+    {"130", "void f() { switch (1) { default: @continue; } }", "belongs in a loop"},
+    {"100", "float @x;", "needs a precision", Stage::Fragment},
+    {"300 es", "uniform sampler3D @s;", "needs a precision"},
+    {"100", "uniform float u; float x = @u;", "constant expression"},
+    {"100", "void f() { float a[2], b[2]; a @= b; }", "needs GLSL ES 3.00"},
+    {"130", "in int @x;", "must be 'flat'", Stage::Fragment},
+    {"300 es", "invariant in lowp float @x;", "only an output", Stage::Fragment},
+    {"130", "out @flat int x;", "must come before"},
+    {"330", "layout(@locaton = 0) in vec4 x;", "did you mean 'location'?"},
+    {"330", "layout(location = 0) out vec4 @x;", "does not apply"},
+    {"150", "out B { vec4 v; } a; void f() { @a = a; }", "cannot be written whole"},
+    {"140", "out @gl_PerVertex { vec4 gl_Position; };", "needs GLSL 1.50"},
+    {"150", "layout(lines) in; in vec4 @x[3];", "has 2 vertices", Stage::Geometry},
+    {"110", "void f(@f x) {}", "not declared"},
+};
+
+TEST(Language, NamesEachFaultAndItsPlace) {
+    for (const Fault& fault : kFaults) {
+        std::string source(fault.source);
+        const size_t mark = source.find('@');
+        const auto line = 2 + std::count(source.data(), source.data() + mark, '\n');
+        const size_t column = mark - source.rfind('\n', mark);
+        const std::string log = logOf(fault.version, fault.stage, source.erase(mark, 1));
+        EXPECT_TRUE(log.starts_with(text("0:{}({}): error: ", line, column))) << source << "\n" << log;
+        EXPECT_NE(log.find(fault.cause), std::string::npos) << source << "\n" << log;
+    }
+}
+
+TEST(Language, ReportsEachMistakeOnce) {
+    EXPECT_EQ(logOf("120", Stage::Vertex,
+                    "struct S { float a float b; } s;\n"
+                    "void main() {\n"
+                    "  float x = missing;\n"
+                    "  for (int i = 0; i < true; ++i) { x += missing; }\n"
+                    "  if (x) { } else { }\n"
+                    "  return 1;\n"
+                    "}"),
+              "0:2(20): error: expected ';', but found the keyword 'float'\n"
+              "0:4(13): error: 'missing' is not declared\n"
+              "0:5(21): error: '<' does not apply to int and bool\n"
+              "0:7(3): error: 'main' is void, and cannot return a value\n");
+}
+
+TEST(Language, CountsLinesInEachString) {
+    const std::string_view strings[] = {"\n\nint a", " = 1;\r\n\\\n  b;\n#line 7 5\nc;"};
+    const std::vector<Diagnostic> found = compile(strings, Stage::Vertex, {}).diagnostics;
+    EXPECT_EQ(infoLog(found), "1:3(3): error: 'b' is not declared\n5:8(1): error: 'c' is not declared\n");
+}
+
+TEST(Language, TakesTextAsPeopleSaveIt) {
+    using namespace std::string_literals;
+    const Built clean = build({vertex("#version 120\nvoid main() { gl_Position = vec4(1.5); }\n")});
+    const Built saved =
+        build({vertex("\xef\xbb\xbf#version 120\r\n// \xff\0\r\n#if 0\r\nit's \"\x80\"\r\n#endif\r\n"
+                      "void main() { /* \xe2\x82\xac */ gl_Position = vec4(1.5); }\0"s)});
+    ASSERT_TRUE(saved.program) << saved.log;
+    EXPECT_NE(saved.log.find("warning: the text begins with a byte-order mark"), std::string::npos);
+    EXPECT_EQ(pipeline::Shader(*saved.program->stages[0]).identity(),
+              pipeline::Shader(*clean.program->stages[0]).identity());
+}
+
+TEST(Language, OffersOnlyWhatTheContextHas) {
+    EXPECT_NE(logOf("330", Stage::Vertex, "", {.maxVersion = 120}).find("highest is '#version 120'"),
+              std::string::npos);
+    EXPECT_NE(logOf("150 compatibility", Stage::Vertex, "", {.api = Api::Core}), "");
+    const std::string_view probe = "#ifdef GL_ARB_draw_instanced\n#error offered\n#endif";
+    EXPECT_NE(logOf("110", Stage::Vertex, probe), "");
+    EXPECT_EQ(logOf("110", Stage::Vertex, probe, {.extensions = 0}), "");
+}
+
+struct Computation {
+    std::string_view globals,
+        body;  // `n` is an int that differs between vertices, and `one` is 1.0 unknown to the compiler
+    int (*expected)(int n);
+};
+
+constexpr Computation kComputations[] = {
+    {"#define CAT(a, b) a##b\n#define TWICE(x) (x + x)\n", "return TWICE(TWICE(CAT(1, 0))) + __VERSION__;",
+     [](int) { return 370; }},
+    {"int f = 2;\n#define f f * 3\n", "return f;", [](int) { return 6; }},
+    {"", "return (n - 8) / 3 * 100 + n % 3;", [](int n) { return (n - 8) / 3 * 100 + n % 3; }},
+    {"", "return int(uint(-n) >> 28u) + (-n >> 28);", [](int n) { return n == 0 ? 0 : 14; }},
+    {"", "int a = n; int b = a++; return (b += --a) * 100 + a;", [](int n) { return 201 * n; }},
+    {"", "int a = 0; bool b = n > 3 && ++a > 0 || (a += 2) > 0; return a;", [](int n) { return n > 3 ? 1 : 2; }},
+    {"", "float whole = 0; bool b = n > 3 && modf(2.5 * one, whole) > 0; return int(whole);",
+     [](int n) { return n > 3 ? 2 : 0; }},
+    {"", "int a = 0; n < 5 ? a += 1 : a += 2; return a;", [](int n) { return n < 5 ? 1 : 2; }},
+    {"", "ivec4 v = ivec4(1, 2, 3, 4); v.wzyx[n & 3] = 0; v.xy = v.yx; return v.x * 1000 + v.y * 100 + v.z * 10 + v.w;",
+     [](int n) {
+         return std::array{2130, 2104, 134, 2034}[n & 3];
+     }},
+    {"", "mat2x3 m = mat2x3(1, 2, 3, 4, 5, 6) * one; return int((m * vec2(n, 1)).z * 100 + (vec3(1, 0, n) * m).y);",
+     [](int n) { return (3 * n + 6) * 100 + 4 + 6 * n; }},
+    {"", "mat3 m = mat3(mat2(2 * one)); m[n % 3].z = 4; return int(determinant(m) * inverse(m)[0][0]);",
+     [](int n) { return n % 3 == 2 ? 8 : 2; }},
+    {"const int k[6] = int[](3, 1, 4, 1, 5, 9);", "return k[n - 2];",
+     [](int n) { return n < 2 || n > 7 ? 0 : std::array{3, 1, 4, 1, 5, 9}[n - 2]; }},
+    {"uniform int a = 7, u[3] = int[](1, 2, 3), b = 8;", "return a + b + u[n - 1];",
+     [](int n) { return 15 + (n <= 3 ? n : 0); }},
+    {"struct S { int a[2]; int b; };", "S s = S(int[](1, 2), 3); s.a[n] = 9; return s.a[0] + s.a[1] + s.b;",
+     [](int n) { return n == 0   ? 14
+                        : n == 1 ? 13
+                                 : 6; }},
+    {"struct S { bool b; int f[2]; }; S[2] make(int n) { return S[](S(true, int[](n, 2)), S(n > 3, int[](3, 4))); }",
+     "return make(n)[n & 1].f[n >> 1 & 1];",
+     [](int n) {
+         return std::array{n, 3, 2, 4}[n & 3];
+     }},
+    {"void f(int a, out int b, inout int c) { a += 1; c += a; b = c; }",
+     "int x = n; float y; f(x, y, x); return x * 100 + int(y);", [](int n) { return (2 * n + 1) * 101; }},
+    {"int g = 1; int f(int a) { g = 5; return a; }", "return f(g) + f(f(n));", [](int n) { return 1 + n; }},
+    {"", "int sum; for (int i = 0; ; ++i) { if (i == 2) continue; if (i > n) return sum; sum += i; }",
+     [](int n) { return n * (n + 1) / 2 - (n >= 2 ? 2 : 0); }},
+    {"", "int a = 0; do { if (++a < 3) continue; } while (a < n); while (bool b = a < 5) a += int(b); return a;",
+     [](int n) { return std::max(n, 5); }},
+    {"",
+     "int r = 0; switch (n) { case 1: int t = 5; r += 1; default: r += 10 + t; case 2: r += 100; break; case 3: return "
+     "7; } return r;",
+     [](int n) {
+         return n == 1 ? 116 : n == 2 ? 100 : n == 3 ? 7 : 110;
+     }},
+    {"", "float nan = (one - 1) / (one - 1); return int(max(nan, one) + min(2 * one, nan));", [](int) { return 3; }},
+    {"", "return int(sin(0.7) == sin(0.7 * one) && pow(1.3, 2.9) == pow(1.3 * one, 2.9));", [](int) { return 1; }},
+    {"", "return int(isinf(1e39) && 1e-60 == 0.0 && 0.000001e44 < 2e38);", [](int) { return 1; }},
+};
+
+TEST(Language, ComputesWhatTheSpecificationSays) {
+    Vertices inputs = {};
+    for (uint32_t n = 0; n < codegen::kMaxLanes; ++n) inputs[0][n] = n;
+    for (const Computation& each : kComputations) {
+        const Built built =
+            build({vertex(text("#version 330\nin int given; uniform float one = 1;\n{}\nint test(int n) {{ {} }}\n"
+                               "void main() {{ gl_PointSize = intBitsToFloat(test(given)); }}",
+                               each.globals, each.body))});
+        ASSERT_TRUE(built.program) << each.body << "\n" << built.log;
+        const Vertices outputs = runVertexShader(*built.program, *codegen::findTarget("interp"), inputs);
+        for (int n = 0; n < static_cast<int>(codegen::kMaxLanes); ++n) {
+            EXPECT_EQ(static_cast<int>(outputs[pipeline::varying::kPointSize][n]), each.expected(n))
+                << each.body << " for " << n;
+        }
+    }
+}
+
+}  // namespace
+}  // namespace tessera::glsl
