@@ -76,9 +76,9 @@ pipeline::BufferRange IndexedBinding::range() const {
     return {buffer->storage.get(), offset, size == 0 ? available : std::min(size, available)};
 }
 
-Buffer& boundBuffer(Context& context, GLenum target) {
+Buffer& boundBuffer(Context& context, GLenum target, GLenum error) {
     Buffer* buffer = bindingPoint(context, target).get();
-    require(buffer != nullptr, GL_INVALID_OPERATION, "no buffer is bound to {}", Enum{target});
+    require(buffer != nullptr, error, "no buffer is bound to {}", Enum{target});
     return *buffer;
 }
 

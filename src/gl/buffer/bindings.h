@@ -9,8 +9,8 @@ namespace tessera::gl {
 // All the derived state that may point at a buffer's storage or depend on whether it is mapped.
 constexpr uint32_t kBufferUsers = dirty::kAttributes | dirty::kUniformBuffers | dirty::kTextures | dirty::kCounting;
 
-// These fail with GL_INVALID_OPERATION if there is none.
-Buffer& boundBuffer(Context& context, GLenum target);
+// These fail if there is none.
+Buffer& boundBuffer(Context& context, GLenum target, GLenum error = GL_INVALID_OPERATION);
 Buffer& namedBuffer(Context& context, GLuint name);
 // For attaching by direct state access: null for name 0.
 std::shared_ptr<Buffer> bufferToAttach(Context& context, GLuint name);

@@ -46,7 +46,7 @@ void fillWhole(Context& context, Buffer& buffer, GLenum internalFormat, ClientFo
 
 void ClearBufferData(Context& context, GLenum target, GLenum internalformat, GLenum format, GLenum type,
                      const void* data) {
-    fillWhole(context, boundBuffer(context, target), internalformat, {format, type}, data);
+    fillWhole(context, boundBuffer(context, target, GL_INVALID_VALUE), internalformat, {format, type}, data);
 }
 
 void ClearNamedBufferData(Context& context, GLuint buffer, GLenum internalformat, GLenum format, GLenum type,
@@ -56,7 +56,7 @@ void ClearNamedBufferData(Context& context, GLuint buffer, GLenum internalformat
 
 void ClearBufferSubData(Context& context, GLenum target, GLenum internalformat, GLintptr offset, GLsizeiptr size,
                         GLenum format, GLenum type, const void* data) {
-    fill(context, boundBuffer(context, target), internalformat, offset, size, {format, type}, data);
+    fill(context, boundBuffer(context, target, GL_INVALID_VALUE), internalformat, offset, size, {format, type}, data);
 }
 
 void ClearNamedBufferSubData(Context& context, GLuint buffer, GLenum internalformat, GLintptr offset, GLsizeiptr size,

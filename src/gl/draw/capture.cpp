@@ -35,6 +35,18 @@ GLenum capturedMode(Topology topology) {
     }
 }
 
+// For the primitives of OpenGL ES.
+uint64_t capturedVertices(Topology topology, uint64_t count) {
+    switch (topology) {
+    case Topology::Points: return count;
+    case Topology::Lines: return count - count % 2;
+    case Topology::LineLoop: return count < 2 ? 0 : 2 * count;
+    case Topology::LineStrip: return count < 2 ? 0 : 2 * (count - 1);
+    case Topology::Triangles: return count - count % 3;
+    default: return count < 3 ? 0 : 3 * (count - 2);
+    }
+}
+
 void attach(TransformFeedback& object, GLuint index, IndexedBinding binding) {
     requireInactive(object);
     captureBinding(object, index) = std::move(binding);
@@ -85,15 +97,14 @@ void updateCapture(Context& context) {
 }
 
 void checkCapturedPrimitive(const Context& context, Topology topology) {
-    const GLenum mode = context.capture->bound->mode;
-    require(mode == (context.isEs() ? static_cast<GLenum>(topology) : capturedMode(topology)), GL_INVALID_OPERATION,
+    // OpenGL ES 3.0 wants the very same mode. Version 3.2 dropped that rule, and programs count on it.
+    require(context.capture->bound->mode == capturedMode(topology), GL_INVALID_OPERATION,
             "transform feedback is capturing another kind of primitive");
 }
 
 void reserveCaptureRoom(Context& context, const pipeline::DrawCall& call) {
     TransformFeedback& object = *context.capture->bound;
-    const unsigned corners = object.mode == GL_POINTS ? 1 : object.mode == GL_LINES ? 2 : 3;
-    const uint64_t vertices = uint64_t{call.count - call.count % corners} * call.instances;
+    const uint64_t vertices = capturedVertices(call.topology, call.count) * call.instances;
     require(vertices <= object.room, GL_INVALID_OPERATION,
             "the draw has {} vertices, and the transform feedback buffers have room for {}", vertices, object.room);
     object.room -= vertices;

@@ -1,4 +1,6 @@
 // glGet over every area's table, and the state that belongs to no area: versions, flags and hints.
+#include <limits>
+
 #include "gl/debug/debug_state.h"
 #include "gl/query/query.h"
 #include "gl/state/render_state.h"
@@ -34,7 +36,7 @@ Value queryContextState(Context& context, GLenum name) {
     case GL_CONTEXT_PROFILE_MASK:
         return context.isCore() ? GL_CONTEXT_CORE_PROFILE_BIT : GL_CONTEXT_COMPATIBILITY_PROFILE_BIT;
     case GL_MAJOR_VERSION: return context.version / 10;
-    case GL_MAX_SERVER_WAIT_TIMEOUT: return 0;
+    case GL_MAX_SERVER_WAIT_TIMEOUT: return std::numeric_limits<GLint>::max();
     case GL_MINOR_VERSION: return context.version % 10;
     case GL_NUM_EXTENSIONS: return extensionCount(context);
     case GL_RESET_NOTIFICATION_STRATEGY:

@@ -256,7 +256,7 @@ Value queryRasterState(Context& context, GLenum name) {
     case GL_POLYGON_OFFSET_FACTOR: return state.polygon.offsetFactor;
     case GL_POLYGON_OFFSET_UNITS: return state.polygon.offsetUnits;
     case GL_PROVOKING_VERTEX: return state.shading.provokingVertex;
-    case GL_QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION: return true;
+    case GL_QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION: return context.isCore() ? Value() : Value(true);
     case GL_SCISSOR_BOX: return asArray(state.scissor.box);
     case GL_SHADE_MODEL: return state.shading.model;
     case GL_SUBPIXEL_BITS: return 8;
