@@ -1,4 +1,5 @@
 // The driver as a guest in someone else's process: hostile shaders, time, memory, forks, exits and threads.
+#include <dlfcn.h>
 #include <malloc.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -8,10 +9,13 @@
 #include <atomic>
 #include <cfenv>
 #include <climits>
+#include <clocale>
 #include <cmath>
 #include <csignal>
+#include <filesystem>
 #include <fstream>
 #include <thread>
+#include <tuple>
 
 #include "api/harness.h"
 
@@ -45,7 +49,7 @@ std::vector<Color> renderScene() {
     glLoadIdentity();
     glRotated(31.3, 0.3, 0.7, 0.9);
     glBegin(GL_TRIANGLES);
-    for (const auto [x, y] : {std::array{-0.7, -0.6}, {0.9, -0.1}, {0.1, 0.8}}) glColor3d(0.3, 0.7, x), glVertex2d(x, y);
+    for (const auto& [x, y] : {std::array{-0.7, -0.6}, {0.9, -0.1}, {0.1, 0.8}}) glColor3d(0.3, 0.7, x), glVertex2d(x, y);
     glEnd();
     return readColors();
 }
@@ -185,6 +189,51 @@ void exitInMidFrame() {
 }
 
 TEST_F(HostProcess, ExitsInMidFrame) { EXPECT_EXIT(exitInMidFrame(), testing::ExitedWithCode(0), ""); }
+
+void unloadInMidFrame() {
+    void* library = dlopen("libOSMesa.so.8", RTLD_NOW);
+    const auto call = [&]<class... Arguments>(const char* name, Arguments... arguments) {
+        return reinterpret_cast<void* (*)(Arguments...)>(dlsym(library, name))(arguments...);
+    };
+    constexpr int kSide = 512;
+    std::vector<Color> pixels(size_t{kSide} * kSide);
+    call("OSMesaMakeCurrent", call("OSMesaCreateContext", GL_RGBA, nullptr), pixels.data(), GL_UNSIGNED_BYTE, kSide, kSide);
+    requireTessera(static_cast<const GLubyte*>(call("glGetString", GL_RENDERER)));
+    call("glRecti", -1, -1, 1, 1);
+    call("glFinish");
+    EXPECT_EQ(pixels.back(), kWhite);
+    call("glRecti", -1, -1, 1, 1);
+    EXPECT_EQ(dlclose(library), 0);
+    EXPECT_FALSE(renderInNewContext().empty());
+    exitWithVerdict();
+}
+
+TEST_F(HostProcess, UnloadsTheDriverInMidFrame) { EXPECT_EXIT(unloadInMidFrame(), testing::ExitedWithCode(0), ""); }
+
+// Compiles a locale of its own, as a machine may have none.
+void useDecimalComma() {
+    const std::filesystem::path folder = testing::TempDir() + "tessera-locale-" + std::to_string(getpid());
+    std::filesystem::create_directory(folder);
+    std::ofstream(folder / "characters") << "CHARMAP\n<U0000>..<U007F> \\x00\nEND CHARMAP\n";
+    std::ofstream(folder / "source") << "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\ngrouping 3\nEND LC_NUMERIC\n";
+    // It warns about the missing categories, so its status says nothing.
+    std::ignore = std::system(("cd " + folder.string() + " && localedef -c -f ./characters -i ./source ./comma").c_str());
+    setenv("LOCPATH", folder.c_str(), 1);
+    std::setlocale(LC_NUMERIC, "comma");
+    std::filesystem::remove_all(folder);
+}
+
+void renderWithDecimalComma() {
+    const std::vector<Color> expected = renderInNewContext();
+    useDecimalComma();
+    EXPECT_TRUE(renderInNewContext() == expected);
+    EXPECT_EQ(std::to_string(0.5), "0,500000");
+    exitWithVerdict();
+}
+
+TEST_F(HostProcess, KeepsItsLocaleAndItChangesNoPixel) {
+    EXPECT_EXIT(renderWithDecimalComma(), testing::ExitedWithCode(0), "");
+}
 
 TEST_F(HostProcess, ForksChildrenThatRenderWhileAnotherThreadDoes) {
     const Context inherited(Api::Compatibility);

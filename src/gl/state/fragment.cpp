@@ -80,7 +80,6 @@ void updateColors(Context& context, pipeline::OutputState& output) {
                 GL_INVALID_OPERATION, "draw buffer {} holds integers, which only a fragment shader can write", i);
     }
     output.blendColor = color.blendColor;
-    if (output.clampColor) std::transform(color.blendColor.begin(), color.blendColor.end(), output.blendColor.begin(), saturate<float>);
 }
 
 // ---- Commands

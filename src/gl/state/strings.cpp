@@ -1,5 +1,5 @@
 // glGetString and the list of extensions.
-#include <set>
+#include <atomic>
 
 #include "gl/dispatch/tables.h"
 #include "gl/state/tables.h"
@@ -41,12 +41,20 @@ std::string stringState(Context& context, GLenum name) {
     }
 }
 
-// Clients keep these strings beyond the life of their context. There are only a handful.
+// Clients keep these strings beyond the life of their context. There are only a handful, and the list has no lock that
+// a fork could catch held.
 const char* permanent(std::string string) {
-    static std::mutex lock;
-    static auto& strings = *new std::set<std::string>;
-    const std::lock_guard guard(lock);
-    return strings.insert(std::move(string)).first->c_str();
+    struct Node {
+        std::string string;
+        const Node* next;
+    };
+    static std::atomic<const Node*> first = nullptr;
+    for (const Node* node = first; node; node = node->next) {
+        if (node->string == string) return node->string.c_str();
+    }
+    auto* added = new Node{std::move(string), first};
+    while (!first.compare_exchange_weak(added->next, added)) continue;
+    return added->string.c_str();
 }
 
 const GLubyte* asBytes(const char* string) { return reinterpret_cast<const GLubyte*>(string); }
