@@ -70,4 +70,4 @@ portable:
 	packaging/build-portable
 
 clean:
-	rm -rf build build-debug build-lint build-portable build-sanitize
+	rm -rf build build-debug build-fuzz build-lint build-portable build-sanitize build-thread
