@@ -199,6 +199,7 @@ TEST_F(Textures, BadArgumentsGetTheirErrors) {
         {GL_INVALID_ENUM, [] { glTexStorage2D(GL_TEXTURE_2D, 1, GL_RGBA, 4, 4); }},
         {GL_INVALID_ENUM, [] { glTexParameteri(GL_TEXTURE_RECTANGLE, GL_TEXTURE_WRAP_S, GL_REPEAT); }},
         {GL_INVALID_ENUM, [] { glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP); }},
+        {GL_INVALID_ENUM, [] { glTexParameteri(GL_TEXTURE_2D_MULTISAMPLE, GL_TEXTURE_MIN_LOD, 0); }},
         {GL_INVALID_ENUM, [] { glTexParameterf(GL_TEXTURE_2D, GL_TEXTURE_BORDER_COLOR, 1); }},
         {GL_INVALID_VALUE,
          [] { glCompressedTexImage2D(GL_TEXTURE_2D, 0, GL_COMPRESSED_RED_RGTC1, 5, 4, 0, 8, nullptr); }},
@@ -218,6 +219,18 @@ TEST_F(LegacyTextures, DepthModeComesBeforeTheSwizzle) {
     glTexParameteri(GL_TEXTURE_2D, GL_DEPTH_TEXTURE_MODE, GL_ALPHA);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_SWIZZLE_G, GL_ALPHA);
     EXPECT_EQ(sampleLevel(0), (Color{0, 51, 0, 51}));
+}
+
+TEST_F(LegacyTextures, BorderColorQueriesClampFloatsAsFragmentsDo) {
+    std::array<float, 4> color = {2, -1, 0.5f, 1};
+    glTexParameterfv(GL_TEXTURE_2D, GL_TEXTURE_BORDER_COLOR, color.data());
+    glGetTexParameterfv(GL_TEXTURE_2D, GL_TEXTURE_BORDER_COLOR, color.data());
+    EXPECT_EQ(color, (std::array{1.f, 0.f, 0.5f, 1.f}));
+    const std::array<GLint, 4> integers = {INT_MAX, -1, 0, 7};
+    std::array<GLint, 4> queried = {};
+    glTexParameterIiv(GL_TEXTURE_2D, GL_TEXTURE_BORDER_COLOR, integers.data());
+    glGetTexParameterIiv(GL_TEXTURE_2D, GL_TEXTURE_BORDER_COLOR, queried.data());
+    EXPECT_EQ(queried, integers);
 }
 
 TEST_F(LegacyTextures, ABorderSurroundsTheTexels) {

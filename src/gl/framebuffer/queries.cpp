@@ -1,4 +1,5 @@
 // Queries of framebuffers, their attachments and renderbuffers.
+#include <algorithm>
 #include <bit>
 
 #include "gl/framebuffer/framebuffer.h"
@@ -51,15 +52,20 @@ unsigned drawBufferBits(const Context& context, Component component) {
 }
 
 std::array<bool, 4> signedComponents(pipeline::Format format) {
-    const PixelLayout layout = imageLayout(format);
-    std::array<bool, 4> isSigned = {};
-    for (size_t channel = 0; channel < isSigned.size(); ++channel) {
-        const Field field = layout.fields[channel];
-        isSigned[channel] = field.type == FieldType::Float
-                                ? field.bits >= 16
-                                : field.type == FieldType::Snorm || field.type == FieldType::Sint;
-    }
-    return isSigned;
+    using enum pipeline::Encoding;
+    const auto fields = pipeline::layoutOf(format).fields;
+    // Floats of fewer than 16 bits have no sign.
+    const auto isSigned = [&](size_t channel) {
+        const unsigned bits = fields[channel].bits;
+        return format.encoding == Float ? bits >= 16
+                                        : bits != 0 && (format.encoding == Snorm || format.encoding == Sint);
+    };
+    return {isSigned(0), isSigned(1), isSigned(2), isSigned(3)};
+}
+
+bool drawsIntegers(const Context& context, const Framebuffer& framebuffer) {
+    return std::any_of(framebuffer.drawBuffers.begin(), framebuffer.drawBuffers.end(),
+                       [&](GLenum buffer) { return formatOfBuffer(context, framebuffer, buffer).isInteger(); });
 }
 
 uint32_t sampleCount(const Context& context, const Framebuffer& framebuffer) {
@@ -195,7 +201,7 @@ Value queryFramebufferState(Context& context, GLenum name) {
     case GL_INDEX_MODE: return 0;
     case GL_RGBA_MODE: return true;
     case GL_RGBA_FLOAT_MODE_ARB: return drawFormat(context).encoding == pipeline::Encoding::Float;
-    case GL_RGBA_INTEGER_MODE_EXT: return drawFormat(context).isInteger();
+    case GL_RGBA_INTEGER_MODE_EXT: return drawsIntegers(context, draw);
     case GL_RGBA_SIGNED_COMPONENTS_EXT: return signedComponents(drawFormat(context));
     case GL_FRAMEBUFFER_SRGB_CAPABLE_EXT: return drawFormat(context).encoding == pipeline::Encoding::Srgb;
     default: break;

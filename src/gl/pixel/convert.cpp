@@ -69,7 +69,7 @@ void adjustRun(const Conversion& conversion, PixelKind kind, PixelRun& run) {
 
 bool sameBits(const PixelLayout& from, const PixelLayout& to) {
     if (from.bytes != to.bytes || from.isBitmap() || (to.padding.bits != 0 && to.padding != from.padding)) return false;
-    if (!hasColor(to.kind) && from.kind != to.kind) return false;
+    if (to.isPart || (!hasColor(to.kind) && from.kind != to.kind)) return false;
     for (size_t channel = 0; channel < 4; ++channel) {
         const Field field = to.fields[channel];
         const bool written = field.bits != 0 && (channel == 0 || field != to.fields[0]);

@@ -73,9 +73,11 @@ const InternalFormat* effectiveEsFormat(const InternalFormat& requested, ClientF
     // The extensions for S3TC and RGTC let the driver compress, but ETC is only ever given as blocks.
     if (requested.compression >= pipeline::Compression::Etc2Rgb) return nullptr;
     const ClientFormat natural = naturalClientFormat(requested.storage);
-    const bool formatSuits = client.format == natural.format || (requested.isCompressed() && client.format == GL_RGBA);
-    return formatSuits && (client.type == natural.type || takesWiderType(requested, client.type)) ? &requested
-                                                                                                  : nullptr;
+    const bool compresses = requested.isCompressed();
+    const bool formatSuits = client.format == natural.format || (compresses && client.format == GL_RGBA);
+    const bool typeSuits = client.type == natural.type || takesWiderType(requested, client.type) ||
+                           (compresses && client.type == GL_FLOAT);
+    return formatSuits && typeSuits ? &requested : nullptr;
 }
 
 bool esCanCopy(pipeline::Format source, const InternalFormat& format) {

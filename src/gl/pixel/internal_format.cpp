@@ -309,12 +309,12 @@ const InternalFormat* findInternalFormat(const Context& context, GLenum name) {
 
 bool isRenderable(const Context& context, const InternalFormat& format) {
     if (context.isEs()) return format.has(kEsRenderable);
-    return !format.isCompressed() && format.storage.packing != Bits999Exponent5;
+    return !format.isCompressed() && !format.has(kGenericCompressed);
 }
 
 bool isAttachmentFormat(const Context& context, const InternalFormat& format) {
     const bool isComponentCount = format.name <= 4;
-    if (isComponentCount || format.has(kGenericCompressed) || (context.isEs() && format.has(kUnsized))) return false;
+    if (isComponentCount || (context.isEs() && format.has(kUnsized))) return false;
     return isRenderable(context, format);
 }
 
@@ -327,13 +327,6 @@ const InternalFormat& sizedFormatOf(pipeline::Format storage) {
         return format.storage == storage && !format.has(kUnsized);
     });
     return found != std::end(kFormats) ? *found : *findInternalFormat(GL_RGBA8);
-}
-
-GLenum uncompressedName(const InternalFormat& format) {
-    if (format.storage.encoding != Srgb) return baseFormat(format.storage);
-    return std::find_if(std::begin(kFormats), std::end(kFormats),
-                        [&](const InternalFormat& candidate) { return candidate.storage == format.storage; })
-        ->name;
 }
 
 }  // namespace tessera::gl

@@ -64,8 +64,6 @@ int32_t maxSamples(const Context& context, const InternalFormat& format);
 
 // The plainest name for storage that came from the window system.
 const InternalFormat& sizedFormatOf(pipeline::Format storage);
-// The unsized format that a generic compressed one is stored as.
-GLenum uncompressedName(const InternalFormat& format);
 
 // The same bits, with no sRGB conversion.
 inline pipeline::Format withoutSrgb(pipeline::Format format) {

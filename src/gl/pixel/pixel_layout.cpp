@@ -192,6 +192,7 @@ PixelLayout PixelLayout::only(PixelKind part) const {
     if (kind != PixelKind::DepthStencil || part == kind) return *this;
     PixelLayout layout = *this;
     layout.kind = part;
+    layout.isPart = true;
     layout.fields[part == PixelKind::Depth ? kStencilChannel : kDepthChannel] = {};
     return layout;
 }
@@ -204,6 +205,11 @@ PixelLayout clientLayout(const Context& context, ClientFormat client) {
     require(format != nullptr, GL_INVALID_ENUM, "{} is not a pixel format", Enum{client.format});
     requireMatch(*format, *type, context.isEs() ? GL_INVALID_OPERATION : GL_INVALID_ENUM);
     return combine(*format, *type);
+}
+
+bool isIntegerFormat(GLenum clientFormat) {
+    const FormatRow* row = findRow(kFormats, clientFormat, kEverywhere);
+    return row && row->kind == PixelKind::Integer;
 }
 
 PixelKind kindOf(pipeline::Format format) {

@@ -31,10 +31,11 @@ struct PixelLayout {
     uint8_t wordBytes = 1;        // the unit of alignment and byte swapping; no field spans two words
     std::array<Field, 4> fields;  // by channel. Luminance repeats one field for red, green and blue
     Field padding;                // an image's unused alpha, which holds one
+    bool isPart = false;          // the pixel has other fields, whose bits must be left alone
 
     bool isBitmap() const { return bytes == 0; }
     bool isLuminance() const { return fields[0].bits != 0 && fields[0] == fields[1]; }
-    // Of a layout with depth and stencil, the fields of one. The bits of the other are then left alone.
+    // Of a layout with depth and stencil, the fields of one.
     PixelLayout only(PixelKind part) const;
 };
 
@@ -46,6 +47,8 @@ struct ClientFormat {
 
 // Raises the error for a format or type that the API lacks, or for a pair that does not go together.
 PixelLayout clientLayout(const Context& context, ClientFormat client);
+
+bool isIntegerFormat(GLenum clientFormat);
 
 // Luminance and intensity are in red alone, as GL reads them back. sRGB is not converted.
 PixelLayout imageLayout(pipeline::Format format);

@@ -20,8 +20,9 @@ struct Side {
 
 Side renderbufferSide(Context& context, GLuint name, GLint level, Offset offset) {
     const Renderbuffer* renderbuffer = context.shared->renderbuffers.find(name);
-    require(renderbuffer != nullptr, GL_INVALID_VALUE, "{} is not the name of a renderbuffer", name);
-    require(renderbuffer->image.format != nullptr, GL_INVALID_OPERATION, "renderbuffer {} has no storage", name);
+    require(context.shared->renderbuffers.isReserved(name), GL_INVALID_VALUE, "{} is not the name of a renderbuffer",
+            name);
+    require(renderbuffer && renderbuffer->image.format, GL_INVALID_OPERATION, "renderbuffer {} has no storage", name);
     require(level == 0, GL_INVALID_VALUE, "a renderbuffer has no level {}", level);
     return {renderbuffer->image, std::nullopt, offset};
 }
@@ -31,7 +32,8 @@ Side findSide(Context& context, GLuint name, GLenum target, GLint level, Offset 
     const Target found = findTarget(context, target);
     requireEnum(found.isBindable() && found.kind != TextureKind::Buffer, target, "target for image copies");
     Texture* texture = context.shared->textures.find(name);
-    require(texture != nullptr, GL_INVALID_VALUE, "{} is not the name of a texture", name);
+    require(context.shared->textures.isReserved(name), GL_INVALID_VALUE, "{} is not the name of a texture", name);
+    require(texture != nullptr, GL_INVALID_OPERATION, "texture {} has never been bound", name);
     require(texture->kind == found.kind, GL_INVALID_ENUM, "texture {} is not a {}", name, Enum{target});
     const Texture::Levels& levels = texture->levels();
     const bool needsMipmap = hasMipmaps(found.kind) && texture->parameters().sampler.mip != pipeline::MipFilter::None;

@@ -19,8 +19,10 @@ const SamplerParameters& samplerFor(const TextureUnit& unit, const Texture& text
 }
 
 // OES_depth_texture's unsized formats read as luminance.
-GLenum depthModeOf(const Context& context, const Texture& texture, const StoredImage& image) {
-    return context.isEs() && !image.isSized() ? GL_LUMINANCE : texture.parameters().depthMode;
+GLenum depthModeOf(const Context& context, const Texture& texture, const StoredImage& image, const TextureUse& use) {
+    if (context.isEs() && !image.isSized()) return GL_LUMINANCE;
+    const GLenum mode = texture.parameters().depthMode;
+    return mode == GL_ALPHA && use.scalarComparison ? GL_INTENSITY : mode;
 }
 
 // The sampler gives depth as (d, 0, 0, 1).
@@ -41,7 +43,7 @@ void describeBuffer(const Texture& texture, pipeline::TextureBinding& binding) {
     binding.texels = bufferTexels(texture);
 }
 
-void describeImages(const Context& context, const TextureUnit& unit, Texture& texture, bool shadow,
+void describeImages(const Context& context, const TextureUnit& unit, Texture& texture, const TextureUse& use,
                     pipeline::TextureBinding& binding) {
     const SamplerParameters& sampler = samplerFor(unit, texture);
     const StoredImage& base = *texture.levels().baseImage;
@@ -54,8 +56,8 @@ void describeImages(const Context& context, const TextureUnit& unit, Texture& te
     mode.wrap = sampler.wrap;
     mode.swizzle = texture.parameters().swizzle;
     if (mode.format.hasDepth()) {
-        mode.swizzle = throughDepthMode(mode.swizzle, depthModeOf(context, texture, base));
-        mode.compares = sampler.compares && shadow;
+        mode.swizzle = throughDepthMode(mode.swizzle, depthModeOf(context, texture, base, use));
+        mode.compares = sampler.compares && use.shadow;
         mode.compare = sampler.compare;
     }
     mode.seamless = context.render->seamlessCubeMaps;
@@ -76,7 +78,7 @@ void describe(Context& context, const TextureUse& use, pipeline::TextureBinding&
     if (use.kind == TextureKind::Buffer) {
         describeBuffer(texture, binding);
     } else if (texture.isComplete(context, samplerFor(unit, texture))) {
-        describeImages(context, unit, texture, use.shadow, binding);
+        describeImages(context, unit, texture, use, binding);
     }
 }
 

@@ -1,6 +1,8 @@
 // glTexParameter and glGetTexParameter, and their direct forms.
 #include <algorithm>
+#include <bit>
 
+#include "gl/state/render_state.h"
 #include "gl/texture/enum_map.h"
 #include "gl/texture/targets.h"
 
@@ -62,12 +64,18 @@ void setParameter(Context& context, Texture& texture, GLenum name, Parameter val
     requireEnum(context.knows(name), name, "texture parameter");
     TextureParameters parameters = texture.parameters();
     if (!setOwnParameter(parameters, name, value)) {
+        require(!isMultisample(texture.kind) || !getSamplerParameter(parameters.sampler, name), noSampler,
+                "a multisample texture has no {}", Enum{name});
         requireEnum(setSamplerParameter(context, parameters.sampler, name, value), name, "texture parameter");
-        require(!isMultisample(texture.kind), noSampler, "a multisample texture has no {}", Enum{name});
     }
     if (texture.kind == TextureKind::Rectangle) requireSuitsRectangle(parameters.sampler);
     require(hasMipmaps(texture.kind) || parameters.baseLevel == 0, GL_INVALID_OPERATION,
             "a {} texture has only level 0", Enum{targetOf(texture.kind)});
+    if (texture.isImmutable()) {
+        const int32_t last = texture.immutableLevels() - 1;
+        if (name == GL_TEXTURE_BASE_LEVEL) parameters.baseLevel = std::min(parameters.baseLevel, last);
+        if (name == GL_TEXTURE_MAX_LEVEL) parameters.maxLevel = std::min(parameters.maxLevel, last);
+    }
     texture.setParameters(context, parameters);
 }
 
@@ -90,7 +98,12 @@ Value findParameter(const Texture& texture, GLenum name) {
     }
 }
 
-Value getParameter(const Context& context, const Texture& texture, GLenum name) {
+Value getParameter(Context& context, const Texture& texture, GLenum name) {
+    const SamplerParameters& sampler = texture.parameters().sampler;
+    if (name == GL_TEXTURE_BORDER_COLOR && context.isCompatibility() && !sampler.borderIsInteger &&
+        clampsColor(context, context.render->color.clampFragmentColor)) {
+        return queriedColor(context, std::bit_cast<Vector4>(sampler.border));
+    }
     const Value value = findParameter(texture, name);
     requireEnum(value && (context.knows(name) || name == GL_TEXTURE_IMMUTABLE_LEVELS), name, "texture parameter");
     return value;

@@ -28,12 +28,14 @@ constexpr ComponentQuery kComponentQueries[] = {
     {Component::Stencil, GL_TEXTURE_STENCIL_SIZE, GL_TEXTURE_STENCIL_SIZE},
 };
 
-Value findComponentParameter(pipeline::Format format, GLenum name) {
+Value findComponentParameter(const InternalFormat& format, GLenum name) {
     for (const ComponentQuery& query : kComponentQueries) {
         if (name != query.size && name != query.type) continue;
-        const unsigned bits = componentBits(format, query.component);
+        const bool isDxt3Alpha =
+            format.compression == pipeline::Compression::Dxt3 && query.component == Component::Alpha;
+        const unsigned bits = isDxt3Alpha ? 4 : componentBits(format.storage, query.component);
         if (name == query.size) return bits;
-        return bits != 0 ? componentType(format) : GL_NONE;
+        return bits != 0 ? componentType(format.storage) : GL_NONE;
     }
     return {};
 }
@@ -47,13 +49,13 @@ Value findImageParameter(TextureKind kind, const ImageSpecification& image, GLen
     case GL_TEXTURE_DEPTH: return size.depth;
     case GL_TEXTURE_BORDER: return image.border;
     case GL_TEXTURE_INTERNAL_FORMAT:
-        return format.has(InternalFormat::kGenericCompressed) ? uncompressedName(format) : image.requested;
+        return format.has(InternalFormat::kGenericCompressed) ? baseFormat(format.storage) : image.requested;
     case GL_TEXTURE_SHARED_SIZE: return format.storage.packing == pipeline::Packing::Bits999Exponent5 ? 5 : 0;
     case GL_TEXTURE_COMPRESSED: return format.isCompressed();
     case GL_TEXTURE_SAMPLES: return image.samples;
     case GL_TEXTURE_FIXED_SAMPLE_LOCATIONS: return image.fixedSampleLocations;
     case GL_TEXTURE_BUFFER_DATA_STORE_BINDING: return 0;
-    default: return findComponentParameter(format.storage, name);
+    default: return findComponentParameter(format, name);
     }
 }
 

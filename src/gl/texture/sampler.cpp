@@ -77,7 +77,11 @@ bool setSamplerParameter(Context& context, SamplerParameters& parameters, GLenum
     case GL_TEXTURE_MAX_LOD: parameters.maxLod = value.asFloat(); break;
     case GL_TEXTURE_LOD_BIAS: parameters.lodBias = value.asFloat(); break;
     case GL_TEXTURE_MAX_ANISOTROPY_EXT: parameters.maxAnisotropy = checkedAnisotropy(value.asFloat()); break;
-    case GL_TEXTURE_BORDER_COLOR: parameters.border = value.asBits(); break;
+    case GL_TEXTURE_BORDER_COLOR:
+        parameters.border = value.asBits();
+        parameters.borderIsInteger =
+            value.type() == Parameter::Type::PureInt || value.type() == Parameter::Type::PureUint;
+        break;
     default: return false;
     }
     return true;

@@ -15,6 +15,7 @@ struct SamplerParameters {
     pipeline::Compare compare = pipeline::Compare::LessEqual;
     float minLod = -1000, maxLod = 1000, lodBias = 0, maxAnisotropy = 1;
     Bits4 border = {};
+    bool borderIsInteger = false;
 };
 
 struct Sampler : Object {

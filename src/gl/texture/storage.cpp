@@ -65,6 +65,7 @@ void specifyLevels(Context& context, Destination destination, int32_t levels, Im
     Texture& texture = *destination.texture;
     requireValidSize(kind, 0, image.size);
     requireMutable(texture);
+    requireFitsInMemory(shapeOf(kind, image));
     texture.dropImages(context);
     for (int32_t level = 0; level < levels; ++level, image.size = nextLevelSize(kind, image.size)) {
         for (int32_t face = 0; face < texture.faceCount(); ++face) texture.specify(context, level, face, image);

@@ -46,7 +46,8 @@ struct StoredImage : ImageSpecification {
 
 // Generated code addresses an image with 31 bits.
 bool fitsInMemory(const pipeline::ImageShape& shape);
-// Fails with GL_OUT_OF_MEMORY.
+// These fail with GL_OUT_OF_MEMORY.
+void requireFitsInMemory(const pipeline::ImageShape& shape);
 std::shared_ptr<pipeline::Image> allocateImage(Context& context, const pipeline::ImageShape& shape);
 
 }  // namespace tessera::gl

@@ -34,9 +34,13 @@ bool fitsInMemory(const pipeline::ImageShape& shape) {
     return texels * pipeline::layoutOf(shape.format).bytes < uint64_t{1} << 31;
 }
 
-std::shared_ptr<pipeline::Image> allocateImage(Context& context, const pipeline::ImageShape& shape) {
+void requireFitsInMemory(const pipeline::ImageShape& shape) {
     require(fitsInMemory(shape), GL_OUT_OF_MEMORY, "an image of {}x{}x{} texels would take 2 GiB or more", shape.width,
             shape.height, shape.layers);
+}
+
+std::shared_ptr<pipeline::Image> allocateImage(Context& context, const pipeline::ImageShape& shape) {
+    requireFitsInMemory(shape);
     return context.device.createImage(shape);
 }
 
@@ -63,9 +67,10 @@ pipeline::ImageShape shapeOf(TextureKind kind, const ImageSpecification& specifi
 
 Texture::Texture(GLuint objectName, TextureKind textureKind, Api api) : Object(objectName), kind(textureKind) {
     if (api == Api::Compatibility) parameters_.depthMode = GL_LUMINANCE;
-    if (kind == TextureKind::Rectangle) {
+    if (!hasMipmaps(kind)) {
         parameters_.sampler.wrap.fill(pipeline::Wrap::ClampToEdge);
-        parameters_.sampler.minify = pipeline::Filter::Linear;
+        parameters_.sampler.minify = parameters_.sampler.magnify =
+            isMultisample(kind) ? pipeline::Filter::Nearest : pipeline::Filter::Linear;
         parameters_.sampler.mip = pipeline::MipFilter::None;
     }
     if (kind == TextureKind::Buffer)

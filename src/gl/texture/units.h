@@ -17,6 +17,7 @@ struct TextureUse {
     TextureKind kind = TextureKind::None;
     pipeline::Encoding result = pipeline::Encoding::Float;  // or Sint or Uint
     bool shadow = false;
+    bool scalarComparison = false;  // as in GLSL 1.30, where a depth mode of GL_ALPHA must not hide the result
     bool operator==(const TextureUse&) const = default;
 };
 
