@@ -35,6 +35,8 @@ if(TESSERA_DRIVER_ONLY)
     return()
 endif()
 
+add_subdirectory(tools/kit)
+add_subdirectory(tools/workbench)
 add_subdirectory(examples)
 add_subdirectory(bench)
 

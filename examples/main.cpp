@@ -13,7 +13,7 @@ constexpr ivec2 kPictureSize = {240, 180}, kSheetCellSize = {400, 300};
 using Exhibits = std::vector<Exhibit>;
 
 Image renderOnce(const Exhibit& exhibit, const Setup& setup) {
-    const HeadlessContext context(exhibit, setup.size);
+    const HeadlessContext context({exhibit.api, setup.size, exhibit.samples});
     const std::unique_ptr<Scene> scene = startScene(exhibit, setup);
     const Frame frame = scene->frameAt(setup.size, setup.time);
     std::printf("%s on %s\n%s", exhibit.name.c_str(), rendererName().c_str(), scene->report(frame).c_str());
@@ -38,7 +38,7 @@ Image renderSheet(const Exhibits& chosen, const Setup& setup) {
 
 // The first frame, which compiles the shaders, is not timed. Animation advances at 60 frames a second on any driver.
 void benchmark(const Exhibit& exhibit, const Setup& setup, int frames) {
-    const HeadlessContext context(exhibit, setup.size);
+    const HeadlessContext context({exhibit.api, setup.size, exhibit.samples});
     const std::unique_ptr<Scene> scene = startScene(exhibit, setup);
     const auto drawFrame = [&](int number) {
         scene->render(scene->frameAt(setup.size, setup.time + static_cast<float>(number) / 60));

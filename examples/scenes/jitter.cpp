@@ -33,9 +33,7 @@ public:
         glDisable(GL_DEPTH_TEST);
         glBlendFunc(GL_ONE, GL_ONE);
         for (int pass = 0; pass < kPasses; ++pass) {
-            Frame shifted = frame;
-            shifted.projection = translation({2.0f * offsetOf(pass) / vec2(frame.size), 0}) * frame.projection;
-            shifted.loadMatrices();
+            loadFixedMatrices(frame.view, translation({2.0f * offsetOf(pass) / vec2(frame.size), 0}) * frame.projection);
             single_.bind(frame.size);
             glClear(GL_COLOR_BUFFER_BIT);
             drawSpokes(frame.time);
@@ -55,7 +53,7 @@ public:
 
 private:
     void copy(const Target& source, float weight) const {
-        Frame{.view = mat4(1), .projection = mat4(1)}.loadMatrices();
+        loadFixedMatrices(mat4(1), mat4(1));
         glBindTexture(GL_TEXTURE_2D, source.texture());
         glEnable(GL_TEXTURE_2D);
         glColor3f(weight, weight, weight);

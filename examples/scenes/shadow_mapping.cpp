@@ -1,6 +1,4 @@
 // Shadow mapping: what the sun sees is drawn into a depth texture, and whatever lies behind that is in shadow.
-#include <glm/ext/matrix_clip_space.hpp>
-
 #include "examples/support/scene.h"
 
 namespace gallery {

@@ -1,9 +1,11 @@
 // Noise and pictures that several scenes use. Nothing here is random: every run gives the same.
 #pragma once
 
-#include "examples/support/image.h"
+#include "tools/kit/image.h"
 
 namespace gallery {
+
+using namespace kit;
 
 // These give values from 0 to 1.
 float hash(int x, int y = 0);

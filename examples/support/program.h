@@ -3,9 +3,11 @@
 
 #include <string>
 
-#include "examples/support/gl.h"
+#include "tools/kit/gl.h"
 
 namespace gallery {
+
+using namespace kit;
 
 // The locations of the attributes with these names, in every program.
 enum Attribute : GLuint { kPosition, kNormal, kUv, kTangent };

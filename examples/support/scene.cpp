@@ -2,7 +2,6 @@
 #include "examples/support/scene.h"
 
 #include <algorithm>
-#include <glm/ext/matrix_clip_space.hpp>
 #include <tuple>
 
 namespace gallery {
@@ -15,21 +14,8 @@ std::vector<Exhibit>& registry() {
 
 }  // namespace
 
-vec3 Camera::eye() const {
-    return target + vec3(rotation(yaw, kAxisY) * rotation(-pitch, kAxisX) * vec4(0, 0, distance, 1));
-}
-
-void Frame::loadMatrices() const {
-    glMatrixMode(GL_PROJECTION);
-    glLoadMatrixf(&projection[0][0]);
-    glMatrixMode(GL_MODELVIEW);
-    glLoadMatrixf(&view[0][0]);
-}
-
 Frame Scene::frameAt(ivec2 size, float time) const {
-    const float aspect = static_cast<float>(size.x) / static_cast<float>(size.y);
-    return {size, time, camera.eye(), glm::lookAt(camera.eye(), camera.target, kAxisY),
-            glm::perspective(glm::radians(40.0f), aspect, 0.5f, 100.0f)};
+    return {size, time, camera.eye(), camera.view(), Camera::projection(size, 0.5f, 100)};
 }
 
 void Scene::render(const Frame& frame) {

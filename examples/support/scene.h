@@ -5,22 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "examples/support/gl.h"
-#include "examples/support/image.h"
 #include "examples/support/mesh.h"
 #include "examples/support/patterns.h"
 #include "examples/support/program.h"
-#include "examples/support/target.h"
+#include "tools/kit/camera.h"
+#include "tools/kit/context.h"
+#include "tools/kit/target.h"
 
 namespace gallery {
-
-// Looks at a target from a distance. Angles are in radians.
-struct Camera {
-    vec3 target = {0, 0, 0};
-    float distance = 5, yaw = 0.5f, pitch = 0.35f;
-
-    vec3 eye() const;
-};
 
 struct Frame {
     ivec2 size;
@@ -28,8 +20,7 @@ struct Frame {
     vec3 eye;
     mat4 view, projection;
 
-    // For fixed function and GLSL's built-in matrices. Leaves the modelview matrix selected.
-    void loadMatrices() const;
+    void loadMatrices() const { loadFixedMatrices(view, projection); }
 };
 
 constexpr vec4 kBackground = {0.11f, 0.13f, 0.18f, 1};
@@ -51,8 +42,6 @@ public:
 
     Camera camera;
 };
-
-enum class Api : uint8_t { Gl21, Es20, Core33 };
 
 struct Exhibit {
     std::string name;

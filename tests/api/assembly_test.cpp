@@ -198,6 +198,7 @@ TEST_F(Assembly, InvariantPositionsHaveTheDepthAndClippingOfFixedFunction) {
     glClipPlane(GL_CLIP_PLANE0, plane);
     glEnable(GL_CLIP_PLANE0);
     glEnable(GL_DEPTH_TEST);
+    glClear(GL_DEPTH_BUFFER_BIT);
     drawRectangle();
     const std::vector<Color> fixed = readColors();
     ASSERT_EQ(colorAt(kSize / 2, kSize / 2), kWhite);

@@ -10,6 +10,8 @@ namespace tessera::tool {
 
 // Becomes the program, so its exit status and signals are the caller's. Returns only if it cannot be started.
 int run(const DriverOptions& options, const std::vector<std::string>& command);
+// Becomes tessera-workbench, which has `render` and `view` and the libraries that they need.
+int workbench(std::vector<std::string> arguments);
 int env(const DriverOptions& options);
 int info(const DriverOptions& options, bool listExtensions);
 

@@ -49,7 +49,12 @@ int parseAndRun(int argc, char** argv) {
         "Example: tessera check phong.vert phong.frag\n"
         "With several files for a stage, those whose names differ only in the ending are linked.");
 
+    app.add_subcommand("render", "Draw shaders to pictures or video, without a window");
+    app.add_subcommand("view", "Show shaders in a window, and reload them when they are saved");
     char** const end = argv + argc;
+    if (argc > 1 && (argv[1] == std::string_view("render") || argv[1] == std::string_view("view")))
+        return workbench({argv + 1, end});
+
     char** const separator = std::find(argv, end, std::string_view("--"));
     CLI11_PARSE(app, static_cast<int>(separator - argv), argv);
 

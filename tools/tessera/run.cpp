@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <stdexcept>
 
 #include "commands.h"
 
@@ -20,6 +21,14 @@ int run(const DriverOptions& options, const std::vector<std::string>& command) {
     const int error = errno;
     std::fprintf(stderr, "tessera: cannot run %s: %s\n", arguments[0], std::strerror(error));
     return error == ENOENT ? kNotFound : kCannotExecute;
+}
+
+int workbench(std::vector<std::string> arguments) {
+    const std::filesystem::path program = std::filesystem::canonical("/proc/self/exe").replace_filename("tessera-workbench");
+    if (!std::filesystem::exists(program))
+        throw std::runtime_error(arguments[0] + " needs " + program.string() + ", which this installation leaves out");
+    arguments.insert(arguments.begin(), program);
+    return run({}, arguments);
 }
 
 }  // namespace tessera::tool

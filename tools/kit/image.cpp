@@ -1,15 +1,17 @@
 // Paints, loads, saves and uploads images.
-#include "examples/support/image.h"
+#include "tools/kit/image.h"
 
 #include <stb_easy_font.h>
 #include <stb_image.h>
 #include <stb_image_write.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <memory>
 #include <stdexcept>
+#include <system_error>
 
-namespace gallery {
+namespace kit {
 
 void Image::paste(const Image& other, ivec2 corner) {
     const ivec2 first = glm::max(corner, 0), end = glm::min(corner + other.size, size);
@@ -19,11 +21,20 @@ void Image::paste(const Image& other, ivec2 corner) {
     }
 }
 
+std::vector<uint8_t> Image::topDownRgb() const {
+    std::vector<uint8_t> bytes(3 * pixels.size());
+    uint8_t* next = bytes.data();
+    for (size_t row = size.y; row-- > 0;) {
+        for (int x = 0; x < size.x; ++x) next = std::copy_n(&pixels[row * size.x + x].r, 3, next);
+    }
+    return bytes;
+}
+
 Image paint(ivec2 size, const std::function<vec3(vec2)>& color) {
     Image image(size);
     for (int y = 0; y < size.y; ++y) {
         for (int x = 0; x < size.x; ++x)
-            image.at({x, y}) = Pixel(glm::clamp(color((vec2(x, y) + 0.5f) / vec2(size)), 0.0f, 1.0f) * 255.0f + 0.5f);
+            image.at({x, y}) = {glm::clamp(color((vec2(x, y) + 0.5f) / vec2(size)), 0.0f, 1.0f) * 255.0f + 0.5f, 255};
     }
     return image;
 }
@@ -48,7 +59,7 @@ Image lettering(std::string text, int scale) {
 Image loadImage(const std::string& path) {
     ivec2 size;
     stbi_set_flip_vertically_on_load(true);
-    const std::unique_ptr<void, void (*)(void*)> bytes(stbi_load(path.c_str(), &size.x, &size.y, nullptr, 3),
+    const std::unique_ptr<void, void (*)(void*)> bytes(stbi_load(path.c_str(), &size.x, &size.y, nullptr, 4),
                                                        stbi_image_free);
     if (!bytes) throw std::runtime_error("cannot read " + path + ": " + stbi_failure_reason());
     Image image(size);
@@ -57,22 +68,18 @@ Image loadImage(const std::string& path) {
 }
 
 void savePng(const Image& image, const std::string& path) {
-    stbi_flip_vertically_on_write(true);
-    if (!stbi_write_png(path.c_str(), image.size.x, image.size.y, 3, image.pixels.data(), 0))
-        throw std::runtime_error("cannot write " + path);
+    if (!stbi_write_png(path.c_str(), image.size.x, image.size.y, 3, image.topDownRgb().data(), 0))
+        throw std::system_error(errno, std::generic_category(), "cannot write " + path);
 }
 
 Image readFramebuffer(ivec2 size) {
     Image image(size);
-    std::vector<glm::vec<4, uint8_t>> rgba(image.pixels.size());  // the one format that every API can read
-    glReadPixels(0, 0, size.x, size.y, GL_RGBA, GL_UNSIGNED_BYTE, rgba.data());
-    std::copy(rgba.begin(), rgba.end(), image.pixels.begin());
+    glReadPixels(0, 0, size.x, size.y, GL_RGBA, GL_UNSIGNED_BYTE, image.pixels.data());
     return image;
 }
 
 void uploadImage(GLenum target, const Image& image) {
-    glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
-    glTexImage2D(target, 0, GL_RGB, image.size.x, image.size.y, 0, GL_RGB, GL_UNSIGNED_BYTE, image.pixels.data());
+    glTexImage2D(target, 0, GL_RGBA, image.size.x, image.size.y, 0, GL_RGBA, GL_UNSIGNED_BYTE, image.pixels.data());
 }
 
 GLuint createTexture(GLenum target, GLint wrap, bool mipmapped) {
@@ -92,4 +99,4 @@ GLuint mipmappedTexture(const Image& image, GLint wrap) {
     return texture;
 }
 
-}  // namespace gallery
+}  // namespace kit

@@ -5,20 +5,23 @@
 #include <string>
 #include <vector>
 
-#include "examples/support/gl.h"
+#include "tools/kit/gl.h"
 
-namespace gallery {
+namespace kit {
 
-using Pixel = glm::vec<3, uint8_t>;
+using Pixel = glm::vec<4, uint8_t>;
 
 // Rows run from the bottom up, as in GL, and are not padded.
 struct Image {
-    explicit Image(ivec2 imageSize, Pixel fill = {0, 0, 0})
+    explicit Image(ivec2 imageSize, Pixel fill = {0, 0, 0, 255})
         : size(imageSize), pixels(static_cast<size_t>(size.x) * size.y, fill) {}
 
     Pixel& at(ivec2 place) { return pixels[static_cast<size_t>(place.y) * size.x + place.x]; }
     // What falls outside this image is left out.
     void paste(const Image& other, ivec2 corner);
+
+    // Three bytes a pixel, and the top row first.
+    std::vector<uint8_t> topDownRgb() const;
 
     ivec2 size;
     std::vector<Pixel> pixels;
@@ -31,7 +34,7 @@ Image lettering(std::string text, int scale);
 
 // These throw if the file cannot be read or written.
 Image loadImage(const std::string& path);
-void savePng(const Image& image, const std::string& path);
+void savePng(const Image& image, const std::string& path);  // without alpha, as a window would show it
 
 Image readFramebuffer(ivec2 size);
 
@@ -40,4 +43,4 @@ void uploadImage(GLenum target, const Image& image);
 GLuint createTexture(GLenum target, GLint wrap, bool mipmapped);
 GLuint mipmappedTexture(const Image& image, GLint wrap = GL_REPEAT);
 
-}  // namespace gallery
+}  // namespace kit

@@ -3,9 +3,9 @@
 
 #include <vector>
 
-#include "examples/support/gl.h"
+#include "tools/kit/gl.h"
 
-namespace gallery {
+namespace kit {
 
 class Target {
 public:
@@ -27,4 +27,4 @@ private:
 
 void bindDefaultFramebuffer(ivec2 size);
 
-}  // namespace gallery
+}  // namespace kit

@@ -8,7 +8,7 @@
 #include <glm/ext/matrix_transform.hpp>
 #include <glm/glm.hpp>
 
-namespace gallery {
+namespace kit {
 
 using glm::ivec2, glm::mat3, glm::mat4, glm::vec2, glm::vec3, glm::vec4;
 
@@ -20,4 +20,4 @@ inline mat4 rotation(float radians, vec3 axis) { return glm::rotate(mat4(1), rad
 inline mat4 scaling(vec3 factors) { return glm::scale(mat4(1), factors); }
 inline mat3 normalMatrix(const mat4& transform) { return glm::transpose(glm::inverse(mat3(transform))); }
 
-}  // namespace gallery
+}  // namespace kit

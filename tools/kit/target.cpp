@@ -1,11 +1,11 @@
 // Makes and binds framebuffer objects.
-#include "examples/support/target.h"
+#include "tools/kit/target.h"
 
 #include <stdexcept>
 
-#include "examples/support/image.h"
+#include "tools/kit/image.h"
 
-namespace gallery {
+namespace kit {
 
 Target::Target(const std::vector<GLint>& formats) : formats_(formats), textures_(formats.size()) {
     glGenFramebuffers(1, &framebuffer_);
@@ -44,4 +44,4 @@ void bindDefaultFramebuffer(ivec2 size) {
     glViewport(0, 0, size.x, size.y);
 }
 
-}  // namespace gallery
+}  // namespace kit
