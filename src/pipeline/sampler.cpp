@@ -187,7 +187,7 @@ private:
             second.setWhere(index == upper, value);
         });
         if (!mixes) return mixer_.color(first.get());
-        return mixer_.color(mixer_.mix(first.get(), second.get(), toFloat(lod & (kFixedOne - 1)) * (1.0f / kFixedOne)));
+        return mixer_.color(mixer_.mix(first.get(), second.get(), lod));
     }
 
     Word4 sampleAlong(const Footprint& covered, const SamplePoint& centre, Int lod) const {

@@ -1,8 +1,6 @@
 // Each axis gives one or two taps and a weight; the texels there are then mixed along x, y and z in turn.
 #include "pipeline/sampling/filter.h"
 
-#include <bit>
-
 #include "ir/math.h"
 #include "pipeline/compare.h"
 
@@ -15,19 +13,14 @@ using namespace ir;
 constexpr uint32_t kFixedPointMask = 0x7f807f80;
 constexpr float kFixedPointUnit = 1.0f / 255 / 128;
 
-// -weight in both halves, as a signed fraction: unlike one, minus one has such a form.
-Int negatedFixedPointWeight(Float weight) { return pickBytes(bitsOf(0x1.8p15f - weight) << 7, {0, 1, 0, 1}); }
-
-// Positions count texels from the centre of the first, plus this. The sum's last place is 1 / kFixedOne, so its bits
-// are the position in fixed point, and a coordinate that is off a texel's centre by a hair reads that texel alone.
-constexpr float kOrigin = 0x1p15f + 4;
-constexpr uint32_t kOriginBits = std::bit_cast<uint32_t>(kOrigin);
+Float fractionOf(Weight weight) { return toFloat(weight & (kFixedOne - 1)) * (1.0f / kFixedOne); }
+Weight weightOf(Float fraction) { return roundToInt(min(fraction * float{kFixedOne}, kFixedOne - 1.0f)); }
 
 Int indexAt(Float position) { return (bitsOf(position) >> kFractionBits) - (kOriginBits >> kFractionBits); }
 
 struct Axis {
     Taps taps;
-    Float weight;           // of the second tap
+    Weight weight = 0;      // of the second tap
     Float coverage = 1.0f;  // the share of the filter that is not in the border
 };
 
@@ -58,17 +51,17 @@ Axis filteredAxis(const SamplerMode& mode, const Level& level, const SamplePoint
     Axis axis;
     Taps& taps = axis.taps;
     taps.count = mode.minify == Filter::Linear || mode.magnify == Filter::Linear ? 2 : 1;
-    taps.estimate = bitsOf(position) - (kOriginBits - (taps.count == 1 ? kFixedOne / 2 : 0));
+    taps.position = bitsOf(position);
     if (wrap == Wrap::Repeat) {
         const Int last = level.size(index) - 1, first = minUnsigned(indexAt(position), last);
         taps.at = {first, select(first == last, Int(0), first + 1)};
-        axis.weight = fract(position);
+        axis.weight = bitsOf(position);
         return axis;
     }
     const float margin = mode.seamless ? 0.5f : 0;
     const Float bounded = clamp(position, kOrigin - margin, size + (kOrigin - 1 + margin));
     taps.at = {indexAt(bounded), indexAt(bounded) + 1};
-    axis.weight = fract(bounded);
+    axis.weight = bitsOf(bounded);
     if (wrap == Wrap::ClampToBorder || wrap == Wrap::Clamp) axis.coverage = max(1.0f - abs(position - bounded), 0.0f);
     return axis;
 }
@@ -87,13 +80,14 @@ TexelBox readRepeating(const Level& level, const Taps& columns, const Taps& rows
 
 // A cube's corner has no fourth texel, and takes the mean of the other three. Here both taps beyond x read one texel,
 // so two new weights can give each of the three its share.
-std::array<Float, 2> cornerWeights(const Axis& x, const Axis& y) {
+std::array<Weight, 2> cornerWeights(const Axis& x, const Axis& y) {
     const auto outwards = [](const Axis& axis, Float weight) {
         return select(axis.taps.at[0] < 0, 1.0f - weight, weight);
     };
-    const Float beyondX = outwards(x, x.weight), beyondY = outwards(y, y.weight);
+    const Float beyondX = outwards(x, fractionOf(x.weight)), beyondY = outwards(y, fractionOf(y.weight));
     const Float moved = beyondX * beyondY * (2.0f / 3);
-    return {outwards(x, beyondX - moved), outwards(y, (beyondY - moved) / (1.0f - (beyondX - moved)))};
+    return {weightOf(outwards(x, beyondX - moved)),
+            weightOf(outwards(y, (beyondY - moved) / (1.0f - (beyondX - moved))))};
 }
 
 TexelBox gatherAcrossEdges(const Level& level, const Taps& columns, const Taps& rows, Int face) {
@@ -110,7 +104,7 @@ TexelBox gatherAcrossEdges(const Level& level, const Taps& columns, const Taps& 
 // Also changes the weights at corners.
 TexelBox readSeamless(const Level& level, Axis& x, Axis& y, Int face) {
     const auto crosses = [&](const Axis& axis) { return !lessUnsigned(axis.taps.at[0], level.size(0) - 1); };
-    const Variable<Float> weightX(x.weight), weightY(y.weight);
+    const Variable<Weight> weightX(x.weight), weightY(y.weight);
     const BoxVariables box(2, 2, level.planes());
     const auto withinFace = [&] { box.set(level.read(x.taps, y.taps, level.slice(face))); };
     const auto acrossEdges = [&] {
@@ -123,6 +117,35 @@ TexelBox readSeamless(const Level& level, Axis& x, Axis& y, Int face) {
     x.weight = weightX.get();
     y.weight = weightY.get();
     return box.get();
+}
+
+Word4 mixAlong(const Mixer& mixer, const Axis& axis, FunctionRef<Word4(unsigned)> valueAt) {
+    const Word4 first = valueAt(0);
+    return axis.taps.count == 1 ? first : mixer.mix(first, valueAt(1), axis.weight);
+}
+
+Word4 filterSlice(const SamplerMode& mode, const Mixer& mixer, const Level& level, Axis x, Axis y, Int layer) {
+    const Int slice = level.slice(layer);
+    const auto filterAll = [&] {
+        const bool repeats = mode.wrap[0] == Wrap::Repeat && x.taps.count == 2;
+        const TexelBox box = mode.seamless ? readSeamless(level, x, y, layer)
+                             : repeats     ? readRepeating(level, x.taps, y.taps, slice)
+                                           : level.read(x.taps, y.taps, slice);
+        return mixAlong(mixer, y, [&](unsigned j) {
+            return mixAlong(mixer, x, [&](unsigned i) { return mixer.unpack(box[2 * j + i]); });
+        });
+    };
+    const bool flat = mode.kind == TextureKind::Plane || mode.kind == TextureKind::Rectangle;
+    if (!level.hasWindows() || !flat || x.taps.count == 1) return filterAll();
+
+    // User interfaces and post-processing filter linearly, yet mostly read the centres of texels.
+    const WordVariables value(mixer.words());
+    const Bool offCentre = ((x.weight | y.weight) & (kFixedOne - 1)) != 0;
+    when(
+        inNoLane(offCentre | level.straysFromWindow(x.taps, y.taps, slice)),
+        [&] { value.set(mixer.alone(mixer.unpack(level.pick(x.taps, y.taps, slice)[0]))); },
+        [&] { value.set(filterAll()); });
+    return value.get();
 }
 
 }  // namespace
@@ -164,19 +187,24 @@ Word4 Mixer::unpack(const TexelWords& texel) const {
     return value;
 }
 
-Word4 Mixer::mix(const Word4& first, const Word4& second, Float weight) const {
+Word4 Mixer::mix(const Word4& first, const Word4& second, Weight weight) const {
     const bool mayBeInfinite = mode_.format.encoding == Encoding::Float && !reference_.present();
     Word4 value;
     for (unsigned i = 0; i < words_; ++i) {
         if (fixedPoint_) {
-            value[i] = add16(first[i], mulRound16(sub16(first[i], second[i]), negatedFixedPointWeight(weight)));
+            const Int fraction = pickBytes(weight, {kZeroByte, 0, kZeroByte, 0}) >> 1;
+            value[i] = add16(first[i], mulRound16(sub16(second[i], first[i]), fraction));
             continue;
         }
-        const Float start = floatFromBits(first[i]) * (1.0f - weight);
-        const Float mixed = fma(floatFromBits(second[i]), weight, start);
-        value[i] = bitsOf(mayBeInfinite ? select(weight == 0.0f, start, mixed) : mixed);
+        const Float fraction = fractionOf(weight), start = floatFromBits(first[i]) * (1.0f - fraction);
+        const Float mixed = fma(floatFromBits(second[i]), fraction, start);
+        value[i] = bitsOf(mayBeInfinite ? select(fraction == 0.0f, start, mixed) : mixed);
     }
     return value;
+}
+
+Word4 Mixer::alone(const Word4& value) const {
+    return mode_.format.encoding == Encoding::Float ? mix(value, value, 0) : value;  // which flushes denormals
 }
 
 Word4 Mixer::color(const Word4& value) const {
@@ -204,27 +232,14 @@ Word4 filterLevel(const SamplerMode& mode, const Mixer& mixer, const Level& leve
     if (isArray(mode.kind)) z = layerAxis(point.coordinates[dimensions], level.sizeAsFloat(2));
     if (z.taps.count == 2) z.taps.at[1] = min(z.taps.at[1], level.size(2) - 1);
 
-    const auto readBox = [&](Int layer) {
-        if (mode.seamless) return readSeamless(level, x, y, layer);
-        if (mode.wrap[0] == Wrap::Repeat && x.taps.count == 2)
-            return readRepeating(level, x.taps, y.taps, level.slice(layer));
-        return level.read(x.taps, y.taps, level.slice(layer));
-    };
-    const auto mixAlong = [&](const Axis& axis, FunctionRef<Word4(unsigned)> valueAt) {
-        const Word4 first = valueAt(0);
-        return axis.taps.count == 1 ? first : mixer.mix(first, valueAt(1), axis.weight);
-    };
-    const Word4 inside = mixAlong(z, [&](unsigned k) {
-        const TexelBox box = readBox(z.taps.at[k]);
-        return mixAlong(
-            y, [&](unsigned j) { return mixAlong(x, [&](unsigned i) { return mixer.unpack(box[2 * j + i]); }); });
-    });
+    const Word4 inside =
+        mixAlong(mixer, z, [&](unsigned k) { return filterSlice(mode, mixer, level, x, y, z.taps.at[k]); });
 
     // The filter is separable, so all the taps in the border count as one.
     const Float coverage = x.coverage * y.coverage * z.coverage;
     if (constantBits(coverage)) return inside;
     const Word4 border = mixer.unpack(point.border);
-    Word4 value = x.taps.count == 1 ? inside : mixer.mix(inside, border, 1.0f - coverage);
+    Word4 value = x.taps.count == 1 ? inside : mixer.mix(inside, border, weightOf(1.0f - coverage));
     for (unsigned i = 0; i < mixer.words(); ++i) value[i] = select(coverage == 0.0f, border[i], value[i]);
     return value;
 }

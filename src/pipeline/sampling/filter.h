@@ -11,6 +11,9 @@ namespace tessera::pipeline::sampling {
 unsigned dimensionsOf(TextureKind kind);
 bool isArray(TextureKind kind);
 
+// A fraction below one, in the low kFractionBits. The other bits are arbitrary.
+using Weight = ir::Int;
+
 // The arithmetic between texels and the colour. Its values are the stored channels as floats or integers, or for
 // 8-bit normalised channels two words of two fixed-point numbers each.
 class Mixer {
@@ -20,7 +23,9 @@ public:
 
     unsigned words() const { return words_; }
     ir::Word4 unpack(const TexelWords& texel) const;
-    ir::Word4 mix(const ir::Word4& first, const ir::Word4& second, ir::Float weight) const;
+    ir::Word4 mix(const ir::Word4& first, const ir::Word4& second, Weight weight) const;
+    // What mixing gives when the other value has no weight.
+    ir::Word4 alone(const ir::Word4& value) const;
     ir::Word4 color(const ir::Word4& value) const;
 
 private:

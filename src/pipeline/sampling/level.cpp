@@ -92,11 +92,11 @@ TexelWords Level::gather(Int x, Int y, Int slice, unsigned columnsFurther) const
 
 // Centres the window on a block of 4 by 4 pixels, whose middle is one and a half diagonals from its first pixel.
 Int Level::windowStart(const Taps& taps, unsigned axis) const {
-    const Int first = firstLane(taps.estimate), diagonal = firstLane(quadSwizzle(taps.estimate, {3, 3, 3, 3}));
-    // Rows start at an even number, which rounds down by half a row on average.
-    const int32_t span = kWindowSize + 1 - static_cast<int32_t>(taps.count), twiceBefore = span - 1 - axis;
-    const Int start =
-        shiftRightSigned(diagonal + diagonal + (diagonal - first - twiceBefore * kFixedOne), kFractionBits + 1);
+    const Int first = firstLane(taps.position), diagonal = firstLane(quadSwizzle(taps.position, {3, 3, 3, 3}));
+    // In half texels. Rows start at an even number, which rounds down by half a row on average.
+    const uint32_t before = kWindowSize - 2 - axis, span = kWindowSize + 1 - taps.count;
+    const Int twice = diagonal + diagonal + (diagonal - first - (2 * kOriginBits + before * kFixedOne));
+    const Int start = shiftRightSigned(twice, kFractionBits + 1);
     const Int bounded = max(min(start, size(axis) - (span - axis)), 0);
     return axis == 0 ? bounded : bounded & ~1;
 }
@@ -117,19 +117,27 @@ TexelWords Level::pickFromWindow(Int origin, Int x, Int y) const {
     return texel;
 }
 
+Bool Level::straysFromWindow(const Taps& columns, const Taps& rows, Int slice) const {
+    const Int x = columns.at[0] - windowStart(columns, 0), bottom = windowStart(rows, 1);
+    const Int spreadX = x | (x + (columns.count - 1)),
+              spreadY = (rows.at[0] - bottom) | (rows.at[rows.count - 1] - bottom);
+    return lessUnsigned(kWindowSize - 1, spreadX | spreadY) | (slice != firstLane(slice));
+}
+
+TexelBox Level::pick(const Taps& columns, const Taps& rows, Int slice) const {
+    const Int left = windowStart(columns, 0), bottom = windowStart(rows, 1);
+    return forEachTap(columns, rows, [&](unsigned column, Int y) {
+        return pickFromWindow(offsetOf(left, bottom, firstLane(slice)), columns.at[0] - left + column, y - bottom);
+    });
+}
+
 TexelBox Level::read(const Taps& columns, const Taps& rows, Int slice) const {
     const auto gatherTap = [&](unsigned column, Int y) { return gather(columns.at[0], y, slice, column); };
     if (!coherent_) return forEachTap(columns, rows, gatherTap);
-
-    const Int left = windowStart(columns, 0), bottom = windowStart(rows, 1), x = columns.at[0] - left;
-    const auto pickTap = [&](unsigned column, Int y) {
-        return pickFromWindow(offsetOf(left, bottom, firstLane(slice)), x + column, y - bottom);
-    };
-    const Int spread = x | (x + (columns.count - 1)) | (rows.at[0] - bottom) | (rows.at[rows.count - 1] - bottom);
     const BoxVariables box(columns.count, rows.count, planes());
     when(
-        inNoLane(lessUnsigned(kWindowSize - 1, spread) | (slice != firstLane(slice))),
-        [&] { box.set(forEachTap(columns, rows, pickTap)); }, [&] { box.set(forEachTap(columns, rows, gatherTap)); });
+        inNoLane(straysFromWindow(columns, rows, slice)), [&] { box.set(pick(columns, rows, slice)); },
+        [&] { box.set(forEachTap(columns, rows, gatherTap)); });
     return box.get();
 }
 

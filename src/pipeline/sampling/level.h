@@ -1,6 +1,7 @@
 // Reading the texels of one mipmap level, as IR.
 #pragma once
 
+#include <bit>
 #include <optional>
 
 #include "pipeline/resource.h"
@@ -25,14 +26,19 @@ inline ir::Bool inNoLane(ir::Bool condition) { return ir::ballot(condition) == 0
 // Positions in a level and levels of detail are rounded to this many bits after the point.
 constexpr int32_t kFractionBits = 8, kFixedOne = 1 << kFractionBits;
 
+// A position counts texels from the centre of the first, plus this. The sum's last place is 1 / kFixedOne, so its bits
+// are the position in fixed point, and a coordinate that is off a texel's centre by a hair reads that texel alone.
+constexpr float kOrigin = 0x1p15f + 4;
+constexpr uint32_t kOriginBits = std::bit_cast<uint32_t>(kOrigin);
+
 // One or two columns or rows. In every lane the first lies inside the image, and the second at most one past its end.
 struct Taps {
     std::array<ir::Int, 2> at;
     unsigned count = 1;
-    ir::Int estimate;  // of the first, in fixed point. It need not be right: it only guides the choice of a window
+    ir::Int position;  // before wrapping. It only guides the choice of a window
 };
 
-inline Taps oneTap(ir::Int index) { return {{index}, 1, (index << kFractionBits) + kFixedOne / 2}; }
+inline Taps oneTap(ir::Int index) { return {{index}, 1, (index << kFractionBits) + kOriginBits}; }
 
 // The texel of column i and row j is number 2 * j + i.
 using TexelBox = std::array<TexelWords, 4>;
@@ -65,6 +71,11 @@ public:
     TexelWords gather(ir::Int x, ir::Int y, ir::Int slice, unsigned columnsFurther = 0) const;
     // The second column is the one after the first.
     TexelBox read(const Taps& columns, const Taps& rows, ir::Int slice) const;
+
+    // The two halves of read(), for a caller that may need fewer texels. `pick` is right unless some lane strays.
+    bool hasWindows() const { return coherent_; }
+    ir::Bool straysFromWindow(const Taps& columns, const Taps& rows, ir::Int slice) const;
+    TexelBox pick(const Taps& columns, const Taps& rows, ir::Int slice) const;
 
 private:
     ir::Int field(size_t offset) const;
