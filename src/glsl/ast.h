@@ -63,6 +63,8 @@ struct Qualifiers {
 // How a shader's text uses a variable, whether or not that code runs.
 struct Usage {
     bool referenced = false, dynamicallyIndexed = false;
+    // An array that is only ever subscripted by constants needs no more elements than the highest of them reaches.
+    uint32_t otherUses = 0, reachedElements = 0;
     uint32_t assignedElements = 0;  // a bit each; all of them unless the subscript is a small constant
 
     bool assigned() const { return assignedElements != 0; }

@@ -177,6 +177,7 @@ Node makeReference(Unit& unit, const Identifier& identifier) {
         return makeConstant(unit, at, variable->type, variable->initializer->words);
     }
     variable->usage.referenced = true;
+    ++variable->usage.otherUses;
     const Node reference = unit.arena.make(
         Expression{.kind = Kind::Variable, .location = at, .type = variable->type, .variable = variable});
     return symbol->member < 0 ? reference : makeField(unit, at, reference, symbol->member);
@@ -192,6 +193,10 @@ Node makeIndex(Unit& unit, Location at, Node base, Node index) {
         checkDynamicIndex(unit, at, base);
     } else {
         checkConstantIndex(unit, at, base, index);
+        if (Variable* variable = base->variable) {
+            --variable->usage.otherUses;
+            variable->usage.reachedElements = std::max(variable->usage.reachedElements, index->words[0] + 1);
+        }
         const size_t size = part->components;
         if (base->isConstant()) return makeConstant(unit, at, part, base->words.subspan(index->words[0] * size, size));
     }

@@ -98,15 +98,19 @@ std::vector<bool> activeInputs(const LinkedStage& stage, const ir::Function& cod
 void assignAttributes(Linker& linker, const LinkedStage& stage, std::span<const LocationBinding> bindings,
                       ir::Function& code) {
     const std::vector<bool> active = activeInputs(stage, code);
+    const bool mayAlias = stage.language.has(kBeforeEs300);  // where they may not, even inactive ones count
     Slots slots(linker, linker.limits.vertexAttributes, "attribute");
     std::vector<Claim> claims;
     for (const Variable& global : stage.globals) {
-        if (!active[stage.indexOf(global)]) continue;
-        if (global.builtin) {
+        if (!global.isInterface(StorageClass::In)) continue;
+        if (!active[stage.indexOf(global)]) {
+            const Claim unused = claimFor(global, bindings);
+            if (!mayAlias && unused.location >= 0) slots.take(unused, false);
+        } else if (global.builtin) {
             if (global.name == "gl_Vertex") slots.reserveFirst();
             linker.reflection.attributes.push_back({Claim{&global}.resource()});
         } else if (claims.emplace_back(claimFor(global, bindings)).location >= 0) {
-            slots.take(claims.back(), stage.language.has(kBeforeEs300));
+            slots.take(claims.back(), mayAlias);
         }
     }
     slots.fit(claims);

@@ -233,6 +233,8 @@ void mergeDeclaration(Linker& linker, Variable& merged, const Variable& other) {
     }
     mergeInitializer(linker, merged, other);
     merged.usage.referenced |= other.usage.referenced;
+    merged.usage.otherUses += other.usage.otherUses;
+    merged.usage.reachedElements = std::max(merged.usage.reachedElements, other.usage.reachedElements);
     merged.usage.dynamicallyIndexed |= other.usage.dynamicallyIndexed;
     merged.usage.assignedElements |= other.usage.assignedElements;
 }

@@ -31,6 +31,15 @@ Uniform describe(const Leaf& leaf, uint32_t firstWord, uint8_t stages) {
     return uniform;
 }
 
+// An array loses the elements that no code can reach, unless its layout or initializer has given them a meaning.
+const Type* activeType(Arena& arena, const Variable& uniform) {
+    const Usage& usage = uniform.usage;
+    const bool isFixed = uniform.isBlock() || uniform.initializer || uniform.qualifiers.layout != LayoutQualifiers();
+    if (isFixed || !uniform.type->isArray() || !usage.referenced || usage.otherUses != 0)
+        return withImpliedLengths(arena, uniform.type);
+    return arrayType(arena, uniform.type->element, usage.reachedElements);
+}
+
 bool samePrecisions(const Type& a, const Type& b) {
     const std::span<const Field> x = a.withoutArray().fields, y = b.withoutArray().fields;
     return std::equal(x.begin(), x.end(), y.begin(), y.end(), [](const Field& first, const Field& second) {
@@ -91,7 +100,7 @@ void UniformTable::layOutBlocks() {
     std::unordered_set<std::string_view> memberNames;
     for (Entry& entry : entries_) {
         Variable& variable = entry.variable;
-        variable.type = withImpliedLengths(linker_.arena, variable.type);
+        variable.type = activeType(linker_.arena, variable);
         linker_.enforce(kDeclaredUniformBound, declaredComponents_ += variable.type->components, variable.location);
         if (!variable.isBlock()) continue;
         addBlock(entry);

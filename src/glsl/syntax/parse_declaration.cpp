@@ -56,7 +56,7 @@ void Parser::parsePrecision() {
 
 void Parser::parseBlock(const Qualifiers& qualifiers) {
     BlockDeclaration block = {qualifiers, expectName("a block's name")};
-    const std::vector<Declaration> members = parseMembers(false);
+    const std::vector<Declaration> members = parseMembers();
     block.members = members;
     if (!peek().is(";")) {
         block.instance = expectName("an instance name or ';'");

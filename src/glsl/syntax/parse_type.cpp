@@ -122,10 +122,11 @@ const Type* Parser::parseType() {
 const Type* Parser::parseStruct() {
     const NestingGuard guard = nest();
     const Identifier name = peek().is("{") ? Identifier{nullptr, peek().location} : expectName("a structure's name");
-    return declareStruct(unit_, name, parseMembers(!unit_.language.has({120, 100})));
+    return declareStruct(unit_, name, parseMembers());
 }
 
-std::vector<Declaration> Parser::parseMembers(bool mayDefineStructs) {
+std::vector<Declaration> Parser::parseMembers() {
+    const bool mayDefineStructs = !unit_.language.has({120, 100});
     std::vector<Declaration> members;
     expect("{");
     do {

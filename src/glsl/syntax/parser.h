@@ -57,7 +57,7 @@ private:
     bool startsType(size_t ahead = 0);
     const Type* parseType();
     const Type* parseStruct();
-    std::vector<Declaration> parseMembers(bool mayDefineStructs);
+    std::vector<Declaration> parseMembers();
     std::optional<uint32_t> parseArrayLength();
     const Type* parseArraySuffix(const Type* element);
 

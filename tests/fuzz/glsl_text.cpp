@@ -1,0 +1,83 @@
+// Any text, as GLSL of every stage: the compiler gives a program or an error, and never crashes or hangs.
+#include <cstdlib>
+
+#include "choices.h"
+#include "glsl/harness.h"
+
+namespace tessera::fuzz {
+namespace {
+
+// A line that starts with // and a stage's name begins that stage's text.
+constexpr std::string_view kSamples[] = {
+    R"(#version 120
+#define BLEND(a,b) mix(a,b,0.5)
+#if defined(BLEND) && __VERSION__ > 110
+struct Light { vec3 direction; float gain[2]; bool on; };
+#endif
+uniform Light lights[2]; uniform mat3x2 warp = mat3x2(1); attribute mat2 pair; varying vec4 tint[];
+float shade(const Light light, inout int i) { if (!light.on) return 0.0; return light.gain[i++] * dot(gl_Normal, light.direction); }
+void main() { for (int i = 0; i < 2; ++i) tint[1][i] += shade(lights[i], i);
+  gl_TexCoord[2].st = BLEND(warp * gl_Vertex.xyz, pair[1]); gl_Position = ftransform(); }
+//fragment
+#version 120
+uniform sampler2D maps[2]; varying vec4 tint[2]; const float weights[] = float[](1, 2, 3, 4, 5);
+void main() { int i = int(tint[1].x); while (i > 0) { if (--i == 3) discard; }
+  gl_FragData[0] = i > 1 ? texture2DProj(maps[i], gl_TexCoord[2], weights[i]) : gl_Fog.color; })",
+    R"(#version 330
+#extension GL_ARB_shading_language_420pack : enable
+layout(location = 1) in uvec2 id; layout(std140, row_major, binding = 2) uniform Bones { mat4 bones[4]; } sets[2];
+out Data { flat uint kind; vec2 uv[]; } data;
+void main() { vec2 corners[] = {{0, 1}, {2, 3}}; data.kind = id.x << 3 | ~id.y % 5u; data.uv[1] = corners[gl_VertexID];
+  gl_ClipDistance[1] = corners.length(); gl_Position = inverse(sets[1].bones[id.x])[gl_InstanceID]; }
+//geometry
+#version 330
+layout(lines) in; layout(line_strip, max_vertices = 4) out; in Data { flat uint kind; vec2 uv[2]; } data[]; noperspective out vec3 uv;
+void main() { for (int i = 0; i < gl_in.length(); i++) { switch (data[i].kind) { case 1u: continue; case 2u: gl_Layer = i; default: break; }
+  uv = vec3(data[i].uv[1], gl_in[i].gl_ClipDistance[1]); gl_Position = gl_in[i].gl_Position; EmitVertex(); } EndPrimitive(); }
+//fragment
+#version 330
+layout(origin_upper_left) in vec4 gl_FragCoord; noperspective in vec3 uv; uniform sampler2DShadow depth; uniform isamplerBuffer list; out vec4 color;
+void main() { do { color += textureOffset(depth, uv, ivec2(1, -1)); } while (modf(color.x, color.y) < texelFetch(list, gl_PrimitiveID).r); })",
+    R"(#version 300 es
+struct Pair { mediump vec2 a; float b; }; invariant out Pair pair; in vec4 position;
+void main() { pair = Pair(unpackHalf2x16(uint(position.w)), (1.0, 2.0)); gl_Position = position; }
+//fragment
+#version 300 es
+precision highp float; struct Pair { mediump vec2 a; float b; }; in Pair pair; uniform lowp sampler3D volume; layout(location = 0) out vec4 colors[2];
+void main() { colors[1] = textureGrad(volume, pair.a.xyx, dFdx(vec3(pair.b)), vec3(0)); gl_FragDepth = float(pair == pair ^^ gl_FrontFacing); })",
+};
+
+void check(const std::vector<glsl::Source>& sources, const glsl::Options& options) {
+    const glsl::Built built = glsl::build(sources, {}, options);
+    if (built.program.has_value() ==
+        (built.log.starts_with("error: ") || built.log.find("\nerror: ") != std::string::npos ||
+         built.log.find("): error: ") != std::string::npos)) {
+        std::abort();
+    }
+}
+
+void compileEveryWay(std::string text) {
+    std::vector<glsl::Source> sources;
+    for (const auto& [mark, stage] :
+         {std::pair{"\n//fragment", pipeline::Stage::Fragment}, {"\n//geometry", pipeline::Stage::Geometry}}) {
+        if (const size_t start = text.find(mark); start != std::string::npos) {
+            sources.push_back({stage, text.substr(start)});
+            text.resize(start);
+        }
+    }
+    if (sources.empty()) {
+        check({glsl::fragment(text)}, {.lint = true});
+        check({glsl::geometry(text), glsl::vertex("#version 150\nvoid main() {}")}, {});
+        check({glsl::vertex(text), glsl::fragment("void main() {}")}, {.api = glsl::Api::Es, .maxVersion = 300});
+    }
+    sources.push_back(glsl::vertex(text));
+    check(sources, {.lint = true});
+}
+
+}  // namespace
+}  // namespace tessera::fuzz
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+    tessera::fuzz::compileEveryWay(tessera::fuzz::programText({data, size}, tessera::fuzz::kSamples));
+    return 0;
+}
