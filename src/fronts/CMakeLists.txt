@@ -4,7 +4,7 @@ set(standalone ${TESSERA_LIBRARY_FOLDER}/standalone)
 
 include_directories(${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/generated)
 add_compile_options(-fno-exceptions)
-add_link_options(-static-libstdc++ -static-libgcc LINKER:--as-needed,--gc-sections,--exclude-libs,ALL
+add_link_options(-static-libstdc++ -static-libgcc LINKER:--as-needed,--gc-sections
     $<$<BOOL:${TESSERA_WERROR}>:LINKER:--no-undefined>)
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 find_package(Threads REQUIRED)
@@ -18,14 +18,18 @@ function(tessera_place target folder name)
     add_dependencies(driver ${target})
 endfunction()
 
+function(tessera_exports target map)
+    target_link_options(${target} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/${map})
+    set_target_properties(${target} PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${map})
+endfunction()
+
 # Never unloaded, since worker threads and the handlers for fork and thread exit run its code.
 add_library(tessera_core SHARED $<TARGET_OBJECTS:tessera_winsys>)
 tessera_place(tessera_core ${main} tessera NAMELINK_SKIP)
 target_link_libraries(tessera_core PRIVATE tessera_gl tessera_cpu Threads::Threads ${CMAKE_DL_LIBS})
-target_link_options(tessera_core PRIVATE
-    LINKER:-z,nodelete LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/core.map)
-set_target_properties(tessera_core PROPERTIES
-    SOVERSION 0 INSTALL_RPATH "" LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/core.map)
+target_link_options(tessera_core PRIVATE LINKER:-z,nodelete)
+tessera_exports(tessera_core core.map)
+set_target_properties(tessera_core PROPERTIES SOVERSION 0 INSTALL_RPATH "")
 
 foreach(api egl gl glx osmesa)
     add_library(tessera_${api}_stubs OBJECT ${api}_stubs.cpp)
@@ -37,6 +41,7 @@ endforeach()
 function(tessera_front folder name version)
     add_library(front_${name} SHARED ${ARGN})
     tessera_place(front_${name} ${folder} ${name})
+    tessera_exports(front_${name} front.map)
     target_link_libraries(front_${name} PRIVATE tessera_core)
     set_target_properties(front_${name} PROPERTIES SOVERSION ${version})
 endfunction()

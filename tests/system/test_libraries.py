@@ -12,6 +12,7 @@ FOLDER = BUILD / "lib/tessera"
 CORE = FOLDER / "libtessera.so.0"
 FRONTS = [FOLDER / name for name in ("libEGL_tessera.so.0", "libGLX_tessera.so.0", "libOSMesa.so.8")]
 STANDALONE = sorted(FOLDER.glob("standalone/*.so.*"))
+IS_RELEASE = "CMAKE_BUILD_TYPE:STRING=Release" in (BUILD / "CMakeCache.txt").read_text()
 # The loader, and what older versions of glibc keep apart, are parts of libc.
 C_LIBRARY = re.compile(r"(libc|libm|libdl|libpthread|ld-linux.*)\.so\.\d")
 
@@ -52,6 +53,7 @@ class Libraries(unittest.TestCase):
         self.assertEqual([name for name in osmesa if not re.match("(gl|OSMesa)[A-Z]", name)], [])
         self.assertLessEqual({"OSMesaMakeCurrent", "glBegin", "glActiveTextureARB", "glDrawArraysInstanced"}, osmesa)
 
+    @unittest.skipUnless(IS_RELEASE, "with assertions on, Xbyak includes <iostream>")
     def test_our_code_has_no_static_constructors(self) -> None:
         """Those of the C++ runtime are named after its .cc files."""
         self.assertEqual(re.findall(r"_GLOBAL__sub_I_(?!\w+\.cc$)(.*)", output_of("nm", CORE), re.MULTILINE), [])
