@@ -67,7 +67,8 @@ struct InstructionSet {
     unsigned lanes;
     std::array<uint32_t, kBankCount> allocatable;  // one bit for each register
     std::array<uint8_t, kBankCount> scratch;       // free between instructions
-    unsigned permutedWords;                        // of LoadPermuted: 8 or 16
+    bool hasTernaryLogic = false;
+    unsigned permutedWords;  // of LoadPermuted: 8 or 16
     std::unique_ptr<Assembler> (*makeAssembler)();
 
     bool hasMasks() const { return allocatable[static_cast<size_t>(Bank::Mask)] != 0; }

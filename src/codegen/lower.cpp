@@ -2,9 +2,11 @@
 // and everything else in vectors and masks. A user that absorbs its operand, as a branch does a comparison, just looks
 // through it, and removeUnused() clears up.
 #include <cassert>
+#include <utility>
 
 #include "codegen/lowering.h"
 #include "codegen/stages.h"
+#include "ir/evaluate.h"
 #include "ir/fold.h"
 
 namespace tessera::codegen {
@@ -38,7 +40,7 @@ Lowering::Lowering(const ir::Function& function, const InstructionSet& set)
 
 MachineFunction Lowering::run() {
     chooseBanks();
-    linkGathers();
+    linkUses();
     for (Value i = 0; i < code_.size(); ++i) {
         if (!forms_[i].done) lowerInstruction(i);
     }
@@ -61,6 +63,22 @@ void Lowering::chooseBanks() {
             if (!needsVector || code_[result].type == Type::Pointer) continue;
             changed |= op == Op::Set && !forms_[result].needsVector;
             forms_[result].needsVector = true;
+        }
+    }
+}
+
+void Lowering::linkUses() {
+    std::vector<Value> firstGathers(code_.size(), kNoValue);
+    for (auto i = static_cast<Value>(code_.size()); i-- > 0;) {
+        const Instruction& instruction = code_[i];
+        for (const Value operand : instruction.operands) {
+            if (operand != kNoValue) ++forms_[operand].uses;
+        }
+        const auto chainTo = [&](Value& first) { forms_[i].next = std::exchange(first, i); };
+        if (instruction.op == Op::Get || instruction.op == Op::Set) chainTo(forms_[instruction.operands[0]].next);
+        if (instruction.op == Op::Load && forms_[i].needsVector && isShareable(instruction) &&
+            accessOf(instruction).size == 4) {
+            chainTo(firstGathers[instruction.operands[1]]);
         }
     }
 }
@@ -203,7 +221,6 @@ void Lowering::lowerInstruction(Value at) {
             uniformity_.isVarying(a) ? emitWith(Code::QuadSwizzle, instruction.immediate, vector(a)) : vector(a);
         return;
     case Op::Ballot: return defineScalar(at, emit(Code::Ballot, Bank::Scalar, positive(mask(a))));
-    case Op::MinAcross: return lowerMinAcross(at);
     case Op::FirstWhere: {
         if (!uniformity_.isVarying(a) || !uniformity_.isVarying(b)) return defineScalar(at, scalar(a));
         const Virtual lanes = emit(Code::Ballot, Bank::Scalar, positive(mask(b)));
@@ -284,11 +301,30 @@ Virtual Lowering::vectorArithmetic(Value at) {
         return emit(codeOf(op), Bank::Vector, vector(a),
                     ir::possibleBits(code_, b) < 32 ? vector(b) : withConstant(Code::And, b, 31));
     case Op::And:
-        if (code_[a].op == Op::Not) return emit(Code::AndNot, Bank::Vector, vector(b), vector(code_[a].operands[0]));
-        if (code_[b].op == Op::Not) return emit(Code::AndNot, Bank::Vector, vector(a), vector(code_[b].operands[0]));
-        [[fallthrough]];
+    case Op::Or:
+    case Op::Xor: return bitwise(at);
     default: return emit(codeOf(op), Bank::Vector, vector(a), vector(b));
     }
+}
+
+Virtual Lowering::bitwise(Value at) {
+    const Op op = code_[at].op;
+    for (size_t i = 0; i < 2; ++i) {
+        const Value inner = code_[at].operands[i], other = code_[at].operands[1 - i];
+        const auto& [x, y, unused, absent] = code_[inner].operands;
+        if (op == Op::And && code_[inner].op == Op::Not)
+            return emit(Code::AndNot, Bank::Vector, vector(other), vector(x));
+        const bool isBitwise = code_[inner].op >= Op::And && code_[inner].op <= Op::Xor;
+        if (set_.hasTernaryLogic && isBitwise && forms_[inner].needsVector && forms_[inner].uses == 1 &&
+            regions_.armOf(inner) == regions_.armOf(at)) {
+            const uint32_t innerTable = ir::evaluateConstant(code_[inner], {kTruthOfOperand[0], kTruthOfOperand[1]});
+            const Virtual result = emit(Code::TernaryLogic, Bank::Vector, vector(x), vector(y), vector(other));
+            out_.code.back().variant =
+                static_cast<uint8_t>(ir::evaluateConstant(code_[at], {innerTable, kTruthOfOperand[2]}));
+            return result;
+        }
+    }
+    return emit(codeOf(op), Bank::Vector, vector(code_[at].operands[0]), vector(code_[at].operands[1]));
 }
 
 Virtual Lowering::multiplyAdd(Value at) {
@@ -323,18 +359,6 @@ Lowering::Mask Lowering::maskArithmetic(Value at) {
     default: break;
     }
     return {emit(codeOf(op), maskBank_, vector(a), vector(b))};
-}
-
-void Lowering::lowerMinAcross(Value at) {
-    Virtual least = vector(code_[at].operands[0]);
-    const auto combine = [&](Code shuffle, uint32_t pattern) {
-        least = emit(Code::IMin, Bank::Vector, least, emitWith(shuffle, pattern, least));
-    };
-    combine(Code::QuadSwizzle, 0b10'11'00'01);
-    combine(Code::QuadSwizzle, 0b01'00'11'10);
-    for (uint32_t distance = 1; distance < set_.lanes / 4; distance *= 2) combine(Code::SwapQuads, distance);
-    forms_[at].vector = least;
-    forms_[at].scalar = emit(Code::FirstLane, Bank::Scalar, least);
 }
 
 MachineFunction lower(const ir::Function& function, const InstructionSet& set) { return Lowering(function, set).run(); }

@@ -107,13 +107,26 @@ void Lowering::lowerExit(Value at) {
     skipIfIdle();
 }
 
+// Whether every path gives all lanes a value before the first Get, so that the zero is not needed.
+bool Lowering::isSetBeforeRead(Value variable) const {
+    std::vector<Value> setInFirstArm;  // of these Ifs
+    for (Value use = forms_[variable].next; use != ir::kNoValue && code_[use].op == Op::Set; use = forms_[use].next) {
+        Value arm = regions_.armOf(use);
+        while (arm != regions_.armOf(variable) && code_[arm].op == Op::Else && !setInFirstArm.empty() &&
+               setInFirstArm.back() == regions_.headOf(arm)) {
+            setInFirstArm.pop_back();
+            arm = regions_.armOf(arm);
+        }
+        if (arm == regions_.armOf(variable)) return true;
+        if (code_[arm].op == Op::If && !uniformity_.isDivergent(arm)) setInFirstArm.push_back(arm);
+    }
+    return false;
+}
+
 void Lowering::declareVariable(Value at) {
     const Bank bank = bankOf(at);
     forms_[at].detail = newRegister({bank, Source::Variable});
-    Value next = at + 1;
-    while (next < code_.size() && (isShareable(code_[next]) || code_[next].op == Op::Variable)) ++next;
-    const bool setAtOnce = next < code_.size() && code_[next].op == Op::Set && code_[next].operands[0] == at;
-    if (!setAtOnce) assign(forms_[at].detail, Code::Copy, constant(bank, 0));
+    if (!isSetBeforeRead(at)) assign(forms_[at].detail, Code::Copy, constant(bank, 0));
 }
 
 void Lowering::getVariable(Value at) {

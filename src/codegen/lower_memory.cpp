@@ -74,16 +74,6 @@ Virtual Lowering::splatInMemory(Value at) {
     return splat;
 }
 
-// Chains each gather that may be merged to the next one with the same offsets.
-void Lowering::linkGathers() {
-    std::vector<Value> next(code_.size(), kNoValue);
-    for (auto i = static_cast<Value>(code_.size()); i-- > 0;) {
-        const Instruction& load = code_[i];
-        if (load.op != Op::Load || !forms_[i].needsVector || !isShareable(load) || accessOf(load).size != 4) continue;
-        forms_[i].nextGather = std::exchange(next[load.operands[1]], i);
-    }
-}
-
 // For an instruction that reads it from its slot, which constants and the like do not have.
 Virtual Lowering::inOwnRegister(Value value) {
     const Virtual lanes = value == kNoValue ? constant(Bank::Vector, 0) : vector(value);
@@ -106,8 +96,8 @@ void Lowering::transpose(std::span<Virtual> parts) {
 void Lowering::lowerGather(Value at) {
     // The gathers of the three words on either side that are sure to run, or safe to.
     std::array<Value, 7> neighbours = {kNoValue, kNoValue, kNoValue, at, kNoValue, kNoValue, kNoValue};
-    Value other = forms_[at].nextGather, straightUntil = at;
-    for (unsigned i = 0; i < kMaxGatherCandidates && other != kNoValue; ++i, other = forms_[other].nextGather) {
+    Value other = forms_[at].next, straightUntil = at;
+    for (unsigned i = 0; i < kMaxGatherCandidates && other != kNoValue; ++i, other = forms_[other].next) {
         const int distance = accessOf(code_[other]).offset - accessOf(code_[at]).offset;
         if (forms_[other].done || code_[other].operands[0] != code_[at].operands[0] || distance % 4 != 0 ||
             distance == 0 || distance < -12 || distance > 12) {

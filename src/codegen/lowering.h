@@ -34,10 +34,11 @@ private:
     struct Forms {
         Virtual scalar = kNone, vector = kNone;
         bool inverted = false;
-        bool needsVector = false;  // it varies, or comes from arithmetic that only vectors have
-        bool done = false;         // together with an earlier instruction
-        uint32_t detail = kNone;   // a variable's register, an array's place, or the last load that an address served
-        Value nextGather = ir::kNoValue;
+        bool needsVector = false;   // it varies, or comes from arithmetic that only vectors have
+        bool done = false;          // together with an earlier instruction
+        uint32_t detail = kNone;    // a variable's register, an array's place, or the last load that an address served
+        Value next = ir::kNoValue;  // the next access to the same variable, or gather with the same offsets
+        uint32_t uses = 0;
     };
 
     struct OpenRegion {
@@ -71,13 +72,14 @@ private:
     void defineMask(Value value, Mask result);
 
     // Arithmetic (lower.cpp).
+    void linkUses();
     void chooseBanks();
     void lowerInstruction(Value at);
     Virtual scalarArithmetic(Value at);
     Virtual vectorArithmetic(Value at);
     Virtual multiplyAdd(Value at);
+    Virtual bitwise(Value at);
     Mask maskArithmetic(Value at);
-    void lowerMinAcross(Value at);
 
     // Control flow and variables (lower_flow.cpp).
     uint32_t newLabel() { return out_.labelCount++; }
@@ -91,6 +93,7 @@ private:
     void lowerElse();
     void closeRegion();
     void lowerExit(Value at);
+    bool isSetBeforeRead(Value variable) const;
     void declareVariable(Value at);
     void getVariable(Value at);
     void setVariable(Value at);
@@ -98,7 +101,7 @@ private:
     // Memory and arrays (lower_memory.cpp).
     MachineInstruction access(Code code, Bank bank, Value at);
     MachineInstruction scalarAccess(Code code, Value at);
-    void linkGathers();
+
     Virtual inOwnRegister(Value value);
     void transpose(std::span<Virtual> parts);
     void lowerLoad(Value at);

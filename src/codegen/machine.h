@@ -28,6 +28,7 @@ enum class Code : uint8_t {
     Copy,
     Define,        // emits nothing: marks where a Source::Memory value begins
     AndNot,        // a & ~b
+    TernaryLogic,  // of three words, with the truth table in `variant`
     Compare,       // of two scalars, by `condition`
     Splat,         // a scalar in every lane; 0 or all ones, for a mask
     FirstLane,     // as a scalar
@@ -38,7 +39,6 @@ enum class Code : uint8_t {
     PermutePair,   // (indices, a, b): lane i reads lane indices[i] & 31 of a and b together. Only with 16 lanes
     Evens,         // within each quad: a0 a2 b0 b2
     Odds,          // a1 a3 b1 b3
-    SwapQuads,     // quad i reads quad i ^ `immediate`
     Label,         // these three have the label in `immediate`
     Jump,
     Branch,  // if `condition` holds between two scalars, or between a whole mask and zero
@@ -52,6 +52,7 @@ constexpr Condition opposite(Condition condition) {
 
 constexpr uint8_t kNegateProduct = 1, kNegateAddend = 2;
 constexpr uint8_t kUnsignedIndex = 1;
+constexpr uint8_t kTruthOfOperand[] = {0xf0, 0xcc, 0xaa};
 
 using Virtual = uint32_t;
 constexpr Virtual kNone = ~Virtual{0};
@@ -59,7 +60,7 @@ constexpr Virtual kNone = ~Virtual{0};
 // Where a virtual register gets its value.
 enum class Source : uint8_t {
     Temporary,  // from one instruction
-    Variable,   // from several, the first of which comes before the others on every path
+    Variable,   // from several
     Argument,   // word `value` of the frame, which the caller fills
     Constant,   // `value`, in every lane
     Memory,     // the unchanging word at `base` + `value`, in every lane. Read again, never spilled

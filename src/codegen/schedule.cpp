@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "codegen/stages.h"
+#include "ir/numbering.h"
 #include "ir/op_info.h"
 #include "ir/passes/rewriter.h"
 #include "ir/regions.h"
@@ -18,7 +19,7 @@ constexpr unsigned kManyUses = 6;
 
 class Scheduler {
 public:
-    explicit Scheduler(const Function& function) : code_(function.code), regions_(function), nodes_(code_.size()) {}
+    explicit Scheduler(Function& function) : code_(function.code), regions_(function), nodes_(code_.size()) {}
 
     std::vector<Value> order() {
         hoist();
@@ -31,6 +32,7 @@ private:
     struct Node {
         Value place = 0;  // the instruction that it goes in front of, or itself
         Value firstUse = kNoValue, lastUse = 0;
+        Value twin = kNoValue;  // an equal instruction, hoisted from another arm, that serves its users
         uint32_t uses = 0;
         uint16_t loopDepth = 0;
         uint8_t treeSize = 0;  // zero if it may not sink
@@ -51,15 +53,27 @@ private:
             size_t depth = isSpeculable(code_[i])  ? 0
                            : isShareable(code_[i]) ? depthSureToReach(i, loops)
                                                    : loops.size();
-            for (const Value operand : code_[i].operands) {
+            for (Value& operand : code_[i].operands) {
                 if (operand == kNoValue) continue;
+                if (nodes_[operand].twin != kNoValue) operand = nodes_[operand].twin;
                 depth = std::max<size_t>(depth, nodes_[operand].loopDepth);
                 ++nodes_[operand].uses;
             }
             nodes_[i].place = depth < loops.size() ? loops[depth] : i;
             nodes_[i].loopDepth = static_cast<uint16_t>(depth);
+            if (depth < loops.size() && code_[i].op != Op::Constant) findTwin(i);
             if (code_[i].op == Op::Loop) loops.push_back(i);
             if (code_[i].op == Op::Exit) lastExit_ = i;
+        }
+    }
+
+    void findTwin(Value value) {
+        Value& earlier = hoisted_.entryFor(code_[value], code_);
+        if (earlier != kNoValue && regions_.contains(regions_.armOf(nodes_[earlier].place), value)) {
+            nodes_[value].twin = earlier;
+
+        } else {
+            earlier = value;
         }
     }
 
@@ -118,10 +132,11 @@ private:
         return order;
     }
 
-    const std::vector<Instruction>& code_;
+    std::vector<Instruction>& code_;
     const Regions regions_;
     std::vector<Node> nodes_;
     Value lastExit_ = 0;
+    ValueNumbering hoisted_;
 };
 
 }  // namespace

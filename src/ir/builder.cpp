@@ -5,25 +5,13 @@
 #include <cassert>
 
 #include "ir/fold.h"
+#include "ir/numbering.h"
 #include "ir/op_info.h"
 
 namespace tessera::ir {
 namespace {
 
 thread_local Builder* currentBuilder = nullptr;
-
-size_t hashOf(const Instruction& instruction) {
-    const auto& [a, b, c, d] = instruction.operands;
-    const uint64_t head = (uint64_t{instruction.immediate} << 8 | static_cast<uint8_t>(instruction.op));
-    const uint64_t hash = head * 0x9e3779b97f4a7c15 + (uint64_t{a} << 24 ^ b) * 0xc2b2ae3d27d4eb4f +
-                          (uint64_t{c} << 24 ^ d) * 0x165667b19e3779f9;
-    return hash >> 40;
-}
-
-bool computeTheSame(const Instruction& a, const Instruction& b) {
-    return a.op == b.op && a.immediate == b.immediate && a.type == b.type && a.operands[0] == b.operands[0] &&
-           a.operands[1] == b.operands[1] && a.operands[2] == b.operands[2] && a.operands[3] == b.operands[3];
-}
 
 }  // namespace
 
@@ -41,30 +29,12 @@ struct Builder::State {
     std::vector<uint32_t> armOfValue, openArms = {0};
     std::vector<uint8_t> armIsOpen = {true};
 
-    std::vector<Value> numbering = std::vector<Value>(256, kNoValue);  // open addressing, at most half full
-    size_t numbered = 0;
-
-    Value& entryFor(const Instruction& instruction) {
-        const size_t mask = numbering.size() - 1;
-        for (size_t index = hashOf(instruction);; ++index) {
-            Value& entry = numbering[index & mask];
-            if (entry == kNoValue || computeTheSame(function.code[entry], instruction)) return entry;
-        }
-    }
-
-    void resizeNumbering(size_t size) {
-        std::vector<Value> old(size, kNoValue);
-        old.swap(numbering);
-        for (const Value value : old) {
-            if (value != kNoValue) entryFor(function.code[value]) = value;
-        }
-    }
+    ValueNumbering numbering;
 
     Value number(const Instruction& instruction) {
-        if (2 * numbered >= numbering.size()) resizeNumbering(4 * numbering.size());
-        Value& entry = entryFor(instruction);
+        Value& entry = numbering.entryFor(instruction, function.code);
         if (entry != kNoValue && armIsOpen[armOfValue[entry]]) return entry;
-        numbered += entry == kNoValue;
+
         return entry = append(instruction);
     }
 
@@ -151,7 +121,7 @@ bool Builder::isVisible(Value value) const { return state_->armIsOpen[state_->ar
 void Builder::reserve(size_t instructions) {
     state_->function.code.reserve(instructions);
     state_->armOfValue.reserve(instructions);
-    if (2 * instructions > state_->numbering.size()) state_->resizeNumbering(std::bit_ceil(2 * instructions));
+    state_->numbering.reserve(instructions, code());
 }
 
 Function Builder::finish() {

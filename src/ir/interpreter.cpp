@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cassert>
 #include <cstring>
-#include <functional>
 #include <memory>
 #include <utility>
 
@@ -184,7 +183,6 @@ private:
             return forLanes(
                 ~0u, [&](unsigned lane) { result[lane] = words(a)[(lane & ~3u) + (immediate >> lane % 4 * 2 & 3)]; });
         case Op::Ballot: return fill(at, lanesWhere(a));
-        case Op::MinAcross: return fill(at, *std::min_element(words(a), words(a) + lanes_, std::less<int32_t>()));
         case Op::FirstWhere: return fill(at, words(a)[std::countr_zero(lanesWhere(b)) % 32]);
         case Op::Variable: return fill(at, 0);
         case Op::Get: slots_[at] = slots_[a]; return;

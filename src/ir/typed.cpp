@@ -144,7 +144,6 @@ Float ddy(Float a) {
     return floatFromBits(quadSwizzle(bitsOf(a), {1, 1, 3, 3})) - below;
 }
 Int ballot(Bool a) { return make<Int>(Op::Ballot, a); }
-Int minAcross(Int a) { return make<Int>(Op::MinAcross, a); }
 Int firstWhere(Int a, Bool where) { return make<Int>(Op::FirstWhere, a, where); }
 
 Pointer parameter(uint32_t index) { return makeWith<Pointer>(Op::Parameter, index); }

@@ -134,7 +134,6 @@ Int quadSwizzle(Int a, std::array<uint8_t, 4> sources);
 Float ddx(Float a);  // within the pixel's own row of the quad
 Float ddy(Float a);
 Int ballot(Bool a);
-Int minAcross(Int a);
 Int firstWhere(Int a, Bool where);
 
 // When the memory behind a load may change, and whether the address is always valid. See MemoryAccess.

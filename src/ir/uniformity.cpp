@@ -39,7 +39,6 @@ private:
         if (instruction.type == Type::Pointer) return false;
         switch (instruction.op) {
         case Op::Ballot:
-        case Op::MinAcross:
         case Op::FirstWhere: return false;
         case Op::Lane:
         case Op::LoadWindow:

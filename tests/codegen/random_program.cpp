@@ -75,7 +75,8 @@ private:
 
     void arithmetic(bool varying) {
         const auto first = static_cast<uint32_t>(oneIn(2) ? Op::FAdd : Op::IAdd);
-        const auto op = static_cast<Op>(first + below(static_cast<uint32_t>(Op::PickBytes) + 1 - first));
+        const auto op = static_cast<Op>(oneIn(6) ? static_cast<uint32_t>(Op::And) + below(4)
+                                                 : first + below(static_cast<uint32_t>(Op::PickBytes) + 1 - first));
         const Type anyType = oneIn(3) ? Type::Bool : Type::Word;
         Instruction instruction = {.op = op};
         for (size_t i = 0; i < info(op).operands.size(); ++i) {
@@ -95,8 +96,7 @@ private:
     void acrossLanes() {
         if (lanes_ == Lanes::Isolated && depth_ > 0) return add(laneIndex(), true);
         const Int value = word(true);
-        switch (below(4)) {
-        case 2: return add(minAcross(value), false);
+        switch (below(3)) {
         case 0: return add(ballot(condition(true)), false);
         case 1: return add(firstWhere(value, condition(true)), false);
         default: add(quadSwizzle(value, std::bit_cast<std::array<uint8_t, 4>>(below(~0u) & 0x03030303)), true);
@@ -199,8 +199,20 @@ private:
         visible_ = outside;
     }
 
+    // A variable that both arms set.
+    void choice(bool varying) {
+        const Variable<Int> chosen;
+        const auto setter = [&] {
+            chosen.set(word(true));
+            arm();
+        };
+        when(condition(varying), setter, setter);
+        add(chosen.get(), true);
+    }
+
     void control(bool varying) {
-        switch (below(4)) {
+        switch (below(5)) {
+        case 4: return choice(varying);
         case 0: return when(condition(varying), [&] { arm(); });
         case 1:
             return when(

@@ -22,6 +22,7 @@ constexpr InstructionSet kSet = {
     .lanes = kWide ? 16 : 8,
     .allocatable = {kScalars, (1u << vectorScratch(kWide)) - 1, kWide ? 0x7e : 0},
     .scratch = {kScalarScratch, vectorScratch(kWide), kMaskScratch},
+    .hasTernaryLogic = kWide,
     .permutedWords = 8,
     .makeAssembler = []() -> std::unique_ptr<Assembler> { return std::make_unique<X86Assembler>(kWide); },
 };
@@ -73,6 +74,7 @@ Constraints X86Assembler::constraints(const MachineInstruction& instruction) con
     if (instruction.bank == Bank::Mask) return {.immediate = static_cast<uint8_t>(code == Code::Xor ? 0b10 : 0)};
     switch (code) {
     case Code::PermutePair: return {.tied = 0b011};
+    case Code::TernaryLogic:
     case Code::Fma: return folding(0b111, 0b111);
     case Code::Select: return wide_ ? folding(0b110, 0b100) : folding(0b010);
     case Code::AndNot: return folding(0b01);
@@ -84,7 +86,6 @@ Constraints X86Assembler::constraints(const MachineInstruction& instruction) con
     case Code::HalfToFloat:
     case Code::FloatToHalf:
     case Code::PickBytes:
-    case Code::SwapQuads:
     case Code::LoadPermuted:
     case Code::LoadLanes:
     case Code::StoreLanes:

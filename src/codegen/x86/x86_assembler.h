@@ -80,6 +80,8 @@ private:
     void vectorBinary(Code code, const Ymm& result, Operand first, Operand second);
     void vectorCompare(Code code, unsigned result, Operand first, Operand second);
     void multiplyAdd(uint8_t negation, const Ymm& result, Operands operands);
+    void claimResult(uint8_t result, Operands& operands);
+    void ternaryLogic(uint8_t truth, const Ymm& result, Operands operands);
     void permutePair(const Ymm& result, const Operands& operands);
     void vectorSelect(const Ymm& result, const Operands& operands);
     void emitMask(Code code, const Opmask& result, const Operands& operands);

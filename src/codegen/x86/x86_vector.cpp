@@ -1,5 +1,6 @@
 // x86: arithmetic on vectors and masks.
 #if defined(__x86_64__)
+#include <algorithm>
 #include <utility>
 
 #include "codegen/x86/x86_assembler.h"
@@ -45,6 +46,7 @@ void X86Assembler::emitVector(const MachineInstruction& instruction, const Ymm& 
     const Code code = instruction.code;
     const Operand a = operands[0];
     if (code == Code::Fma) return multiplyAdd(instruction.variant, result, operands);
+    if (code == Code::TernaryLogic) return ternaryLogic(instruction.variant, result, operands);
     if (code == Code::PermutePair) return permutePair(result, operands);
     if (code == Code::Select) return vectorSelect(result, operands);
     if (operands[1].present()) return vectorBinary(code, result, a, operands[1]);
@@ -69,9 +71,6 @@ void X86Assembler::emitVector(const MachineInstruction& instruction, const Ymm& 
     case Code::ShiftRight: return vpsrld(result, lanes(a), immediate);
     case Code::ShiftRightSigned: return vpsrad(result, lanes(a), immediate);
     case Code::QuadSwizzle: return vpshufd(result, lanes(a), immediate);
-    case Code::SwapQuads:
-        if (!wide_) return vpermq(result, vector(a.number), 0b01'00'11'10);
-        return vshufi32x4(result, vector(a.number), vector(a.number), immediate == 1 ? 0b10'11'00'01 : 0b01'00'11'10);
     case Code::PickBytes:
         return vpshufb(result, vector(a.number), ptr[pooled(pool_.addBytePicker(instruction.immediate, laneCount_))]);
     case Code::Lane: return vmovaps(result, ptr[pooled(pool_.addLaneIndices(laneCount_))]);
@@ -145,6 +144,30 @@ void X86Assembler::vectorCompare(Code code, unsigned number, Operand first, Oper
     }
 }
 
+// Sees to it that one of three operands is in the result's register, for an instruction that overwrites it.
+void X86Assembler::claimResult(uint8_t result, Operands& operands) {
+    Operand &a = operands[0], &b = operands[1], &c = operands[2];
+    if (a.isRegister(result) || b.isRegister(result) || c.isRegister(result)) return;
+    Operand& replaced = !a.isRegister() ? a : !b.isRegister() ? b : c;
+    moveVector({Operand::Register, result}, std::exchange(replaced, {Operand::Register, result}));
+}
+
+void X86Assembler::ternaryLogic(uint8_t truth, const Ymm& result, Operands operands) {
+    const auto number = static_cast<uint8_t>(result.getIdx());
+    claimResult(number, operands);
+    // The result comes first and memory last, and the table's rows follow their operands.
+    std::array<unsigned, 3> order = {0, 1, 2};
+    while (!operands[order[0]].isRegister(number) || !operands[order[1]].isRegister())
+        std::ranges::next_permutation(order);
+    unsigned reordered = 0;
+    for (unsigned row = 0; row < 8; ++row) {
+        unsigned original = 0;
+        for (unsigned i = 0; i < 3; ++i) original |= (row >> (2 - i) & 1) << (2 - order[i]);
+        reordered |= (truth >> original & 1u) << row;
+    }
+    vpternlogd(result, vector(operands[order[1]].number), lanes(operands[order[2]]), static_cast<uint8_t>(reordered));
+}
+
 // The three forms differ in which operand the result overwrites and which may be in memory.
 void X86Assembler::multiplyAdd(uint8_t negation, const Ymm& result, Operands operands) {
     using Form = void (CodeGenerator::*)(const Xmm&, const Xmm&, const Xbyak::Operand&);
@@ -156,10 +179,7 @@ void X86Assembler::multiplyAdd(uint8_t negation, const Ymm& result, Operands ope
     };
     const auto number = static_cast<uint8_t>(result.getIdx());
     Operand &a = operands[0], &b = operands[1], &c = operands[2];
-    if (!a.isRegister(number) && !b.isRegister(number) && !c.isRegister(number)) {
-        Operand& replaced = !a.isRegister() ? a : !b.isRegister() ? b : c;
-        moveVector({Operand::Register, number}, std::exchange(replaced, {Operand::Register, number}));
-    }
+    claimResult(number, operands);
     if (b.isRegister(number) || !a.isRegister()) std::swap(a, b);
     const auto& [form132, form213, form231] = kForms[negation];
     if (c.isRegister(number)) return (this->*form231)(result, vector(a.number), lanes(b));
