@@ -23,6 +23,14 @@ ExecutableMemory::ExecutableMemory(const Assembly& assembly) {
     }
 }
 
+bool ExecutableMemory::isAllowed() {
+    void* page = mmap(nullptr, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (page == MAP_FAILED) throw std::bad_alloc();
+    const bool allowed = mprotect(page, 1, PROT_READ | PROT_EXEC) == 0;
+    munmap(page, 1);
+    return allowed;
+}
+
 ExecutableMemory::~ExecutableMemory() { munmap(pages_.data(), pages_.size()); }
 
 }  // namespace tessera::codegen

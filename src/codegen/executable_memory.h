@@ -13,6 +13,9 @@ public:
     ExecutableMemory(const ExecutableMemory&) = delete;
     ExecutableMemory& operator=(const ExecutableMemory&) = delete;
 
+    // False where a security policy forbids making memory executable.
+    static bool isAllowed();
+
     std::span<const uint8_t> code() const { return code_; }
 
 private:

@@ -25,11 +25,11 @@ constexpr std::array<int, kBankCount> kFewRegisters = {5, 4, 3};
 
 class JitKernel final : public Kernel {
 public:
-    JitKernel(const Assembly& assembly, std::vector<uint32_t> data, size_t spillBytes, size_t arrayBytes)
+    JitKernel(const Assembly& assembly, std::vector<uint32_t> data, size_t spillBytes, size_t scratchBytes)
         : memory_(assembly),
           data_(std::move(data)),
-          arraysBegin_((spillBytes + kFrameAlignment - 1) / kFrameAlignment * kFrameAlignment),
-          paddedFrameBytes_(arraysBegin_ + arrayBytes + kFrameAlignment) {
+          scratchBegin_((spillBytes + kFrameAlignment - 1) / kFrameAlignment * kFrameAlignment),
+          paddedFrameBytes_(scratchBegin_ + scratchBytes + kFrameAlignment) {
         data_.push_back(0);  // a gather may read a word more than it needs
     }
 
@@ -39,7 +39,7 @@ public:
         char* frame = fitsStack ? static_cast<char*>(alloca(paddedFrameBytes_)) : heap.get();
         frame += -reinterpret_cast<uintptr_t>(frame) % kFrameAlignment;
         const void* const arguments[kArgumentCount] = {first,  second,       third,
-                                                       fourth, data_.data(), frame + arraysBegin_};
+                                                       fourth, data_.data(), frame + scratchBegin_};
         std::memcpy(frame, arguments, sizeof(arguments));
         std::bit_cast<void (*)(void*)>(code().data())(frame);
     }
@@ -49,7 +49,7 @@ public:
 private:
     ExecutableMemory memory_;
     std::vector<uint32_t> data_;
-    size_t arraysBegin_, paddedFrameBytes_;
+    size_t scratchBegin_, paddedFrameBytes_;
 };
 
 void appendToFile(const std::string& path, const void* bytes, size_t size) {
@@ -88,13 +88,14 @@ std::unique_ptr<Kernel> JitTarget::compile(const ir::Function& source) const {
     ir::Function function = prepare(source);
     expandDivisions(function);
     schedule(function);
-    MachineFunction machine = lower(function, set_);
+    const uint32_t scratchBytes = debugging(DebugFlag::NoFastPaths) ? 0 : splitLoop(function, set_);
+    MachineFunction machine = lower(function, set_, scratchBytes);
     removeUnused(machine);
     coalesceCopies(machine);
     const std::unique_ptr<Assembler> assembler = set_.makeAssembler();
     const uint32_t spillBytes = allocateAndEmit(machine, set_, *assembler);
     auto kernel =
-        std::make_unique<JitKernel>(assembler->finish(), std::move(function.data), spillBytes, machine.arrayBytes);
+        std::make_unique<JitKernel>(assembler->finish(), std::move(function.data), spillBytes, machine.scratchBytes);
     announce(kernel->code(), function.name, set_);
     return kernel;
 }

@@ -38,7 +38,8 @@ Lowering::Lowering(const ir::Function& function, const InstructionSet& set)
     for (uint32_t i = 0; i < kArgumentCount; ++i) newRegister({Bank::Scalar, Source::Argument, i});
 }
 
-MachineFunction Lowering::run() {
+MachineFunction Lowering::run(uint32_t scratchBytes) {
+    out_.scratchBytes = scratchBytes;
     chooseBanks();
     linkUses();
     for (Value i = 0; i < code_.size(); ++i) {
@@ -361,6 +362,8 @@ Lowering::Mask Lowering::maskArithmetic(Value at) {
     return {emit(codeOf(op), maskBank_, vector(a), vector(b))};
 }
 
-MachineFunction lower(const ir::Function& function, const InstructionSet& set) { return Lowering(function, set).run(); }
+MachineFunction lower(const ir::Function& function, const InstructionSet& set, uint32_t scratchBytes) {
+    return Lowering(function, set).run(scratchBytes);
+}
 
 }  // namespace tessera::codegen

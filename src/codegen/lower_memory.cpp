@@ -222,10 +222,10 @@ void Lowering::storeWhere(MachineInstruction store, Mask where) {
 
 // An element is a vector. Two more follow the last: reads out of range get the first, and writes go to the second.
 void Lowering::declareArray(Value at) {
-    const uint32_t length = code_[at].immediate, begin = out_.arrayBytes, stride = set_.vectorBytes();
+    const uint32_t length = code_[at].immediate, begin = out_.scratchBytes, stride = set_.vectorBytes();
     if (begin + (uint64_t{length} + 2) * stride > kMaxArrayBytes) throw std::bad_alloc();
     forms_[at].detail = begin;
-    out_.arrayBytes += (length + 2) * stride;
+    out_.scratchBytes += (length + 2) * stride;
 
     const auto zero = [&](Virtual base, uint32_t offset) {
         emitEffect({.code = Code::StoreLanes,
@@ -234,14 +234,14 @@ void Lowering::declareArray(Value at) {
                     .operands = {base, constant(Bank::Vector, 0), kNone, kNone}});
     };
     if (length < kMaxUnrolledZeroing) {
-        for (uint32_t i = 0; i <= length; ++i) zero(argument(kArraysArgument), begin + i * stride);
+        for (uint32_t i = 0; i <= length; ++i) zero(argument(kScratchArgument), begin + i * stride);
         return;
     }
     const Virtual offset = newRegister({Bank::Scalar, Source::Variable});
     const uint32_t again = newLabel(), done = newLabel();
     assign(offset, Code::Copy, constant(Bank::Scalar, 0));
     emitFlow(Code::Loop, again);
-    zero(emit(Code::Offset, Bank::Scalar, argument(kArraysArgument), offset), begin);
+    zero(emit(Code::Offset, Bank::Scalar, argument(kScratchArgument), offset), begin);
     branch({Bank::Scalar, Condition::Equal, offset, constant(Bank::Scalar, length * stride)}, done);
     assign(offset, Code::IAdd, offset, constant(Bank::Scalar, stride));
     emitFlow(Code::Jump, again);
@@ -254,7 +254,7 @@ void Lowering::accessElement(Value at) {
     const uint32_t length = code_[array].immediate, spare = length + writes;
     const auto shift = static_cast<uint32_t>(std::countr_zero(set_.vectorBytes()));
     MachineInstruction element = {.bank = Bank::Vector, .immediate = static_cast<int32_t>(forms_[array].detail)};
-    element.operands[0] = argument(kArraysArgument);
+    element.operands[0] = argument(kScratchArgument);
 
     if (uniformity_.isVarying(index)) {
         Virtual bounded = emit(Code::UMin, Bank::Vector, vector(index), constant(Bank::Vector, length));

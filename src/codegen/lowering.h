@@ -10,7 +10,7 @@ namespace tessera::codegen {
 class Lowering {
 public:
     Lowering(const ir::Function& function, const InstructionSet& set);
-    MachineFunction run();
+    MachineFunction run(uint32_t scratchBytes);
 
 private:
     using Value = ir::Value;

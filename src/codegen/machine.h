@@ -92,14 +92,14 @@ struct MachineInstruction {
     }
 };
 
-// The frame begins with these pointers: the kernel's four parameters, then its tables and its arrays.
-constexpr uint32_t kDataArgument = 4, kArraysArgument = 5, kArgumentCount = 6;
+// The frame begins with these pointers: the kernel's four parameters, then its tables and its scratch memory.
+constexpr uint32_t kDataArgument = 4, kScratchArgument = 5, kArgumentCount = 6;
 
 struct MachineFunction {
     std::vector<MachineInstruction> code;
     std::vector<VirtualRegister> registers;
     uint32_t labelCount = 0;
-    uint32_t arrayBytes = 0;
+    uint32_t scratchBytes = 0;
 
     // Calls `visit` with each register that the instruction needs in order to run.
     template <class Visit>

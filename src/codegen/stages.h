@@ -8,7 +8,9 @@ namespace tessera::codegen {
 
 void expandDivisions(ir::Function& function);
 void schedule(ir::Function& function);
-MachineFunction lower(const ir::Function& function, const InstructionSet& set);
+// Returns how many bytes of scratch memory the function now uses, through Parameter kScratchArgument.
+uint32_t splitLoop(ir::Function& function, const InstructionSet& set);
+MachineFunction lower(const ir::Function& function, const InstructionSet& set, uint32_t scratchBytes);
 void removeUnused(MachineFunction& function);
 void coalesceCopies(MachineFunction& function);
 // Returns how many bytes of frame the arguments and spilled values take.

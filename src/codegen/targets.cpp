@@ -1,5 +1,6 @@
 // The list of targets, and the choice among them.
 #include "codegen/compile.h"
+#include "codegen/executable_memory.h"
 #include "codegen/interpreter_target.h"
 #include "codegen/jit_target.h"
 #include "support/settings.h"
@@ -13,7 +14,11 @@ const std::vector<const Target*>& targets() {
     static const auto& list = *[] {
         auto* found = new std::vector<const Target*>;
         const auto registers = debugging(DebugFlag::Spill) ? JitTarget::Registers::Few : JitTarget::Registers::All;
-        for (const InstructionSet* set : hostInstructionSets()) found->push_back(new JitTarget(*set, registers));
+        if (ExecutableMemory::isAllowed()) {
+            for (const InstructionSet* set : hostInstructionSets()) found->push_back(new JitTarget(*set, registers));
+        } else {
+            logLine("this process may not run generated code, so shaders are interpreted, which is much slower");
+        }
         found->push_back(new InterpreterTarget(kMaxLanes));
         return found;
     }();

@@ -1,7 +1,11 @@
 // Kernels with known answers, on every target.
 #include <gtest/gtest.h>
 
+#include <pthread.h>
+
 #include <fstream>
+#include <functional>
+#include <numeric>
 #include <random>
 
 #include "codegen/compile.h"
@@ -101,6 +105,38 @@ TEST_P(EveryTarget, PointersPassThroughVariablesAndMemory) {
     store(parameter(0), cursor.get(), {sizeof(void*)});
     GetParam()->compile(builder.finish())->run(static_cast<void*>(cells), &count);
     EXPECT_EQ(cells[1], words + 3);
+}
+
+TEST_P(EveryTarget, CompilesALongAndDeepFunctionOnASmallStack) {
+    constexpr uint32_t kDepth = 200, kLength = 20000;
+    std::function<void()> check = [&] {
+        std::vector<uint32_t> expected = counting_;
+        for (uint32_t& number : expected)
+            number = std::min(number * 20, kDepth) + (number + 1) * (kLength * (kLength - 1) / 2);
+        EXPECT_EQ(expected, apply(counting_, counting_, [&](Int number, Int) {
+                      Builder& builder = Builder::current();
+                      std::vector<Int> terms;
+                      for (uint32_t i = 0; i < kLength; ++i) terms.push_back((number + 1) * i);
+                      const Variable<Int> depth;
+                      for (uint32_t i = 0; i < kDepth; ++i) {
+                          builder.emit(Op::If, (Int(i) < number * 20).id);
+                          depth.set(depth.get() + 1);
+                      }
+                      for (uint32_t i = 0; i < kDepth; ++i) builder.emit(Op::End);
+                      return std::accumulate(terms.begin(), terms.end(), depth.get());
+                  }));
+    };
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 256 << 10);
+    const auto start = [](void* work) -> void* {
+        (*static_cast<std::function<void()>*>(work))();
+        return nullptr;
+    };
+    pthread_t thread;
+    ASSERT_EQ(pthread_create(&thread, &attributes, start, &check), 0);
+    pthread_join(thread, nullptr);
+    pthread_attr_destroy(&attributes);
 }
 
 TEST_P(EveryTarget, NoMemoryIsWritableAndExecutable) {

@@ -38,7 +38,7 @@ public:
         add(word(true) < Int(0), true);
         add(word(false) < Int(0), false);
         for (int i = 0; i < 4; ++i) declare();
-        statements(10 + below(100));
+        oneIn(4) ? kernelLoop() : statements(10 + below(100));
         return builder_.finish();
     }
 
@@ -115,7 +115,7 @@ private:
     }
 
     void read(bool varying) {
-        const auto memory = static_cast<Memory>(below(3));
+        const auto memory = static_cast<Memory>(pure_ ? 1 + below(2) : below(3));
         Pointer base = parameter(memory == Memory::Mutable ? 1 : 0);
         if (oneIn(2)) base = somewhereIn(base);
         At at = randomAccess(memory);
@@ -146,6 +146,7 @@ private:
     }
 
     void write(bool varying) {
+        if (pure_) return;
         const Pointer base = somewhereIn(parameter(1));
         At at = randomAccess(Memory::Mutable);
         const Int value = word(varying);
@@ -164,6 +165,7 @@ private:
     }
 
     void observe(Value value) {
+        if (pure_) return;
         const Int result =
             builder_[value].type == Type::Bool ? select(as<Bool>(value), Int(1), Int(2)) : as<Int>(value);
         const At at = {.offset = 4 * (observed_++ * laneCount_ % RandomProgramMemory::kOutputWords)};
@@ -232,6 +234,37 @@ private:
         }
     }
 
+    // A counted loop that computes at length before its first effect, with a few narrow places.
+    void kernelLoop() {
+        const uint32_t step = 1 + below(3);
+        forRange(0, word(false) & 63, step, [&](Int index) {
+            add(index, false);
+            add(loadLanes(parameter(0) + index, {.memory = Memory::Stable}), true);
+            const Visible atStart = visible_;
+            for (uint32_t stretches = 2 + below(4); stretches > 0; --stretches) pureStretch(atStart);
+            visible_.variables = atStart.variables;
+            visible_.arrays = atStart.arrays;
+            statements(below(10));
+        });
+    }
+
+    void pureStretch(const Visible& atStart) {
+        pure_ = true;
+        visible_.variables.clear();
+        visible_.arrays.clear();
+        declare();
+        statements(60);
+        pure_ = false;
+        Int digest = 0;
+        for (const Known& each : visible_.words) digest = digest * 3 + as<Int>(each.id);
+        const Known uniform = {pick(visible_.words, false), false}, flag = visible_.bools.back();
+        visible_.words = atStart.words;
+        visible_.bools = atStart.bools;
+        visible_.words.push_back(uniform);
+        visible_.bools.push_back(flag);
+        add(digest, true);
+    }
+
     void statements(uint32_t count) {
         while (count-- > 0) {
             const uint32_t kind = below(32);
@@ -270,6 +303,7 @@ private:
     const unsigned laneCount_;
     const Lanes lanes_;
     Visible visible_;
+    bool pure_ = false;
     uint32_t depth_ = 0, observed_ = 0;
 };
 

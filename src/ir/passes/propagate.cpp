@@ -18,7 +18,8 @@ public:
           regions_(function),
           out_(function),
           known_(code_.size(), kNoValue),
-          isExited_(code_.size()) {
+          isExited_(code_.size()),
+          isKeptSet_(code_.size()) {
         for (Value i = 0; i < code_.size(); ++i) {
             if (code_[i].op == Op::Exit && !isIdle(i)) isExited_[code_[i].operands[0]] = true;
         }
@@ -60,10 +61,11 @@ private:
             if (const Value value = out_.translate(b); value != known_[a]) {
                 out_.copy(at);
                 learn(a, value);
+                isKeptSet_[at] = true;
             }
             break;
         case Op::If: return openIf(at);
-        case Op::Loop: forgetWhatIsSetIn(at); [[fallthrough]];
+        case Op::Loop: forgetWhatIsSetIn(at, false); [[fallthrough]];
         case Op::Block: open(at, code_[at].op == Op::Block && !isExited_[at]); break;
         case Op::Else: return otherwise(at);
         case Op::End: return close(at);
@@ -85,10 +87,12 @@ private:
         unreachable_ = false;
     }
 
-    void forgetWhatIsSetIn(Value head) {
+    // Before a loop every Set counts, and after a region only those that were kept.
+    void forgetWhatIsSetIn(Value head, bool visited) {
         for (Value i = head, end = regions_.endOf(head); i < end; ++i) {
             const Value variable = code_[i].operands[0];
-            if (code_[i].op == Op::Set && known_[variable] != kNoValue) learn(variable, kNoValue);
+            if ((visited ? isKeptSet_[i] != 0 : code_[i].op == Op::Set) && known_[variable] != kNoValue)
+                learn(variable, kNoValue);
         }
     }
 
@@ -115,7 +119,7 @@ private:
     Value close(Value at) {
         if (!open_.back().dissolved) {
             undoArm();
-            forgetWhatIsSetIn(regions_.headOf(at));
+            forgetWhatIsSetIn(regions_.headOf(at), true);
             out_.copy(at);
         }
         open_.pop_back();
@@ -134,7 +138,7 @@ private:
     const Regions regions_;
     Rewriter out_;
     std::vector<Value> known_;  // by old variable, a new value
-    std::vector<uint8_t> isExited_;
+    std::vector<uint8_t> isExited_, isKeptSet_;
     std::vector<Change> changes_;
     std::vector<OpenRegion> open_;
     bool unreachable_ = false;
