@@ -31,10 +31,6 @@ tessera_driver_tests(api api_harness)
 target_include_directories(api_tests PRIVATE ${PROJECT_BINARY_DIR}/generated)
 add_test(NAME api COMMAND api_tests)
 
-# Every scene of the gallery against its picture in the docs. The target gallery_pictures writes them.
-add_test(NAME gallery COMMAND tessera_command run -- $<TARGET_FILE:gallery> --renderer Tessera
-    --check-pictures ${PROJECT_SOURCE_DIR}/docs/gallery)
-
 tessera_driver_tests(osmesa front_OSMesa GTest::gtest_main)
 target_include_directories(osmesa_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 add_test(NAME osmesa COMMAND osmesa_tests)
@@ -53,7 +49,7 @@ tessera_python_test(winsys_at_16_bits scripts.xvfb --depth 16 $<TARGET_FILE:wins
 tessera_python_test(winsys_without_libglvnd scripts.xvfb
     $<TARGET_FILE:tessera_command> run --standalone -- $<TARGET_FILE:winsys_tests>)
 
-foreach(name layering libraries command check same_bits glmark2 workbench)
+foreach(name layering libraries command check same_bits glmark2 gallery workbench)
     tessera_python_test(${name} unittest tests.system.test_${name})
 endforeach()
 

@@ -9,22 +9,32 @@
 namespace gallery {
 namespace {
 
-Scene& sceneOf(GLFWwindow* window) { return *static_cast<Scene*>(glfwGetWindowUserPointer(window)); }
+// Input comes as events, so none is lost or misplaced however long a frame takes.
+struct Listener {
+    Scene& scene;
+    float mousePosition = 0;
+};
 
-void listen(GLFWwindow* window, Scene& scene) {
-    glfwSetWindowUserPointer(window, &scene);
+Listener& listenerOf(GLFWwindow* window) { return *static_cast<Listener*>(glfwGetWindowUserPointer(window)); }
+
+void listen(GLFWwindow* window, Listener& listener) {
+    glfwSetWindowUserPointer(window, &listener);
+    glfwSetKeyCallback(window, [](GLFWwindow* source, int key, int, int action, int) {
+        if (key == GLFW_KEY_ESCAPE && action == GLFW_RELEASE) glfwSetWindowShouldClose(source, true);
+    });
     glfwSetCharCallback(window, [](GLFWwindow* source, unsigned character) {
-        if (character < 128) sceneOf(source).onKey(static_cast<char>(character));
+        if (character < 128) listenerOf(source).scene.onKey(static_cast<char>(character));
     });
     glfwSetScrollCallback(window, [](GLFWwindow* source, double, double notches) {
-        sceneOf(source).camera.distance *= std::pow(0.9f, static_cast<float>(notches));
+        listenerOf(source).scene.camera.distance *= std::pow(0.9f, static_cast<float>(notches));
+    });
+    glfwSetCursorPosCallback(window, [](GLFWwindow* source, double x, double) {
+        int width = 1;
+        glfwGetWindowSize(source, &width, nullptr);
+        listenerOf(source).mousePosition = static_cast<float>(glm::clamp(x / width, 0.0, 1.0));
     });
     glfwSetMouseButtonCallback(window, [](GLFWwindow* source, int, int action, int) {
-        double x = 0;
-        int width = 1;
-        glfwGetCursorPos(source, &x, nullptr);
-        glfwGetWindowSize(source, &width, nullptr);
-        sceneOf(source).onMouse(action == GLFW_PRESS, static_cast<float>(glm::clamp(x / width, 0.0, 1.0)));
+        listenerOf(source).scene.onMouse(action == GLFW_PRESS, listenerOf(source).mousePosition);
     });
 }
 
@@ -56,14 +66,17 @@ std::unique_ptr<Scene> startScene(const Exhibit& exhibit, const Setup& setup) {
 void showInWindow(const Exhibit& exhibit, const Setup& setup) {
     GLFWwindow* window = openWindow({exhibit.api, setup.size, exhibit.samples}, exhibit.name);
     const std::unique_ptr<Scene> scene = startScene(exhibit, setup);
-    listen(window, *scene);
+    Listener listener = {*scene};
+    listen(window, listener);
     std::printf("%s on %s\n%s", exhibit.name.c_str(), rendererName().c_str(),
                 scene->report(scene->frameAt(setup.size, setup.time)).c_str());
     std::printf("Arrows orbit the camera, or move it with Shift; the wheel zooms; Escape quits.\n%s\n",
                 exhibit.controls.c_str());
 
+    std::fflush(stdout);
+
     glfwSetTime(0);
-    for (float time = 0; !glfwWindowShouldClose(window) && glfwGetKey(window, GLFW_KEY_ESCAPE) != GLFW_PRESS;) {
+    for (float time = 0; !glfwWindowShouldClose(window);) {
         const auto now = static_cast<float>(glfwGetTime());
         moveCamera(window, scene->camera, now - time);
         time = now;

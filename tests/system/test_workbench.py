@@ -150,13 +150,13 @@ class Render(InFolder):
     def test_errors_name_the_place_in_a_file_as_people_save_it(self) -> None:
         text = "\ufeff// caf\u00e9\r\nvoid mainImage(out vec4 c, vec2 p) {\r\n\tc = oops;\r\n}"
         shader = self.write("mon \u00e9t\u00e9.frag", text)
-        self.assertRegex(self.refusal(shader), "mon \u00e9t\u00e9.frag:3:6: error: .*oops.*\n\tc = oops;\n\t    \\^\n")
+        self.assertRegex(self.refusal(shader), shader + ":3:6: error: .*oops.*\n +\tc = oops;\n +\t    \\^\n")
         self.write(shader, text.replace("oops", "vec4(1, 0, 0, 1)"))
         self.assertEqual(self.pixels("1x1", shader), [RED])
         self.assertIn("missing.frag: No such file", self.refusal("missing.frag"))
 
     def test_shards_give_the_files_of_one_run(self) -> None:
-        shader = self.write("a.frag", "uniform float u_time; void main() { gl_FragColor = sin(gl_FragCoord * u_time); }")
+        shader = self.write("a.frag", "uniform float time; void main() { gl_FragColor = sin(gl_FragCoord * time); }")
         common = [shader, "--frames", "5", "--size", "16x16", "--time", "1"]
         self.render(*common, "-o", "whole/f.png")
         for shard in ("1/3", "2/3", "3/3"):
@@ -241,8 +241,8 @@ class View(InFolder):
             self.act("mousemove 300 280 click 1")
             self.assertIn("fragments: 2", self.wait_for("fragments"))
             self.assertEqual(self.wait_for("colour"), "colour: 0, 0, 1, 1")
-            self.act("mousemove 600 400 sleep 0.3 mousedown 1 sleep 0.3 mousemove 470 400 sleep 0.3 mouseup 1 sleep 0.3")
-            self.act("mousemove 300 280 click 1")
+            self.act("mousemove 600 400 sleep 0.3 mousedown 1 sleep 0.3 mousemove 470 400 sleep 0.3 mouseup 1")
+            self.act("sleep 0.3 mousemove 300 280 click 1")
             self.assertEqual(self.wait_for("colour"), "colour: 1, 0, 0, 1")
 
 

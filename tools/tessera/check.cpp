@@ -1,10 +1,7 @@
 // tessera check: compiles and links shader files on the driver, with its warnings about likely mistakes turned on.
 #include <algorithm>
-#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
-#include <fstream>
 #include <functional>
 #include <map>
 #include <set>
@@ -19,26 +16,6 @@ namespace tessera::tool {
 namespace {
 
 namespace fs = std::filesystem;
-
-// "phong.vert.glsl" counts as "phong.vert".
-fs::path withoutGlsl(fs::path path) { return path.extension() == ".glsl" ? path.replace_extension() : path; }
-
-GLenum stageOf(const std::string& path) {
-    const fs::path ending = withoutGlsl(path).extension();
-    if (ending == ".vert" || ending == ".vs" || ending == ".vsh") return GL_VERTEX_SHADER;
-    if (ending == ".geom" || ending == ".gs" || ending == ".gsh") return GL_GEOMETRY_SHADER;
-    if (ending == ".frag" || ending == ".fs" || ending == ".fsh") return GL_FRAGMENT_SHADER;
-    throw std::runtime_error(path + ": its ending must tell the stage: .vert, .geom or .frag");
-}
-
-ShaderFile readFile(const std::string& path) {
-    std::ifstream stream(path, std::ios::binary);
-    if (!stream || fs::is_directory(path))
-        throw std::runtime_error(path + ": " + std::strerror(stream ? EISDIR : errno));
-    std::ostringstream text;
-    text << stream.rdbuf();
-    return {path, text.str()};
-}
 
 std::map<fs::path, std::vector<ShaderFile>> groupIntoPrograms(const CheckOptions& options) {
     std::set<GLenum> stages;
@@ -60,15 +37,6 @@ bool isEs(const ShaderFile& file, bool byDefault) {
             return version == 100 || profile == 'e';
     }
     return byDefault;
-}
-
-std::string infoLog(GLuint object, PFNGLGETSHADERIVPROC getInteger, PFNGLGETSHADERINFOLOGPROC getLog) {
-    GLint length = 0;
-    getInteger(object, GL_INFO_LOG_LENGTH, &length);
-    std::string log(length, '\0');
-    getLog(object, length, &length, log.data());
-    log.resize(length);
-    return log;
 }
 
 // Empty strings go before the text, so that the linker's messages number each file by its index.

@@ -5,11 +5,9 @@
 #include <string>
 #include <vector>
 
-namespace tessera::tool {
+#include "shader_file.h"
 
-struct ShaderFile {
-    std::string path, text;
-};
+namespace tessera::tool {
 
 struct Finding {
     std::string file;

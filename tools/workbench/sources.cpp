@@ -2,23 +2,14 @@
 #include "tools/workbench/sources.h"
 
 #include <algorithm>
-#include <cerrno>
-#include <filesystem>
-#include <fstream>
-#include <regex>
-#include <sstream>
-#include <system_error>
+#include <cctype>
+#include <stdexcept>
 
+#include "tools/tessera/findings.h"
 #include "tools/workbench/meaning.h"
 
 namespace tessera::workbench {
 namespace {
-
-constexpr std::pair<std::string_view, GLenum> kEndings[] = {
-    {".vert", GL_VERTEX_SHADER},   {".vs", GL_VERTEX_SHADER},   {".vsh", GL_VERTEX_SHADER},
-    {".geom", GL_GEOMETRY_SHADER}, {".gs", GL_GEOMETRY_SHADER}, {".gsh", GL_GEOMETRY_SHADER},
-    {".frag", GL_FRAGMENT_SHADER}, {".fs", GL_FRAGMENT_SHADER}, {".fsh", GL_FRAGMENT_SHADER},
-};
 
 constexpr const char* kShadertoyHeader = R"(#version 300 es
 precision highp float;
@@ -38,24 +29,17 @@ void main() {
     shadertoyColor = vec4(color.rgb, 1);
 })";
 
-// "blur.vert.glsl" is a vertex shader, and "blur.glsl" a fragment shader.
-GLenum stageOf(const std::filesystem::path& path) {
-    const bool isGeneric = path.extension() == ".glsl";
-    const std::string ending = (isGeneric ? path.stem() : path).extension();
-    for (const auto& [known, stage] : kEndings) {
-        if (ending == known) return stage;
-    }
-    if (isGeneric) return GL_FRAGMENT_SHADER;
-    throw std::runtime_error(path.string() + ": a shader's name must end in .vert, .geom, .frag or .glsl");
+// Shadertoy's shaders are saved as plain .glsl files.
+GLenum stageOf(const std::string& path) {
+    return path.ends_with(".glsl") && !tool::withoutGlsl(path).has_extension() ? GL_FRAGMENT_SHADER
+                                                                               : tool::stageOf(path);
 }
 
+// A byte-order mark is only allowed at the very start of a shader, and a version may go before this text.
 std::string readText(const std::string& path) {
     constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-    std::ifstream file(path, std::ios::binary);
-    if (!file || std::filesystem::is_directory(path))
-        throw std::system_error(file ? EISDIR : errno, std::generic_category(), "cannot read " + path);
-    std::string text(std::istreambuf_iterator<char>(file), {});
-    return text.starts_with(kByteOrderMark) ? text.substr(kByteOrderMark.size()) : text;
+    const std::string text = tool::readFile(path).text;
+    return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
 }
 
 // The words and punctuation of a text, without its comments. That is enough to recognise its conventions.
@@ -126,7 +110,8 @@ ShaderFile vertexShaderFor(const ShaderFile& fragment, const Assignments& bindin
         depth += (words[i] == "(") - (words[i] == ")");
         if (depth != 0 || (words[i] != "varying" && words[i] != "in")) continue;
         const size_t type = words[i + 1].ends_with('p') ? i + 2 : i + 1;  // after lowp, mediump or highp
-        for (size_t name = type + 1; words[type].starts_with("vec") && (name == type + 1 || words[name - 1] == ","); name += 2)
+        for (size_t name = type + 1; words[type].starts_with("vec") && (name == type + 1 || words[name - 1] == ",");
+             name += 2)
             inputs.emplace(words[name], words[type]);
     }
     for (const auto& [name, type] : inputs) {
@@ -138,52 +123,23 @@ ShaderFile vertexShaderFor(const ShaderFile& fragment, const Assignments& bindin
     return {"the generated vertex shader", GL_VERTEX_SHADER, "", declarations + "void main() {\n" + statements + "}"};
 }
 
-std::string infoLog(GLuint object, PFNGLGETSHADERIVPROC getInteger, PFNGLGETSHADERINFOLOGPROC getLog) {
-    GLint length = 0;
-    getInteger(object, GL_INFO_LOG_LENGTH, &length);
-    std::string log(static_cast<size_t>(length), '\0');
-    getLog(object, length, &length, log.data());
-    return log.substr(0, static_cast<size_t>(length));
-}
+// Empty strings go before the text, so that the linker's messages give file `index` the number index + 1.
+bool attach(GLuint program, const ShaderFile& file, size_t index, std::string& log) {
+    std::vector<tool::ShaderFile> parts(index + 1, {file.path, ""});
+    parts.front().text = file.before;
+    parts.push_back({file.path, file.text});
+    if (!file.after.empty()) parts.push_back({"the main() added to " + file.path, file.after});
+    std::vector<const char*> strings;
+    for (const tool::ShaderFile& part : parts) strings.push_back(part.text.c_str());
 
-// The line, and under it a caret. Tabs stay tabs, and a character of several bytes takes one column.
-std::string excerpt(const std::string& text, size_t lineNumber, size_t column) {
-    std::istringstream lines(text);
-    std::string line, margin;
-    for (size_t i = 0; i < lineNumber; ++i) {
-        if (!std::getline(lines, line)) return {};
-    }
-    if (line.ends_with('\r')) line.pop_back();
-    for (const char byte : line.substr(0, column - 1)) {
-        if ((byte & 0xc0) != 0x80) margin += byte == '\t' ? '\t' : ' ';
-    }
-    return line + "\n" + margin + "^\n";
-}
-
-// The driver writes "STRING:LINE(COLUMN): error: cause".
-std::string explained(const std::string& log, const ShaderFile& file) {
-    std::istringstream messages(log);
-    std::string result;
-    for (std::string message; std::getline(messages, message);) {
-        unsigned string = 0, line = 0, column = 0;
-        const bool isLocated = std::sscanf(message.c_str(), "%u:%u(%u): ", &string, &line, &column) == 3;
-        if (isLocated) message.erase(0, message.find(' ') + 1);
-        const bool isInFile = isLocated && string == 1;
-        const std::string place = isInFile ? ":" + std::to_string(line) + ":" + std::to_string(column) : "";
-        result += file.path + place + ": " + message + "\n" + (isInFile ? excerpt(file.text, line, column) : "");
-    }
-    return result;
-}
-
-bool attach(GLuint program, const ShaderFile& file, std::string& log) {
     const GLuint shader = glCreateShader(file.stage);
-    const char* strings[] = {file.before.c_str(), file.text.c_str(), file.after.c_str()};
-    glShaderSource(shader, file.after.empty() ? 2 : 3, strings, nullptr);
+    glShaderSource(shader, static_cast<GLsizei>(strings.size()), strings.data(), nullptr);
     glCompileShader(shader);
     GLint compiled = GL_FALSE;
     glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
-    log += explained(infoLog(shader, glGetShaderiv, glGetShaderInfoLog), file);
-    if (!compiled && file.before == "#version 120\n" && Words(file.text).has("precision") && !Words(file.text).has("GL_ES"))
+    log += asText(parseInfoLog(tool::infoLog(shader, glGetShaderiv, glGetShaderInfoLog), parts));
+    if (!compiled && file.before == "#version 120\n" && Words(file.text).has("precision") &&
+        !Words(file.text).has("GL_ES"))
         log += file.path + ": note: --es reads a file without #version as WebGL does\n";
     glAttachShader(program, shader);
     glDeleteShader(shader);
@@ -199,7 +155,8 @@ bool hasVertexShader(const std::vector<std::string>& paths) {
 std::vector<ShaderFile> readShaders(const Options& options) {
     std::vector<ShaderFile> files;
     for (const std::string& path : options.shaders) files.push_back(readShader(path, options.es));
-    const auto fragment = std::find_if(files.begin(), files.end(), [](auto& file) { return file.stage == GL_FRAGMENT_SHADER; });
+    const auto fragment =
+        std::find_if(files.begin(), files.end(), [](auto& file) { return file.stage == GL_FRAGMENT_SHADER; });
     if (fragment == files.end()) throw std::runtime_error("there is no fragment shader: name a .frag file");
     if (!hasVertexShader(options.shaders)) files.push_back(vertexShaderFor(*fragment, options.meanings));
     return files;
@@ -208,17 +165,16 @@ std::vector<ShaderFile> readShaders(const Options& options) {
 GLuint buildProgram(const std::vector<ShaderFile>& files, std::string& log) {
     const GLuint program = glCreateProgram();
     bool compiled = true;
-    std::string paths;
-    for (const ShaderFile& file : files) {
-        compiled &= attach(program, file, log);
-        paths += (paths.empty() ? "" : " and ") + file.path;
+    std::vector<tool::ShaderFile> parts = {{files.front().path, files.front().before}};
+    for (size_t i = 0; i < files.size(); ++i) {
+        compiled &= attach(program, files[i], i, log);
+        parts.push_back({files[i].path, files[i].text});
     }
     GLint linked = GL_FALSE;
     if (compiled) {
         glLinkProgram(program);
         glGetProgramiv(program, GL_LINK_STATUS, &linked);
-        std::istringstream messages(infoLog(program, glGetProgramiv, glGetProgramInfoLog));
-        for (std::string message; std::getline(messages, message);) log += "linking " + paths + ": " + message + "\n";
+        log += asText(parseInfoLog(tool::infoLog(program, glGetProgramiv, glGetProgramInfoLog), parts));
     }
     if (linked) return program;
     glDeleteProgram(program);
