@@ -236,11 +236,13 @@ TEST_F(Pixels, FormatsAndTypesMustAgree) {
 }
 
 TEST_F(EsPixels, OnlyListedCombinationsAreAllowed) {
-    constexpr GLenum kHalfFloatOes = 0x8d61;
+    constexpr GLenum kHalfFloatOes = 0x8d61, kBgra8 = 0x93a1;
     expectErrors({
         {GL_RGBA, GL_RGBA, GL_UNSIGNED_SHORT_4_4_4_4, GL_NO_ERROR},
         {GL_LUMINANCE, GL_LUMINANCE, kHalfFloatOes, GL_NO_ERROR},
         {GL_BGRA, GL_BGRA, GL_UNSIGNED_BYTE, GL_NO_ERROR},
+        {kBgra8, GL_BGRA, GL_UNSIGNED_BYTE, GL_NO_ERROR},
+        {kBgra8, GL_RGBA, GL_UNSIGNED_BYTE, GL_INVALID_OPERATION},
         {GL_R11F_G11F_B10F, GL_RGB, GL_FLOAT, GL_NO_ERROR},
         {GL_SRGB8, GL_RGB, GL_UNSIGNED_BYTE, GL_NO_ERROR},
         {GL_DEPTH_COMPONENT16, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT, GL_NO_ERROR},

@@ -98,8 +98,9 @@ Value findParameter(const Context& context, const Framebuffer& draw, const Frame
 unsigned windowSlot(const Context& context, const Framebuffer& window, GLenum attachment) {
     if (attachment == GL_DEPTH) return kDepthSlot;
     if (attachment == GL_STENCIL) return kStencilSlot;
-    requireEnum(context.isEs() ? attachment == GL_BACK : attachment >= GL_FRONT_LEFT && attachment <= GL_BACK,
-                attachment, "attachment of the default framebuffer");
+    require(context.isEs() ? attachment == GL_BACK : attachment >= GL_FRONT_LEFT && attachment <= GL_BACK,
+            context.isEs() ? GL_INVALID_OPERATION : GL_INVALID_ENUM, "the default framebuffer has no attachment {}",
+            Enum{attachment});
     const uint32_t slots = slotsOf(context, window, attachment);
     return slots != 0 ? static_cast<unsigned>(std::countr_zero(slots)) : kBackSlot + 1;
 }

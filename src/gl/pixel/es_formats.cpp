@@ -19,7 +19,6 @@ constexpr UnsizedRow kUnsized[] = {
     {GL_RGBA, GL_UNSIGNED_SHORT_5_5_5_1, GL_RGB5_A1},
     {GL_RGBA, GL_HALF_FLOAT_OES, GL_RGBA16F},
     {GL_RGBA, GL_FLOAT, GL_RGBA32F},
-    {GL_BGRA_EXT, GL_UNSIGNED_BYTE, GL_BGRA_EXT},
     {GL_RGB, GL_UNSIGNED_BYTE, GL_RGB8},
     {GL_RGB, GL_UNSIGNED_SHORT_5_6_5, GL_RGB565},
     {GL_RGB, GL_HALF_FLOAT_OES, GL_RGB16F},
@@ -72,7 +71,8 @@ const InternalFormat* effectiveEsFormat(const InternalFormat& requested, ClientF
     }
     // The extensions for S3TC and RGTC let the driver compress, but ETC is only ever given as blocks.
     if (requested.compression >= pipeline::Compression::Etc2Rgb) return nullptr;
-    const ClientFormat natural = naturalClientFormat(requested.storage);
+    ClientFormat natural = naturalClientFormat(requested.storage);
+    if (isOneOf(requested.name, GL_BGRA_EXT, kBgra8)) natural.format = GL_BGRA_EXT;
     const bool compresses = requested.isCompressed();
     const bool formatSuits = client.format == natural.format || (compresses && client.format == GL_RGBA);
     const bool typeSuits = client.type == natural.type || takesWiderType(requested, client.type) ||

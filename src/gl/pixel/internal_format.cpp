@@ -36,7 +36,6 @@ constexpr InternalFormat kFormats[] = {
     {GL_RG, {Rg, Bits8, Unorm}, kDesktop | kUnsized},
     {GL_RGB, {Rgb, Bits8, Unorm}, kTarget | kUnsized},
     {GL_RGBA, {Rgba, Bits8, Unorm}, kTarget | kUnsized},
-    {GL_BGRA_EXT, {Rgba, Bits8, Unorm}, kEs | kEsRenderable | kUnsized},
     {GL_SLUMINANCE, {Luminance, Bits8, Srgb}, kLegacy | kUnsized},
     {GL_SLUMINANCE_ALPHA, {LuminanceAlpha, Bits8, Srgb}, kLegacy | kUnsized},
     {GL_SRGB, {Rgb, Bits8, Srgb}, kDesktop | kUnsized},
@@ -104,6 +103,8 @@ constexpr InternalFormat kFormats[] = {
     {GL_RGBA32I, {Rgba, Bits32, Sint}, kTarget | kReinterpretable | kBufferTexel},
     {GL_SRGB8, {Rgb, Bits8, Srgb}, kEverywhere | kReinterpretable},
     {GL_SRGB8_ALPHA8, {Rgba, Bits8, Srgb}, kTarget | kReinterpretable},
+    {GL_BGRA_EXT, {Rgba, Bits8, Unorm}, kEs | kEsRenderable},
+    {kBgra8, {Rgba, Bits8, Unorm}, kEs | kEsRenderable},
 
     // Packed.
     {GL_RGB565, {Rgb, Bits565, Unorm}, kTarget},

@@ -12,6 +12,9 @@ namespace tessera::gl {
 
 struct Context;
 
+// EXT_texture_format_BGRA8888 gained this name after the registry that Debian ships.
+constexpr GLenum kBgra8 = 0x93a1;
+
 struct InternalFormat {
     enum Trait : uint16_t {
         kCore = 1,  // where the name is valid
