@@ -1,6 +1,11 @@
 #include "cpu/image.h"
 
+#if defined(__x86_64__)
+#include <emmintrin.h>
+#endif
+
 #include <cstring>
+#include <cwchar>
 #include <new>
 
 #include "support/settings.h"
@@ -44,13 +49,14 @@ uint32_t repeated(uint32_t element, unsigned bytes) {
     return bytes == 4 ? element : bytes == 2 ? (element & 0xffff) * 0x10001 : (element & 0xff) * 0x1010101;
 }
 
-// `bytes` is a multiple of 8.
-void fillRun(std::byte* begin, size_t bytes, uint32_t word) {
-    using Words = uint32_t __attribute__((vector_size(32)));
-    const Words words = Words{} + word;
-    size_t done = 0;
-    for (; done + sizeof words <= bytes; done += sizeof words) std::memcpy(begin + done, &words, sizeof words);
-    for (; done < bytes; done += 8) std::memcpy(begin + done, &words, 8);
+// `bytes` is a multiple of 16, and both addresses are aligned to that.
+void copyPastCaches(std::byte* to, const uint32_t* from, size_t bytes) {
+#if defined(__x86_64__)
+    for (size_t i = 0; i < bytes / sizeof(__m128i); ++i)
+        _mm_stream_si128(reinterpret_cast<__m128i*>(to) + i, reinterpret_cast<const __m128i*>(from)[i]);
+#else
+    std::memcpy(to, from, bytes);
+#endif
 }
 
 template <class Element>
@@ -61,6 +67,12 @@ void fillRow(std::byte* begin, int32_t count, uint32_t value, uint32_t mask) {
 }
 
 }  // namespace
+
+// The C library picks the processor's widest stores.
+void fillWords(void* words, size_t count, uint32_t value) {
+    static_assert(sizeof(wchar_t) == sizeof value);
+    std::wmemset(static_cast<wchar_t*>(words), static_cast<wchar_t>(value), count);
+}
 
 Image::Image(const pipeline::ImageShape& shape)
     : pipeline::Image(shape),
@@ -113,9 +125,15 @@ void Image::prepare(unsigned plane, const TilePosition& tile, TileUse use) {
         const Bounds area = Bounds::ofTile(tile.x, tile.y) & bounds();
         const size_t bytes = 2 * roundUp(area.right - area.left + 1, kLargestBlockSide) * elementBytes_;
         const uint32_t word = repeated(state.value, elementBytes_);
-        for (uint32_t sample = 0; sample < shape_.samples; ++sample)
-            for (int32_t y = area.bottom; y <= area.top; y += 2)
-                fillRun(address(plane, tile.layer, area.left, y) + sample * memory_.sampleStride, bytes, word);
+        for (uint32_t sample = 0; sample < shape_.samples; ++sample) {
+            std::byte* run = address(plane, tile.layer, area.left, area.bottom) + sample * memory_.sampleStride;
+            for (int32_t y = area.bottom; y <= area.top; y += 2, run += memory_.pairStride) {
+                // The runs are too short for the processor to prefetch by itself.
+                for (size_t line = 0; line < bytes && y + 8 <= area.top; line += kCacheLine)
+                    __builtin_prefetch(run + 4 * ptrdiff_t{memory_.pairStride} + line, 1);
+                fillWords(run, bytes / sizeof word, word);
+            }
+        }
         state.contents = TileState::HoldsValue;
     }
     if (use != TileUse::Read && state.contents != TileState::Drawn) state.contents = TileState::Drawn;
@@ -142,6 +160,22 @@ void Image::prepare(const pipeline::Box& box, TileUse use) {
     else
         for (size_t item = 0; item < items; ++item) prepareRow(item, 0);
     if (area == bounds() && box.layers == memory_.layers) awaitsClears_ = false;
+}
+
+std::optional<uint32_t> Image::valueIfWorthStreaming(unsigned plane, const TilePosition& tile) {
+    constexpr int32_t kLargerThanCaches = 24 << 20;
+    if (memory_.planeStride < kLargerThanCaches || shape_.samples > 1 || elementBytes_ != 4) return std::nullopt;
+    const TileState& state = stateOf(plane, tile);
+    return state.contents != TileState::Drawn ? std::optional(state.value) : std::nullopt;
+}
+
+void Image::stream(unsigned plane, const TilePosition& tile, const uint32_t* rowPairs) {
+    const Bounds area = Bounds::ofTile(tile.x, tile.y) & bounds();
+    const size_t bytes = 2 * roundUp(area.right - area.left + 1, kLargestBlockSide) * elementBytes_;
+    for (int32_t y = area.bottom; y <= area.top; y += 2, rowPairs += 2 * ptrdiff_t{kTileSize})
+        copyPastCaches(address(plane, tile.layer, area.left, y), rowPairs, bytes);
+    std::atomic_thread_fence(std::memory_order_seq_cst);  // such stores are not ordered otherwise
+    stateOf(plane, tile).contents = TileState::Drawn;
 }
 
 void Image::prepareForSampling() { prepare({0, 0, 0, memory_.width, memory_.height, memory_.layers}, TileUse::Read); }

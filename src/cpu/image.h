@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "cpu/tile.h"
@@ -13,6 +14,8 @@
 namespace tessera::cpu {
 
 enum class TileUse : uint8_t { Read, Modify, Overwrite };
+
+void fillWords(void* words, size_t count, uint32_t value);
 
 class Image final : public pipeline::Image {
 public:
@@ -36,6 +39,10 @@ public:
     void prepare(unsigned plane, const TilePosition& tile, TileUse use);
     void prepare(const pipeline::Box& box, TileUse use);
     void prepareForSampling();
+
+    // A tile that has one value throughout may be drawn elsewhere, and then written past the caches.
+    std::optional<uint32_t> valueIfWorthStreaming(unsigned plane, const TilePosition& tile);
+    void stream(unsigned plane, const TilePosition& tile, const uint32_t* rowPairs);
 
 private:
     struct TileState {

@@ -10,6 +10,8 @@ namespace tessera::cpu {
 constexpr int kTileShift = 6;
 constexpr int32_t kTileSize = 1 << kTileShift;
 
+constexpr int32_t kLargestBlockSide = 4;
+
 constexpr uint32_t tilesAlong(uint32_t pixels) { return (pixels + kTileSize - 1) >> kTileShift; }
 
 // In tiles.
@@ -22,7 +24,8 @@ struct Bounds {
     int32_t left, bottom, right, top;
 
     bool empty() const { return left > right || bottom > top; }
-    bool operator==(const Bounds&) const = default;
+    bool isWholeBlocks() const { return (left | bottom | (right + 1) | (top + 1)) % kLargestBlockSide == 0; }
+ bool operator==(const Bounds&) const = default;
     Bounds operator&(const Bounds& other) const {
         return {std::max(left, other.left), std::max(bottom, other.bottom), std::min(right, other.right),
                 std::min(top, other.top)};
@@ -42,6 +45,6 @@ struct BlockShape {
     int32_t width, height;
 };
 
-constexpr int32_t kLargestBlockSide = 4;
+
 
 }  // namespace tessera::cpu

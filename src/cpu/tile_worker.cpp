@@ -15,6 +15,8 @@ constexpr uint64_t kEverySample = 0x0001'0001'0001'0001;
 // Quads are listed a few blocks at a time, so that the list stays in the first-level cache.
 constexpr size_t kBlocksPerQuadList = 256;
 
+bool isSolid(const Piece& piece) { return (piece.facts.flags & PrimitiveFacts::kSolid) != 0; }
+
 unsigned liveQuads(uint64_t mask) {
     mask |= mask >> 32;
     mask |= mask >> 16;
@@ -27,7 +29,7 @@ unsigned liveQuads(uint64_t mask) {
 bool prefersQuads(const Draw& draw, size_t blocks, size_t quads, unsigned quadsPerVector) {
     constexpr size_t kBlockOverhead = 40, kPackingOverhead = 40, kPerTexture = 60, kPerInput = 3, kWorthCompiling = 8;
     const Shader& shader = *shaderOf(draw.shaders, Stage::Fragment);
-    const size_t inputs = draw.program->linkage().layout.stride() / 4 - sizeof(VertexHeader) / 4;
+    const size_t inputs = draw.program->linkage().layout.stride() / 4 ;
     const size_t work =
         kBlockOverhead + shader.source().code.code.size() + kPerTexture * shader.usage().textures.size();
     const size_t vectors = (quads + quadsPerVector - 1) / quadsPerVector;
@@ -57,14 +59,17 @@ void TileWorker::render(const Framebuffer& framebuffer, std::span<const Draw* co
     blockCount_ = 0;
     for (size_t begin = 0, end = 0; begin < pieces.size(); begin = end) {
         const uint32_t draw = pieces[begin]->facts.draw;
-        while (end < pieces.size() && pieces[end]->facts.draw == draw) ++end;
-        rasterize(*draws[draw], pieces.subspan(begin, end - begin));
+        const bool solid = isSolid(*pieces[begin]);
+        while (end < pieces.size() && pieces[end]->facts.draw == draw && isSolid(*pieces[end]) == solid) ++end;
+        rasterize(*draws[draw], solid && fastPaths_ ? KernelKind::Solid : KernelKind::Raster, pieces.subspan(begin, end - begin));
     }
     shadeRuns();
+    if (stagesDepth_) imageOf(kDepthAttachment).stream(0, tileIn(kDepthAttachment), stagedDepth_.data());
 }
 
 void TileWorker::aim(const Framebuffer& framebuffer, const TilePosition& tile) {
     tile_ = tile;
+ stagesDepth_ = false;
     const Bounds area = Bounds::ofTile(tile.x, tile.y);
     targets_.x = area.left;
     targets_.y = area.bottom;
@@ -82,24 +87,35 @@ void TileWorker::aim(const Framebuffer& framebuffer, const TilePosition& tile) {
     }
 }
 
-void TileWorker::prepare(unsigned attachment, unsigned firstPlane, unsigned planes, TileUse use) {
-    const Attachment& target = *attachments_[attachment];
-    for (unsigned plane = firstPlane; plane < firstPlane + planes; ++plane)
-        Image::of(*target.image).prepare(plane, {tile_.x, tile_.y, target.layer + tile_.layer}, use);
+TilePosition TileWorker::tileIn(unsigned attachment) const {
+    return {tile_.x, tile_.y, attachments_[attachment]->layer + tile_.layer};
+}
+
+void TileWorker::prepare(unsigned attachment, unsigned plane, TileUse use) {
+    imageOf(attachment).prepare(plane, tileIn(attachment), use);
+}
+
+// A depth image that outgrows the caches, as shadow maps do, would be read from memory only to be cleared.
+void TileWorker::stageDepthIfCleared() {
+    const std::optional<uint32_t> value = imageOf(kDepthAttachment).valueIfWorthStreaming(0, tileIn(kDepthAttachment));
+    if (!value) return;
+    fillWords(stagedDepth_.data(), stagedDepth_.size(), *value);
+    targets_.attachments[kDepthAttachment] = {reinterpret_cast<std::byte*>(stagedDepth_.data()), 2 * kTileSize * sizeof(uint32_t)};
+    stagesDepth_ = true;
 }
 
 void TileWorker::prepareTests(const TestMode& tests) {
-    if (tests.usesDepth()) prepare(kDepthAttachment, 0, 1, tests.depthWrite ? TileUse::Modify : TileUse::Read);
+    if (tests.depthWrite && fastPaths_ && !stagesDepth_) stageDepthIfCleared();
+    if (tests.usesDepth() && !stagesDepth_) prepare(kDepthAttachment, 0, tests.depthWrite ? TileUse::Modify : TileUse::Read);
     if (tests.usesStencil())
-        prepare(kStencilAttachment, tests.stencilFormat.hasDepth() ? 1 : 0, 1,
-                tests.stencilWrite ? TileUse::Modify : TileUse::Read);
+        prepare(kStencilAttachment, tests.stencilFormat.hasDepth() ? 1 : 0, tests.stencilWrite ? TileUse::Modify : TileUse::Read);
 }
 
 void TileWorker::countSamples(const Draw& draw, const PerLane<uint32_t>& counts) const {
     draw.counters->samplesPassed->add(std::accumulate(counts.begin(), counts.begin() + lanes_, uint64_t{0}));
 }
 
-void TileWorker::rasterize(const Draw& draw, std::span<const Piece* const> pieces) {
+void TileWorker::rasterize(const Draw& draw, KernelKind kind, std::span<const Piece* const> pieces) {
     const Linkage& linkage = draw.program->linkage();
     prepareTests(draw.program->modes().tests);
     while (!pieces.empty() && !draw.isCancelled()) {
@@ -108,13 +124,16 @@ void TileWorker::rasterize(const Draw& draw, std::span<const Piece* const> piece
         job.blocks = &blocks_[blockCount_];
         job.pieceCount = static_cast<uint32_t>(pieces.size());
         job.enoughBlocks = kEnoughBlocks - blockCount_;
-        draw.run(KernelKind::Raster, &job, &targets_);
+        draw.run(kind, &job, &targets_);
         if (linkage.earlyTests.countsSamples) countSamples(draw, job.samplesPassed);
         pieces = pieces.subspan(job.piecesDone);
 
         const uint32_t begin = blockCount_;
         blockCount_ += job.blockBytes / sizeof(CoveredBlock);
-        if (blockCount_ != begin) runs_.push_back({&draw, begin, blockCount_});
+        if (!runs_.empty() && runs_.back().draw == &draw)
+            runs_.back().end = blockCount_;
+        else if (blockCount_ != begin)
+            runs_.push_back({&draw, begin, blockCount_});
         // The next draw's tests must see what late tests write.
         if (blockCount_ >= kEnoughBlocks || linkage.testsLate) shadeRuns();
     }
@@ -158,6 +177,7 @@ void TileWorker::shade(const Draw& draw, std::span<CoveredBlock> blocks, TileUse
         blocks[visible] = block;
         visible += mask != 0 ? 1 : 0;
         quads += liveQuads(mask);
+ __builtin_prefetch(block.record);
     }
     if (visible == 0) return;
     blocks = blocks.first(visible);
@@ -165,7 +185,7 @@ void TileWorker::shade(const Draw& draw, std::span<CoveredBlock> blocks, TileUse
     const Linkage& linkage = draw.program->linkage();
     for (unsigned targets = linkage.writtenTargets; targets != 0; targets &= targets - 1) {
         const unsigned target = std::countr_zero(targets);
-        prepare(target, 0, Image::of(*attachments_[target]->image).planes(), use);
+        for (unsigned plane = 0; plane < imageOf(target).planes(); ++plane) prepare(target, plane, use);
     }
     const auto run = [&](KernelKind kind, const void* list, size_t bytes) {
         ShadeJob job;
@@ -192,7 +212,8 @@ size_t TileWorker::listQuads(std::span<const CoveredBlock> blocks, bool separate
         for (; (count & (perVector - 1)) != 0; ++count) (quads[count] = quads[count - 1]).mask = 0;
     };
     for (const CoveredBlock& block : blocks) {
-        for (unsigned i = 0; i < perVector; ++i) {
+ for (unsigned corner = 0; corner < 3; ++corner) __builtin_prefetch(block.record->vertices[corner]);
+ for (unsigned i = 0; i < perVector; ++i) {
             const uint64_t samples = block.mask >> 4 * i & 0xf * kEverySample;
             const CoveredQuad quad = {block.record, static_cast<uint16_t>(block.x + i % 2 * 2),
                                       static_cast<uint16_t>(block.y + i / 2 * 2),

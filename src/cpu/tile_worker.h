@@ -27,9 +27,12 @@ private:
     static constexpr uint32_t kMostBlocksInTile = kTileSize * kTileSize / 4, kEnoughBlocks = 16384;
 
     void aim(const pipeline::Framebuffer& framebuffer, const TilePosition& tile);
-    void prepare(unsigned attachment, unsigned firstPlane, unsigned planes, TileUse use);
+    Image& imageOf(unsigned attachment) const { return Image::of(*attachments_[attachment]->image); }
+    TilePosition tileIn(unsigned attachment) const;
+    void prepare(unsigned attachment, unsigned plane, TileUse use);
+    void stageDepthIfCleared();
     void prepareTests(const pipeline::TestMode& tests);
-    void rasterize(const Draw& draw, std::span<const Piece* const> pieces);
+    void rasterize(const Draw& draw, KernelKind kind, std::span<const Piece* const> pieces);
     void shadeRuns();
     bool removeHidden();
     void shade(const Draw& draw, std::span<CoveredBlock> blocks, TileUse use);
@@ -50,6 +53,8 @@ private:
     std::unique_ptr<CoveredBlock[]> blocks_;
     std::unique_ptr<CoveredQuad[]> quads_;
     std::array<uint64_t, kMostBlocksInTile> overwritten_;
+ bool stagesDepth_ = false;
+ alignas(64) std::array<uint32_t, size_t{kTileSize} * kTileSize> stagedDepth_;
 };
 
 }  // namespace tessera::cpu

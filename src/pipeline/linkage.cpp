@@ -7,6 +7,13 @@ namespace {
 
 ComponentSet span(unsigned first, unsigned count) { return ComponentSet((uint64_t{1} << count) - 1) << first; }
 
+template <class Predicate>
+bool anyInput(const Shader& shader, const Predicate& holds) {
+    for (unsigned component = 0; component < varying::kCount; ++component)
+        if (shader.usage().inputs[component] && holds(shader.source().inputModes[component])) return true;
+    return false;
+}
+
 ComponentSet rasterComponents(const Shader& last, const Shader* fragment, const Variant& variant) {
     const VertexMode& mode = variant.modes.vertex;
     ComponentSet wanted = fragment != nullptr ? fragment->usage().inputs : ComponentSet();
@@ -16,6 +23,8 @@ ComponentSet rasterComponents(const Shader& last, const Shader* fragment, const 
     if (mode.layered) wanted.set(varying::kLayer);
 
     ComponentSet components = (wanted & last.usage().outputs) | variant.captured;
+    const auto isScreenLinear = [](VaryingMode input) { return input.interpolation == Interpolation::NoPerspective; };
+    if (fragment != nullptr && anyInput(*fragment, isScreenLinear)) components.set(varying::kPosition + 3);
     components |= ComponentSet(mode.clipMask) << varying::kClipDistance;
     if (mode.edgeFlags && last.source().stage == Stage::Vertex) components.set(varying::kEdgeFlag);
     return components;
@@ -37,12 +46,6 @@ bool readsAnyTarget(const FragmentMode& mode) {
     return false;
 }
 
-bool hasCentroidInput(const Shader& shader) {
-    for (unsigned component = 0; component < varying::kCount; ++component)
-        if (shader.usage().inputs[component] && shader.source().inputModes[component].centroid) return true;
-    return false;
-}
-
 // Runs ahead of the depth writes of earlier primitives in the same draw. Those only make an ordering test stricter.
 TestMode rejectionOnly(TestMode tests, bool replacesDepth) {
     if (replacesDepth || tests.stencilWrite || (tests.depthWrite && tests.depthTest == Compare::NotEqual)) {
@@ -58,7 +61,7 @@ TestMode rejectionOnly(TestMode tests, bool replacesDepth) {
 }  // namespace
 
 VertexLayout::VertexLayout(const ComponentSet& components)
-    : components_(components | span(varying::kPosition, 4)), stride_(offsetof(VertexHeader, position)) {
+    : components_(components) {
     for (unsigned component = 0; component < varying::kCount; ++component) {
         if (!components_[component]) continue;
         offsets_[component] = static_cast<uint16_t>(stride_);
@@ -78,7 +81,7 @@ Linkage::Linkage(const Shaders& shaders, const Variant& variant) : earlyTests(va
         testsLate = replacesDepth || (kills && earlyTests.hasEffects());
         shades = writtenTargets != 0 || testsLate;
         opaque = shades && !kills && !testsLate && writtenTargets == mode.attachedTargets && !readsAnyTarget(mode);
-        centroid = earlyTests.perSample && hasCentroidInput(*fragment);
+        centroid = earlyTests.perSample && anyInput(*fragment, [](VaryingMode input) { return input.centroid; });
         if (testsLate) earlyTests = rejectionOnly(earlyTests, replacesDepth);
     }
 
@@ -87,7 +90,7 @@ Linkage::Linkage(const Shaders& shaders, const Variant& variant) : earlyTests(va
         VertexLayout(rasterComponents(geometry != nullptr ? *geometry : vertex, shades ? fragment : nullptr, variant));
     if (geometry != nullptr) {
         geometryInput = VertexLayout(vertex.usage().outputs & geometry->usage().inputs);
-        geometryOutput = VertexLayout(geometry->usage().outputs);
+        geometryOutput = VertexLayout(ComponentSet(geometry->usage().outputs).set(kBeginsStrip));
     }
 }
 

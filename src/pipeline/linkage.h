@@ -6,11 +6,14 @@
 
 namespace tessera::pipeline {
 
+// In Linkage::geometryOutput, where edge flags have no other meaning.
+constexpr unsigned kBeginsStrip = varying::kEdgeFlag;
+
 struct Linkage {
     Linkage(const Shaders& shaders, const Variant& variant);
 
     VertexLayout layout;                         // for the rasteriser and for capture
-    VertexLayout geometryInput, geometryOutput;  // with a geometry shader; their headers hold only the position
+    VertexLayout geometryInput, geometryOutput;  // with a geometry shader
 
     uint8_t writtenTargets = 0;  // a bit each
     bool shades = false;         // the fragment shader has to run

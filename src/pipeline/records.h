@@ -13,14 +13,14 @@ constexpr uint32_t kGuardBand = 0x40;  // or it has no finite window coordinates
 constexpr unsigned kClipDistanceShift = 8;
 }  // namespace outcode
 
-// The start of every vertex.
+// What primitive setup needs of a vertex. Pixels do not, so it is kept apart from the components.
 struct VertexHeader {
     int32_t x, y;  // in sub-pixels; these four are meaningful inside the guard band
     float depth, inverseW;
     std::array<float, 4> position;
 };
 
-// Where a vertex keeps its components: the position in the header, and the others packed after it.
+// Where a vertex keeps its components, which are packed in their order.
 class VertexLayout {
 public:
     VertexLayout() = default;

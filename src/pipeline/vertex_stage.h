@@ -15,14 +15,14 @@ Components shadeVertex(const Shader& shader, const Variant& variant, ir::Pointer
                        const VertexIndices& indices);
 
 struct ProjectedVertex {
-    ir::Word4 window;  // the start of a VertexHeader
+    std::vector<ir::Int> header;  // the words of a VertexHeader
     ir::Int outcode;
 };
 
 // What follows the last shader before rasterisation. It adds clip distances to the components, and clamps colours.
 ProjectedVertex projectVertex(const VertexMode& mode, ir::Pointer bindings, Components& components);
 
-// A vertex's words in the order of the layout, those of `window` first. Padding is zero.
-std::vector<ir::Int> packVertex(const VertexLayout& layout, const ir::Word4& window, const Components& components);
+// A vertex's words in the order of the layout. Padding is zero.
+std::vector<ir::Int> packVertex(const VertexLayout& layout,  const Components& components);
 
 }  // namespace tessera::pipeline

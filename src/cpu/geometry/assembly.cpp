@@ -95,8 +95,11 @@ Positions locateUncommon(const PrimitiveRange& range, uint32_t i, bool firstProv
     case Topology::LineStrip: return {{v, (v + 1) % range.length}, v, (v + 1) % range.length, 7, i == 0};
     case Topology::TriangleFan:
         return firstProvokes ? Positions{{v + 1, v + 2, 0}, v + 1, v + 2} : Positions{{0, v + 1, v + 2}, v + 1, v + 2};
-    case Topology::Polygon:
-        return {{0, v + 1, v + 2}, 0, 0, static_cast<uint8_t>((i == 0 ? 1 : 0) | 2 | (i + 1 == count ? 4 : 0)), i == 0};
+    case Topology::Polygon: {
+        const unsigned opens = i == 0 ? 1 : 0, closes = i + 1 == count ? 1 : 0;
+        if (firstProvokes) return {{0, v + 1, v + 2}, 0, 0, static_cast<uint8_t>(opens | 2 | closes << 2), i == 0};
+        return {{v + 1, v + 2, 0}, 0, 0, static_cast<uint8_t>(1 | closes << 1 | opens << 2), i == 0};
+    }
     case Topology::LinesAdjacency: return {{v, v + 1, v + 2, v + 3}, v + 1, v + 2};
     case Topology::LineStripAdjacency: return {{v, v + 1, v + 2, v + 3}, v + 1, v + 2, 7, i == 0};
     case Topology::TrianglesAdjacency: return {{v, v + 1, v + 2, v + 3, v + 4, v + 5}, v, v + 4};

@@ -1,6 +1,7 @@
 #include "cpu/geometry/bins.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 namespace tessera::cpu {
@@ -37,9 +38,11 @@ void Chunk::begin(const Grid& grid, uint32_t sequence) {
 }
 
 void Chunk::addAcrossTiles(const Shape& shape, const Bounds& tiles, uint32_t layer) {
-    constexpr int32_t kMostPieces = 9;
+    constexpr int32_t kMostPieces = 16;
     const bool large = (tiles.right - tiles.left + 1) * (tiles.top - tiles.bottom + 1) > kMostPieces;
-    const Shape* kept = large ? shapes_.copy(shape) : nullptr;
+    const auto narrow = [](int32_t tile) { return static_cast<uint8_t>(tile); };
+ static_assert(tilesAlong(pipeline::kMaxImageSize) <= 256);
+ const Shape* kept = large ? shapes_.copy(shape) : nullptr;
     const int32_t step = large ? 1 << Grid::kRegionShift : 1, reach = step * kTileSize - 1;
     for (int32_t y = tiles.bottom & -step; y <= tiles.top; y += step) {
         for (int32_t x = tiles.left & -step; x <= tiles.right; x += step) {
@@ -47,7 +50,7 @@ void Chunk::addAcrossTiles(const Shape& shape, const Bounds& tiles, uint32_t lay
             if (!shape.mayCover(area & shape.bounds)) continue;
             const TilePosition tile = {static_cast<uint32_t>(x), static_cast<uint32_t>(y), layer};
             if (large)
-                entries_.push_back({kept, grid_->regionIndex(tile)});
+                entries_.push_back({kept, grid_->regionIndex(tile), {narrow(tiles.left), narrow(tiles.bottom), narrow(tiles.right), narrow(tiles.top)}});
             else
                 addPiece(shape, tile);
         }
@@ -57,16 +60,18 @@ void Chunk::addAcrossTiles(const Shape& shape, const Bounds& tiles, uint32_t lay
 // A counting sort over just the bins that the chunk touches.
 void Chunk::publish(Grid& grid, std::vector<uint32_t>& counts) {
     if (counts.size() < grid.size()) counts.resize(grid.size());
-    byBin_.resize(entries_.size());
+    auto* const sorted = shapes_.allocateArray<BinEntry>(entries_.size());
     bins_.reserve(std::min(entries_.size(), grid.size()));
-    for (const Entry& entry : entries_)
-        if (counts[entry.bin]++ == 0) bins_.push_back({nullptr, this, entry.bin});
+    for (const BinEntry& entry : entries_)
+        if (counts[entry.key]++ == 0) bins_.push_back({nullptr, nullptr, 0, entry.key, sequence_});
     uint32_t placed = 0;
     for (Bin& bin : bins_) {
-        bin.begin = placed;
-        bin.end = placed += std::exchange(counts[bin.index], bin.begin);
+        bin.entries = sorted + placed;
+        bin.count = std::exchange(counts[bin.index], placed);
+        placed += bin.count;
     }
-    for (uint32_t entry = 0; entry < entries_.size(); ++entry) byBin_[counts[entries_[entry].bin]++] = entry;
+    uint32_t order = 0;
+    for (const BinEntry& entry : entries_) sorted[counts[entry.key]++] = {entry.item, order++, entry.tiles};
     for (Bin& bin : bins_) {
         counts[bin.index] = 0;
         grid.publish(bin);
@@ -80,27 +85,31 @@ void Chunk::withdraw(Grid& grid) {
 
 void PieceList::sortBins(const Bin* first) {
     bins_.clear();
-    for (const Bin* bin = first; bin != nullptr; bin = bin->next) bins_.push_back(bin);
+    for (const Bin* bin = first; bin != nullptr; bin = bin->next) { bins_.push_back(bin); __builtin_prefetch(bin->entries); }
+    std::reverse(bins_.begin(), bins_.end());  // nearly sorted then
     std::sort(bins_.begin(), bins_.end(),
-              [](const Bin* a, const Bin* b) { return a->chunk->sequence_ < b->chunk->sequence_; });
+              [](const Bin* a, const Bin* b) { return a->sequence < b->sequence; });
 }
 
 void PieceList::collect(const Grid& grid, const TilePosition& tile) {
     const auto forEachEntry = [&](uint32_t index, const auto& visit) {
         sortBins(grid.binsAt(index));
-        for (const Bin* bin : bins_) {
-            const Chunk& chunk = *bin->chunk;
-            for (uint32_t i = bin->begin; i < bin->end; ++i)
-                visit(uint64_t{chunk.sequence_} << 32 | chunk.byBin_[i], chunk.entries_[chunk.byBin_[i]].item);
-        }
+        for (const Bin* bin : bins_)
+            for (const BinEntry& entry : std::span(bin->entries, bin->count))
+                visit(uint64_t{bin->sequence} << 32 | entry.key, entry);
     };
 
     const Bounds area = Bounds::ofTile(tile.x, tile.y);
     large_.clear();
-    forEachEntry(grid.regionIndex(tile), [&](uint64_t order, const void* item) {
-        const Shape& shape = *static_cast<const Shape*>(item);
+    forEachEntry(grid.regionIndex(tile), [&](uint64_t order, const BinEntry& entry) {
+        const auto [left, bottom, right, top] = entry.tiles;
+        if (tile.x < left || tile.x > right || tile.y < bottom || tile.y > top) return;
+        const Shape& shape = *static_cast<const Shape*>(entry.item);
         const Bounds part = shape.bounds & area;
-        if (!part.empty() && shape.mayCover(part)) shape.cut(area, large_.emplace_back(LargePiece{order}).piece);
+        if (!shape.mayCover(part)) return;
+        Piece& piece = large_.emplace_back(LargePiece{order}).piece;
+        shape.cut(area, piece);
+        if (part.isWholeBlocks() && shape.covers(part)) piece.facts.flags |= PrimitiveFacts::kSolid;
     });
 
     pieces_.clear();
@@ -108,9 +117,8 @@ void PieceList::collect(const Grid& grid, const TilePosition& tile) {
     const auto takeLargeBefore = [&](uint64_t order) {
         for (; nextLarge != large_.end() && nextLarge->order < order; ++nextLarge) pieces_.push_back(&nextLarge->piece);
     };
-    forEachEntry(grid.tileIndex(tile), [&](uint64_t order, const void* item) {
-        takeLargeBefore(order);
-        pieces_.push_back(static_cast<const Piece*>(item));
+    forEachEntry(grid.tileIndex(tile), [&](uint64_t order, const BinEntry& entry) { takeLargeBefore(order); pieces_.push_back(static_cast<const Piece*>(entry.item));
+ __builtin_prefetch(entry.item);
     });
     takeLargeBefore(UINT64_MAX);
 }

@@ -12,13 +12,26 @@
 
 namespace tessera::cpu {
 
-class Chunk;
+
+
+// A record that is being appended to an arena was last read by another core, and takes long to come back from there.
+inline void prefetchAfter(const void* record) {
+    __builtin_prefetch(static_cast<const std::byte*>(record) + 1024, 1);
+    __builtin_prefetch(static_cast<const std::byte*>(record) + 1088, 1);
+}
+
+// A Piece for a tile, or a Shape for a region.
+struct BinEntry {
+    const void* item;
+    uint32_t key;                  // its bin; once sorted, its place in the chunk's order of drawing
+    std::array<uint8_t, 4> tiles;  // that a Shape spans, so that most tiles of a region need not read it
+};
 
 // A chunk's entries for one tile or region.
 struct Bin {
     const Bin* next;
-    const Chunk* chunk;
-    uint32_t index, begin, end;
+    const BinEntry* entries;
+    uint32_t count, index, sequence;
 };
 
 class Grid {
@@ -55,7 +68,7 @@ public:
     Arena& arena() { return arena_; }
 
     // The bounds are inside the framebuffer, and not empty.
-    void add(const Shape& shape, uint32_t layer) {
+    [[gnu::always_inline]] void add(const Shape& shape, uint32_t layer) {
         const Bounds tiles = shape.bounds.tiles();
         if (tiles.left != tiles.right || tiles.bottom != tiles.top) return addAcrossTiles(shape, tiles, layer);
         addPiece(shape, {static_cast<uint32_t>(tiles.left), static_cast<uint32_t>(tiles.bottom), layer});
@@ -66,26 +79,20 @@ public:
     void withdraw(Grid& grid);
 
 private:
-    friend class PieceList;
-
-    // Entries are in the order of drawing. One for a tile is a Piece, and one for a region a Shape.
-    struct Entry {
-        const void* item;
-        uint32_t bin;
-    };
-
-    void addPiece(const Shape& shape, const TilePosition& tile) {
-        Piece* piece = shapes_.allocateArray<Piece>(1);
+    [[gnu::always_inline]] void addPiece(const Shape& shape, const TilePosition& tile) {
+ Piece* piece = shapes_.allocateArray<Piece>(1);
+ prefetchAfter(piece);
         shape.cut(Bounds::ofTile(tile.x, tile.y), *piece);
-        entries_.push_back({piece, grid_->tileIndex(tile)});
+        BinEntry& entry = entries_.emplace_back();
+ entry.item = piece;
+ entry.key = grid_->tileIndex(tile);
     }
     void addAcrossTiles(const Shape& shape, const Bounds& tiles, uint32_t layer);
 
     const Grid* grid_ = nullptr;
     uint32_t sequence_ = 0;
     Arena arena_, shapes_;
-    std::vector<Entry> entries_;
-    std::vector<uint32_t> byBin_;  // indices of entries
+    std::vector<BinEntry> entries_;
     std::vector<Bin> bins_;
 };
 

@@ -3,7 +3,7 @@
 #include "cpu/geometry/clipper.h"
 
 #include <cmath>
-#include <cstring>
+
 
 namespace tessera::cpu {
 namespace {
@@ -58,19 +58,16 @@ void clipTo(const ClipPlane& plane, Polygon& polygon, bool closed) {
     std::copy_n(kept.vertices.begin(), kept.count, polygon.vertices.begin());
 }
 
-ClipVertex readVertex(const Draw& draw, const VertexHeader& header, unsigned index, bool edge) {
+ClipVertex readVertex(const Draw& draw, const ShadedVertices& vertices, size_t slot, unsigned index, bool edge) {
+ const VertexHeader& header = vertices.headers[slot];
     ClipVertex vertex = {{header.position[0], header.position[1], header.position[2], header.position[3]},
                          static_cast<int8_t>(index),
                          edge};
     if (index > 0) vertex.at[kWeights + index - 1] = 1;
     const VertexLayout& layout = draw.program->linkage().layout;
-    for (unsigned i = 0; i < kMaxClipDistances; ++i) {
-        if ((draw.raster->state.clipMask >> i & 1) == 0) continue;
-        float distance = 0;
-        std::memcpy(&distance,
-                    reinterpret_cast<const std::byte*>(&header) + layout.offsetOf(varying::kClipDistance + i), 4);
-        vertex.at[kDistances + i] = distance;
-    }
+    for (unsigned i = 0; i < kMaxClipDistances; ++i)
+        if ((draw.raster->state.clipMask >> i & 1) != 0)
+            vertex.at[kDistances + i] = componentOf(layout, vertices.data + slot * layout.stride(), varying::kClipDistance + i, 0.0f);
     return vertex;
 }
 
@@ -111,22 +108,21 @@ bool projects(const VertexHeader& vertex) {
 
 }  // namespace
 
-Outline clip(const Draw& draw, std::span<const VertexHeader* const> vertices, uint32_t edges, uint32_t outcodes) {
+Outline clip(const Draw& draw, const ShadedVertices& vertices, std::span<const uint16_t> slots, uint32_t edges, uint32_t outcodes) {
     Outline outline;
     Polygon polygon;
-    for (unsigned i = 0; i < vertices.size(); ++i) {
-        polygon.add(readVertex(draw, *vertices[i], i, (edges >> i & 1) != 0));
+    for (unsigned i = 0; i < slots.size(); ++i) { polygon.add(readVertex(draw, vertices, slots[i], i, (edges >> i & 1) != 0));
         const Coordinates& at = polygon.vertices[i].at;
         if (!std::all_of(at.begin(), at.end(), [](double value) { return std::isfinite(value); })) return outline;
     }
-    clipToAll(*draw.raster, outcodes, polygon, vertices.size() > 2);
+    clipToAll(*draw.raster, outcodes, polygon, slots.size() > 2);
 
     for (const ClipVertex& vertex : std::span(polygon.vertices).first(polygon.count)) {
         // Only the eye itself is left with no w, and no corner can stand for it.
         if (!(vertex.at[kW] > 0)) continue;
         // An original vertex keeps the position that its unclipped neighbours use.
-        const bool original = vertex.original >= 0 && projects(*vertices[vertex.original]);
-        outline.corners[outline.count] = original ? Corner::of(*vertices[vertex.original], vertex.original)
+        const VertexHeader* original = vertex.original >= 0 ? &vertices.headers[slots[vertex.original]] : nullptr;
+        outline.corners[outline.count] = original != nullptr && projects(*original) ? Corner::of(*original, vertex.original)
                                                   : project(draw.raster->constants, vertex.at);
         outline.vertices[outline.count] = vertex.original;
         outline.edges |= (vertex.edge ? 1u : 0u) << outline.count++;

@@ -1,6 +1,7 @@
 // Clipping, of positions alone. A new corner knows its weights in the original primitive, and needs no attributes.
 #pragma once
 
+#include <cstring>
 #include <span>
 
 #include "cpu/draw.h"
@@ -10,6 +11,18 @@ namespace tessera::cpu {
 
 // Indexed by pipeline::PlaneIndex.
 using PlaneValues = float __attribute__((vector_size(16)));
+
+struct ShadedVertices {
+    const std::byte* data;
+    const pipeline::VertexHeader* headers;
+    const uint32_t* outcodes;
+};
+
+template <class T>
+T componentOf(const pipeline::VertexLayout& layout, const std::byte* vertex, unsigned component, T otherwise) {
+    if (layout.has(component)) std::memcpy(&otherwise, vertex + layout.offsetOf(component), sizeof otherwise);
+    return otherwise;
+}
 
 struct Corner {
     Point at;
@@ -34,7 +47,7 @@ struct Outline {
 
 // Clips a line or triangle to the planes named by `outcodes`: the guard band stands for its four sides. Nothing is left
 // of a primitive whose position is not finite.
-Outline clip(const Draw& draw, std::span<const pipeline::VertexHeader* const> vertices, uint32_t edges,
+Outline clip(const Draw& draw, const ShadedVertices& vertices, std::span<const uint16_t> slots, uint32_t edges,
              uint32_t outcodes);
 
 }  // namespace tessera::cpu

@@ -60,14 +60,14 @@ ShadedVertices GeometryWorker::shade(KernelKind kind, const Batch& batch, std::v
     numbers.resize(padded, numbers.back());
     const VertexJob job = {numbers.data(),
                            arena.allocate(padded * stride),
-                           scratch_.allocateArray<uint32_t>(padded),
+                           scratch_.allocateArray<VertexHeader>(padded), scratch_.allocateArray<uint32_t>(padded),
                            static_cast<uint32_t>(count),
                            batch.instance,
                            draw.baseInstance,
                            emitted};
     draw.run(kind, &job);
     arena.giveBack(job.vertices + padded * stride, (padded - count) * stride);
-    return {job.vertices, job.outcodes};
+    return {job.vertices, job.headers, job.outcodes};
 }
 
 void GeometryWorker::runGeometryShader(const Batch& batch, const std::byte* inputs, Chunk& chunk) {
@@ -97,7 +97,7 @@ void GeometryWorker::runGeometryShader(const Batch& batch, const std::byte* inpu
 void GeometryWorker::assembleEmitted(const Batch& batch, const GeometryJob& job, unsigned lanes) {
     const Draw& draw = *batch.draw;
     const ShaderSource& shader = draw.geometryShader()->source();
-    const size_t stride = draw.program->linkage().geometryOutput.stride();
+    const VertexLayout& layout = draw.program->linkage().geometryOutput;
     emittedPrimitives_.clear();
     emittedNumbers_.clear();
     emittedIds_.clear();
@@ -113,7 +113,7 @@ void GeometryWorker::assembleEmitted(const Batch& batch, const GeometryJob& job,
     for (unsigned lane = 0; lane < lanes; ++lane) {
         for (uint32_t i = 0; i < job.emittedCounts[lane]; ++i) {
             const uint32_t number = lane * shader.maxOutputVertices + i;
-            if (reinterpret_cast<const VertexHeader*>(job.emitted + number * stride)->x != 0) endStrip();
+            if (componentOf(layout, job.emitted + size_t{number} * layout.stride(), kBeginsStrip, 0) != 0) endStrip();
             stripSlots_.push_back(static_cast<uint16_t>(emittedNumbers_.size()));
             emittedNumbers_.push_back(number);
         }

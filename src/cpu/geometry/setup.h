@@ -2,18 +2,13 @@
 #pragma once
 
 #include <bit>
-#include <cstring>
+
 
 #include "cpu/geometry/assembly.h"
 #include "cpu/geometry/bins.h"
 #include "cpu/geometry/clipper.h"
 
 namespace tessera::cpu {
-
-struct ShadedVertices {
-    const std::byte* data;
-    const uint32_t* outcodes;
-};
 
 // Linear functions of the distance in pixels from a point.
 struct Surface {
@@ -38,14 +33,7 @@ private:
         uint32_t id, flags;
     };
 
-    const pipeline::VertexHeader& header(uint32_t slot) const {
-        return *reinterpret_cast<const pipeline::VertexHeader*>(vertices_.data + size_t{slot} * layout_.stride());
-    }
-    template <class T>
-    T componentOf(const std::byte* vertex, unsigned component, T otherwise) const {
-        if (layout_.has(component)) std::memcpy(&otherwise, vertex + layout_.offsetOf(component), sizeof otherwise);
-        return otherwise;
-    }
+    const pipeline::VertexHeader& header(uint32_t slot) const { return vertices_.headers[slot]; }
     void begin(const std::array<uint16_t, 4>& slots, uint32_t id, uint32_t flags);
 
     void addOutline(const Primitive& primitive, uint32_t id, uint32_t outcodes);
@@ -69,7 +57,7 @@ private:
 
     // Records the source with these planes. `smoothing` is what PrimitiveRecord describes; none means whole coverage.
     PrimitiveFacts record(const Surface& surface, const Surface* smoothing = nullptr);
-    void emit(const std::array<Edge, 3>& edges, const Bounds& bounds, const PrimitiveFacts& facts) {
+    [[gnu::always_inline]] void emit(const std::array<Edge, 3>& edges, const Bounds& bounds, const PrimitiveFacts& facts) {
         if (!bounds.empty()) chunk_.add({edges, bounds, facts}, layer_);
     }
 
@@ -88,11 +76,11 @@ private:
 };
 
 inline void Setup::begin(const std::array<uint16_t, 4>& slots, uint32_t id, uint32_t flags) {
-    for (unsigned i = 0; i < 4; ++i) source_.vertices[i] = reinterpret_cast<const std::byte*>(&header(slots[i]));
+    for (unsigned i = 0; i < 4; ++i) source_.vertices[i] = vertices_.data + size_t{slots[i]} * layout_.stride();
     source_.id = id;
     source_.flags = flags;
     if (raster_.layers > 1) {
-        layer_ = componentOf(source_.vertices[pipeline::kProvokingCorner], pipeline::varying::kLayer, 0u);
+        layer_ = componentOf(layout_, source_.vertices[pipeline::kProvokingCorner], pipeline::varying::kLayer, 0u);
         layer_ = layer_ < raster_.layers ? layer_ : 0;
     }
 }
@@ -105,7 +93,7 @@ inline Bounds Setup::samplesWithin(Point low, Point high) const {
     return {first(low.x), first(low.y), last(high.x), last(high.y)};
 }
 
-inline PrimitiveFacts Setup::record(const Surface& surface, const Surface* smoothing) {
+[[gnu::always_inline]] inline PrimitiveFacts Setup::record(const Surface& surface, const Surface* smoothing) {
     using pipeline::Planes;
     const int32_t x = surface.from.x >> kSubpixelBits, y = surface.from.y >> kSubpixelBits;
     const auto planesOf = [&](const Surface& each) {
@@ -126,7 +114,8 @@ inline PrimitiveFacts Setup::record(const Surface& surface, const Surface* smoot
     if (!shades_) return facts;
 
     std::byte* memory = chunk_.arena().allocate(sizeof(pipeline::PrimitiveRecord) + (smooth_ ? sizeof(Planes) : 0));
-    facts.record = new (memory)
+    prefetchAfter(memory);
+ facts.record = new (memory)
         pipeline::PrimitiveRecord{std::bit_cast<Planes>(planes), x, y, source_.flags, source_.id, source_.vertices};
     if (smooth_)
         new (memory + sizeof(pipeline::PrimitiveRecord))

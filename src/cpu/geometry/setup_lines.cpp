@@ -105,10 +105,10 @@ void Setup::addLines(std::span<const Primitive> primitives, const uint32_t* ids)
         const uint32_t first = vertices_.outcodes[slots[0]], second = vertices_.outcodes[slots[1]];
         if ((first & second & ~outcode::kGuardBand) != 0) continue;
         begin({slots[0], slots[1], slots[0], primitives[i].provoking}, ids[i], primitive_flag::kFrontFacing);
-        const std::array vertices = {&header(slots[0]), &header(slots[1])};
+        
         if ((first | second) == 0) {
-            drawLine(Corner::of(*vertices[0], 0), Corner::of(*vertices[1], 1));
-        } else if (const Outline ends = clip(draw_, vertices, 0, first | second); ends.count == 2) {
+            drawLine(Corner::of(header(slots[0]), 0), Corner::of(header(slots[1]), 1));
+        } else if (const Outline ends = clip(draw_, vertices_, std::span(slots).first(2), 0, first | second); ends.count == 2) {
             drawLine(ends.corners[0], ends.corners[1]);
         }
     }

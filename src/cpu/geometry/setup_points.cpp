@@ -28,7 +28,7 @@ std::array<Point, 16> circleAround(Point center, float radius) {
 void Setup::drawPoint(const std::byte* vertex, Corner center) {
     const RasterState& state = raster_.state;
     const float asked =
-        state.shaderPointSize ? componentOf(vertex, varying::kPointSize, state.pointSize) : state.pointSize;
+        state.shaderPointSize ? componentOf(layout_, vertex, varying::kPointSize, state.pointSize) : state.pointSize;
     // In this order, so that a NaN becomes the smallest size.
     float size =
         std::min(std::max(1.0f, std::min(std::max(state.minPointSize, asked), state.maxPointSize)), kLargestPoint);

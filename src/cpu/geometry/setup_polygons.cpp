@@ -14,7 +14,7 @@ int64_t areaOf(Point a, Point b, Point c) {
     return int64_t{b.x - a.x} * (c.y - a.y) - int64_t{c.x - a.x} * (b.y - a.y);
 }
 
-Surface surfaceThrough(const Corner& a, const Corner& b, const Corner& c, int64_t area) {
+[[gnu::always_inline]] inline Surface surfaceThrough(const Corner& a, const Corner& b, const Corner& c, int64_t area) {
     const float scale = kSubpixels / static_cast<float>(area);
     const PlaneValues toB = (b.values - a.values) * scale, toC = (c.values - a.values) * scale;
     const auto distance = [](int32_t from, int32_t to) { return static_cast<float>(to - from); };
@@ -29,7 +29,7 @@ Point highest(Point a, Point b, Point c) {
     return {std::max(std::max(a.x, b.x), c.x), std::max(std::max(a.y, b.y), c.y)};
 }
 
-std::array<Edge, 3> edgesOf(Point a, Point b, Point c, int64_t area) {
+[[gnu::always_inline]] inline std::array<Edge, 3> edgesOf(Point a, Point b, Point c, int64_t area) {
     if (area < 0) std::swap(b, c);
     return {Edge::between(a, b), Edge::between(b, c), Edge::between(c, a)};
 }
@@ -110,7 +110,7 @@ uint32_t Setup::visibleEdges(const Primitive& primitive) const {
     const Topology topology = draw_.topology;
     if (topology != Topology::Triangles && topology != Topology::Quads && topology != Topology::Polygon) return edges;
     for (unsigned i = 0; i < 3; ++i)
-        if (componentOf(source_.vertices[i], varying::kEdgeFlag, 1.0f) == 0) edges &= ~(1u << i);
+        if (componentOf(layout_, source_.vertices[i], varying::kEdgeFlag, 1.0f) == 0) edges &= ~(1u << i);
     return edges;
 }
 
@@ -118,8 +118,8 @@ uint32_t Setup::visibleEdges(const Primitive& primitive) const {
 void Setup::addOutline(const Primitive& primitive, uint32_t id, uint32_t outcodes) {
     const auto& slots = primitive.corners;
     begin({slots[0], slots[1], slots[2], primitive.provoking}, id, 0);
-    const std::array vertices = {&header(slots[0]), &header(slots[1]), &header(slots[2])};
-    Outline outline = clip(draw_, vertices, visibleEdges(primitive), outcodes & kNeedsClipping);
+    
+    Outline outline = clip(draw_, vertices_, std::span(slots).first(3), visibleEdges(primitive), outcodes & kNeedsClipping);
     const auto& corners = outline.corners;
     const auto fanArea = [&](unsigned i) { return areaOf(corners[0].at, corners[i - 1].at, corners[i].at); };
     int64_t area = 0;

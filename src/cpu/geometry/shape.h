@@ -30,6 +30,9 @@ struct Edge {
                 int64_t{perX} * (kHalfPixel - from.x) + int64_t{perY} * (kHalfPixel - from.y) - (ownsTies ? 0 : 1)};
     }
 
+        // More than the function differs between a pixel's centre and its samples.
+    int32_t reach() const { return (std::abs(perX) + std::abs(perY)) / 2 + 1; }
+
     // In whole steps of perX and perY, which is as exact as pixel centres need.
     int64_t atPixel(int32_t x, int32_t y) const {
         return (origin >> kSubpixelBits) + int64_t{perX} * x + int64_t{perY} * y;
@@ -46,22 +49,32 @@ struct Shape {
         for (const Edge& edge : edges) {
             const int64_t best =
                 edge.atPixel(edge.perX > 0 ? area.right : area.left, edge.perY > 0 ? area.top : area.bottom);
-            if (best + (std::abs(edge.perX) + std::abs(edge.perY)) / 2 + 1 < 0) return false;
+            if (best + edge.reach() < 0) return false;
         }
         return true;
     }
 
+    // True only if every sample of the area is inside.
+    bool covers(const Bounds& area) const {
+        return std::all_of(edges.begin(), edges.end(), [&](const Edge& edge) {
+            const int64_t worst = edge.atPixel(edge.perX > 0 ? area.left : area.right, edge.perY > 0 ? area.bottom : area.top);
+            return worst + 1 >= edge.reach();
+        });
+    }
+
     // The guard band keeps an edge function from changing by 2^30 across a tile, so clamping changes no sign.
-    void cut(const Bounds& tile, Piece& piece) const {
+    [[gnu::always_inline]] void cut(const Bounds& tile, Piece& piece) const {
         constexpr int64_t kLimit = 1 << 30;
-        piece.facts = facts;
-        for (unsigned i = 0; i < 3; ++i) {
+        unsigned eighths = 0;
+#pragma GCC unroll 3
+ for (unsigned i = 0; i < 3; ++i) {
             piece.perX[i] = edges[i].perX;
             piece.perY[i] = edges[i].perY;
             piece.origin[i] =
                 static_cast<int32_t>(std::clamp(edges[i].atPixel(tile.left, tile.bottom), -kLimit, kLimit));
-            piece.facts.eighths |= (edges[i].origin >> (kSubpixelBits - 3) & 7) << 3 * i;
-        }
+            eighths |= (edges[i].origin >> (kSubpixelBits - 3) & 7) << 3 * i; }
+ piece.facts = facts;
+ piece.facts.eighths = static_cast<uint16_t>(eighths);
         const Bounds part = bounds & tile;
         piece.left = static_cast<uint8_t>(part.left - tile.left);
         piece.right = static_cast<uint8_t>(part.right - tile.left);

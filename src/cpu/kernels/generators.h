@@ -10,10 +10,11 @@ enum class KernelKind : uint8_t {
     Geometry,    // GeometryJob
     Projection,  // VertexJob, for what a geometry shader emitted
     Raster,      // RasterJob
-    Blocks,      // ShadeJob, with one primitive in a vector
+    Solid,       // RasterJob, for pieces that need no edges
+    Blocks,       // ShadeJob, with one primitive in a vector
     Quads,       // ShadeJob, with a primitive for each quad of a vector
 };
-constexpr unsigned kKernelKinds = 6;
+constexpr unsigned kKernelKinds = 7;
 
 struct KernelInputs {
     const pipeline::Shaders& shaders;
@@ -26,6 +27,7 @@ ir::Function generateVertexKernel(const KernelInputs& inputs);
 ir::Function generateGeometryKernel(const KernelInputs& inputs);
 ir::Function generateProjectionKernel(const KernelInputs& inputs);
 ir::Function generateRasterKernel(const KernelInputs& inputs);
+ir::Function generateSolidKernel(const KernelInputs& inputs);
 ir::Function generateBlockKernel(const KernelInputs& inputs);
 ir::Function generateQuadKernel(const KernelInputs& inputs);
 

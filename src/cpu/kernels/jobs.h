@@ -14,6 +14,7 @@ using PerLane = std::array<T, codegen::kMaxLanes>;
 struct VertexJob {
     const uint32_t* numbers;
     std::byte* vertices;
+    pipeline::VertexHeader* headers;
     uint32_t* outcodes;
     uint32_t count, instance, baseInstance;
     const std::byte* emitted;  // where the numbers count a geometry shader's vertices
@@ -21,8 +22,7 @@ struct VertexJob {
 
 constexpr unsigned kMostCorners = 6;
 
-// Runs the geometry shader for one primitive in each lane. A lane has room for the most vertices that it may emit,
-// and each one's VertexHeader::x is 1 if it begins a strip.
+// Runs the geometry shader for one primitive in each lane. A lane has room for the most vertices that it may emit.
 struct GeometryJob {
     const std::byte* inputs;
     std::byte* emitted;
@@ -33,6 +33,9 @@ struct GeometryJob {
 
 // What all the pieces of a primitive share.
 struct PrimitiveFacts {
+    // Beside the primitive's flags: the piece's limits are whole blocks, and all their samples are inside.
+    static constexpr uint16_t kSolid = 0x8000;
+
     float depthPerX, depthPerY, depth;
     int16_t x, y;  // the reference pixel
     uint16_t flags;
@@ -84,6 +87,7 @@ struct RasterJob {
     uint32_t pieceCount, enoughBlocks;
     uint32_t piecesDone, blockBytes;  // the results
     PerLane<uint32_t> samplesPassed;
+    PerLane<uint32_t> spans;  // the kernel's own
 };
 
 // Shades a list of blocks, or of quads that fill whole vectors.

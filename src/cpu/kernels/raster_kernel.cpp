@@ -1,5 +1,8 @@
 // Walks each piece's blocks without a branch on what they hold: small triangles would mispredict most of those.
+#include <bit>
+
 #include "cpu/kernels/generators.h"
+#include "ir/math.h"
 #include "cpu/kernels/tile_access.h"
 #include "pipeline/sample_pattern.h"
 #include "pipeline/sample_tests.h"
@@ -27,8 +30,7 @@ void forEachStep(Int first, Int last, int32_t step, FunctionRef<void(Int)> body)
 
 class RasterGenerator {
 public:
-    explicit RasterGenerator(const KernelInputs& inputs)
-        : tests_(inputs.linkage.earlyTests),
+    RasterGenerator(const KernelInputs& inputs, bool solid) : solid_(solid), tests_(inputs.linkage.earlyTests),
           lists_(inputs.linkage.shades),
           lanes_(inputs.lanes),
           block_(inputs.lanes) {}
@@ -71,6 +73,24 @@ private:
                   floatFromBits(fact(offsetof(PrimitiveFacts, depth)))};
     }
 
+    // For each lane's band of rows, stores the first and last column that the edges may leave.
+    void findSpans(Int left, Int right) const {
+        const Int band = ir::laneIndex() * bandHeight();
+        const Float rightmost = toFloat(right);
+        Float first = toFloat(left), last = rightmost;
+        for (unsigned edge = 0; edge < 3; ++edge) {
+            const Int bestRow = band + select(perY_[edge] > 0, Int(bandHeight() - 1), Int(0));
+            const Int reach = tests_.perSample ? ((abs(perX_[edge]) + abs(perY_[edge])) >> 1) + 1 : Int(0);
+            const Int best = word(offsetof(Piece, origin) + 4 * edge) + perY_[edge] * bestRow + reach;
+            const Float crossing = toFloat(best) / -toFloat(perX_[edge]);
+            first = select(perX_[edge] > 0, max(first, crossing), first);
+            last = select(perX_[edge] < 0, min(last, crossing + 0.5f), last);
+        }
+        storeLanes(job_, truncToInt(min(first, rightmost)) | truncToInt(max(last, 0.0f)) << 8, {}, {offsetof(RasterJob, spans)});
+    }
+
+    int32_t bandHeight() const { return kTileSize / static_cast<int32_t>(lanes_); }
+
     void walk(Pointer piece) {
         readPiece(piece);
         const Int left = word(offsetof(Piece, left), 1), right = word(offsetof(Piece, right), 1);
@@ -80,7 +100,13 @@ private:
             targets_,
             {-referenceCoordinate(offsetof(PrimitiveFacts, x)), -referenceCoordinate(offsetof(PrimitiveFacts, y))});
 
+        constexpr int32_t kWorthNarrowing = 200;  // pixels
+        const Bool narrowed = Bool(!solid_) & ((right - left - 4) * (top - bottom) >= kWorthNarrowing);
+        when(narrowed, [&] { findSpans(left, right); });
+
         forEachStep(bottom & -block_.height, top, block_.height, [&](Int y) {
+            const Int band = y >> std::countr_zero<uint32_t>(bandHeight());
+            const Int span = select(narrowed, load(job_ + band * 4, ir::At{offsetof(RasterJob, spans)}), left | right << 8);
             const Int row = y + lane.y;
             const Int outsideRow = (row - bottom) | (top - row);
             const Float rowDistance = toFloat(row + fromReference.y);
@@ -88,7 +114,7 @@ private:
             for (unsigned edge = 0; edge < 3; ++edge)
                 atRow[edge] = word(offsetof(Piece, origin) + 4 * edge) + perY_[edge] * row;
 
-            forEachStep(left & -block_.width, right, block_.width, [&](Int x) {
+            forEachStep(span & (0x100 - block_.width), span >> 8, block_.width, [&](Int x) {
                 const Int column = x + lane.x;
                 Edges edges;
                 for (unsigned edge = 0; edge < 3; ++edge) edges[edge] = atRow[edge] + perX_[edge] * column;
@@ -105,7 +131,7 @@ private:
             Int signs = outside;
             for (unsigned edge = 0; edge < 3; ++edge)
                 signs = signs | (tests_.perSample ? edges[edge] + toSample_[sample][edge] : edges[edge]);
-            covered[sample] = (signs > -1) & Bool((tests_.sampleMask >> sample & 1) != 0);
+            covered[sample] = (Bool(solid_) | (signs > -1)) & Bool((tests_.sampleMask >> sample & 1) != 0);
             if (!tests_.polygonStipple) continue;
             const PixelPosition absolute = TileAccess::absolute(targets_, pixel);
             covered[sample] = covered[sample] & passesStipple(bindings_, flags(), absolute.x, absolute.y);
@@ -136,7 +162,8 @@ private:
 
     Int flags() const { return fact(offsetof(PrimitiveFacts, flags), 2); }
 
-    const TestMode& tests_;
+    bool solid_;
+ const TestMode& tests_;
     bool lists_;
     unsigned lanes_;
     BlockShape block_;
@@ -153,7 +180,13 @@ private:
 
 ir::Function generateRasterKernel(const KernelInputs& inputs) {
     ir::Builder builder("raster");
-    RasterGenerator(inputs).generate();
+    RasterGenerator(inputs, false).generate();
+    return builder.finish();
+}
+
+ir::Function generateSolidKernel(const KernelInputs& inputs) {
+    ir::Builder builder("solid");
+    RasterGenerator(inputs, true).generate();
     return builder.finish();
 }
 

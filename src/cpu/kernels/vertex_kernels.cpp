@@ -47,13 +47,13 @@ ir::Function vertexLoop(const char* name, const KernelInputs& inputs, bool proje
             return loadPointer(job, given(member)) + first * stride;
         };
         Components components = compute(job, loadLanes(array(offsetof(VertexJob, numbers), 4), given(0)));
-        Word4 window = {0, 0, 0, 0};
+        
         if (projects) {
             const ProjectedVertex projected = projectVertex(inputs.variant.modes.vertex, bindings, components);
             storeLanes(array(offsetof(VertexJob, outcodes), 4), projected.outcode);
-            window = projected.window;
+            storeVertices(array(offsetof(VertexJob, headers), sizeof(VertexHeader)), projected.header, inputs.lanes);
         }
-        storeVertices(array(offsetof(VertexJob, vertices), layout.stride()), packVertex(layout, window, components),
+        storeVertices(array(offsetof(VertexJob, vertices), layout.stride()), packVertex(layout, components),
                       inputs.lanes);
     });
     return builder.finish();
@@ -88,8 +88,8 @@ private:
             const VertexLayout& layout = linkage_.geometryOutput;
             const Pointer emitted = loadPointer(job_, given(offsetof(GeometryJob, emitted)));
             const Int vertex = (ir::laneIndex() * capacity_ + count_.get()) * layout.stride();
-            const Components values = outputs();
-            store(emitted, vertex, beginsStrip_.get(), {offsetof(VertexHeader, x)});
+            Components values = outputs();
+ values[kBeginsStrip] = beginsStrip_.get();
             for (unsigned component = 0; component < varying::kCount; ++component)
                 if (values[component].present())
                     store(emitted, vertex, values[component], {layout.offsetOf(component)});
