@@ -85,8 +85,9 @@ void Executable::place(uint32_t index, uint32_t location) {
             UniformLocation::Status::Active, uniform.arraySize != 0, type, start, count - element, index};
         if (!type.isSampler()) continue;
         const uint32_t unit = uniform.binding < 0 ? 0 : static_cast<uint32_t>(uniform.binding) + element;
-        samplers[start] = {static_cast<uint8_t>(start), static_cast<uint8_t>(unit), type.texture, resultOf(type.scalar),
-                           type.shadow};
+        samplers[start] = {
+            static_cast<uint8_t>(start), static_cast<uint8_t>(unit), type.texture, resultOf(type.scalar), type.shadow,
+            reflection.scalarComparisons};
     }
 }
 
@@ -111,8 +112,7 @@ std::optional<unsigned> Executable::conflictingUnit() const {
     for (const TextureUse& use : samplers) {
         const TextureUse*& first = firstUses[use.unit];
         if (!first) first = &use;
-        if (first->kind != use.kind || first->result != use.result || first->shadow != use.shadow)
-            return use.unit;
+        if (first->kind != use.kind || first->result != use.result || first->shadow != use.shadow) return use.unit;
     }
     return {};
 }

@@ -178,6 +178,7 @@ Components Lowering::sample(Node node) {
     const Type& type = *arguments[0].type;
     const ir::Int index = arguments[0].value[0].asInt();
     ir::TextureRequest request = textureRequest(*node->texture, arguments);
+    linker_.reflection.scalarComparisons |= type.basic.shadow && node->type == numericType(Scalar::Float);
     const auto sampleFrom = [&](uint8_t sampler) {
         request.sampler = sampler;
         return textureResult(*node->texture, type.basic, ir::texture(request));
