@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 #include <chrono>
 #include <cstdio>
+#include <optional>
 
 #include "examples/support/host.h"
 
@@ -49,7 +50,8 @@ void benchmark(const Exhibit& exhibit, const Setup& setup, int frames) {
     for (int number = 1; number <= frames; ++number) drawFrame(number);
     const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
     requireNoGlError();
-    std::printf("%s on %s: %.3f ms per frame\n", exhibit.name.c_str(), rendererName().c_str(), elapsed.count() / frames);
+    std::printf("%s on %s: %.3f ms per frame\n", exhibit.name.c_str(), rendererName().c_str(),
+                elapsed.count() / frames);
 }
 
 // Scenes are built with the host's sine and cosine, whose last bits vary, so a few pixels may differ.
@@ -82,15 +84,20 @@ void Command::declare(CLI::App& app) {
     std::vector<std::string> known;
     for (const Exhibit& exhibit : exhibits()) known.push_back(exhibit.name);
     app.add_option("scenes", names, "Scenes to show, one after the other")->check(CLI::IsMember(known));
-    app.add_option("--size", size, "Width and height of a frame, as in 800x600")->delimiter('x')->check(CLI::Range(1, 8192));
+    app.add_option("--size", size, "Width and height of a frame, as in 800x600")
+        ->delimiter('x')
+        ->check(CLI::Range(1, 8192));
     app.add_option("--time", setup.time, "Seconds into the animation")->capture_default_str();
     app.add_option("--keys", setup.keys, "Keys to press before the first frame");
-    app.add_option("--drag", setup.drag, "Where to press and release the mouse")->expected(2)->check(CLI::Range(0.0, 1.0));
+    app.add_option("--drag", setup.drag, "Where to press and release the mouse")
+        ->expected(2)
+        ->check(CLI::Range(0.0, 1.0));
     app.add_option("--renderer", setup.requiredRenderer, "Fail unless GL_RENDERER contains this");
 
     auto* headless = app.add_option_group("Without a window", "These take all scenes if none is named");
     headless->add_option("-o,--output", output, "Write a PNG; several scenes make a sheet");
-    headless->add_option("--frames", frames, "Draw this many frames, and print their time")->check(CLI::Range(1, 1000000));
+    headless->add_option("--frames", frames, "Draw this many frames, and print their time")
+        ->check(CLI::Range(1, 1000000));
     headless->add_option("--write-pictures", writeDirectory, "Write a small picture of each scene into a directory");
     headless->add_option("--check-pictures", checkDirectory, "Compare each scene with its picture in a directory");
     headless->require_option(0, 1);
@@ -98,7 +105,8 @@ void Command::declare(CLI::App& app) {
 
 int Command::run() {
     Exhibits chosen = exhibits();
-    if (!names.empty()) std::erase_if(chosen, [&](const Exhibit& e) { return !std::count(names.begin(), names.end(), e.name); });
+    if (!names.empty())
+        std::erase_if(chosen, [&](const Exhibit& e) { return !std::count(names.begin(), names.end(), e.name); });
     if (!output.empty() && chosen.size() > 1) setup.size = kSheetCellSize;
     if (!writeDirectory.empty() || !checkDirectory.empty()) setup.size = kPictureSize;
     if (size) setup.size = {(*size)[0], (*size)[1]};

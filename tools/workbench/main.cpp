@@ -4,6 +4,7 @@
 #include <CLI/Formatter.hpp>
 #include <cstdio>
 #include <cstdlib>
+#include <sstream>
 
 #include "tools/workbench/sketch.h"
 
@@ -32,7 +33,8 @@ std::optional<ivec2> parsePair(const std::string& text, char separator) {
     return std::nullopt;
 }
 
-void addAssignments(CLI::App& command, const char* flag, Assignments& assignments, const char* form, const std::string& help) {
+void addAssignments(CLI::App& command, const char* flag, Assignments& assignments, const char* form,
+                    const std::string& help) {
     const auto store = [&assignments, flag, form](const std::string& item) {
         const size_t sign = item.find('=');
         if (sign == std::string::npos) throw CLI::ValidationError(flag, "'" + item + "' is not " + form);
@@ -49,15 +51,22 @@ void addSharedOptions(CLI::App& command, Options& options) {
             throw CLI::ValidationError("--size", "'" + text + "' is not WxH, with each from 1 to 16384");
     };
     const auto setThreads = [](unsigned count) { setenv("TESSERA_THREADS", std::to_string(count).c_str(), 1); };
-    command.add_option("shaders", options.shaders, "Shader files: .frag alone fills the picture; .vert and .geom draw a model")
-        ->required()->type_name("FILE");
-    command.add_option("--model", options.model, "An OBJ, glTF, PLY or STL file, or knot, sphere, cube, torus or square");
-    command.add_option_function<std::string>("--size", setSize, "The picture's size, 800x600 by default")->type_name("WxH");
+    command
+        .add_option("shaders", options.shaders,
+                    "Shader files: .frag alone fills the picture; .vert and .geom draw a model")
+        ->required()
+        ->type_name("FILE");
+    command.add_option("--model", options.model,
+                       "An OBJ, glTF, PLY or STL file, or knot, sphere, cube, torus or square");
+    command.add_option_function<std::string>("--size", setSize, "The picture's size, 800x600 by default")
+        ->type_name("WxH");
     command.add_option("--time", options.time, "Seconds at the first frame");
     addAssignments(command, "--set", options.values, "NAME=VALUE", "A uniform: 0.5, 1,0,0, true or #ff8000");
     addAssignments(command, "--texture", options.textures, "NAME=FILE", "A sampler's picture: PNG, JPEG, BMP or TGA");
-    addAssignments(command, "--bind", options.meanings, "NAME=MEANING", "What to feed to a name, such as position or mvp");
-    command.add_option_function<unsigned>("--threads", setThreads, "Threads that render; 0, the default, uses every core");
+    addAssignments(command, "--bind", options.meanings, "NAME=MEANING",
+                   "What to feed to a name, such as position or mvp");
+    command.add_option_function<unsigned>("--threads", setThreads,
+                                          "Threads that render; 0, the default, uses every core");
     command.add_flag("--es", options.es, "Read a file without #version as WebGL does");
     command.add_option("--samples", options.samples, "Samples per pixel: 4 for a model and 1 without, by default")
         ->check(CLI::IsMember({1, 4}));
@@ -72,12 +81,13 @@ void addSequenceOptions(CLI::App& command, Options& options) {
         options.shardCount = shard.y;
     };
     command.add_option("-o,--output", options.output, "A PNG file, or - for raw RGB on standard output")->required();
-    CLI::Option* frames = command.add_option("--frames", options.frames, "Write NAME-0000.png and so on")
-                              ->check(CLI::Range(1, 10000000));
+    CLI::Option* frames =
+        command.add_option("--frames", options.frames, "Write NAME-0000.png and so on")->check(CLI::Range(1, 10000000));
     command.add_option("--fps", options.framesPerSecond, "Frames in a second of time, 30 by default")
         ->check(CLI::Range(0.001, 100000.0));
     command.add_option_function<std::string>("--shard", setShard, "Only every Nth frame. I counts from 0 or from 1")
-        ->type_name("I/N")->needs(frames);
+        ->type_name("I/N")
+        ->needs(frames);
 }
 
 int parseAndRun(int argc, char** argv) {
@@ -89,7 +99,8 @@ int parseAndRun(int argc, char** argv) {
     addSequenceOptions(*renderCommand, options);
     CLI::App* viewCommand = app.add_subcommand("view", "Show shaders in a window, and reload them when they are saved");
     addSharedOptions(*viewCommand->footer(kViewExamples), options);
-    viewCommand->add_option("-o,--output", options.output, "Where screenshots go; an existing file is kept")->capture_default_str();
+    viewCommand->add_option("-o,--output", options.output, "Where screenshots go; an existing file is kept")
+        ->capture_default_str();
     CLI11_PARSE(app, argc, argv);
 
     const bool multisampled = options.samples == 0 ? drawsModel(options) : options.samples > 1;

@@ -19,15 +19,16 @@ struct VertexPart {
 };
 
 // By Meaning.
-constexpr VertexPart kVertexParts[] = {{3, offsetof(Vertex, position)}, {3, offsetof(Vertex, normal)}, {4, offsetof(Vertex, color)},
-                                       {2, offsetof(Vertex, uv)}, {3, offsetof(Vertex, tangent)}};
+constexpr VertexPart kVertexParts[] = {{3, offsetof(Vertex, position)},
+                                       {3, offsetof(Vertex, normal)},
+                                       {4, offsetof(Vertex, color)},
+                                       {2, offsetof(Vertex, uv)},
+                                       {3, offsetof(Vertex, tangent)}};
 
 const VertexPart& partOf(Meaning meaning) { return kVertexParts[static_cast<size_t>(meaning)]; }
 
-// The generated vertex shader's names have a prefix that keeps them apart from the user's.
 std::string plainName(const std::string& name) {
-    constexpr std::string_view kPrefix = "tessera_";
-    return name.starts_with(kPrefix) ? name.substr(kPrefix.size()) : name;
+    return name.starts_with(kGeneratedPrefix) ? name.substr(kGeneratedPrefix.size()) : name;
 }
 
 // A vec3 named "view" is not the view matrix.
@@ -130,7 +131,8 @@ void Sketch::loadTextures(const Options& options) {
     for (const auto& [name, file] : options.textures) {
         const Uniform* sampler = findUniform(uniforms, name);
         if (!sampler || sampler->type.token != GL_SAMPLER_2D)
-            throw std::runtime_error("--texture " + name + ": the shaders use no such sampler2D. They use " + describe(uniforms));
+            throw std::runtime_error("--texture " + name + ": the shaders use no such sampler2D. They use " +
+                                     describe(uniforms));
         files[sampler] = file;
     }
     for (Uniform& sampler : uniforms) {
@@ -142,7 +144,8 @@ void Sketch::loadTextures(const Options& options) {
             continue;
         }
         const bool isGiven = files.contains(&sampler);
-        if (!isGiven) notes += "note: " + sampler.name + " shows a test card; choose with --texture " + sampler.name + "=FILE\n";
+        if (!isGiven)
+            notes += "note: " + sampler.name + " shows a test card; choose with --texture " + sampler.name + "=FILE\n";
         const Image image = isGiven ? loadImage(files[&sampler]) : testCard();
         texture = mipmappedTexture(image);
         if (glGetError() != GL_NO_ERROR) throw std::runtime_error(files[&sampler] + " is too large for a texture");
@@ -162,7 +165,9 @@ void Sketch::chooseValues(const Options& options) {
         if (size != textureSizes_.end()) uniform.assign(vec4(size->second, 1, 0));
     }
     for (const auto& [name, meaning] : options.meanings) {
-        if (!findUniform(uniforms, name) && glGetAttribLocation(objects_.program, name.c_str()) < 0)
+        // Without a vertex shader it may name an input of the fragment shader, which GL cannot list.
+        if (hasVertexShader(options.shaders) && !findUniform(uniforms, name) &&
+            glGetAttribLocation(objects_.program, name.c_str()) < 0)
             notes += "note: --bind " + name + ": the shaders use no attribute or uniform of that name\n";
     }
     for (const auto& [name, text] : options.values) setFromText(uniforms, name, text);

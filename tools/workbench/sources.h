@@ -17,6 +17,9 @@ struct ShaderFile {
 
 std::vector<ShaderFile> readShaders(const Options& options);
 
+// The names in a generated vertex shader begin with this, which keeps them apart from the user's.
+constexpr std::string_view kGeneratedPrefix = "tessera_";
+
 // Whether the vertex shader is one of the user's.
 bool hasVertexShader(const std::vector<std::string>& paths);
 

@@ -7,6 +7,8 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "tools/workbench/sources.h"
+
 namespace tessera::workbench {
 namespace {
 
@@ -42,7 +44,8 @@ constexpr UniformType kTypes[] = {
 };
 
 UniformType typeOf(GLenum token) {
-    const auto* found = std::find_if(std::begin(kTypes), std::end(kTypes), [&](auto& type) { return type.token == token; });
+    const auto* found =
+        std::find_if(std::begin(kTypes), std::end(kTypes), [&](auto& type) { return type.token == token; });
     return found != std::end(kTypes) ? *found : UniformType{token, "sampler"};
 }
 
@@ -70,7 +73,8 @@ std::vector<double> parseNumbers(const std::string& text) {
 
 bool fits(double number, Kind kind) {
     if (kind == Kind::Float || kind == Kind::Bool) return true;
-    const bool isInRange = kind == Kind::Int ? number >= INT32_MIN && number <= INT32_MAX : number >= 0 && number <= UINT32_MAX;
+    const bool isInRange =
+        kind == Kind::Int ? number >= INT32_MIN && number <= INT32_MAX : number >= 0 && number <= UINT32_MAX;
     return isInRange && number == std::floor(number);
 }
 
@@ -137,14 +141,18 @@ std::string describe(std::span<const Uniform> uniforms) {
     for (size_t i = 0; i < uniforms.size(); i += uniforms[i].elementsLeft) {
         const Uniform& uniform = uniforms[i];
         std::string name = uniform.name;
-        if (name.ends_with(']')) name = name.substr(0, name.rfind('[') + 1) + std::to_string(uniform.elementsLeft) + "]";
+        if (name.starts_with(kGeneratedPrefix)) continue;
+        if (name.ends_with(']'))
+            name = name.substr(0, name.rfind('[') + 1) + std::to_string(uniform.elementsLeft) + "]";
         list += (list.empty() ? "" : ", ") + (uniform.type.name + (" " + name));
     }
     return list.empty() ? "none" : list;
 }
 
 void setFromText(std::span<Uniform> uniforms, const std::string& name, const std::string& text) {
-    const auto refuse = [&](const std::string& cause) { throw std::runtime_error("--set " + name + "=" + text + ": " + cause); };
+    const auto refuse = [&](const std::string& cause) {
+        throw std::runtime_error("--set " + name + "=" + text + ": " + cause);
+    };
     Uniform* first = findUniform(uniforms, name);
     if (!first) refuse("the shaders use no such uniform. They use " + describe(uniforms));
     if (first->type.kind == Kind::Sampler) refuse("a sampler takes --texture " + name + "=FILE");
@@ -155,10 +163,12 @@ void setFromText(std::span<Uniform> uniforms, const std::string& name, const std
     if (text.starts_with('#') && components == 4) numbers.resize(4, 1);
     if (numbers.size() == 1 && first->type.columns == 1) numbers.resize(components, numbers.front());
     if (numbers.size() % components != 0 || numbers.size() > components * first->elementsLeft)
-        refuse(std::to_string(numbers.size()) + " numbers do not fit " + describe({first, first + first->elementsLeft}));
+        refuse(std::to_string(numbers.size()) + " numbers do not fit " +
+               describe({first, first + first->elementsLeft}));
     for (size_t i = 0; i < numbers.size(); ++i) {
         Uniform& element = first[i / components];
-        if (!fits(numbers[i], element.type.kind)) refuse(std::string("that is not a value of type ") + element.type.name);
+        if (!fits(numbers[i], element.type.kind))
+            refuse(std::string("that is not a value of type ") + element.type.name);
         element.value[i % components] = numbers[i];
         element.meaning.reset();
         element.chosen = true;
