@@ -33,7 +33,7 @@ demo: configure
 test: configure
 	@$(NEED) test
 	$(BUILD)
-	ctest --preset default
+	ctest --preset default --parallel $$(nproc)
 
 conformance: driver
 	@$(NEED) test
@@ -48,7 +48,7 @@ sanitize:
 	@$(NEED) build
 	@cmake --preset sanitize --log-level=WARNING >/dev/null
 	cmake --build --preset sanitize
-	ctest --preset sanitize
+	ctest --preset sanitize --parallel $$(nproc)
 
 test-arm64:
 	@$(NEED) build arm64

@@ -86,7 +86,7 @@ def python_scene(name: str, processes: int = 1) -> Measure:
 def openarena(setting: Setting, driver: Driver, cores: list[int]) -> Measurement:
     width, height = (320, 240) if setting.is_brief else (1280, 720)
     variables = {"r_mode": -1, "r_customwidth": width, "r_customheight": height, "r_fullscreen": 0, "r_swapInterval": 0}
-    variables |= {"s_initsound": 0, "net_enabled": 0, "cl_motd": 0, "timedemo": 1}
+    variables |= {"s_initsound": 0, "net_enabled": 0, "cl_motd": 0, "timedemo": 1, "com_hunkMegs": 256}
     command = [str(_find_program("openarena")), "+set", "fs_homepath", str(setting.scratch), "+set", "nextdemo", "quit"]
     command += [word for name, value in variables.items() for word in ("+set", name, str(value))]
     command += ["+demo", "demo088-test1"]

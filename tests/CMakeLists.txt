@@ -24,10 +24,12 @@ function(tessera_driver_tests name)
     list(FILTER sources EXCLUDE REGEX "/api/(harness|main).cpp$")
     add_executable(${name}_tests ${sources})
     target_link_libraries(${name}_tests PRIVATE ${ARGN})
+    target_compile_options(${name}_tests PRIVATE -O0)  # their time goes to the driver
     add_dependencies(${name}_tests driver)
 endfunction()
 
 tessera_driver_tests(api api_harness)
+tessera_precompile(api_tests <gtest/gtest.h>)
 target_include_directories(api_tests PRIVATE ${PROJECT_BINARY_DIR}/generated)
 add_test(NAME api COMMAND api_tests)
 
@@ -54,5 +56,6 @@ foreach(name layering libraries command check same_bits glmark2 gallery workbenc
 endforeach()
 
 tessera_python_test(piglit_sample tests.conformance --sample 3)
+set_tests_properties(piglit_sample PROPERTIES RUN_SERIAL ON)
 
 add_subdirectory(fuzz)

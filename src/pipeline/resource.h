@@ -42,7 +42,7 @@ constexpr unsigned kMultisampleCount = 4;
 struct ImageShape {
     Format format;
     uint32_t width = 1, height = 1;
-    uint32_t layers = 1;   // array layers, cube faces or 3D slices. A 1D array keeps its layers in rows
+    uint32_t layers = 1;   // array layers, cube faces or 3D slices
     uint32_t samples = 1;  // or kMultisampleCount
 };
 

@@ -10,6 +10,7 @@ GL_VERSION, ES_VERSION = 3.3, 3.0
 GENERAL_GROUPS = {
     "asmparsertest",
     "egl 1.4",
+    "egl_khr_gl_image",
     "fast_color_clear",
     "glslparsertest",
     "glx",
