@@ -96,7 +96,8 @@ bool isInView(const Frame& frame, vec3 centre, float radius) {
 
 std::string saving(size_t left, size_t all, const std::string& things) {
     const size_t percent = all > left ? 100 * (all - left) / all : 0;
-    return std::to_string(left) + " of " + std::to_string(all) + " " + things + " (" + std::to_string(percent) + "% saved)";
+    return std::to_string(left) + " of " + std::to_string(all) + " " + things + " (" + std::to_string(percent) +
+           "% saved)";
 }
 
 class Deferred : public Scene {
@@ -106,7 +107,8 @@ public:
         for (int i = 0; i < kBlocksPerSide * kBlocksPerSide; ++i) {
             const vec2 cell = (vec2(i % kBlocksPerSide, i / kBlocksPerSide) + 0.5f) * (2.0f / kBlocksPerSide) - 1.0f;
             const vec3 size = {0.42f, 0.25f + 0.9f * hash(i, 0) * hash(i, 1), 0.42f};
-            blocks_.push_back({{kFieldRadius * cell.x, size.y, kFieldRadius * cell.y}, size, vec3(0.6f + 0.3f * hash(i, 2))});
+            blocks_.push_back(
+                {{kFieldRadius * cell.x, size.y, kFieldRadius * cell.y}, size, vec3(0.6f + 0.3f * hash(i, 2))});
         }
         glGenBuffers(1, &lightBuffer_);
         glEnable(GL_CULL_FACE);
@@ -140,7 +142,9 @@ public:
 private:
     std::vector<Block> chooseBlocks(const Frame& frame, bool culls, bool sorts) const {
         std::vector<Block> chosen = blocks_;
-        if (culls) std::erase_if(chosen, [&](const Block& block) { return !isInView(frame, block.centre, glm::length(block.size)); });
+        if (culls)
+            std::erase_if(chosen,
+                          [&](const Block& block) { return !isInView(frame, block.centre, glm::length(block.size)); });
         const auto isNearer = [&](const Block& a, const Block& b) {
             return glm::distance(a.centre, frame.eye) < glm::distance(b.centre, frame.eye);
         };
@@ -152,8 +156,10 @@ private:
         std::vector<Light> chosen;
         for (int i = 0; i < kLights; ++i) {
             const float angle = frame.time * (hash(i, 3) + 0.3f) + 2 * kPi * hash(i, 4);
-            const vec2 place = kFieldRadius * (2.0f * vec2(hash(i, 5), hash(i, 6)) - 1.0f) + vec2(std::cos(angle), std::sin(angle));
-            const Light light = {{place.x, 0.5f + 1.1f * hash(i, 7), place.y}, 2.2f * glm::pow(hue(hash(i, 8)), vec3(3))};
+            const vec2 place =
+                kFieldRadius * (2.0f * vec2(hash(i, 5), hash(i, 6)) - 1.0f) + vec2(std::cos(angle), std::sin(angle));
+            const Light light = {{place.x, 0.5f + 1.1f * hash(i, 7), place.y},
+                                 2.2f * glm::pow(hue(hash(i, 8)), vec3(3))};
             if (!culls || isInView(frame, light.centre, kLightReach)) chosen.push_back(light);
         }
         return chosen;
@@ -185,7 +191,8 @@ private:
         const mat4 viewProjection = frame.projection * frame.view;
         lightProgram_.use();
         lightProgram_.set("viewProjection", viewProjection);
-        lightProgram_.set("windowToWorld", glm::inverse(viewProjection) * translation(vec3(-1)) * scaling(2.0f / vec3(frame.size, 1)));
+        lightProgram_.set("windowToWorld",
+                          glm::inverse(viewProjection) * translation(vec3(-1)) * scaling(2.0f / vec3(frame.size, 1)));
         lightProgram_.set("eye", frame.eye);
         lightProgram_.set("reach", kLightReach);
         for (int unit = 0; const char* sampler : {"albedos", "normals", "depths"}) {
@@ -195,15 +202,18 @@ private:
 
         lightBall_.bind();
         glBindBuffer(GL_ARRAY_BUFFER, lightBuffer_);
-        glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(lights.size() * sizeof(Light)), lights.data(), GL_STREAM_DRAW);
+        glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(lights.size() * sizeof(Light)), lights.data(),
+                     GL_STREAM_DRAW);
         for (const GLuint member : {0, 1}) {
-            glVertexAttribPointer(4 + member, 3, GL_FLOAT, false, sizeof(Light), reinterpret_cast<void*>(member * sizeof(vec3)));
+            glVertexAttribPointer(4 + member, 3, GL_FLOAT, false, sizeof(Light),
+                                  reinterpret_cast<void*>(member * sizeof(vec3)));
             glVertexAttribDivisor(4 + member, 1);
             glEnableVertexAttribArray(4 + member);
         }
         glEnable(GL_BLEND);
         glCullFace(GL_FRONT);  // the far side of a ball is in view even from inside it
-        glDrawElementsInstanced(GL_TRIANGLES, lightBall_.indexCount, GL_UNSIGNED_SHORT, nullptr, static_cast<GLsizei>(lights.size()));
+        glDrawElementsInstanced(GL_TRIANGLES, lightBall_.indexCount, GL_UNSIGNED_SHORT, nullptr,
+                                static_cast<GLsizei>(lights.size()));
         glCullFace(GL_BACK);
         glDisable(GL_BLEND);
     }
@@ -227,8 +237,9 @@ private:
     bool culls_ = true, sorts_ = true;
 };
 
-const bool kExhibited = exhibit<Deferred>({"deferred", Api::Core33, "Deferred shading with 1,000 lights, culled and sorted",
-                                           "c: frustum culling on or off    s: depth sorting on or off", 0});
+const bool kExhibited =
+    exhibit<Deferred>({"deferred", Api::Core33, "Deferred shading with 1,000 lights, culled and sorted",
+                       "c: frustum culling on or off    s: depth sorting on or off", 0});
 
 }  // namespace
 }  // namespace gallery

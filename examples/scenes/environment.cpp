@@ -32,7 +32,8 @@ GLuint makeCubeMap() {
                           {kAxisX, -kAxisZ, -kAxisY}, {kAxisX, -kAxisY, kAxisZ},  {-kAxisX, -kAxisY, -kAxisZ}};
     const GLuint texture = createTexture(GL_TEXTURE_CUBE_MAP, GL_CLAMP_TO_EDGE, true);
     for (GLenum target = GL_TEXTURE_CUBE_MAP_POSITIVE_X; const mat3& face : faces)
-        uploadImage(target++, paint({256, 256}, [&](vec2 uv) { return surroundings(face * vec3(2.0f * uv - 1.0f, 1)); }));
+        uploadImage(target++,
+                    paint({256, 256}, [&](vec2 uv) { return surroundings(face * vec3(2.0f * uv - 1.0f, 1)); }));
     glGenerateMipmap(GL_TEXTURE_CUBE_MAP);
     return texture;
 }

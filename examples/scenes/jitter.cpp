@@ -33,7 +33,8 @@ public:
         glDisable(GL_DEPTH_TEST);
         glBlendFunc(GL_ONE, GL_ONE);
         for (int pass = 0; pass < kPasses; ++pass) {
-            loadFixedMatrices(frame.view, translation({2.0f * offsetOf(pass) / vec2(frame.size), 0}) * frame.projection);
+            loadFixedMatrices(frame.view,
+                              translation({2.0f * offsetOf(pass) / vec2(frame.size), 0}) * frame.projection);
             single_.bind(frame.size);
             glClear(GL_COLOR_BUFFER_BIT);
             drawSpokes(frame.time);

@@ -4,7 +4,8 @@
 namespace gallery {
 namespace {
 
-constexpr vec4 kBalls[] = {{-0.7f, 0.7f, -0.6f, 0.7f}, {0.85f, 0.45f, 0.1f, 0.45f}, {-0.2f, 0.3f, 1, 0.3f}};  // w: radius
+constexpr vec4 kBalls[] = {
+    {-0.7f, 0.7f, -0.6f, 0.7f}, {0.85f, 0.45f, 0.1f, 0.45f}, {-0.2f, 0.3f, 1, 0.3f}};  // w: radius
 
 // Draws a surface unfolded over its texture coordinates.
 constexpr const char* kUnfolding = R"(#version 330 core
@@ -75,7 +76,8 @@ public:
         bake(square_, rotation(-kPi / 2, kAxisX) * scaling(vec3(2)), vec3(0.7f), 4);
         bake(square_, wall, {0.85f, 0.8f, 0.75f}, 0);
         bake(square_, rotation(kPi / 2, kAxisY) * wall, {0.75f, 0.85f, 0.8f}, 0);
-        for (const vec4& ball : kBalls) bake(ball_, translation(vec3(ball)) * scaling(vec3(ball.w)), hue(2 * ball.w + 0.6f), 0);
+        for (const vec4& ball : kBalls)
+            bake(ball_, translation(vec3(ball)) * scaling(vec3(ball.w)), hue(2 * ball.w + 0.6f), 0);
     }
 
     void draw(const Frame& frame) override {

@@ -25,7 +25,8 @@ void drawPatch(float time) {
             rows[row][column] = columns[column][row] = {place.x, height, -place.y};
         }
     }
-    const vec4 cornerColors[] = {{1, 0.35f, 0.25f, 1}, {1, 0.85f, 0.3f, 1}, {0.6f, 0.35f, 1, 1}, {0.2f, 0.85f, 0.9f, 1}};
+    const vec4 cornerColors[] = {
+        {1, 0.35f, 0.25f, 1}, {1, 0.85f, 0.3f, 1}, {0.6f, 0.35f, 1, 1}, {0.2f, 0.85f, 0.9f, 1}};
     glMap2f(GL_MAP2_VERTEX_3, 0, 1, 3, 4, 0, 1, 12, 4, &rows[0][0].x);
     glMap2f(GL_MAP2_COLOR_4, 0, 1, 4, 2, 0, 1, 8, 2, &cornerColors[0].r);
     glMapGrid2f(32, 0, 1, 32, 0, 1);

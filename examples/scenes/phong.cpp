@@ -148,7 +148,8 @@ private:
     Program program_{std::string(kLighting) + kVertexShader, std::string(kLighting) + kFragmentShader};
     Mesh ground_{ground(8)}, triangle_{triangle()}, cube_{cube()}, ball_{sphere(32)};
     GLuint crate_ = loadBmpTexture(GALLERY_ASSETS "/crate.bmp");
-    GLuint concrete_ = mipmappedTexture(paint({256, 256}, [](vec2 uv) { return vec3(0.4f + 0.3f * noise(uv, 16, 4)); }));
+    GLuint concrete_ =
+        mipmappedTexture(paint({256, 256}, [](vec2 uv) { return vec3(0.4f + 0.3f * noise(uv, 16, 4)); }));
     GLuint enamel_ = mipmappedTexture(Image({1, 1}, {30, 100, 200, 255}));
     bool ambient_ = true, diffuse_ = true, specular_ = true;
     bool perVertex_ = false, blinn_ = false, inViewSpace_ = false, squashed_ = false, properNormals_ = true;

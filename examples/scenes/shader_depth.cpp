@@ -75,7 +75,8 @@ private:
     Mesh ring_{torus(0.1f)};
 };
 
-const bool kExhibited = exhibit<ShaderDepth>({"shader-depth", Api::Gl21, "Balls on flat squares that write gl_FragDepth"});
+const bool kExhibited =
+    exhibit<ShaderDepth>({"shader-depth", Api::Gl21, "Balls on flat squares that write gl_FragDepth"});
 
 }  // namespace
 }  // namespace gallery

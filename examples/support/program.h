@@ -25,8 +25,12 @@ public:
     void set(const char* uniform, vec2 value) const { glUniform2fv(find(uniform), 1, &value[0]); }
     void set(const char* uniform, vec3 value) const { glUniform3fv(find(uniform), 1, &value[0]); }
     void set(const char* uniform, vec4 value) const { glUniform4fv(find(uniform), 1, &value[0]); }
-    void set(const char* uniform, const mat3& value) const { glUniformMatrix3fv(find(uniform), 1, false, &value[0][0]); }
-    void set(const char* uniform, const mat4& value) const { glUniformMatrix4fv(find(uniform), 1, false, &value[0][0]); }
+    void set(const char* uniform, const mat3& value) const {
+        glUniformMatrix3fv(find(uniform), 1, false, &value[0][0]);
+    }
+    void set(const char* uniform, const mat4& value) const {
+        glUniformMatrix4fv(find(uniform), 1, false, &value[0][0]);
+    }
     // Binds a two-dimensional texture to a unit, and points the sampler at it.
     void setTexture(const char* sampler, int unit, GLuint texture) const;
 

@@ -14,8 +14,8 @@ namespace {
 using namespace pipeline;
 
 constexpr std::array<ir::Function (*)(const KernelInputs&), kKernelKinds> kGenerators = {
-    generateVertexKernel, generateGeometryKernel, generateProjectionKernel,
-    generateRasterKernel, generateSolidKernel, generateBlockKernel,    generateQuadKernel};
+    generateVertexKernel, generateGeometryKernel, generateProjectionKernel, generateRasterKernel,
+    generateSolidKernel,  generateBlockKernel,    generateQuadKernel};
 
 void addStage(Digester& key, Stage stage, const Shaders& shaders, const Variant& variant) {
     const Shader* shader = shaderOf(shaders, stage);
@@ -32,7 +32,8 @@ Digest programKey(const Shaders& shaders, const Variant& variant) {
 Digest kernelKey(KernelKind kind, const Shaders& shaders, const Variant& variant, const Linkage& linkage) {
     Digester key;
     key.add(kind);
-    if (kind == KernelKind::Raster || kind == KernelKind::Solid) return key.add(linkage.earlyTests).add(linkage.shades).finish();
+    if (kind == KernelKind::Raster || kind == KernelKind::Solid)
+        return key.add(linkage.earlyTests).add(linkage.shades).finish();
     key.add(linkage.layout.components());
     if (kind == KernelKind::Blocks || kind == KernelKind::Quads) {
         addStage(key, Stage::Fragment, shaders, variant);

@@ -25,7 +25,7 @@ struct Bounds {
 
     bool empty() const { return left > right || bottom > top; }
     bool isWholeBlocks() const { return (left | bottom | (right + 1) | (top + 1)) % kLargestBlockSide == 0; }
- bool operator==(const Bounds&) const = default;
+    bool operator==(const Bounds&) const = default;
     Bounds operator&(const Bounds& other) const {
         return {std::max(left, other.left), std::max(bottom, other.bottom), std::min(right, other.right),
                 std::min(top, other.top)};
@@ -44,7 +44,5 @@ struct BlockShape {
     explicit constexpr BlockShape(unsigned lanes) : width(lanes == 4 ? 2 : 4), height(lanes == 16 ? 4 : 2) {}
     int32_t width, height;
 };
-
-
 
 }  // namespace tessera::cpu

@@ -29,7 +29,7 @@ unsigned liveQuads(uint64_t mask) {
 bool prefersQuads(const Draw& draw, size_t blocks, size_t quads, unsigned quadsPerVector) {
     constexpr size_t kBlockOverhead = 40, kPackingOverhead = 40, kPerTexture = 60, kPerInput = 3, kWorthCompiling = 8;
     const Shader& shader = *shaderOf(draw.shaders, Stage::Fragment);
-    const size_t inputs = draw.program->linkage().layout.stride() / 4 ;
+    const size_t inputs = draw.program->linkage().layout.stride() / 4;
     const size_t work =
         kBlockOverhead + shader.source().code.code.size() + kPerTexture * shader.usage().textures.size();
     const size_t vectors = (quads + quadsPerVector - 1) / quadsPerVector;
@@ -61,7 +61,8 @@ void TileWorker::render(const Framebuffer& framebuffer, std::span<const Draw* co
         const uint32_t draw = pieces[begin]->facts.draw;
         const bool solid = isSolid(*pieces[begin]);
         while (end < pieces.size() && pieces[end]->facts.draw == draw && isSolid(*pieces[end]) == solid) ++end;
-        rasterize(*draws[draw], solid && fastPaths_ ? KernelKind::Solid : KernelKind::Raster, pieces.subspan(begin, end - begin));
+        rasterize(*draws[draw], solid && fastPaths_ ? KernelKind::Solid : KernelKind::Raster,
+                  pieces.subspan(begin, end - begin));
     }
     shadeRuns();
     if (stagesDepth_) imageOf(kDepthAttachment).stream(0, tileIn(kDepthAttachment), stagedDepth_.data());
@@ -69,7 +70,7 @@ void TileWorker::render(const Framebuffer& framebuffer, std::span<const Draw* co
 
 void TileWorker::aim(const Framebuffer& framebuffer, const TilePosition& tile) {
     tile_ = tile;
- stagesDepth_ = false;
+    stagesDepth_ = false;
     const Bounds area = Bounds::ofTile(tile.x, tile.y);
     targets_.x = area.left;
     targets_.y = area.bottom;
@@ -100,15 +101,18 @@ void TileWorker::stageDepthIfCleared() {
     const std::optional<uint32_t> value = imageOf(kDepthAttachment).valueIfWorthStreaming(0, tileIn(kDepthAttachment));
     if (!value) return;
     fillWords(stagedDepth_.data(), stagedDepth_.size(), *value);
-    targets_.attachments[kDepthAttachment] = {reinterpret_cast<std::byte*>(stagedDepth_.data()), 2 * kTileSize * sizeof(uint32_t)};
+    targets_.attachments[kDepthAttachment] = {reinterpret_cast<std::byte*>(stagedDepth_.data()),
+                                              2 * kTileSize * sizeof(uint32_t)};
     stagesDepth_ = true;
 }
 
 void TileWorker::prepareTests(const TestMode& tests) {
     if (tests.depthWrite && fastPaths_ && !stagesDepth_) stageDepthIfCleared();
-    if (tests.usesDepth() && !stagesDepth_) prepare(kDepthAttachment, 0, tests.depthWrite ? TileUse::Modify : TileUse::Read);
+    if (tests.usesDepth() && !stagesDepth_)
+        prepare(kDepthAttachment, 0, tests.depthWrite ? TileUse::Modify : TileUse::Read);
     if (tests.usesStencil())
-        prepare(kStencilAttachment, tests.stencilFormat.hasDepth() ? 1 : 0, tests.stencilWrite ? TileUse::Modify : TileUse::Read);
+        prepare(kStencilAttachment, tests.stencilFormat.hasDepth() ? 1 : 0,
+                tests.stencilWrite ? TileUse::Modify : TileUse::Read);
 }
 
 void TileWorker::countSamples(const Draw& draw, const PerLane<uint32_t>& counts) const {
@@ -177,7 +181,7 @@ void TileWorker::shade(const Draw& draw, std::span<CoveredBlock> blocks, TileUse
         blocks[visible] = block;
         visible += mask != 0 ? 1 : 0;
         quads += liveQuads(mask);
- __builtin_prefetch(block.record);
+        __builtin_prefetch(block.record);
     }
     if (visible == 0) return;
     blocks = blocks.first(visible);
@@ -212,8 +216,8 @@ size_t TileWorker::listQuads(std::span<const CoveredBlock> blocks, bool separate
         for (; (count & (perVector - 1)) != 0; ++count) (quads[count] = quads[count - 1]).mask = 0;
     };
     for (const CoveredBlock& block : blocks) {
- for (unsigned corner = 0; corner < 3; ++corner) __builtin_prefetch(block.record->vertices[corner]);
- for (unsigned i = 0; i < perVector; ++i) {
+        for (unsigned corner = 0; corner < 3; ++corner) __builtin_prefetch(block.record->vertices[corner]);
+        for (unsigned i = 0; i < perVector; ++i) {
             const uint64_t samples = block.mask >> 4 * i & 0xf * kEverySample;
             const CoveredQuad quad = {block.record, static_cast<uint16_t>(block.x + i % 2 * 2),
                                       static_cast<uint16_t>(block.y + i / 2 * 2),

@@ -53,8 +53,8 @@ private:
     std::unique_ptr<CoveredBlock[]> blocks_;
     std::unique_ptr<CoveredQuad[]> quads_;
     std::array<uint64_t, kMostBlocksInTile> overwritten_;
- bool stagesDepth_ = false;
- alignas(64) std::array<uint32_t, size_t{kTileSize} * kTileSize> stagedDepth_;
+    bool stagesDepth_ = false;
+    alignas(64) std::array<uint32_t, size_t{kTileSize} * kTileSize> stagedDepth_;
 };
 
 }  // namespace tessera::cpu

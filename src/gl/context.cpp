@@ -41,7 +41,8 @@ void lose(Context& context) {
         "TESSERA_TIMEOUT sets the limit in seconds, and 0 removes it",
         settings().timeout);
     logLine(message);
-    sendDebugMessage(context, {GL_DEBUG_SOURCE_API, GL_DEBUG_TYPE_ERROR, GL_DEBUG_SEVERITY_HIGH, GL_CONTEXT_LOST}, message);
+    sendDebugMessage(context, {GL_DEBUG_SOURCE_API, GL_DEBUG_TYPE_ERROR, GL_DEBUG_SEVERITY_HIGH, GL_CONTEXT_LOST},
+                     message);
 }
 
 }  // namespace
@@ -82,7 +83,8 @@ bool Context::knows(GLenum value) const {
 
 bool Context::advertises(std::string_view extension) const {
     const auto table = extensions();
-    const auto row = std::partition_point(table.begin(), table.end(), [&](auto& each) { return each.name < extension; });
+    const auto row =
+        std::partition_point(table.begin(), table.end(), [&](auto& each) { return each.name < extension; });
     return row != table.end() && row->name == extension && (row->apis & apiBit(api)) != 0;
 }
 

@@ -28,8 +28,8 @@ ContextResult refuseVersion(const ContextRequest& request) {
     std::string reason = text("{} {}.{} was requested, and the highest version is {}.{}", name, request.major,
                               request.minor, highest / 10, highest % 10);
     if (request.api != Api::Es) {
-        reason += text("; if the program uses no more than that, set TESSERA_GL_VERSION={}.{}", request.major,
-                       request.minor);
+        reason +=
+            text("; if the program uses no more than that, set TESSERA_GL_VERSION={}.{}", request.major, request.minor);
     }
     // Many programs count down from the newest version, so one line is enough.
     static std::once_flag logged;

@@ -35,11 +35,11 @@ Plane Interpolator::plane(unsigned index, size_t planes) const {
 }
 
 std::array<Float, 2> Interpolator::weightsAt(const Location& location, bool perspective) const {
-    
     std::array<Float, 2> weights;
     for (unsigned i = 0; i < 2; ++i) {
-        const Float w = perspective ? 1.0f / plane(kInverseW).at(location.x, location.y)
-                                    : floatFromBits(primitive_.vertexWord(i + 1, layout_.offsetOf(varying::kPosition + 3)));
+        const Float w = perspective
+                            ? 1.0f / plane(kInverseW).at(location.x, location.y)
+                            : floatFromBits(primitive_.vertexWord(i + 1, layout_.offsetOf(varying::kPosition + 3)));
         weights[i] = plane(kSecondWeight + i).at(location.x, location.y) * w;
     }
     return weights;

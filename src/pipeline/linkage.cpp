@@ -60,8 +60,7 @@ TestMode rejectionOnly(TestMode tests, bool replacesDepth) {
 
 }  // namespace
 
-VertexLayout::VertexLayout(const ComponentSet& components)
-    : components_(components) {
+VertexLayout::VertexLayout(const ComponentSet& components) : components_(components) {
     for (unsigned component = 0; component < varying::kCount; ++component) {
         if (!components_[component]) continue;
         offsets_[component] = static_cast<uint16_t>(stride_);

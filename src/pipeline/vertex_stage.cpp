@@ -119,11 +119,12 @@ ProjectedVertex projectVertex(const VertexMode& mode, ir::Pointer bindings, Comp
         return fma(position[axis] * inverseW, rasterConstant(bindings, offsetof(RasterConstants, scale), axis),
                    rasterConstant(bindings, offsetof(RasterConstants, offset), axis));
     };
-    return {{roundToInt(toWindow(0)), roundToInt(toWindow(1)), bitsOf(toWindow(2)), bitsOf(inverseW), bitsOf(position[0]), bitsOf(position[1]), bitsOf(position[2]), bitsOf(position[3])},
+    return {{roundToInt(toWindow(0)), roundToInt(toWindow(1)), bitsOf(toWindow(2)), bitsOf(inverseW),
+             bitsOf(position[0]), bitsOf(position[1]), bitsOf(position[2]), bitsOf(position[3])},
             outcodeOf(mode, bindings, components, inverseW)};
 }
 
-std::vector<Int> packVertex(const VertexLayout& layout,  const Components& components) {
+std::vector<Int> packVertex(const VertexLayout& layout, const Components& components) {
     std::vector<Int> words;
     for (unsigned component = 0; component < varying::kCount; ++component)
         if (layout.has(component)) words.push_back(valueOf(components, component));

@@ -23,6 +23,6 @@ struct ProjectedVertex {
 ProjectedVertex projectVertex(const VertexMode& mode, ir::Pointer bindings, Components& components);
 
 // A vertex's words in the order of the layout. Padding is zero.
-std::vector<ir::Int> packVertex(const VertexLayout& layout,  const Components& components);
+std::vector<ir::Int> packVertex(const VertexLayout& layout, const Components& components);
 
 }  // namespace tessera::pipeline

@@ -53,7 +53,8 @@ int parseGlVersion(std::string_view value) {
 
 unsigned parseTimeout(std::string_view value) {
     if (const auto seconds = wholeNumber(value)) return *seconds;
-    if (!value.empty()) logLine(text("TESSERA_TIMEOUT={} is ignored: use a whole number of seconds, or 0 for none", value));
+    if (!value.empty())
+        logLine(text("TESSERA_TIMEOUT={} is ignored: use a whole number of seconds, or 0 for none", value));
     return kDefaultTimeout;
 }
 

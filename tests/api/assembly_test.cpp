@@ -45,7 +45,8 @@ protected:
         const bool inVertex = target == kVertex;
         load(kVertex, "TEMP r; MOV result.position, vertex.position;" +
                           (inVertex ? statements + "MOV result.texcoord, r;" : ""));
-        load(kFragment, inVertex ? "MOV result.color, fragment.texcoord;" : "TEMP r;" + statements + "MOV result.color, r;");
+        load(kFragment,
+             inVertex ? "MOV result.color, fragment.texcoord;" : "TEMP r;" + statements + "MOV result.color, r;");
     }
 
     static testing::AssertionResult computes(const Vector& expected) {
@@ -176,7 +177,8 @@ TEST_F(Assembly, EachStageIsGlslThenAssemblyThenFixed) {
     EXPECT_TRUE(allPixelsAre(kGreen));
 
     load(kFragment, "MOV result.color, fragment.color.brga;");
-    glUseProgram(linkProgram({{GL_VERTEX_SHADER, "void main() { gl_Position = gl_Vertex; gl_FrontColor = vec4(1); }"}}));
+    glUseProgram(
+        linkProgram({{GL_VERTEX_SHADER, "void main() { gl_Position = gl_Vertex; gl_FrontColor = vec4(1); }"}}));
     drawRectangle();
     EXPECT_TRUE(allPixelsAre(kWhite));
     glUseProgram(0);
@@ -214,7 +216,8 @@ TEST_F(Assembly, FragmentsCanBeKilledAndFogged) {
     const Vector blue = {0, 0, 1, 1};
     glFogfv(GL_FOG_COLOR, blue.data());
     load(kVertex, "MOV result.position, vertex.position; MOV result.fogcoord, 0.25;");
-    load(kFragment, "OPTION ARB_fog_linear; TEMP t; SUB t, fragment.position.x, 32; KIL t; MOV result.color, {2, 0, 0};");
+    load(kFragment,
+         "OPTION ARB_fog_linear; TEMP t; SUB t, fragment.position.x, 32; KIL t; MOV result.color, {2, 0, 0};");
     drawRectangle();
     EXPECT_TRUE(areaIs({0, 0, 32, kSize}, kTransparent));
     EXPECT_TRUE(areaIs({32, 0, 32, kSize}, {191, 0, 64}, 1));

@@ -42,8 +42,8 @@ void useGreenProgram() {
 // Captures `type seen = expression` for each vertex.
 void useCapturingProgram(const std::string& type, const std::string& expression) {
     const GLuint program = linkProgram({
-        {GL_VERTEX_SHADER, "#version 300 es\nlayout(location = 0) in vec4 a; layout(location = 1) in vec4 b; out " + type +
-                               " seen; void main() { seen = " + expression + "; gl_Position = vec4(0); }"},
+        {GL_VERTEX_SHADER, "#version 300 es\nlayout(location = 0) in vec4 a; layout(location = 1) in vec4 b; out " +
+                               type + " seen; void main() { seen = " + expression + "; gl_Position = vec4(0); }"},
         {GL_FRAGMENT_SHADER, "#version 300 es\nvoid main() {}"},
     });
     const char* name = "seen";

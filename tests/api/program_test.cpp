@@ -114,7 +114,8 @@ TEST_F(Programs, StringsAreCutToFit) {
 }
 
 TEST_F(Programs, SamplersOfTwoTypesCannotShareAUnit) {
-    const GLuint program = useColor("uniform sampler2D a; uniform sampler3D b;", "texture(a, vec2(0)) * texture(b, vec3(0))");
+    const GLuint program =
+        useColor("uniform sampler2D a; uniform sampler3D b;", "texture(a, vec2(0)) * texture(b, vec3(0))");
     glValidateProgram(program);
     EXPECT_EQ(programInteger(program, GL_VALIDATE_STATUS), GL_FALSE);
     drawRectangle();
@@ -127,7 +128,8 @@ TEST_F(Programs, SamplersOfTwoTypesCannotShareAUnit) {
 
 TEST_F(Uniforms, LocationsFollowNamesAndSubscripts) {
     const GLuint program = useColor(
-        "struct Lamp { float levels[3]; }; uniform Lamp lamps[2]; uniform int i; layout(location = 1) uniform float placed;"
+        "struct Lamp { float levels[3]; }; uniform Lamp lamps[2]; uniform int i; layout(location = 1) uniform float "
+        "placed;"
         "layout(location = 2) uniform float idle;",
         "vec4(lamps[i].levels[i], placed, 0, 1)");
     const auto at = [&](const char* name) { return glGetUniformLocation(program, name); };
@@ -184,7 +186,8 @@ TEST_F(Uniforms, ValuesAreConvertedInAndOut) {
 }
 
 TEST_F(Uniforms, BlocksReadTheBufferAtTheirBinding) {
-    const GLuint program = useColor("layout(std140) uniform Paint { float unused; vec4 tint; } paints[2];", "paints[0].tint + paints[1].tint");
+    const GLuint program = useColor("layout(std140) uniform Paint { float unused; vec4 tint; } paints[2];",
+                                    "paints[0].tint + paints[1].tint");
     const char* member = "Paint.tint";
     GLuint index = 0, buffer = 0;
     GLint offset = 0, members = 0;
@@ -248,13 +251,14 @@ TEST_F(ProgramBinaries, DamageFailsTheLinkWithoutAnError) {
 // Users store binaries, so these bytes must load in every release.
 TEST_F(ProgramBinaries, VersionOneStillLoads) {
     using namespace std::string_view_literals;
-    constexpr std::string_view kStored = "TESSPROG\1\0\0\0003\236/>#V\1\370"
-"\2\0\0\0"
-"\0\0\0\0\1\0\0\0008\0\0\0#version 330\nin vec4 p; void main() { gl_Position = p; }"
-"\2\0\0\0\1\0\0\0005\0\0\0#version 330\nout vec4 c; void main() { c = vec4(1); }"
-"\1\0\0\0\1\0\0\0p\5\0\0\0\0\0\0\0"
-"\1\0\0\0\1\0\0\0c\2\0\0\0\0\0\0\0"
-"\1\0\0\0\13\0\0\0gl_Position\1\0\0\0"sv;
+    constexpr std::string_view kStored =
+        "TESSPROG\1\0\0\0003\236/>#V\1\370"
+        "\2\0\0\0"
+        "\0\0\0\0\1\0\0\0008\0\0\0#version 330\nin vec4 p; void main() { gl_Position = p; }"
+        "\2\0\0\0\1\0\0\0005\0\0\0#version 330\nout vec4 c; void main() { c = vec4(1); }"
+        "\1\0\0\0\1\0\0\0p\5\0\0\0\0\0\0\0"
+        "\1\0\0\0\1\0\0\0c\2\0\0\0\0\0\0\0"
+        "\1\0\0\0\13\0\0\0gl_Position\1\0\0\0"sv;
     const GLuint program = glCreateProgram();
     ASSERT_TRUE(loadBinary(program, kStored)) << programLog(program);
     EXPECT_EQ(glGetAttribLocation(program, "p"), 5);

@@ -27,9 +27,10 @@ constexpr ContextOptions kTiny = {.width = 4, .height = 4};
 
 // `body` sets `color`, and may use the uniforms `number` and `real`.
 GLuint useFragmentBody(const std::string& body, const std::string& declarations = "") {
-    return useProgram("#version 330\nin vec4 position; out vec2 place; void main() { gl_Position = position; place = position.xy; }",
-                      "#version 330\nin vec2 place; out vec4 color; uniform int number; uniform float real;" + declarations +
-                          "void main() {" + body + "}");
+    return useProgram(
+        "#version 330\nin vec4 position; out vec2 place; void main() { gl_Position = position; place = position.xy; }",
+        "#version 330\nin vec2 place; out vec4 color; uniform int number; uniform float real;" + declarations +
+            "void main() {" + body + "}");
 }
 
 GLuint makeTexture(GLsizei size) {
@@ -49,7 +50,8 @@ std::vector<Color> renderScene() {
     glLoadIdentity();
     glRotated(31.3, 0.3, 0.7, 0.9);
     glBegin(GL_TRIANGLES);
-    for (const auto& [x, y] : {std::array{-0.7, -0.6}, {0.9, -0.1}, {0.1, 0.8}}) glColor3d(0.3, 0.7, x), glVertex2d(x, y);
+    for (const auto& [x, y] : {std::array{-0.7, -0.6}, {0.9, -0.1}, {0.1, 0.8}})
+        glColor3d(0.3, 0.7, x), glVertex2d(x, y);
     glEnd();
     return readColors();
 }
@@ -96,7 +98,8 @@ TEST_F(HostileShaders, ReadZeroOutsideTheirObjects) {
     makeTexture(4);
     for (const char* body : kBodies) {
         const GLuint program = useFragmentBody(body, kDeclarations);
-        for (const auto& [number, real] : {std::pair{INT_MAX, NAN}, {INT_MIN, INFINITY}, {-1, -3e38f}, {1 << 28, 1e10f}}) {
+        for (const auto& [number, real] :
+             {std::pair{INT_MAX, NAN}, {INT_MIN, INFINITY}, {-1, -3e38f}, {1 << 28, 1e10f}}) {
             glUniform1i(glGetUniformLocation(program, "number"), number);
             glUniform1f(glGetUniformLocation(program, "real"), real);
             drawRectangle();
@@ -113,7 +116,8 @@ TEST_F(HostileShaders, WildPositionsStayInsideTheScissorBox) {
     for (const GLenum mode : {GL_FILL, GL_LINE, GL_POINT}) {
         glPolygonMode(GL_FRONT_AND_BACK, mode);
         for (const float first : kWild) {
-            for (const float second : kWild) drawRectangle(first, -1, second, first), drawRectangle(-1, first, 1, 1, second);
+            for (const float second : kWild)
+                drawRectangle(first, -1, second, first), drawRectangle(-1, first, 1, 1, second);
         }
     }
     EXPECT_TRUE(areaIs({0, 1, kSize, kSize - 1}, kTransparent));
@@ -197,7 +201,8 @@ void unloadInMidFrame() {
     };
     constexpr int kSide = 512;
     std::vector<Color> pixels(size_t{kSide} * kSide);
-    call("OSMesaMakeCurrent", call("OSMesaCreateContext", GL_RGBA, nullptr), pixels.data(), GL_UNSIGNED_BYTE, kSide, kSide);
+    call("OSMesaMakeCurrent", call("OSMesaCreateContext", GL_RGBA, nullptr), pixels.data(), GL_UNSIGNED_BYTE, kSide,
+         kSide);
     requireTessera(static_cast<const GLubyte*>(call("glGetString", GL_RENDERER)));
     call("glRecti", -1, -1, 1, 1);
     call("glFinish");
@@ -215,9 +220,11 @@ void useDecimalComma() {
     const std::filesystem::path folder = testing::TempDir() + "tessera-locale-" + std::to_string(getpid());
     std::filesystem::create_directory(folder);
     std::ofstream(folder / "characters") << "CHARMAP\n<U0000>..<U007F> \\x00\nEND CHARMAP\n";
-    std::ofstream(folder / "source") << "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\ngrouping 3\nEND LC_NUMERIC\n";
+    std::ofstream(folder / "source")
+        << "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\ngrouping 3\nEND LC_NUMERIC\n";
     // It warns about the missing categories, so its status says nothing.
-    std::ignore = std::system(("cd " + folder.string() + " && localedef -c -f ./characters -i ./source ./comma").c_str());
+    std::ignore =
+        std::system(("cd " + folder.string() + " && localedef -c -f ./characters -i ./source ./comma").c_str());
     setenv("LOCPATH", folder.c_str(), 1);
     std::setlocale(LC_NUMERIC, "comma");
     std::filesystem::remove_all(folder);

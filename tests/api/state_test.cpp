@@ -67,7 +67,8 @@ TEST_F(CoreState, ALaterVersionsCommandReportsItsName) {
     const Messages messages;
     glDispatchCompute(1, 1, 1);
     EXPECT_TRUE(errorIs(GL_INVALID_OPERATION));
-    EXPECT_EQ(messages.texts, std::vector<std::string>{"GL_INVALID_OPERATION in glDispatchCompute: not part of OpenGL 3.3 with the core profile or of its extensions"});
+    EXPECT_EQ(messages.texts, std::vector<std::string>{"GL_INVALID_OPERATION in glDispatchCompute: not part of OpenGL "
+                                                       "3.3 with the core profile or of its extensions"});
 }
 
 TEST_F(CoreState, RemovedCommandsAndEnumerantsAreErrors) {
@@ -177,7 +178,8 @@ TEST_F(CoreState, AnErrorsMessageNamesTheCommandAndTheValue) {
     const Messages messages;
     glDepthFunc(GL_FRONT);
     EXPECT_TRUE(errorIs(GL_INVALID_ENUM));
-    EXPECT_EQ(messages.texts, std::vector<std::string>{"GL_INVALID_ENUM in glDepthFunc: GL_FRONT is not a valid comparison"});
+    EXPECT_EQ(messages.texts,
+              std::vector<std::string>{"GL_INVALID_ENUM in glDepthFunc: GL_FRONT is not a valid comparison"});
 }
 
 TEST_F(CoreState, ADebugGroupsFiltersEndWithIt) {

@@ -54,7 +54,8 @@ constexpr Fault kFaults[] = {
     {Stage::Vertex, "PARAM p = state.matrix.mvp^;", "whole matrix"},
     {Stage::Vertex, "PARAM p = state.light[0].^colour;", "expected state"},
     {Stage::Fragment, "PARAM p = state.^point.size;", "expected state"},
-    {Stage::Vertex, "ADDRESS a; PARAM p[] = {program.env[0], program.env[0]}; MOV result.color, p[^a.x];", "more than once"},
+    {Stage::Vertex, "ADDRESS a; PARAM p[] = {program.env[0], program.env[0]}; MOV result.color, p[^a.x];",
+     "more than once"},
     {Stage::Vertex, "ATTRIB n = vertex.texcoord[1]; ATTRIB g = ^vertex.attrib[9];", "alias"},
     {Stage::Vertex, "OPTION ARB_position_invariant; MOV ^result.position, 0;", "position-invariant"},
     {Stage::Vertex, "OPTION ^ARB_fog_exp;", "no option"},
@@ -76,7 +77,8 @@ TEST(Assemble, NamesEachFaultAndItsPosition) {
 }
 
 TEST(Assemble, ReportsLineAndColumn) {
-    EXPECT_EQ(errorOf(Stage::Vertex, "!!ARBvp1.0\r\n# \xff\r\n  MOV x, 1;").message, "line 3, column 7: 'x' is not declared");
+    EXPECT_EQ(errorOf(Stage::Vertex, "!!ARBvp1.0\r\n# \xff\r\n  MOV x, 1;").message,
+              "line 3, column 7: 'x' is not declared");
     EXPECT_EQ(errorOf(Stage::Vertex, "!!ARBvp1.0 TEMP a;").position, 18u);
     EXPECT_EQ(errorOf(Stage::Vertex, "!!ARBfp1.0 END").position, 0u);
     EXPECT_EQ(errorOf(Stage::Vertex, "!!ARBvp1.0 END anything @ all").message, "it loaded");
@@ -125,7 +127,8 @@ TEST(Assemble, LaysOutAnAddressedArrayInOnePiece) {
     const Constants constants = assembleBody(Stage::Vertex, R"(ADDRESS a;
         PARAM p[] = { {1e99, -1e-99, .5}, program.local[7..9], state.matrix.texture[2].invtrans.row[1] };
         MOV result.color, p[a.x + 1];
-        MOV result.position, program.local[8];)").constants;
+        MOV result.position, program.local[8];)")
+                                    .constants;
     ASSERT_EQ(constants.values.size(), 20u);
     EXPECT_EQ(std::vector(constants.values.begin(), constants.values.begin() + 4),
               (std::vector{std::numeric_limits<float>::infinity(), 0.0f, 0.5f, 1.0f}));

@@ -14,7 +14,8 @@ void* allocate(size_t size, size_t alignment) {
     constexpr size_t kLargest = 256 << 20;
     void* memory = nullptr;
     const bool fails = size > kLargest || (remaining > 0 && --remaining == 0);
-    if (fails || posix_memalign(&memory, std::max(alignment, alignof(std::max_align_t)), size) != 0) throw std::bad_alloc();
+    if (fails || posix_memalign(&memory, std::max(alignment, alignof(std::max_align_t)), size) != 0)
+        throw std::bad_alloc();
     return memory;
 }
 

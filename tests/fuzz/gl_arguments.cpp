@@ -22,10 +22,14 @@ constexpr int kSmall = 34;
 constexpr size_t kClientWords = 1 << 22, kFilledWords = 256;
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity(), kNan = std::numeric_limits<float>::quiet_NaN();
-constexpr float kFloats[] = {0, 1, -1, 0.5f, -0.5f, 0.25f, 0.9f, 2, 3, 7.5f, 16, 90, 300, 1e-40f, 1e-9f, 1e9f, -1e30f, 3e38f, kInfinity, -kInfinity, kNan};
+constexpr float kFloats[] = {0,  1,   -1,     0.5f,  -0.5f, 0.25f,  0.9f,  2,         3,          7.5f, 16,
+                             90, 300, 1e-40f, 1e-9f, 1e9f,  -1e30f, 3e38f, kInfinity, -kInfinity, kNan};
 constexpr int32_t kExtremes[] = {-1, -2, -40, 64, 255, 256, 16385, 1 << 20, 1 << 30, INT_MAX - 1, INT_MAX, INT_MIN};
 constexpr int32_t kCommonSizes[] = {1, 1, 2, 3, 4, 4, 6, 8, 12, 16, 16, 32};
-constexpr Text kExtentNames[] = {"bufSize", "count", "drawcount", "i1", "i2", "imageSize", "instancecount", "j1", "j2", "len", "length", "mapsize", "maxCount", "maxLength", "n", "numAttachments", "primcount", "range", "size", "stride", "uniformCount", "ustride", "vstride"};
+constexpr Text kExtentNames[] = {
+    "bufSize", "count",  "drawcount",    "i1",       "i2",        "imageSize", "instancecount",  "j1",        "j2",
+    "len",     "length", "mapsize",      "maxCount", "maxLength", "n",         "numAttachments", "primcount", "range",
+    "size",    "stride", "uniformCount", "ustride",  "vstride"};
 
 struct Groups {
     std::map<Text, std::vector<GLenum>> members;
@@ -71,13 +75,15 @@ int32_t anyInteger(Input& input) {
 
 // The values of parameters such as glTexParameteri's.
 GLenum likelySetting(Input& input) {
-    constexpr Text kLikely[] = {"TextureMinFilter", "TextureWrapMode", "TextureEnvParameter", "TextureEnvMode",
-                                "TextureGenMode", "TextureSwizzle", "TextureCompareMode", "FogMode", "DrawBufferMode"};
+    constexpr Text kLikely[] = {"TextureMinFilter",   "TextureWrapMode", "TextureEnvParameter",
+                                "TextureEnvMode",     "TextureGenMode",  "TextureSwizzle",
+                                "TextureCompareMode", "FogMode",         "DrawBufferMode"};
     return input.below(4) == 0 ? anyEnumerant(input) : input.pick(groups().members.at(input.pick(kLikely)));
 }
 
 uint32_t* clientMemory(size_t index) {
-    static std::array<std::vector<uint32_t>, 2> memory = {std::vector<uint32_t>(kClientWords), std::vector<uint32_t>(kClientWords)};
+    static std::array<std::vector<uint32_t>, 2> memory = {std::vector<uint32_t>(kClientWords),
+                                                          std::vector<uint32_t>(kClientWords)};
     return memory[index].data();
 }
 
@@ -118,8 +124,10 @@ const char* paddedString(Input& input) {
 // index could be trusted.
 bool isOffset(const gl::Context& context, const Signature& signature, const Parameter& parameter) {
     if (parameter.name == "indices") return context.vertex->array->elements != nullptr;
-    if (parameter.name == "pixels") return (contains(parameter.type, "const") ? context.buffer->pixelUnpack : context.buffer->pixelPack) != nullptr;
-    return parameter.type.starts_with("const") && (contains(signature.name, "Pointer") || contains(signature.name, "Interleaved"));
+    if (parameter.name == "pixels")
+        return (contains(parameter.type, "const") ? context.buffer->pixelUnpack : context.buffer->pixelPack) != nullptr;
+    return parameter.type.starts_with("const") &&
+           (contains(signature.name, "Pointer") || contains(signature.name, "Interleaved"));
 }
 
 Argument pointerArgument(const gl::Context& context, const Signature& signature, size_t index, Input& input) {
@@ -150,9 +158,11 @@ int64_t integerArgument(const Signature& signature, const Parameter& parameter, 
 
     const auto isPointer = [](const Parameter& each) { return each.type.ends_with('*'); };
     const bool isDimension = parameter.name == "width" || parameter.name == "height" || parameter.name == "depth";
-    if (isDimension && std::none_of(signature.parameters.begin(), signature.parameters.end(), isPointer) && input.below(16) == 0)
+    if (isDimension && std::none_of(signature.parameters.begin(), signature.parameters.end(), isPointer) &&
+        input.below(16) == 0)
         return input.pick(kExtremes) | 1 << 20;
-    if (isDimension || std::count(std::begin(kExtentNames), std::end(kExtentNames), parameter.name) != 0) return smallInteger(input);
+    if (isDimension || std::count(std::begin(kExtentNames), std::end(kExtentNames), parameter.name) != 0)
+        return smallInteger(input);
     const int64_t value = anyInteger(input);
     return parameter.type.ends_with("ptr") && value == INT_MAX ? INT64_MAX : value;
 }
@@ -162,7 +172,8 @@ Argument makeArgument(const gl::Context& context, const Signature& signature, si
     if (parameter.type.ends_with('*')) return pointerArgument(context, signature, index, input);
     if (parameter.type.starts_with("GLDEBUGPROC")) return {};
     if (parameter.type == "GLdouble") return Argument(double{input.pick(kFloats)});
-    if (parameter.type != "GLfloat" && parameter.type != "GLclampf") return Argument(integerArgument(signature, parameter, input));
+    if (parameter.type != "GLfloat" && parameter.type != "GLclampf")
+        return Argument(integerArgument(signature, parameter, input));
     return Argument(parameter.name == "param" && (signature.name == "glPixelStoref" || input.below(2) == 0)
                         ? static_cast<float>(integerArgument(signature, parameter, input))
                         : input.pick(kFloats));
@@ -184,7 +195,8 @@ Signature::Signature(Text commandName, Text declarations) : name(commandName) {
         const Text declaration = rest.substr(0, rest.find_first_of(",)"));
         rest.remove_prefix(std::min(declaration.size() + 2, rest.size()));
         const size_t space = declaration.rfind(' ');
-        Parameter& parameter = parameters.emplace_back(Parameter{declaration.substr(0, space), declaration.substr(space + 1)});
+        Parameter& parameter =
+            parameters.emplace_back(Parameter{declaration.substr(0, space), declaration.substr(space + 1)});
         if (const auto group = groups().ofParameter.find({name, parameter.name}); group != groups().ofParameter.end())
             parameter.suggestions = groups().members.at(group->second);
     }
@@ -192,7 +204,8 @@ Signature::Signature(Text commandName, Text declarations) : name(commandName) {
 
 std::vector<Argument> makeArguments(const gl::Context& context, const Signature& signature, Input& input) {
     std::vector<Argument> arguments;
-    for (size_t i = 0; i < signature.parameters.size(); ++i) arguments.push_back(makeArgument(context, signature, i, input));
+    for (size_t i = 0; i < signature.parameters.size(); ++i)
+        arguments.push_back(makeArgument(context, signature, i, input));
     return arguments;
 }
 

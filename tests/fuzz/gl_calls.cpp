@@ -24,7 +24,8 @@ template <class Result, class... Arguments>
 constexpr Caller kCaller<Result(Arguments...)> = [](gl::EntryPoint function, const gl::Argument* arguments) {
     [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
         reinterpret_cast<Result (*)(Arguments...)>(function)(arguments[kIndex].template as<Arguments>()...);
-    }(std::index_sequence_for<Arguments...>());
+    }
+    (std::index_sequence_for<Arguments...>());
 };
 
 struct Declaration {
@@ -46,10 +47,14 @@ struct Command {
 
 // How often a command is picked: those that do work or change what a draw does come up most.
 size_t weightOf(const char* name) {
-    static const std::regex kBusy("gl(Draw(Arrays|Elements|Pixels)|Enable|End|EndList|CallList|ReadPixels|Clear|Vertex4f)"),
+    static const std::regex kBusy(
+        "gl(Draw(Arrays|Elements|Pixels)|Enable|End|EndList|CallList|ReadPixels|Clear|Vertex4f)"),
         kUseful("gl(Bind.*|Draw.*|Tex(Sub)?Image.D|Framebuffer.*|Blit.*|Copy.*|Begin|UseProgram|P(ush|op)Attrib)"),
         kRepetitive("gl(Vertex|.*Color|.*TexCoord|.*Pos|VertexAttrib|Uniform(Matrix)?)[IP]?[1-4].*");
-    return std::regex_match(name, kBusy) ? 60 : std::regex_match(name, kUseful) ? 8 : std::regex_match(name, kRepetitive) ? 1 : 3;
+    return std::regex_match(name, kBusy)         ? 60
+           : std::regex_match(name, kUseful)     ? 8
+           : std::regex_match(name, kRepetitive) ? 1
+                                                 : 3;
 }
 
 // One for each wrapper, under the name that has no suffix.
@@ -72,7 +77,8 @@ public:
         visual = {pipeline::kRgba8, pipeline::kDepth24Stencil8, samples, 16, true};
         width = 70, height = 33;
         for (size_t i = 0; i < images_.size(); ++i) {
-            const pipeline::Format format = static_cast<Buffer>(i) == Buffer::DepthStencil ? visual.depthStencil : visual.color;
+            const pipeline::Format format =
+                static_cast<Buffer>(i) == Buffer::DepthStencil ? visual.depthStencil : visual.color;
             images_[i] = cpu::device().createImage({format, width, height, 1, samples});
         }
     }

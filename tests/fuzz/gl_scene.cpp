@@ -38,12 +38,22 @@ constexpr const char* kStrings[] = {
     "void main() { gl_Position = ftransform(); gl_FrontColor = gl_LightSource[1].diffuse; }",
     "!!ARBvp1.0\nEND",
     "!!ARBfp1.0 MOV result.color,1;END",
-    "position", "extra", "offsets[2]", "index", "Block", "picture", "seen", "color", "gl_Position", "",
+    "position",
+    "extra",
+    "offsets[2]",
+    "index",
+    "Block",
+    "picture",
+    "seen",
+    "color",
+    "gl_Position",
+    "",
 };
 
 constexpr GLuint kObjects = 4;
 constexpr GLsizei kTextureSize = 8;
-constexpr std::array<GLenum, 4> kTextureTargets = {GL_TEXTURE_2D, GL_TEXTURE_2D_ARRAY, GL_TEXTURE_CUBE_MAP, GL_TEXTURE_3D};
+constexpr std::array<GLenum, 4> kTextureTargets = {GL_TEXTURE_2D, GL_TEXTURE_2D_ARRAY, GL_TEXTURE_CUBE_MAP,
+                                                   GL_TEXTURE_3D};
 
 void makeBuffers(Context& context) {
     std::array<float, 256> vertices = {};

@@ -14,7 +14,9 @@ struct Camera {
     vec3 target = {0, 0, 0};
     float distance = 5, yaw = 0.5f, pitch = 0.35f;
 
-    vec3 eye() const { return target + vec3(rotation(yaw, kAxisY) * rotation(-pitch, kAxisX) * vec4(0, 0, distance, 1)); }
+    vec3 eye() const {
+        return target + vec3(rotation(yaw, kAxisY) * rotation(-pitch, kAxisX) * vec4(0, 0, distance, 1));
+    }
     mat4 view() const { return glm::lookAt(eye(), target, kAxisY); }
     static mat4 projection(ivec2 size, float near, float far) {
         return glm::perspective(kFieldOfView, static_cast<float>(size.x) / static_cast<float>(size.y), near, far);

@@ -32,12 +32,18 @@ EGLDisplay openFirstDevice() {
 
 HeadlessContext::HeadlessContext(const ContextRequest& request) : display_(openFirstDevice()) {
     const bool isEs = request.api == Api::Es20;
-    const EGLint wanted[] = {EGL_SURFACE_TYPE,    EGL_PBUFFER_BIT,                             //
-                             EGL_RENDERABLE_TYPE, isEs ? EGL_OPENGL_ES2_BIT : EGL_OPENGL_BIT,  //
-                             EGL_BUFFER_SIZE,     32,                                          //
-                             EGL_ALPHA_SIZE,      8,                                           //
-                             EGL_DEPTH_SIZE,      24,                                          //
-                             EGL_SAMPLES,         request.samples,                             //
+    const EGLint wanted[] = {EGL_SURFACE_TYPE,
+                             EGL_PBUFFER_BIT,  //
+                             EGL_RENDERABLE_TYPE,
+                             isEs ? EGL_OPENGL_ES2_BIT : EGL_OPENGL_BIT,  //
+                             EGL_BUFFER_SIZE,
+                             32,  //
+                             EGL_ALPHA_SIZE,
+                             8,  //
+                             EGL_DEPTH_SIZE,
+                             24,  //
+                             EGL_SAMPLES,
+                             request.samples,  //
                              EGL_NONE};
     EGLConfig config = nullptr;
     EGLint count = 0;
@@ -66,7 +72,8 @@ GLFWwindow* openWindow(const ContextRequest& request, const std::string& title) 
     glfwWindowHint(GLFW_CLIENT_API, request.api == Api::Es20 ? GLFW_OPENGL_ES_API : GLFW_OPENGL_API);
     glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, versionOf(request.api).x);
     glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, versionOf(request.api).y);
-    glfwWindowHint(GLFW_OPENGL_PROFILE, request.api == Api::Core33 ? GLFW_OPENGL_CORE_PROFILE : GLFW_OPENGL_ANY_PROFILE);
+    glfwWindowHint(GLFW_OPENGL_PROFILE,
+                   request.api == Api::Core33 ? GLFW_OPENGL_CORE_PROFILE : GLFW_OPENGL_ANY_PROFILE);
     glfwWindowHint(GLFW_SAMPLES, request.samples);
     GLFWwindow* window = glfwCreateWindow(request.size.x, request.size.y, title.c_str(), nullptr, nullptr);
     if (!window) throw std::runtime_error("cannot open a window");

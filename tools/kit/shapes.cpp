@@ -53,7 +53,9 @@ Shape surface(ivec2 cells, const std::function<vec3(vec2)>& position) {
         for (int column = 0; column <= cells.x; ++column) {
             const vec2 uv = vec2(column, row) / vec2(cells);
             const vec2 offPole = {uv.x, glm::clamp(uv.y, kStep, 1 - kStep)};
-            const auto slope = [&](vec2 step) { return glm::normalize(position(offPole + step) - position(offPole - step)); };
+            const auto slope = [&](vec2 step) {
+                return glm::normalize(position(offPole + step) - position(offPole - step));
+            };
             const vec3 tangent = slope({kStep, 0}), normal = glm::normalize(glm::cross(tangent, slope({0, kStep})));
             if (row < cells.y && column < cells.x) addQuad(shape, static_cast<int>(shape.vertices.size()), cells.x + 1);
             shape.vertices.push_back({position(uv), uv, normal, tangent});

@@ -27,9 +27,9 @@ Shape withNormalsFromTriangles(Shape shape);
 Shape surface(ivec2 cells, const std::function<vec3(vec2 uv)>& position);
 
 // These reach from -1 to 1.
-Shape square();                 // in the plane z = 0
-Shape ground(int cells = 1);    // in the plane y = 0
-Shape cube();                   // its faces look along +x, -x, +y, -y, +z and -z, with six indices each
+Shape square();               // in the plane z = 0
+Shape ground(int cells = 1);  // in the plane y = 0
+Shape cube();                 // its faces look along +x, -x, +y, -y, +z and -z, with six indices each
 Shape sphere(int segments = 48);
 Shape roundedBox(float sharpness, int segments = 48);  // a sphere at sharpness 2, and ever more of a cube above
 Shape torus(float thickness);

@@ -26,8 +26,8 @@ void Target::allocate() {
         const bool isDepth = formats_[i] == GL_DEPTH_COMPONENT24;
         const GLenum attachment = isDepth ? GL_DEPTH_ATTACHMENT : GL_COLOR_ATTACHMENT0 + drawBuffers.size();
         glBindTexture(GL_TEXTURE_2D, textures_[i]);
-        glTexImage2D(GL_TEXTURE_2D, 0, formats_[i], size_.x, size_.y, 0, isDepth ? GL_DEPTH_COMPONENT : GL_RGBA, GL_FLOAT,
-                     nullptr);
+        glTexImage2D(GL_TEXTURE_2D, 0, formats_[i], size_.x, size_.y, 0, isDepth ? GL_DEPTH_COMPONENT : GL_RGBA,
+                     GL_FLOAT, nullptr);
         glFramebufferTexture2D(GL_FRAMEBUFFER, attachment, GL_TEXTURE_2D, textures_[i], 0);
         if (!isDepth) drawBuffers.push_back(attachment);
     }

@@ -71,7 +71,8 @@ std::optional<Meaning> meaningOf(const std::string& name, Storage storage, const
 std::string meaningNames(Storage storage) {
     std::string names;
     for (const Convention& convention : kConventions) {
-        if (storageOf(convention.meaning) == storage) names += (names.empty() ? "" : ", ") + std::string(convention.name);
+        if (storageOf(convention.meaning) == storage)
+            names += (names.empty() ? "" : ", ") + std::string(convention.name);
     }
     return names;
 }

@@ -16,7 +16,10 @@ namespace {
 using namespace kit;
 
 constexpr std::pair<std::string_view, Shape (*)()> kShapes[] = {
-    {"sphere", [] { return sphere(96); }}, {"cube", cube}, {"torus", [] { return torus(0.3f); }}, {"knot", knot},
+    {"sphere", [] { return sphere(96); }},
+    {"cube", cube},
+    {"torus", [] { return torus(0.3f); }},
+    {"knot", knot},
     {"square", square},
 };
 
@@ -30,8 +33,10 @@ void append(Shape& shape, const aiMesh& mesh, const aiMaterial& material) {
     const auto first = static_cast<uint32_t>(shape.vertices.size());
     for (unsigned i = 0; i < mesh.mNumVertices; ++i) {
         const aiColor4D color = mesh.mColors[0] ? mesh.mColors[0][i] : materialColor;
-        shape.vertices.push_back({vectorAt(mesh.mVertices, i), vectorAt(mesh.mTextureCoords[0], i),
-                                  vectorAt(mesh.mNormals, i), vectorAt(mesh.mTangents, i),
+        shape.vertices.push_back({vectorAt(mesh.mVertices, i),
+                                  vectorAt(mesh.mTextureCoords[0], i),
+                                  vectorAt(mesh.mNormals, i),
+                                  vectorAt(mesh.mTangents, i),
                                   {color.r, color.g, color.b, color.a}});
     }
     for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
@@ -52,9 +57,10 @@ Shape loadModel(const std::string& name) {
 
     Assimp::Importer importer;
     importer.SetPropertyFloat(AI_CONFIG_PP_GSN_MAX_SMOOTHING_ANGLE, 60);
-    const aiScene* scene = importer.ReadFile(
-        name, aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_SortByPType | aiProcess_PreTransformVertices |
-                  aiProcess_GenSmoothNormals | aiProcess_CalcTangentSpace | aiProcess_JoinIdenticalVertices);
+    const aiScene* scene =
+        importer.ReadFile(name, aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_SortByPType |
+                                    aiProcess_PreTransformVertices | aiProcess_GenSmoothNormals |
+                                    aiProcess_CalcTangentSpace | aiProcess_JoinIdenticalVertices);
     if (!scene) throw std::runtime_error("cannot read " + name + ": " + importer.GetErrorString());
     Shape shape;
     for (const aiMesh* mesh : std::span(scene->mMeshes, scene->mNumMeshes))

@@ -42,7 +42,8 @@ std::string Probe::examine(Sketch& sketch, const Moment& moment, ivec2 pixel) {
     if (written == 0) return story.str();
     story << "  colour: " << color.r << ", " << color.g << ", " << color.b << ", " << color.a << "\n";
     if (testsDepth) story << "  depth: " << depth << "\n";
-    if (glm::any(glm::isnan(color))) story << "  NaN shows as black: look for 0/0, normalize(0), or pow, sqrt or log of a negative\n";
+    if (glm::any(glm::isnan(color)))
+        story << "  NaN shows as black: look for 0/0, normalize(0), or pow, sqrt or log of a negative\n";
     return story.str();
 }
 

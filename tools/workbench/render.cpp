@@ -45,7 +45,8 @@ void checkOutput(const Options& options) {
         if (!folder.empty()) std::filesystem::create_directories(folder);
     } else if (isatty(STDOUT_FILENO)) {
         const std::string size = std::to_string(options.size.x) + "x" + std::to_string(options.size.y);
-        throw std::runtime_error("pipe raw video into a program: ffmpeg -f rawvideo -pix_fmt rgb24 -s " + size + " -i - out.mp4");
+        throw std::runtime_error("pipe raw video into a program: ffmpeg -f rawvideo -pix_fmt rgb24 -s " + size +
+                                 " -i - out.mp4");
     } else if (options.shardCount > 1) {
         throw std::runtime_error("--shard writes numbered files, which raw video does not have");
     }
@@ -62,7 +63,8 @@ void render(const Options& options) {
 
     // A frame depends on its number alone, so shards give the same pixels as one run.
     std::vector<int> frames;
-    for (int frame = options.shard % options.shardCount; frame < std::max(options.frames, 1); frame += options.shardCount)
+    for (int frame = options.shard % options.shardCount; frame < std::max(options.frames, 1);
+         frame += options.shardCount)
         frames.push_back(frame);
     for (int done = 0; const int frame : frames) {
         const double step = 1 / options.framesPerSecond;

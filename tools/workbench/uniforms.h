@@ -20,9 +20,9 @@ struct Uniform {
     std::string name;
     GLint location = -1;
     UniformType type;
-    int elementsLeft = 1;            // in its array, itself included
-    std::optional<Meaning> meaning;  // if it is fed automatically
-    bool chosen = false;             // by the user, so that it outlives a reload
+    int elementsLeft = 1;               // in its array, itself included
+    std::optional<Meaning> meaning;     // if it is fed automatically
+    bool chosen = false;                // by the user, so that it outlives a reload
     std::array<double, 16> value = {};  // column by column
 
     int components() const { return type.rows * type.columns; }

@@ -38,7 +38,8 @@ public:
         std::vector<std::pair<std::filesystem::file_time_type, uintmax_t>> stamps;
         std::error_code missing;
         for (const std::string& path : paths_)
-            stamps.emplace_back(std::filesystem::last_write_time(path, missing), std::filesystem::file_size(path, missing));
+            stamps.emplace_back(std::filesystem::last_write_time(path, missing),
+                                std::filesystem::file_size(path, missing));
         return std::exchange(stamps_, stamps) != stamps;
     }
 
@@ -57,7 +58,8 @@ bool editColumn(const Uniform& uniform, const char* label, double* values) {
     const int rows = uniform.type.rows;
     if (isColor(uniform)) {
         vec4 color = {values[0], values[1], values[2], values[3]};
-        if (!(rows == 3 ? ImGui::ColorEdit3 : ImGui::ColorEdit4)(label, &color.r, ImGuiColorEditFlags_Float)) return false;
+        if (!(rows == 3 ? ImGui::ColorEdit3 : ImGui::ColorEdit4)(label, &color.r, ImGuiColorEditFlags_Float))
+            return false;
         std::copy_n(&color.r, rows, values);
         return true;
     }
@@ -68,16 +70,19 @@ bool editColumn(const Uniform& uniform, const char* label, double* values) {
         return toggled;
     }
     const Kind kind = uniform.type.kind;
-    if (kind == Kind::Float) return ImGui::DragScalarN(label, ImGuiDataType_Double, values, rows, 0.005f, nullptr, nullptr, "%.3f");
+    if (kind == Kind::Float)
+        return ImGui::DragScalarN(label, ImGuiDataType_Double, values, rows, 0.005f, nullptr, nullptr, "%.3f");
     const double low = kind == Kind::Int ? INT32_MIN : 0, high = kind == Kind::Bool ? 1 : INT32_MAX;
-    return ImGui::DragScalarN(label, ImGuiDataType_Double, values, rows, 0.1f, &low, &high, "%.0f", ImGuiSliderFlags_AlwaysClamp);
+    return ImGui::DragScalarN(label, ImGuiDataType_Double, values, rows, 0.1f, &low, &high, "%.0f",
+                              ImGuiSliderFlags_AlwaysClamp);
 }
 
 void showControl(Uniform& uniform) {
     if (uniform.meaning || uniform.type.kind == Kind::Sampler) return;
     for (int column = 0; column < uniform.type.columns; ++column) {
         const std::string label = uniform.name + (uniform.type.columns > 1 ? "[" + std::to_string(column) + "]" : "");
-        uniform.chosen |= editColumn(uniform, label.c_str(), &uniform.value[static_cast<size_t>(column) * uniform.type.rows]);
+        uniform.chosen |=
+            editColumn(uniform, label.c_str(), &uniform.value[static_cast<size_t>(column) * uniform.type.rows]);
     }
 }
 
@@ -92,7 +97,10 @@ std::string freePath(const std::filesystem::path& wanted) {
 class Viewer {
 public:
     Viewer(const Options& options, GLFWwindow* window)
-        : options_(options), window_(window), watcher_(options), moment_{options.size, framingCamera(options.size), options.time} {}
+        : options_(options),
+          window_(window),
+          watcher_(options),
+          moment_{options.size, framingCamera(options.size), options.time} {}
 
     void run() {
         while (!glfwWindowShouldClose(window_)) {
@@ -157,7 +165,8 @@ private:
         if (io.WantCaptureMouse || !ImGui::IsMousePosValid()) return;
         Camera& camera = moment_.camera;
         camera.distance = glm::clamp(camera.distance * std::pow(0.9f, io.MouseWheel), 0.05f, 1000.0f);
-        if (ImGui::IsMouseDragging(ImGuiMouseButton_Left)) camera.orbit(-0.008f * io.MouseDelta.x, 0.008f * io.MouseDelta.y);
+        if (ImGui::IsMouseDragging(ImGuiMouseButton_Left))
+            camera.orbit(-0.008f * io.MouseDelta.x, 0.008f * io.MouseDelta.y);
 
         vec4& mouse = moment_.mouse;
         if (ImGui::IsMouseDown(ImGuiMouseButton_Left)) {
@@ -217,9 +226,10 @@ private:
 
     // Nothing paces a software driver's swaps, so without the wait a still picture would take every core.
     void advance(double frameStart) {
-        const bool moves = sketch_ && !paused_ && std::any_of(sketch_->uniforms.begin(), sketch_->uniforms.end(), [](auto& uniform) {
-            return uniform.meaning == Meaning::Time || uniform.meaning == Meaning::Frame;
-        });
+        const bool moves =
+            sketch_ && !paused_ && std::any_of(sketch_->uniforms.begin(), sketch_->uniforms.end(), [](auto& uniform) {
+                return uniform.meaning == Meaning::Time || uniform.meaning == Meaning::Frame;
+            });
         const double period = moves ? 1.0 / 60 : 0.25;
         glfwWaitEventsTimeout(std::max(frameStart + period - glfwGetTime(), 0.001));
         moment_.timeStep = moves ? glfwGetTime() - frameStart : 0;

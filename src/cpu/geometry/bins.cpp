@@ -41,8 +41,8 @@ void Chunk::addAcrossTiles(const Shape& shape, const Bounds& tiles, uint32_t lay
     constexpr int32_t kMostPieces = 16;
     const bool large = (tiles.right - tiles.left + 1) * (tiles.top - tiles.bottom + 1) > kMostPieces;
     const auto narrow = [](int32_t tile) { return static_cast<uint8_t>(tile); };
- static_assert(tilesAlong(pipeline::kMaxImageSize) <= 256);
- const Shape* kept = large ? shapes_.copy(shape) : nullptr;
+    static_assert(tilesAlong(pipeline::kMaxImageSize) <= 256);
+    const Shape* kept = large ? shapes_.copy(shape) : nullptr;
     const int32_t step = large ? 1 << Grid::kRegionShift : 1, reach = step * kTileSize - 1;
     for (int32_t y = tiles.bottom & -step; y <= tiles.top; y += step) {
         for (int32_t x = tiles.left & -step; x <= tiles.right; x += step) {
@@ -50,7 +50,10 @@ void Chunk::addAcrossTiles(const Shape& shape, const Bounds& tiles, uint32_t lay
             if (!shape.mayCover(area & shape.bounds)) continue;
             const TilePosition tile = {static_cast<uint32_t>(x), static_cast<uint32_t>(y), layer};
             if (large)
-                entries_.push_back({kept, grid_->regionIndex(tile), {narrow(tiles.left), narrow(tiles.bottom), narrow(tiles.right), narrow(tiles.top)}});
+                entries_.push_back(
+                    {kept,
+                     grid_->regionIndex(tile),
+                     {narrow(tiles.left), narrow(tiles.bottom), narrow(tiles.right), narrow(tiles.top)}});
             else
                 addPiece(shape, tile);
         }
@@ -85,10 +88,12 @@ void Chunk::withdraw(Grid& grid) {
 
 void PieceList::sortBins(const Bin* first) {
     bins_.clear();
-    for (const Bin* bin = first; bin != nullptr; bin = bin->next) { bins_.push_back(bin); __builtin_prefetch(bin->entries); }
+    for (const Bin* bin = first; bin != nullptr; bin = bin->next) {
+        bins_.push_back(bin);
+        __builtin_prefetch(bin->entries);
+    }
     std::reverse(bins_.begin(), bins_.end());  // nearly sorted then
-    std::sort(bins_.begin(), bins_.end(),
-              [](const Bin* a, const Bin* b) { return a->sequence < b->sequence; });
+    std::sort(bins_.begin(), bins_.end(), [](const Bin* a, const Bin* b) { return a->sequence < b->sequence; });
 }
 
 void PieceList::collect(const Grid& grid, const TilePosition& tile) {
@@ -117,8 +122,10 @@ void PieceList::collect(const Grid& grid, const TilePosition& tile) {
     const auto takeLargeBefore = [&](uint64_t order) {
         for (; nextLarge != large_.end() && nextLarge->order < order; ++nextLarge) pieces_.push_back(&nextLarge->piece);
     };
-    forEachEntry(grid.tileIndex(tile), [&](uint64_t order, const BinEntry& entry) { takeLargeBefore(order); pieces_.push_back(static_cast<const Piece*>(entry.item));
- __builtin_prefetch(entry.item);
+    forEachEntry(grid.tileIndex(tile), [&](uint64_t order, const BinEntry& entry) {
+        takeLargeBefore(order);
+        pieces_.push_back(static_cast<const Piece*>(entry.item));
+        __builtin_prefetch(entry.item);
     });
     takeLargeBefore(UINT64_MAX);
 }

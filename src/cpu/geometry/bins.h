@@ -12,8 +12,6 @@
 
 namespace tessera::cpu {
 
-
-
 // A record that is being appended to an arena was last read by another core, and takes long to come back from there.
 inline void prefetchAfter(const void* record) {
     __builtin_prefetch(static_cast<const std::byte*>(record) + 1024, 1);
@@ -80,12 +78,12 @@ public:
 
 private:
     [[gnu::always_inline]] void addPiece(const Shape& shape, const TilePosition& tile) {
- Piece* piece = shapes_.allocateArray<Piece>(1);
- prefetchAfter(piece);
+        Piece* piece = shapes_.allocateArray<Piece>(1);
+        prefetchAfter(piece);
         shape.cut(Bounds::ofTile(tile.x, tile.y), *piece);
         BinEntry& entry = entries_.emplace_back();
- entry.item = piece;
- entry.key = grid_->tileIndex(tile);
+        entry.item = piece;
+        entry.key = grid_->tileIndex(tile);
     }
     void addAcrossTiles(const Shape& shape, const Bounds& tiles, uint32_t layer);
 

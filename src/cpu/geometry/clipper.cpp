@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-
 namespace tessera::cpu {
 namespace {
 
@@ -59,7 +58,7 @@ void clipTo(const ClipPlane& plane, Polygon& polygon, bool closed) {
 }
 
 ClipVertex readVertex(const Draw& draw, const ShadedVertices& vertices, size_t slot, unsigned index, bool edge) {
- const VertexHeader& header = vertices.headers[slot];
+    const VertexHeader& header = vertices.headers[slot];
     ClipVertex vertex = {{header.position[0], header.position[1], header.position[2], header.position[3]},
                          static_cast<int8_t>(index),
                          edge};
@@ -67,7 +66,8 @@ ClipVertex readVertex(const Draw& draw, const ShadedVertices& vertices, size_t s
     const VertexLayout& layout = draw.program->linkage().layout;
     for (unsigned i = 0; i < kMaxClipDistances; ++i)
         if ((draw.raster->state.clipMask >> i & 1) != 0)
-            vertex.at[kDistances + i] = componentOf(layout, vertices.data + slot * layout.stride(), varying::kClipDistance + i, 0.0f);
+            vertex.at[kDistances + i] =
+                componentOf(layout, vertices.data + slot * layout.stride(), varying::kClipDistance + i, 0.0f);
     return vertex;
 }
 
@@ -108,10 +108,12 @@ bool projects(const VertexHeader& vertex) {
 
 }  // namespace
 
-Outline clip(const Draw& draw, const ShadedVertices& vertices, std::span<const uint16_t> slots, uint32_t edges, uint32_t outcodes) {
+Outline clip(const Draw& draw, const ShadedVertices& vertices, std::span<const uint16_t> slots, uint32_t edges,
+             uint32_t outcodes) {
     Outline outline;
     Polygon polygon;
-    for (unsigned i = 0; i < slots.size(); ++i) { polygon.add(readVertex(draw, vertices, slots[i], i, (edges >> i & 1) != 0));
+    for (unsigned i = 0; i < slots.size(); ++i) {
+        polygon.add(readVertex(draw, vertices, slots[i], i, (edges >> i & 1) != 0));
         const Coordinates& at = polygon.vertices[i].at;
         if (!std::all_of(at.begin(), at.end(), [](double value) { return std::isfinite(value); })) return outline;
     }
@@ -122,8 +124,9 @@ Outline clip(const Draw& draw, const ShadedVertices& vertices, std::span<const u
         if (!(vertex.at[kW] > 0)) continue;
         // An original vertex keeps the position that its unclipped neighbours use.
         const VertexHeader* original = vertex.original >= 0 ? &vertices.headers[slots[vertex.original]] : nullptr;
-        outline.corners[outline.count] = original != nullptr && projects(*original) ? Corner::of(*original, vertex.original)
-                                                  : project(draw.raster->constants, vertex.at);
+        outline.corners[outline.count] = original != nullptr && projects(*original)
+                                             ? Corner::of(*original, vertex.original)
+                                             : project(draw.raster->constants, vertex.at);
         outline.vertices[outline.count] = vertex.original;
         outline.edges |= (vertex.edge ? 1u : 0u) << outline.count++;
     }

@@ -60,7 +60,8 @@ ShadedVertices GeometryWorker::shade(KernelKind kind, const Batch& batch, std::v
     numbers.resize(padded, numbers.back());
     const VertexJob job = {numbers.data(),
                            arena.allocate(padded * stride),
-                           scratch_.allocateArray<VertexHeader>(padded), scratch_.allocateArray<uint32_t>(padded),
+                           scratch_.allocateArray<VertexHeader>(padded),
+                           scratch_.allocateArray<uint32_t>(padded),
                            static_cast<uint32_t>(count),
                            batch.instance,
                            draw.baseInstance,

@@ -3,7 +3,6 @@
 
 #include <bit>
 
-
 #include "cpu/geometry/assembly.h"
 #include "cpu/geometry/bins.h"
 #include "cpu/geometry/clipper.h"
@@ -57,7 +56,8 @@ private:
 
     // Records the source with these planes. `smoothing` is what PrimitiveRecord describes; none means whole coverage.
     PrimitiveFacts record(const Surface& surface, const Surface* smoothing = nullptr);
-    [[gnu::always_inline]] void emit(const std::array<Edge, 3>& edges, const Bounds& bounds, const PrimitiveFacts& facts) {
+    [[gnu::always_inline]] void emit(const std::array<Edge, 3>& edges, const Bounds& bounds,
+                                     const PrimitiveFacts& facts) {
         if (!bounds.empty()) chunk_.add({edges, bounds, facts}, layer_);
     }
 
@@ -115,7 +115,7 @@ inline Bounds Setup::samplesWithin(Point low, Point high) const {
 
     std::byte* memory = chunk_.arena().allocate(sizeof(pipeline::PrimitiveRecord) + (smooth_ ? sizeof(Planes) : 0));
     prefetchAfter(memory);
- facts.record = new (memory)
+    facts.record = new (memory)
         pipeline::PrimitiveRecord{std::bit_cast<Planes>(planes), x, y, source_.flags, source_.id, source_.vertices};
     if (smooth_)
         new (memory + sizeof(pipeline::PrimitiveRecord))

@@ -105,10 +105,11 @@ void Setup::addLines(std::span<const Primitive> primitives, const uint32_t* ids)
         const uint32_t first = vertices_.outcodes[slots[0]], second = vertices_.outcodes[slots[1]];
         if ((first & second & ~outcode::kGuardBand) != 0) continue;
         begin({slots[0], slots[1], slots[0], primitives[i].provoking}, ids[i], primitive_flag::kFrontFacing);
-        
+
         if ((first | second) == 0) {
             drawLine(Corner::of(header(slots[0]), 0), Corner::of(header(slots[1]), 1));
-        } else if (const Outline ends = clip(draw_, vertices_, std::span(slots).first(2), 0, first | second); ends.count == 2) {
+        } else if (const Outline ends = clip(draw_, vertices_, std::span(slots).first(2), 0, first | second);
+                   ends.count == 2) {
             drawLine(ends.corners[0], ends.corners[1]);
         }
     }

@@ -118,8 +118,9 @@ uint32_t Setup::visibleEdges(const Primitive& primitive) const {
 void Setup::addOutline(const Primitive& primitive, uint32_t id, uint32_t outcodes) {
     const auto& slots = primitive.corners;
     begin({slots[0], slots[1], slots[2], primitive.provoking}, id, 0);
-    
-    Outline outline = clip(draw_, vertices_, std::span(slots).first(3), visibleEdges(primitive), outcodes & kNeedsClipping);
+
+    Outline outline =
+        clip(draw_, vertices_, std::span(slots).first(3), visibleEdges(primitive), outcodes & kNeedsClipping);
     const auto& corners = outline.corners;
     const auto fanArea = [&](unsigned i) { return areaOf(corners[0].at, corners[i - 1].at, corners[i].at); };
     int64_t area = 0;

@@ -30,7 +30,7 @@ struct Edge {
                 int64_t{perX} * (kHalfPixel - from.x) + int64_t{perY} * (kHalfPixel - from.y) - (ownsTies ? 0 : 1)};
     }
 
-        // More than the function differs between a pixel's centre and its samples.
+    // More than the function differs between a pixel's centre and its samples.
     int32_t reach() const { return (std::abs(perX) + std::abs(perY)) / 2 + 1; }
 
     // In whole steps of perX and perY, which is as exact as pixel centres need.
@@ -57,7 +57,8 @@ struct Shape {
     // True only if every sample of the area is inside.
     bool covers(const Bounds& area) const {
         return std::all_of(edges.begin(), edges.end(), [&](const Edge& edge) {
-            const int64_t worst = edge.atPixel(edge.perX > 0 ? area.left : area.right, edge.perY > 0 ? area.bottom : area.top);
+            const int64_t worst =
+                edge.atPixel(edge.perX > 0 ? area.left : area.right, edge.perY > 0 ? area.bottom : area.top);
             return worst + 1 >= edge.reach();
         });
     }
@@ -67,14 +68,15 @@ struct Shape {
         constexpr int64_t kLimit = 1 << 30;
         unsigned eighths = 0;
 #pragma GCC unroll 3
- for (unsigned i = 0; i < 3; ++i) {
+        for (unsigned i = 0; i < 3; ++i) {
             piece.perX[i] = edges[i].perX;
             piece.perY[i] = edges[i].perY;
             piece.origin[i] =
                 static_cast<int32_t>(std::clamp(edges[i].atPixel(tile.left, tile.bottom), -kLimit, kLimit));
-            eighths |= (edges[i].origin >> (kSubpixelBits - 3) & 7) << 3 * i; }
- piece.facts = facts;
- piece.facts.eighths = static_cast<uint16_t>(eighths);
+            eighths |= (edges[i].origin >> (kSubpixelBits - 3) & 7) << 3 * i;
+        }
+        piece.facts = facts;
+        piece.facts.eighths = static_cast<uint16_t>(eighths);
         const Bounds part = bounds & tile;
         piece.left = static_cast<uint8_t>(part.left - tile.left);
         piece.right = static_cast<uint8_t>(part.right - tile.left);

@@ -11,7 +11,7 @@ enum class KernelKind : uint8_t {
     Projection,  // VertexJob, for what a geometry shader emitted
     Raster,      // RasterJob
     Solid,       // RasterJob, for pieces that need no edges
-    Blocks,       // ShadeJob, with one primitive in a vector
+    Blocks,      // ShadeJob, with one primitive in a vector
     Quads,       // ShadeJob, with a primitive for each quad of a vector
 };
 constexpr unsigned kKernelKinds = 7;

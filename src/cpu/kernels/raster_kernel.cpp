@@ -2,8 +2,8 @@
 #include <bit>
 
 #include "cpu/kernels/generators.h"
-#include "ir/math.h"
 #include "cpu/kernels/tile_access.h"
+#include "ir/math.h"
 #include "pipeline/sample_pattern.h"
 #include "pipeline/sample_tests.h"
 
@@ -30,7 +30,9 @@ void forEachStep(Int first, Int last, int32_t step, FunctionRef<void(Int)> body)
 
 class RasterGenerator {
 public:
-    RasterGenerator(const KernelInputs& inputs, bool solid) : solid_(solid), tests_(inputs.linkage.earlyTests),
+    RasterGenerator(const KernelInputs& inputs, bool solid)
+        : solid_(solid),
+          tests_(inputs.linkage.earlyTests),
           lists_(inputs.linkage.shades),
           lanes_(inputs.lanes),
           block_(inputs.lanes) {}
@@ -86,7 +88,8 @@ private:
             first = select(perX_[edge] > 0, max(first, crossing), first);
             last = select(perX_[edge] < 0, min(last, crossing + 0.5f), last);
         }
-        storeLanes(job_, truncToInt(min(first, rightmost)) | truncToInt(max(last, 0.0f)) << 8, {}, {offsetof(RasterJob, spans)});
+        storeLanes(job_, truncToInt(min(first, rightmost)) | truncToInt(max(last, 0.0f)) << 8, {},
+                   {offsetof(RasterJob, spans)});
     }
 
     int32_t bandHeight() const { return kTileSize / static_cast<int32_t>(lanes_); }
@@ -106,7 +109,8 @@ private:
 
         forEachStep(bottom & -block_.height, top, block_.height, [&](Int y) {
             const Int band = y >> std::countr_zero<uint32_t>(bandHeight());
-            const Int span = select(narrowed, load(job_ + band * 4, ir::At{offsetof(RasterJob, spans)}), left | right << 8);
+            const Int span =
+                select(narrowed, load(job_ + band * 4, ir::At{offsetof(RasterJob, spans)}), left | right << 8);
             const Int row = y + lane.y;
             const Int outsideRow = (row - bottom) | (top - row);
             const Float rowDistance = toFloat(row + fromReference.y);
@@ -163,7 +167,7 @@ private:
     Int flags() const { return fact(offsetof(PrimitiveFacts, flags), 2); }
 
     bool solid_;
- const TestMode& tests_;
+    const TestMode& tests_;
     bool lists_;
     unsigned lanes_;
     BlockShape block_;

@@ -47,7 +47,7 @@ ir::Function vertexLoop(const char* name, const KernelInputs& inputs, bool proje
             return loadPointer(job, given(member)) + first * stride;
         };
         Components components = compute(job, loadLanes(array(offsetof(VertexJob, numbers), 4), given(0)));
-        
+
         if (projects) {
             const ProjectedVertex projected = projectVertex(inputs.variant.modes.vertex, bindings, components);
             storeLanes(array(offsetof(VertexJob, outcodes), 4), projected.outcode);
@@ -89,7 +89,7 @@ private:
             const Pointer emitted = loadPointer(job_, given(offsetof(GeometryJob, emitted)));
             const Int vertex = (ir::laneIndex() * capacity_ + count_.get()) * layout.stride();
             Components values = outputs();
- values[kBeginsStrip] = beginsStrip_.get();
+            values[kBeginsStrip] = beginsStrip_.get();
             for (unsigned component = 0; component < varying::kCount; ++component)
                 if (values[component].present())
                     store(emitted, vertex, values[component], {layout.offsetOf(component)});

@@ -38,7 +38,8 @@ std::shared_ptr<Buffer>& bindingPoint(Context& context, GLenum target) {
 IndexedBinding& indexedPoint(Context& context, GLenum target, GLuint index) {
     if (target == GL_TRANSFORM_FEEDBACK_BUFFER) return captureBinding(*context.capture->bound, index);
     requireEnum(target == GL_UNIFORM_BUFFER, target, "indexed buffer target");
-    require(index < kMaxUniformBufferBindings, GL_INVALID_VALUE, "index {} is beyond GL_MAX_UNIFORM_BUFFER_BINDINGS", index);
+    require(index < kMaxUniformBufferBindings, GL_INVALID_VALUE, "index {} is beyond GL_MAX_UNIFORM_BUFFER_BINDINGS",
+            index);
     return context.buffer->uniformBindings[index];
 }
 
@@ -92,7 +93,8 @@ std::shared_ptr<Buffer> bufferToAttach(Context& context, GLuint name) {
 std::shared_ptr<Buffer> bufferToBind(Context& context, GLuint name) {
     NameTable<Buffer>& buffers = context.shared->buffers;
     if (name == 0 || buffers.find(name)) return buffers.share(name);
-    require(!context.isCore() || buffers.isReserved(name), GL_INVALID_OPERATION, "{} is not a name from glGenBuffers", name);
+    require(!context.isCore() || buffers.isReserved(name), GL_INVALID_OPERATION, "{} is not a name from glGenBuffers",
+            name);
     return buffers.create(name);
 }
 
@@ -103,7 +105,8 @@ IndexedBinding rangeBinding(GLenum target, std::shared_ptr<Buffer> buffer, GLint
     require(offset >= 0, GL_INVALID_VALUE, "the offset {} is negative", offset);
     require(size > 0, GL_INVALID_VALUE, "the size {} is not positive", size);
     require(offset % alignment == 0, GL_INVALID_VALUE, "the offset {} is not a multiple of {}", offset, alignment);
-    require(!isCapture || size % alignment == 0, GL_INVALID_VALUE, "the size {} is not a multiple of {}", size, alignment);
+    require(!isCapture || size % alignment == 0, GL_INVALID_VALUE, "the size {} is not a multiple of {}", size,
+            alignment);
     return {std::move(buffer), static_cast<size_t>(offset), static_cast<size_t>(size)};
 }
 

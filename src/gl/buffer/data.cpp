@@ -11,7 +11,8 @@ using pipeline::Access;
 
 constexpr GLbitfield kMapBits = GL_MAP_READ_BIT | GL_MAP_WRITE_BIT;
 constexpr GLbitfield kMutableFlags = kMapBits | GL_DYNAMIC_STORAGE_BIT;
-constexpr GLbitfield kStorageFlags = kMutableFlags | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT | GL_CLIENT_STORAGE_BIT;
+constexpr GLbitfield kStorageFlags =
+    kMutableFlags | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT | GL_CLIENT_STORAGE_BIT;
 
 // Pending draws keep the old storage, so this never waits.
 void replaceStorage(Context& context, Buffer& buffer, size_t size, const void* data) {
@@ -83,7 +84,8 @@ bool overlapsMapping(const Buffer& buffer, size_t offset, size_t size) {
 }
 
 void requireOutsideMapping(const Buffer& buffer, size_t offset, size_t size) {
-    require(!overlapsMapping(buffer, offset, size), GL_INVALID_OPERATION, "that range of buffer {} is mapped", buffer.name);
+    require(!overlapsMapping(buffer, offset, size), GL_INVALID_OPERATION, "that range of buffer {} is mapped",
+            buffer.name);
 }
 
 Buffer& bufferToInvalidate(Context& context, GLuint name) {

@@ -7,7 +7,8 @@ namespace {
 using pipeline::Access;
 
 constexpr GLbitfield kReadWrite = GL_MAP_READ_BIT | GL_MAP_WRITE_BIT;
-constexpr GLbitfield kDiscarding = GL_MAP_INVALIDATE_RANGE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT | GL_MAP_UNSYNCHRONIZED_BIT;
+constexpr GLbitfield kDiscarding =
+    GL_MAP_INVALIDATE_RANGE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT | GL_MAP_UNSYNCHRONIZED_BIT;
 constexpr GLbitfield kLasting = GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
 
 Access accessFor(GLbitfield bits) {
@@ -45,7 +46,8 @@ void* mapWhole(Context& context, Buffer& buffer, GLenum access) {
     requireEnum(access == GL_WRITE_ONLY || (!context.isEs() && isOneOf(access, GL_READ_ONLY, GL_READ_WRITE)), access,
                 "buffer access");
     require(buffer.size() > 0, GL_OUT_OF_MEMORY, "buffer {} has no storage to map", buffer.name);
-    const GLbitfield bits = (access != GL_WRITE_ONLY ? GL_MAP_READ_BIT : 0) | (access != GL_READ_ONLY ? GL_MAP_WRITE_BIT : 0);
+    const GLbitfield bits =
+        (access != GL_WRITE_ONLY ? GL_MAP_READ_BIT : 0) | (access != GL_READ_ONLY ? GL_MAP_WRITE_BIT : 0);
     return mapRange(context, buffer, 0, static_cast<GLsizeiptr>(buffer.size()), bits);
 }
 

@@ -89,7 +89,8 @@ void recordCurrentException(Context& context, const char* command) noexcept {
         if (isFirst) context.error = error.code;
         const std::string message = text("{} in {}: {}", Enum{error.code}, command, error.message);
         if (debugging(DebugFlag::Errors)) logLine(message);
-        sendDebugMessage(context, {GL_DEBUG_SOURCE_API, GL_DEBUG_TYPE_ERROR, GL_DEBUG_SEVERITY_HIGH, error.code}, message);
+        sendDebugMessage(context, {GL_DEBUG_SOURCE_API, GL_DEBUG_TYPE_ERROR, GL_DEBUG_SEVERITY_HIGH, error.code},
+                         message);
     } catch (...) {
         // There is no memory even for the message, or the client's callback threw. The code is recorded.
         return;

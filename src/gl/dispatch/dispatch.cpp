@@ -40,7 +40,8 @@ bool admit(Context& context, const Call& call) {
 
 intptr_t refuse(Command command) noexcept {
     // The gate always refuses it.
-    return enter<AttributeGuard>(command, +[](Context&) { return intptr_t{0}; });
+    return enter<AttributeGuard>(
+        command, +[](Context&) { return intptr_t{0}; });
 }
 
 void failUnbuilt() { fail(GL_INVALID_OPERATION, "this driver has no such function"); }

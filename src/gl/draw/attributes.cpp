@@ -29,7 +29,8 @@ void updateUsedSlots(Context& context) {
     if (const pipeline::Shader* shader = state.shaders[0]) {
         constexpr unsigned kSlotsInWord = 16;
         for (unsigned first = 0; first < pipeline::kMaxAttributes; first += kSlotsInWord) {
-            const uint64_t word = (shader->usage().inputs >> 4 * first & pipeline::ComponentSet(~uint64_t{0})).to_ullong();
+            const uint64_t word =
+                (shader->usage().inputs >> 4 * first & pipeline::ComponentSet(~uint64_t{0})).to_ullong();
             for (uint64_t rest = word; rest != 0; rest &= rest - 1) slots |= 1u << (first + std::countr_zero(rest) / 4);
         }
     }
@@ -61,7 +62,8 @@ void updateAttributes(Context& context) {
         }
         requireUnblocked(*binding.buffer);
         attribute.buffer = binding.buffer->storage.get();
-        attribute.offset = static_cast<int64_t>(std::min(binding.offset, binding.buffer->size()) + array.format.relativeOffset);
+        attribute.offset =
+            static_cast<int64_t>(std::min(binding.offset, binding.buffer->size()) + array.format.relativeOffset);
     }
     context.changes.parts |= pipeline::Changes::kAttributes;
 }
@@ -82,7 +84,8 @@ void copyClientArrays(Context& context, const pipeline::DrawCall& call, uint32_t
         const uintptr_t end = addresses[slot] + high * binding.stride + array.format.elementBytes;
 
         // Interleaved arrays share one copy.
-        const auto range = std::find_if(ranges.begin(), rangesEnd, [&](auto& each) { return begin <= each.end && each.begin <= end; });
+        const auto range =
+            std::find_if(ranges.begin(), rangesEnd, [&](auto& each) { return begin <= each.end && each.begin <= end; });
         if (range == rangesEnd) *rangesEnd++ = {begin, end};
         *range = {std::min(range->begin, begin), std::max(range->end, end), range->slots | 1u << slot};
     }

@@ -18,7 +18,8 @@ TransformFeedback* findObject(Context& context, GLuint name) {
 }
 
 TransformFeedback& namedObject(Context& context, GLuint name) {
-    return name == 0 ? *context.capture->defaultObject : context.transformFeedbacks.get(name, "transform feedback object");
+    return name == 0 ? *context.capture->defaultObject
+                     : context.transformFeedbacks.get(name, "transform feedback object");
 }
 
 TransformFeedback& activeObject(Context& context) {
@@ -136,7 +137,9 @@ void BindTransformFeedback(Context& context, GLenum target, GLuint id) {
     requireEnum(target == GL_TRANSFORM_FEEDBACK, target, "transform feedback target");
     require(!isCapturing(context), GL_INVALID_OPERATION, "transform feedback is active and not paused");
     require(id == 0 || table.isReserved(id), GL_INVALID_OPERATION, "{} is not a name from glGenTransformFeedbacks", id);
-    context.capture->bound = id == 0 ? context.capture->defaultObject : table.find(id) ? table.share(id) : table.create(id);
+    context.capture->bound = id == 0          ? context.capture->defaultObject
+                             : table.find(id) ? table.share(id)
+                                              : table.create(id);
     context.markDirty(dirty::kCounting);
 }
 
@@ -150,7 +153,8 @@ void BeginTransformFeedback(Context& context, GLenum primitiveMode) {
     uint64_t room = std::numeric_limits<uint64_t>::max();
     for (size_t i = 0; i < layout.strides.size(); ++i) {
         if (layout.strides[i] == 0) continue;
-        require(object.bindings[i].buffer != nullptr, GL_INVALID_OPERATION, "no transform feedback buffer is bound at index {}", i);
+        require(object.bindings[i].buffer != nullptr, GL_INVALID_OPERATION,
+                "no transform feedback buffer is bound at index {}", i);
         room = std::min<uint64_t>(room, object.bindings[i].range().size / layout.strides[i]);
     }
     object.written = context.device.createCounter();
@@ -190,14 +194,16 @@ void TransformFeedbackBufferBase(Context& context, GLuint xfb, GLuint index, GLu
     attach(object, index, {bufferToAttach(context, buffer)});
 }
 
-void TransformFeedbackBufferRange(Context& context, GLuint xfb, GLuint index, GLuint buffer, GLintptr offset, GLsizeiptr size) {
+void TransformFeedbackBufferRange(Context& context, GLuint xfb, GLuint index, GLuint buffer, GLintptr offset,
+                                  GLsizeiptr size) {
     TransformFeedback& object = namedObject(context, xfb);
     attach(object, index, rangeBinding(GL_TRANSFORM_FEEDBACK_BUFFER, bufferToAttach(context, buffer), offset, size));
 }
 
 void GetTransformFeedbackiv(Context& context, GLuint xfb, GLenum pname, GLint* param) {
     const TransformFeedback& object = namedObject(context, xfb);
-    requireEnum(isOneOf(pname, GL_TRANSFORM_FEEDBACK_ACTIVE, GL_TRANSFORM_FEEDBACK_PAUSED), pname, "transform feedback parameter");
+    requireEnum(isOneOf(pname, GL_TRANSFORM_FEEDBACK_ACTIVE, GL_TRANSFORM_FEEDBACK_PAUSED), pname,
+                "transform feedback parameter");
     Value(pname == GL_TRANSFORM_FEEDBACK_ACTIVE ? object.active : object.paused).store(param);
 }
 

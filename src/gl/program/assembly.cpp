@@ -211,11 +211,13 @@ void ProgramLocalParameters4fvEXT(Context& context, GLenum target, GLuint index,
     localsOf(context, target).set(context, index, count, params);
 }
 
-void ProgramEnvParameter4fARB(Context& context, GLenum target, GLuint index, GLfloat x, GLfloat y, GLfloat z, GLfloat w) {
+void ProgramEnvParameter4fARB(Context& context, GLenum target, GLuint index, GLfloat x, GLfloat y, GLfloat z,
+                              GLfloat w) {
     environmentOf(context, target).set(context, index, 1, Vector4{x, y, z, w}.data());
 }
 
-void ProgramLocalParameter4fARB(Context& context, GLenum target, GLuint index, GLfloat x, GLfloat y, GLfloat z, GLfloat w) {
+void ProgramLocalParameter4fARB(Context& context, GLenum target, GLuint index, GLfloat x, GLfloat y, GLfloat z,
+                                GLfloat w) {
     localsOf(context, target).set(context, index, 1, Vector4{x, y, z, w}.data());
 }
 

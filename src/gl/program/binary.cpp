@@ -56,7 +56,8 @@ public:
     }
     uint64_t number(unsigned size = 4) {
         uint64_t value = 0;
-        for (unsigned shift = 0; const char byte : take(size)) value |= uint64_t{static_cast<uint8_t>(byte)} << 8 * shift++;
+        for (unsigned shift = 0; const char byte : take(size))
+            value |= uint64_t{static_cast<uint8_t>(byte)} << 8 * shift++;
         return value;
     }
     uint32_t numberBelow(uint32_t limit) {

@@ -50,8 +50,9 @@ Value queryObject(Context& context, GLhandleARB handle, GLenum name) {
     const auto* shader = dynamic_cast<const ShaderObject*>(&object);
     if (name == GL_OBJECT_TYPE_ARB) return shader ? GL_SHADER_OBJECT_ARB : GL_PROGRAM_OBJECT_ARB;
     const bool isForShaders = isOneOf(name, GL_SHADER_TYPE, GL_COMPILE_STATUS, GL_SHADER_SOURCE_LENGTH);
-    const bool isForPrograms = isOneOf(name, GL_LINK_STATUS, GL_VALIDATE_STATUS, GL_ATTACHED_SHADERS, GL_ACTIVE_UNIFORMS,
-                                       GL_ACTIVE_UNIFORM_MAX_LENGTH, GL_ACTIVE_ATTRIBUTES, GL_ACTIVE_ATTRIBUTE_MAX_LENGTH);
+    const bool isForPrograms =
+        isOneOf(name, GL_LINK_STATUS, GL_VALIDATE_STATUS, GL_ATTACHED_SHADERS, GL_ACTIVE_UNIFORMS,
+                GL_ACTIVE_UNIFORM_MAX_LENGTH, GL_ACTIVE_ATTRIBUTES, GL_ACTIVE_ATTRIBUTE_MAX_LENGTH);
     require(shader ? !isForPrograms : !isForShaders, GL_INVALID_OPERATION, "object {} has no {}", handle, Enum{name});
     return shader ? queryShader(context, *shader, name) : queryProgram(context, static_cast<Program&>(object), name);
 }

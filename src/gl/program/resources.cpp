@@ -197,7 +197,8 @@ void GetUniformIndices(Context& context, GLuint program, GLsizei uniformCount, c
     const Program& object = getProgram(context, program);
     GLuint* index = uniformIndices;
     for (const GLchar* name : nameList(uniformCount, uniformIndices ? uniformNames : nullptr))
-        *index++ = object.linked ? static_cast<GLuint>(object.executable->uniformIndex(nameArgument(name))) : GL_INVALID_INDEX;
+        *index++ =
+            object.linked ? static_cast<GLuint>(object.executable->uniformIndex(nameArgument(name))) : GL_INVALID_INDEX;
 }
 
 void GetActiveUniformsiv(Context& context, GLuint program, GLsizei uniformCount, const GLuint* uniformIndices,
@@ -263,7 +264,8 @@ void TransformFeedbackVaryings(Context& context, GLuint program, GLsizei count, 
 
 void GetTransformFeedbackVarying(Context& context, GLuint program, GLuint index, GLsizei bufSize, GLsizei* length,
                                  GLsizei* size, GLenum* type, GLchar* name) {
-    const auto& varying = itemAt(getProgram(context, program).reflection().capturedVaryings, index, "captured varyings");
+    const auto& varying =
+        itemAt(getProgram(context, program).reflection().capturedVaryings, index, "captured varyings");
     returnString(varying.name, bufSize, length, name);
     returnShape(varying, size, type);
 }

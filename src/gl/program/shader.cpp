@@ -25,7 +25,8 @@ GLuint CreateShader(Context& context, GLenum type) {
     const auto* found = std::find(kShaderTypes.begin(), kShaderTypes.end(), type);
     requireEnum(found != kShaderTypes.end() && context.knows(type), type, "shader type");
     auto& names = context.shared->shadersAndPrograms;
-    return names.create<ShaderObject>(names.reserve(), static_cast<pipeline::Stage>(found - kShaderTypes.begin()))->name;
+    return names.create<ShaderObject>(names.reserve(), static_cast<pipeline::Stage>(found - kShaderTypes.begin()))
+        ->name;
 }
 
 GLboolean IsShader(Context& context, GLuint shader) { return findShader(context, shader) != nullptr; }

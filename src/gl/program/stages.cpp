@@ -45,7 +45,8 @@ void bindSamplers(Context& context, const Executable* executable) {
 void bindShaders(Context& context, const Executable* executable) {
     if (executable) {
         const std::optional<unsigned> unit = executable->conflictingUnit();
-        require(!unit, GL_INVALID_OPERATION, "samplers of different types are set to texture unit {}", unit.value_or(0));
+        require(!unit, GL_INVALID_OPERATION, "samplers of different types are set to texture unit {}",
+                unit.value_or(0));
     }
     for (size_t stage = 0; stage < pipeline::kStageCount; ++stage)
         context.drawState.shaders[stage] = executable ? executable->shaders[stage].get() : nullptr;
@@ -93,7 +94,8 @@ void updateShaders(Context& context) {
     if (context.fragmentOrigin == Origin::Fixed) updateFixedFragment(context);
     const auto& shaders = context.drawState.shaders;
     if (context.vertexOrigin == Origin::Assembly) updateParameters(context, state.vertexAssembly);
-    if (context.vertexOrigin == Origin::Fixed) updateFixedVertex(context, shaders[shaders[kGeometry] ? kGeometry : kFragment]);
+    if (context.vertexOrigin == Origin::Fixed)
+        updateFixedVertex(context, shaders[shaders[kGeometry] ? kGeometry : kFragment]);
 }
 
 CaptureLayout currentCaptureLayout(Context& context) {

@@ -25,7 +25,8 @@ const UniformLocation& locationIn(const Executable& executable, GLint location) 
 bool accepts(const glsl::BasicType& type, const UniformData& data) {
     const auto scalar = static_cast<Scalar>(data.type);
     if (type.isSampler()) return scalar == Scalar::Int && data.rows == 1;
-    return type.rows == data.rows && type.columns == data.columns && (type.scalar == scalar || type.scalar == Scalar::Bool);
+    return type.rows == data.rows && type.columns == data.columns &&
+           (type.scalar == scalar || type.scalar == Scalar::Bool);
 }
 
 [[noreturn, gnu::cold]] void failUniform(const Executable& executable, const UniformLocation& location,

@@ -66,7 +66,8 @@ void updateDepthStencil(const RenderState& state, pipeline::OutputState& output)
     output.stencilTest = state.stencil.test;
     if (state.stencil.test) {
         const auto back = state.stencil.twoSided ? StencilState::kTwoSideBack : StencilState::kBack;
-        output.stencil = {stencilFaceOf(state.stencil.faces[StencilState::kFront]), stencilFaceOf(state.stencil.faces[back])};
+        output.stencil = {stencilFaceOf(state.stencil.faces[StencilState::kFront]),
+                          stencilFaceOf(state.stencil.faces[back])};
     }
     output.depthTest = compareOf(state.depth.test ? state.depth.function : GL_ALWAYS);
     output.depthWrite = state.depth.test && state.depth.write;

@@ -103,7 +103,8 @@ void setBlendEquations(Context& context, std::span<BlendState> targets, GLenum c
 
 void setBlendFactors(Context& context, std::span<BlendState> targets, const std::array<GLenum, 4>& factors) {
     for (const GLenum factor : factors) {
-        requireEnum(kBlendFactor(factor) < pipeline::BlendFactor::SecondColor || !context.isEs(), factor, "blend factor");
+        requireEnum(kBlendFactor(factor) < pipeline::BlendFactor::SecondColor || !context.isEs(), factor,
+                    "blend factor");
     }
     for (BlendState& blend : targets) {
         change(context, blend.sourceColor, factors[0], dirty::kOutput);
@@ -211,7 +212,8 @@ void BlendFunci(Context& context, GLuint buf, GLenum src, GLenum dst) {
     BlendFuncSeparatei(context, buf, src, dst, src, dst);
 }
 
-void BlendFuncSeparate(Context& context, GLenum sfactorRGB, GLenum dfactorRGB, GLenum sfactorAlpha, GLenum dfactorAlpha) {
+void BlendFuncSeparate(Context& context, GLenum sfactorRGB, GLenum dfactorRGB, GLenum sfactorAlpha,
+                       GLenum dfactorAlpha) {
     setBlendFactors(context, context.render->color.blend, {sfactorRGB, dfactorRGB, sfactorAlpha, dfactorAlpha});
 }
 

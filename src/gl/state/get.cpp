@@ -47,11 +47,13 @@ Value queryContextState(Context& context, GLenum name) {
 }
 
 constexpr std::array kQueryTables = {
-    queryRasterState,  queryFragmentState, queryDepthStencilState, queryBufferState,  queryVertexState,  queryTextureState,
-    queryProgramState, queryLegacyState,   queryCaptureState, queryContextState, queryDebugState,
+    queryRasterState,  queryFragmentState, queryDepthStencilState, queryBufferState,
+    queryVertexState,  queryTextureState,  queryProgramState,      queryLegacyState,
+    queryCaptureState, queryContextState,  queryDebugState,
 };
 
-constexpr std::array kIndexedQueryTables = {queryIndexedFragmentState, queryIndexedBufferState, queryIndexedVertexState};
+constexpr std::array kIndexedQueryTables = {queryIndexedFragmentState, queryIndexedBufferState,
+                                            queryIndexedVertexState};
 
 const void* pointerState(Context& context, GLenum name) {
     requireEnum(context.knows(name), name, "pointer");

@@ -24,7 +24,11 @@ pipeline::Viewport viewportOf(const ViewportState& viewport) {
         return static_cast<float>(std::clamp(value, -2 * kMaxViewportSize, 2 * kMaxViewportSize));
     };
     const auto [x, y, width, height] = viewport.area;
-    return {bounded(x),      bounded(y), bounded(width), bounded(height), static_cast<float>(viewport.near),
+    return {bounded(x),
+            bounded(y),
+            bounded(width),
+            bounded(height),
+            static_cast<float>(viewport.near),
             static_cast<float>(viewport.far)};
 }
 
@@ -190,7 +194,8 @@ void FrontFace(Context& context, GLenum mode) {
 }
 
 void PolygonMode(Context& context, GLenum face, GLenum mode) {
-    requireEnum(face == GL_FRONT_AND_BACK || (context.isCompatibility() && isOneOf(face, GL_FRONT, GL_BACK)), face, "face");
+    requireEnum(face == GL_FRONT_AND_BACK || (context.isCompatibility() && isOneOf(face, GL_FRONT, GL_BACK)), face,
+                "face");
     requireEnum(isOneOf(mode, GL_POINT, GL_LINE, GL_FILL), mode, "polygon mode");
     if (face != GL_BACK) change(context, context.render->polygon.mode[0], mode, dirty::kRaster);
     if (face != GL_FRONT) change(context, context.render->polygon.mode[1], mode, dirty::kRaster);

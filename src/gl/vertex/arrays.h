@@ -23,7 +23,8 @@ constexpr uint32_t kIntegers = typeBits(Int8, Uint8, Int16, Uint16, Int32, Uint3
 constexpr uint32_t kReals = typeBits(Half, Float, Double), kPacked = typeBits(Int1010102, Uint1010102);
 }  // namespace types
 
-constexpr FormatRules kGenericRules = {types::kIntegers | types::kReals | types::kPacked | typeBits(types::Fixed), 1, 4, true};
+constexpr FormatRules kGenericRules = {types::kIntegers | types::kReals | types::kPacked | typeBits(types::Fixed), 1, 4,
+                                       true};
 constexpr FormatRules kIntegerRules = {types::kIntegers, 1, 4, false, true};
 
 ArrayFormat makeFormat(const Context& context, const FormatRules& rules, GLint size, GLenum type, bool normalized);
@@ -42,7 +43,8 @@ inline unsigned genericIndex(GLuint index) {
 }
 
 inline unsigned bindingIndex(GLuint index) {
-    require(index < kMaxVertexAttributes, GL_INVALID_VALUE, "binding {} is beyond GL_MAX_VERTEX_ATTRIB_BINDINGS", index);
+    require(index < kMaxVertexAttributes, GL_INVALID_VALUE, "binding {} is beyond GL_MAX_VERTEX_ATTRIB_BINDINGS",
+            index);
     return index;
 }
 

@@ -47,8 +47,8 @@ constexpr ConventionalArray
         GL_TEXTURE_COORD_ARRAY_COUNT_EXT, GL_TEXTURE_COORD_ARRAY_BUFFER_BINDING, GL_TEXTURE_COORD_ARRAY_POINTER};
 // clang-format on
 
-constexpr std::array kArrays = {kPositions,      kNormals,   kPrimaryColors, kTextureCoordinates, kSecondaryColors,
-                                kFogCoordinates, kEdgeFlags, kColorIndices};
+constexpr std::array kArrays = {kPositions,       kNormals,        kPrimaryColors, kTextureCoordinates,
+                                kSecondaryColors, kFogCoordinates, kEdgeFlags,     kColorIndices};
 
 // The arrays of glInterleavedArrays in the order in which they lie, with 0 components for those that are absent.
 struct InterleavedLayout {
@@ -79,8 +79,10 @@ unsigned slotOf(const Context& context, const ConventionalArray& array) {
     return array.slot + (array.slot == attribute::kTextureCoordinate ? context.vertex->clientActiveTexture : 0);
 }
 
-void point(Context& context, const ConventionalArray& array, GLint size, GLenum type, GLsizei stride, const void* pointer) {
-    setPointer(context, slotOf(context, array), makeFormat(context, array.rules, size, type, array.normalized), stride, pointer);
+void point(Context& context, const ConventionalArray& array, GLint size, GLenum type, GLsizei stride,
+           const void* pointer) {
+    setPointer(context, slotOf(context, array), makeFormat(context, array.rules, size, type, array.normalized), stride,
+               pointer);
 }
 
 Capability capabilityOf(Context& context, const ConventionalArray& array) {
@@ -89,7 +91,8 @@ Capability capabilityOf(Context& context, const ConventionalArray& array) {
 
 Capability clientCapability(Context& context, GLenum name) {
     const Capability capability = findVertexCapability(context, name);
-    requireEnum(capability && !isOneOf(name, GL_PRIMITIVE_RESTART, GL_PRIMITIVE_RESTART_FIXED_INDEX), name, "client capability");
+    requireEnum(capability && !isOneOf(name, GL_PRIMITIVE_RESTART, GL_PRIMITIVE_RESTART_FIXED_INDEX), name,
+                "client capability");
     return capability;
 }
 
@@ -147,7 +150,8 @@ void InterleavedArrays(Context& context, GLenum format, GLsizei stride, const vo
     place(kPrimaryColors, layout.colors, layout.colorType);
     place(kNormals, layout.normals, GL_FLOAT);
     place(kPositions, layout.positions, GL_FLOAT);
-    for (const auto& absent : {kSecondaryColors, kFogCoordinates, kEdgeFlags, kColorIndices}) place(absent, 0, GL_FLOAT);
+    for (const auto& absent : {kSecondaryColors, kFogCoordinates, kEdgeFlags, kColorIndices})
+        place(absent, 0, GL_FLOAT);
 }
 
 void EnableClientState(Context& context, GLenum array) { clientCapability(context, array).set(context, true); }

@@ -42,13 +42,15 @@ bool isPacked(AttributeType type) { return (typeBits(type) & types::kPacked) != 
 AttributeType typeOf(const Context& context, GLenum type, uint32_t allowed) {
     const auto row = std::find_if(kTypes.begin(), kTypes.end(), [&](auto& each) { return each.type == type; });
     const auto found = static_cast<AttributeType>(row - kTypes.begin());
-    requireEnum((typeBits(found) & allowed) != 0 && (type != GL_DOUBLE || !context.isEs()), type, "type for this array");
+    requireEnum((typeBits(found) & allowed) != 0 && (type != GL_DOUBLE || !context.isEs()), type,
+                "type for this array");
     return found;
 }
 
 // OpenGL ES 3.0 and OpenGL 4.2 changed the rule, so that zero is exact.
 AttributeConversion normalization(const Context& context) {
-    return context.isEs() || context.version >= 42 ? AttributeConversion::Normalize : AttributeConversion::NormalizeLegacy;
+    return context.isEs() || context.version >= 42 ? AttributeConversion::Normalize
+                                                   : AttributeConversion::NormalizeLegacy;
 }
 
 template <class T>
@@ -112,7 +114,8 @@ ArrayFormat makeFormat(const Context& context, const FormatRules& rules, GLint s
     } else {
         require(size >= rules.minSize && size <= rules.maxSize, GL_INVALID_VALUE, "the size {} is not from {} to {}",
                 size, rules.minSize, rules.maxSize);
-        require(!packed || size == rules.maxSize, GL_INVALID_OPERATION, "{} does not go with size {}", Enum{type}, size);
+        require(!packed || size == rules.maxSize, GL_INVALID_OPERATION, "{} does not go with size {}", Enum{type},
+                size);
         mode.components = static_cast<uint8_t>(size);
     }
     if (rules.keepsIntegers) {
@@ -135,7 +138,8 @@ CurrentValue fetchElement(Context& context, unsigned slot, uint32_t element) {
     if (binding.inClientMemory) return decodeElement(array.format.mode, reinterpret_cast<const std::byte*>(position));
     if (!binding.buffer || position > binding.buffer->size() || size > binding.buffer->size() - position)
         return decodeElement(array.format.mode, std::array<std::byte, 4 * sizeof(double)>{}.data());
-    return decodeElement(array.format.mode, accessBuffer(context, *binding.buffer, position, size, pipeline::Access::Read));
+    return decodeElement(array.format.mode,
+                         accessBuffer(context, *binding.buffer, position, size, pipeline::Access::Read));
 }
 
 void setPacked(Context& context, unsigned slot, unsigned size, GLenum type, bool normalized, GLuint word) {

@@ -18,7 +18,8 @@ Value arrayParameter(const Context& context, const VertexArray& object, GLuint i
     case GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING: return Value::mask(nameOf(binding.buffer));
     case GL_VERTEX_ATTRIB_ARRAY_DIVISOR: return Value::mask(binding.divisor);
     case GL_VERTEX_ATTRIB_ARRAY_ENABLED: return object.enabled >> index & 1;
-    case GL_VERTEX_ATTRIB_ARRAY_INTEGER: return array.format.mode.conversion == pipeline::AttributeConversion::KeepInteger;
+    case GL_VERTEX_ATTRIB_ARRAY_INTEGER:
+        return array.format.mode.conversion == pipeline::AttributeConversion::KeepInteger;
     case GL_VERTEX_ATTRIB_ARRAY_NORMALIZED: return array.format.normalized;
     case GL_VERTEX_ATTRIB_ARRAY_SIZE: return array.format.size;
     case GL_VERTEX_ATTRIB_ARRAY_STRIDE: return array.stride;

@@ -26,7 +26,8 @@ void setFormat(Context& context, VertexArray& array, GLuint index, ArrayFormat f
 }
 
 void setBinding(Context& context, VertexArray& array, GLuint index, GLuint binding) {
-    change(context, array.arrays[genericIndex(index)].binding, static_cast<uint8_t>(bindingIndex(binding)), dirty::kAttributes);
+    change(context, array.arrays[genericIndex(index)].binding, static_cast<uint8_t>(bindingIndex(binding)),
+           dirty::kAttributes);
 }
 
 void setDivisor(Context& context, VertexArray& array, GLuint binding, GLuint divisor) {
@@ -37,7 +38,8 @@ void setBuffer(Context& context, VertexArray& array, GLuint index, GLuint buffer
     VertexBinding& binding = array.bindings[bindingIndex(index)];
     require(offset >= 0, GL_INVALID_VALUE, "the offset {} is negative", offset);
     requireStride(stride);
-    binding = {bufferToBind(context, buffer), static_cast<uintptr_t>(offset), static_cast<uint32_t>(stride), binding.divisor};
+    binding = {bufferToBind(context, buffer), static_cast<uintptr_t>(offset), static_cast<uint32_t>(stride),
+               binding.divisor};
     context.markDirty(dirty::kAttributes);
 }
 
@@ -59,7 +61,8 @@ void initVertexState(VertexState& state) {
 
 VertexArray& boundVertexArray(Context& context) {
     VertexArray& array = *context.vertex->array;
-    require(array.name != 0 || !context.isCore(), GL_INVALID_OPERATION, "a core context needs a vertex array object bound");
+    require(array.name != 0 || !context.isCore(), GL_INVALID_OPERATION,
+            "a core context needs a vertex array object bound");
     return array;
 }
 
@@ -102,7 +105,8 @@ void BindVertexArray(Context& context, GLuint array) {
     VertexState& state = *context.vertex;
     NameTable<VertexArray>& table = context.vertexArrays;
     if (array == state.array->name) return;
-    require(array == 0 || table.isReserved(array), GL_INVALID_OPERATION, "{} is not a name from glGenVertexArrays", array);
+    require(array == 0 || table.isReserved(array), GL_INVALID_OPERATION, "{} is not a name from glGenVertexArrays",
+            array);
     state.array = array == 0 ? state.defaultArray : table.find(array) ? table.share(array) : table.create(array);
     context.markDirty(dirty::kAttributes);
 }
@@ -113,7 +117,8 @@ void VertexAttribPointer(Context& context, GLuint index, GLint size, GLenum type
     setPointer(context, slot, makeFormat(context, kGenericRules, size, type, normalized), stride, pointer);
 }
 
-void VertexAttribIPointer(Context& context, GLuint index, GLint size, GLenum type, GLsizei stride, const void* pointer) {
+void VertexAttribIPointer(Context& context, GLuint index, GLint size, GLenum type, GLsizei stride,
+                          const void* pointer) {
     const unsigned slot = genericIndex(index);
     setPointer(context, slot, makeFormat(context, kIntegerRules, size, type, false), stride, pointer);
 }
@@ -123,7 +128,9 @@ void VertexAttribDivisor(Context& context, GLuint index, GLuint divisor) {
     setDivisor(context, *context.vertex->array, index, divisor);
 }
 
-void EnableVertexAttribArray(Context& context, GLuint index) { setEnabled(context, *context.vertex->array, index, true); }
+void EnableVertexAttribArray(Context& context, GLuint index) {
+    setEnabled(context, *context.vertex->array, index, true);
+}
 
 void DisableVertexAttribArray(Context& context, GLuint index) {
     setEnabled(context, *context.vertex->array, index, false);
@@ -139,7 +146,8 @@ void DisableVertexArrayAttrib(Context& context, GLuint vaobj, GLuint index) {
 
 void VertexAttribFormat(Context& context, GLuint attribindex, GLint size, GLenum type, GLboolean normalized,
                         GLuint relativeoffset) {
-    VertexArrayAttribFormat(context, boundVertexArray(context).name, attribindex, size, type, normalized, relativeoffset);
+    VertexArrayAttribFormat(context, boundVertexArray(context).name, attribindex, size, type, normalized,
+                            relativeoffset);
 }
 
 void VertexArrayAttribFormat(Context& context, GLuint vaobj, GLuint attribindex, GLint size, GLenum type,
