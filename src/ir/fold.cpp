@@ -33,9 +33,8 @@ uint32_t possibleBits(std::span<const Instruction> code, Value value, unsigned d
     case Op::IMul: return bounded(uint64_t{operand(0)} * operand(1));
     case Op::ShiftLeft: return count() ? operand(0) << *count() : ~0u;
     case Op::ShiftRight: return count() ? operand(0) >> *count() : upTo(operand(0));
-    case Op::FloatToHalf:
-    case Op::Ballot: return 0xffff;
-    case Op::Lane: return 15;
+    case Op::FloatToHalf: return 0xffff;
+    case Op::Lane: return 31;
     case Op::Load:
     case Op::LoadLanes:
     case Op::LoadQuads: return ~0u >> (32 - 8 * accessOf(instruction).size);

@@ -35,11 +35,17 @@ struct Instruction {
 
 // The immediate of loads and stores.
 struct MemoryAccess {
-    int32_t offset : 24 = 0;   // bytes, added to the address
+    // What `alignment` says of the whole address, for targets that care. kInGroup + i is word i of an aligned group of
+    // four, all of which may be read.
+    static constexpr uint32_t kNatural = 0, kUnaligned = 1, kInGroup = 4;
+
+    int32_t offset : 20 = 0;   // bytes, added to the address
     uint32_t size : 3 = 4;     // of one element: 1, 2 or 4 bytes, zero-extended. A gather may read 4 bytes more
     uint32_t stable : 1 = 0;   // nothing writes this memory while the kernel runs, so a load may be shared or sunk
     uint32_t anytime : 1 = 0;  // stable, and safe to read even where control flow would not have reached the load
     uint32_t quad : 3 = 0;     // for StoreQuad
+    uint32_t alignment : 3 = kNatural;
+    uint32_t polled : 1 = 0;  // a flag that something else may raise. A load may give zero for a while after that
 };
 
 // The immediate of Input.

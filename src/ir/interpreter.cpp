@@ -21,7 +21,7 @@ public:
           lanes_(program.lanes_),
           storage_(new Slot[program.slotCount_]),
           slots_(storage_.get()),
-          active_((1u << lanes_) - 1) {
+          active_(~0u >> (kMaxLanes - lanes_)) {
         for (const Value constant : program.constants_) fill(constant, code_[constant].immediate);
     }
 

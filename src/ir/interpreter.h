@@ -10,7 +10,7 @@ namespace tessera::ir {
 // Runs a function that has no shader operations, an instruction at a time for a vector of lanes.
 class Interpreter {
 public:
-    static constexpr unsigned kMaxLanes = 16;
+    static constexpr unsigned kMaxLanes = 32;
 
     Interpreter(Function function, unsigned lanes);
     // Safe from several threads at once. Needs a FloatModeScope.

@@ -41,7 +41,7 @@ Type resultType(const Instruction& instruction, std::span<const Instruction> cod
 inline MemoryAccess accessOf(uint32_t immediate) { return std::bit_cast<MemoryAccess>(immediate); }
 inline MemoryAccess accessOf(const Instruction& instruction) { return accessOf(instruction.immediate); }
 inline uint32_t immediateOf(MemoryAccess access) { return std::bit_cast<uint32_t>(access); }
-constexpr bool fitsAccessOffset(int64_t offset) { return offset >= -(1 << 23) && offset < (1 << 23); }
+constexpr bool fitsAccessOffset(int64_t offset) { return offset >= -(1 << 19) && offset < (1 << 19); }
 
 // Equal operands give an equal result, whenever it runs.
 inline bool isShareable(const Instruction& instruction) {

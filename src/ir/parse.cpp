@@ -79,7 +79,7 @@ private:
     }
 
     static bool isAccessField(std::string_view token) {
-        return token == "stable" || token == "anytime" || token.find('=') != token.npos;
+        return token == "stable" || token == "anytime" || token == "polled" || token.find('=') != token.npos;
     }
 
     void parseAccessField(std::string_view token, MemoryAccess& access) const {
@@ -89,6 +89,10 @@ private:
             access.size = number(token);
         } else if (skipPrefix(token, "quad=")) {
             access.quad = number(token);
+        } else if (skipPrefix(token, "alignment=")) {
+            access.alignment = number(token);
+        } else if (token == "polled") {
+            access.polled = true;
         } else if (token == "stable" || token == "anytime") {
             access.stable = true;
             access.anytime = token == "anytime";

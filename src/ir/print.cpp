@@ -29,6 +29,8 @@ std::string immediateText(const Instruction& instruction) {
     if (access.offset != 0) fields += text(" offset={}", int{access.offset});
     if (access.size != 4) fields += text(" size={}", unsigned{access.size});
     if (access.quad != 0) fields += text(" quad={}", unsigned{access.quad});
+    if (access.alignment != 0) fields += text(" alignment={}", unsigned{access.alignment});
+    if (access.polled) fields += " polled";
     if (access.stable) fields += access.anytime ? " anytime" : " stable";
     return fields;
 }

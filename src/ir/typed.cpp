@@ -19,6 +19,11 @@ T makeWith(Op op, uint32_t immediate, Handle a = {}) {
         Builder::current().emit({.op = op, .immediate = immediate, .operands = {a.id, kNoValue, kNoValue, kNoValue}}));
 }
 
+uint32_t alignmentOf(At at) {
+    if (at.alignment < at.size) return MemoryAccess::kUnaligned;
+    return at.alignment == 16 && at.size == 4 ? MemoryAccess::kInGroup + at.offset / 4 % 4 : MemoryAccess::kNatural;
+}
+
 Value access(Op op, Type type, std::array<Value, 4> operands, At at, uint32_t quad = 0) {
     auto offset = static_cast<int32_t>(at.offset);
     if (!fitsAccessOffset(offset)) {
@@ -29,9 +34,11 @@ Value access(Op op, Type type, std::array<Value, 4> operands, At at, uint32_t qu
     }
     const MemoryAccess immediate = {.offset = offset,
                                     .size = at.size,
-                                    .stable = at.memory != Memory::Mutable,
+                                    .stable = at.memory == Memory::Stable || at.memory == Memory::Anytime,
                                     .anytime = at.memory == Memory::Anytime,
-                                    .quad = quad};
+                                    .quad = quad,
+                                    .alignment = alignmentOf(at),
+                                    .polled = at.memory == Memory::Polled};
     return Builder::current().emit({op, type, immediateOf(immediate), operands});
 }
 

@@ -137,13 +137,14 @@ Int ballot(Bool a);
 Int firstWhere(Int a, Bool where);
 
 // When the memory behind a load may change, and whether the address is always valid. See MemoryAccess.
-enum class Memory : uint8_t { Mutable, Stable, Anytime };
+enum class Memory : uint8_t { Mutable, Stable, Anytime, Polled };
 
 // A constant offset and how to access what is there.
 struct At {
     size_t offset = 0;
     Memory memory = Memory::Mutable;
     uint32_t size = 4;
+    uint32_t alignment = 4;  // of the address without `offset`: below `size` if it may be unaligned, or 16
 };
 
 Pointer parameter(uint32_t index);

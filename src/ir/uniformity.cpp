@@ -8,15 +8,27 @@ namespace {
 
 class Analysis {
 public:
-    Analysis(const Function& function, const Regions& regions, std::vector<uint8_t>& flags)
-        : code_(function.code), regions_(regions), lastReads_(lastReads(function, regions)), flags_(flags) {}
+    using Sources = FunctionRef<bool(const Instruction&)>;
 
+    Analysis(const Function& function, const Regions& regions, std::vector<uint8_t>& flags, const Sources* sources)
+        : code_(function.code),
+          regions_(regions),
+          lastReads_(lastReads(function, regions)),
+          flags_(flags),
+          sources_(sources) {}
+
+    void run() {
+        while (sweep()) {
+        }
+    }
+
+private:
     bool sweep() {
         changed_ = false;
         for (Value i = 0; i < code_.size(); ++i) {
             const auto& [a, b, c, d] = code_[i].operands;
             if (code_[i].op == Op::Set) {
-                if (code_[a].type == Type::Pointer) continue;
+                if (code_[a].type == Type::Pointer && !sources_) continue;
                 flags_[i] = hasWaitingReaders(i, a);
                 if (flags_[i] || flags_[b]) raise(a);
             } else if (code_[i].op == Op::Exit) {
@@ -29,14 +41,13 @@ public:
         return changed_;
     }
 
-private:
     void raise(Value earlier) {
         changed_ |= !flags_[earlier];
         flags_[earlier] = true;
     }
 
     bool varies(const Instruction& instruction) const {
-        if (instruction.type == Type::Pointer) return false;
+        if (instruction.type == Type::Pointer && !sources_) return false;
         switch (instruction.op) {
         case Op::Ballot:
         case Op::FirstWhere: return false;
@@ -44,9 +55,10 @@ private:
         case Op::LoadWindow:
         case Op::LoadLanes:
         case Op::LoadQuads:
-        case Op::GetElement:
+        case Op::GetElement: return true;
+        case Op::Parameter:
         case Op::Input:
-        case Op::System: return true;
+        case Op::System: return !sources_ || (*sources_)(instruction);
         default: break;
         }
         for (const Value operand : instruction.operands) {
@@ -73,15 +85,19 @@ private:
     const Regions& regions_;
     const std::vector<Value> lastReads_;
     std::vector<uint8_t>& flags_;
+    const Sources* sources_;  // null where pointers never vary
     bool changed_ = false;
 };
 
 }  // namespace
 
 Uniformity::Uniformity(const Function& function, const Regions& regions) : flags_(function.code.size()) {
-    Analysis analysis(function, regions, flags_);
-    while (analysis.sweep()) {
-    }
+    Analysis(function, regions, flags_, nullptr).run();
+}
+
+Uniformity::Uniformity(const Function& function, const Regions& regions, Analysis::Sources sourceVaries)
+    : flags_(function.code.size()) {
+    Analysis(function, regions, flags_, &sourceVaries).run();
 }
 
 }  // namespace tessera::ir

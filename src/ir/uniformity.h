@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "ir/regions.h"
+#include "support/function_ref.h"
 
 namespace tessera::ir {
 
@@ -11,8 +12,10 @@ namespace tessera::ir {
 class Uniformity {
 public:
     Uniformity(const Function& function, const Regions& regions);
+    // For a target whose lanes may each have pointers of their own. It says which Parameter, Input or System varies.
+    Uniformity(const Function& function, const Regions& regions, FunctionRef<bool(const Instruction&)> sourceVaries);
 
-    // A value or variable that may differ between lanes. Pointers never do.
+    // A value or variable that may differ between lanes.
     bool isVarying(Value value) const { return flags_[value]; }
     // An If, Block or Loop at whose Else or End some lanes may wait for others; or an Exit that may cause such a wait.
     bool isDivergent(Value flow) const { return flags_[flow]; }

@@ -79,7 +79,7 @@ private:
         const uint32_t immediate = instruction.immediate;
         const MemoryAccess access = accessOf(immediate);
         bool valid = true;
-        if (isMemoryAccess(instruction.op)) valid = std::has_single_bit(unsigned{access.size}) && access.quad < 4;
+        if (isMemoryAccess(instruction.op)) valid = std::has_single_bit(unsigned{access.size});
         if (instruction.op == Op::Constant) valid = instruction.type != Type::Bool || immediate <= 1;
         if (instruction.op == Op::Parameter || instruction.op == Op::Extract) valid = immediate < 4;
         if (instruction.op == Op::Data) valid = immediate <= function_.data.size();

@@ -37,7 +37,8 @@ struct AttributeRecord {
     uint32_t divisor;
 };
 
-// At least as many bytes as constantExtents() asks for are readable, and zero past `size`.
+// At least as many bytes as constantExtents() asks for are readable, and zero past `size`. On a GPU, `data` is aligned
+// to 16 bytes and readable in whole groups of 16.
 struct ConstantView {
     const std::byte* data;
     uint32_t size;

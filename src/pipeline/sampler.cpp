@@ -108,7 +108,8 @@ private:
         const Int offset = select(inside, index, Int(0)) * uint32_t{layout.bytes};
         TexelWords texel;
         for (size_t i = 0; i < layout.planes(); ++i)
-            texel[i] = select(inside, load(texels, offset, {4 * i, Memory::Stable}), Int(0));
+            texel[i] = select(inside, load(texels, offset, {4 * i, Memory::Stable, 4, layout.bytes % 4 == 0 ? 4u : 1u}),
+                              Int(0));
         return texel;
     }
 

@@ -104,7 +104,7 @@ ir::Value ShaderHost::replace(const ir::Instruction& instruction) {
 ir::Value ShaderHost::enterLoop(const ir::Instruction& instruction) {
     const ir::Pointer cancelled = loadPointer(bindings_, bound(offsetof(Bindings, cancelled)));
     const ir::Region loop = {ir::Builder::current().emit(instruction)};
-    loop.exitIf(load(cancelled) != 0);
+    loop.exitIf(load(cancelled, {.memory = ir::Memory::Polled}) != 0);
     if (loopFollowsCommand_[loopsEntered_++]) enterLoopAfterCommand(loop);
     return loop.id;
 }
@@ -119,7 +119,7 @@ Int ShaderHost::uniform(uint32_t block, Int offset) const {
     const ir::Pointer views = stagePointer(offsetof(StageBindings, constants));
     const ir::Pointer data = loadPointer(views, bound(view + offsetof(ConstantView, data)));
     if (const auto known = constantBits(offset); known && *known <= extents_[rank] - 4)
-        return load(data, bound(*known));
+        return load(data, {*known, ir::Memory::Anytime, 4, 16});
 
     const Int wholeWords = load(views, bound(view + offsetof(ConstantView, size))) & ~3;
     const ir::Bool inside = lessUnsigned(offset, wholeWords);

@@ -98,7 +98,8 @@ Word4 fetchAttribute(AttributeMode mode, Pointer stream, Int element) {
     const Int offset = select(exists, index, Int(0)) * field(offsetof(AttributeStream, stride));
     std::array<Int, kMaxElementWords> words;
     for (size_t i = 0; 4 * i < elementBytes(mode); ++i)
-        words[i] = select(exists, load(data, offset, {4 * i, Memory::Stable}), Int(0));
+        words[i] =
+            select(exists, load(data, offset, {.offset = 4 * i, .memory = Memory::Stable, .alignment = 1}), Int(0));
 
     for (unsigned i = 0; i < mode.components; ++i) result[i] = readComponent(mode, words, i);
     if (mode.bgra) std::swap(result[0], result[2]);

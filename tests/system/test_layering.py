@@ -14,10 +14,11 @@ FOUNDATIONS: dict[str, list[str]] = {
     "codegen": ["ir"],
     "pipeline": ["ir"],
     "cpu": ["pipeline", "codegen"],
+    "cuda": ["cpu"],
     "glsl": ["pipeline"],
     "arbprog": ["pipeline"],
     "gl": ["glsl", "arbprog"],
-    "winsys": ["gl", "cpu"],
+    "winsys": ["gl", "cuda"],
     "fronts": ["winsys"],
 }
 # These reach the driver as any program does.

@@ -86,7 +86,8 @@ TexelWords Level::gather(Int x, Int y, Int slice, unsigned columnsFurther) const
     const unsigned bytes = 2 * layout_.elementBytes() * columnsFurther;
     TexelWords texel;
     for (unsigned i = 0; i < planes(); ++i)
-        texel[i] = load(plane(i), offsetOf(x, y, slice), {bytes / 4 * 4, Memory::Stable}) >> (bytes % 4 * 8);
+        texel[i] = load(plane(i), offsetOf(x, y, slice), {bytes / 4 * 4, Memory::Stable, 4, layout_.elementBytes()}) >>
+                   (bytes % 4 * 8);
     return texel;
 }
 

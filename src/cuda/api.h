@@ -1,0 +1,92 @@
+// The part of CUDA's driver API that Tessera calls, declared here so that building needs no toolkit.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace tessera::cuda {
+
+using Address = uint64_t;  // in the GPU's memory
+using ContextHandle = struct OpaqueContext*;
+using StreamHandle = struct OpaqueStream*;
+using EventHandle = struct OpaqueEvent*;
+using ModuleHandle = struct OpaqueModule*;
+using PoolHandle = struct OpaquePool*;
+using Kernel = struct OpaqueKernel*;
+
+enum class Result : int {
+    Success = 0,
+    InvalidValue = 1,
+    OutOfMemory = 2,
+    NoDevice = 100,
+    InvalidDevice = 101,
+    InvalidContext = 201,
+    InvalidPtx = 218,
+    NotFound = 500,
+    NotReady = 600,
+    IllegalAddress = 700,
+    IllegalInstruction = 715,
+    MisalignedAddress = 716,
+    LaunchFailed = 719,
+};
+
+enum class DeviceAttribute : int { Multiprocessors = 16, ComputeMajor = 75, ComputeMinor = 76 };
+enum class KernelAttribute : int { SharedBytes = 1, LocalBytes = 3, Registers = 4, MaxDynamicSharedBytes = 8 };
+enum class JitOption : int { ErrorLog = 5, ErrorLogBytes = 6 };
+
+enum class PoolAttribute : int { ReleaseThreshold = 4 };  // a uint64_t
+
+// Of a pool of ordinary memory on one device.
+struct PoolProperties {
+    int allocationType = 1, handleTypes = 0, locationType = 1, device = 0;
+    uint64_t reserved[9] = {};
+};
+
+// Member, symbol and parameters. Each returns a Result.
+#define TESSERA_CUDA_FUNCTIONS(X)                                                                                  \
+    X(init, cuInit, (unsigned flags))                                                                              \
+    X(getErrorString, cuGetErrorString, (Result result, const char** text))                                        \
+    X(deviceGetCount, cuDeviceGetCount, (int* count))                                                              \
+    X(deviceGet, cuDeviceGet, (int* device, int ordinal))                                                          \
+    X(deviceGetName, cuDeviceGetName, (char* name, int bytes, int device))                                         \
+    X(deviceGetAttribute, cuDeviceGetAttribute, (int* value, DeviceAttribute attribute, int device))               \
+    X(primaryContextRetain, cuDevicePrimaryCtxRetain, (ContextHandle * context, int device))                       \
+    X(contextPush, cuCtxPushCurrent_v2, (ContextHandle context))                                                   \
+    X(contextPop, cuCtxPopCurrent_v2, (ContextHandle * context))                                                   \
+    X(memGetInfo, cuMemGetInfo_v2, (size_t * free, size_t * total))                                                \
+    X(memAlloc, cuMemAlloc_v2, (Address * address, size_t bytes))                                                  \
+    X(memFree, cuMemFree_v2, (Address address))                                                                    \
+    X(poolCreate, cuMemPoolCreate, (PoolHandle * pool, const PoolProperties* properties))                          \
+    X(poolSetAttribute, cuMemPoolSetAttribute, (PoolHandle pool, PoolAttribute attribute, void* value))            \
+    X(poolTrim, cuMemPoolTrimTo, (PoolHandle pool, size_t bytesToKeep))                                            \
+    X(poolAlloc, cuMemAllocFromPoolAsync, (Address * address, size_t bytes, PoolHandle pool, StreamHandle stream)) \
+    X(poolFree, cuMemFreeAsync, (Address address, StreamHandle stream))                                            \
+    X(memHostAlloc, cuMemHostAlloc, (void** memory, size_t bytes, unsigned flags))                                 \
+    X(memFreeHost, cuMemFreeHost, (void* memory))                                                                  \
+    X(copyToDevice, cuMemcpyHtoDAsync_v2, (Address to, const void* from, size_t bytes, StreamHandle stream))       \
+    X(copyToHost, cuMemcpyDtoHAsync_v2, (void* to, Address from, size_t bytes, StreamHandle stream))               \
+    X(copyOnDevice, cuMemcpyDtoDAsync_v2, (Address to, Address from, size_t bytes, StreamHandle stream))           \
+    X(fillBytes, cuMemsetD8Async, (Address to, uint8_t value, size_t count, StreamHandle stream))                  \
+    X(fillWords, cuMemsetD32Async, (Address to, uint32_t value, size_t count, StreamHandle stream))                \
+    X(streamCreate, cuStreamCreate, (StreamHandle * stream, unsigned flags))                                       \
+    X(streamDestroy, cuStreamDestroy_v2, (StreamHandle stream))                                                    \
+    X(streamQuery, cuStreamQuery, (StreamHandle stream))                                                           \
+    X(streamSynchronize, cuStreamSynchronize, (StreamHandle stream))                                               \
+    X(streamWaitEvent, cuStreamWaitEvent, (StreamHandle stream, EventHandle event, unsigned flags))                \
+    X(eventCreate, cuEventCreate, (EventHandle * event, unsigned flags))                                           \
+    X(eventDestroy, cuEventDestroy_v2, (EventHandle event))                                                        \
+    X(eventRecord, cuEventRecord, (EventHandle event, StreamHandle stream))                                        \
+    X(eventQuery, cuEventQuery, (EventHandle event))                                                               \
+    X(eventSynchronize, cuEventSynchronize, (EventHandle event))                                                   \
+    X(eventElapsedTime, cuEventElapsedTime, (float* milliseconds, EventHandle start, EventHandle end))             \
+    X(moduleLoad, cuModuleLoadDataEx,                                                                              \
+      (ModuleHandle * module, const void* text, unsigned count, JitOption* options, void** values))                \
+    X(moduleUnload, cuModuleUnload, (ModuleHandle module))                                                         \
+    X(moduleGetKernel, cuModuleGetFunction, (Kernel * kernel, ModuleHandle module, const char* name))              \
+    X(kernelGetAttribute, cuFuncGetAttribute, (int* value, KernelAttribute attribute, Kernel kernel))              \
+    X(kernelSetAttribute, cuFuncSetAttribute, (Kernel kernel, KernelAttribute attribute, int value))               \
+    X(launch, cuLaunchKernel,                                                                                      \
+      (Kernel kernel, unsigned gridX, unsigned gridY, unsigned gridZ, unsigned blockX, unsigned blockY,            \
+       unsigned blockZ, unsigned sharedBytes, StreamHandle stream, void** arguments, void** extra))
+
+}  // namespace tessera::cuda
