@@ -54,7 +54,7 @@ public:
         if (mode_.kind == TextureKind::Buffer) return {field(offsetof(TextureDescriptor, texelCount)), 0, 0, 0};
         const Level base = level(0);
         for (unsigned i = 0; i < dimensions_; ++i)
-            size[i] = request_.lod.present() ? max(base.size(i) >> bitsOf(request_.lod), 1) : base.size(i);
+            size[i] = request_.lod.present() ? max(innerSize(base, i) >> bitsOf(request_.lod), 1) : innerSize(base, i);
         if (isArray(mode_.kind)) size[dimensions_] = base.size(2);
         return size;
     }
@@ -95,6 +95,10 @@ private:
     Float floatField(size_t offset) const { return floatFromBits(field(offset)); }
     Int lastLevel() const { return field(offsetof(TextureDescriptor, lastLevel)); }
 
+    Int innerSize(const Level& image, unsigned axis) const {
+        return mode_.hasBorder(axis) ? image.size(axis) - 2 : image.size(axis);
+    }
+
     Level level(Int index) const {
         const Pointer levels = loadPointer(descriptor_, {offsetof(TextureDescriptor, levels), Memory::Anytime});
         return {levels, index, mode_.format, wholeBlock_};
@@ -122,7 +126,8 @@ private:
         std::array<Int, 3> at = {0, 0};
         for (unsigned i = 0; i < dimensions_; ++i) {
             const Int index = bitsOf(request_.coordinates[i]);
-            at[i] = bound(request_.offset[i].present() ? index + request_.offset[i] : index, source.size(i));
+            at[i] = bound(request_.offset[i].present() ? index + request_.offset[i] : index, innerSize(source, i));
+            if (mode_.hasBorder(i)) at[i] = at[i] + 1;
         }
         if (isArray(mode_.kind)) at[2] = bound(bitsOf(request_.coordinates[dimensions_]), source.size(2));
         if (sample.present()) sample = bound(sample, kMultisampleCount);
@@ -143,8 +148,10 @@ private:
     // In texels of the base level.
     Float squaredLength(const Float3& change) const {
         Float3 texels;
-        for (unsigned i = 0; i < dimensions_; ++i)
-            texels[i] = mode_.kind == TextureKind::Rectangle ? change[i] : change[i] * level(0).sizeAsFloat(i);
+        for (unsigned i = 0; i < dimensions_; ++i) {
+            const Float size = mode_.hasBorder(i) ? level(0).sizeAsFloat(i) - 2.0f : level(0).sizeAsFloat(i);
+            texels[i] = mode_.kind == TextureKind::Rectangle ? change[i] : change[i] * size;
+        }
         const std::span<const Float> vector(texels.data(), dimensions_);
         return dot(vector, vector);
     }

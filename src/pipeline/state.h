@@ -87,6 +87,10 @@ struct SamplerMode {
     Compare compare = Compare::LessEqual;
     bool seamless = false;
     uint8_t maxAnisotropy = 1;
+    // A bit for each axis along which the images have a texel more at either end, in place of the border colour.
+    uint8_t borderAxes = 0;
+
+    bool hasBorder(unsigned axis) const { return (borderAxes >> axis & 1) != 0; }
 };
 
 struct TextureBinding {

@@ -243,6 +243,25 @@ TEST_F(LegacyTextures, ABorderSurroundsTheTexels) {
     EXPECT_EQ(sample("sampler1D", "texelFetch(s, 0, 0)"), kWhite);
 }
 
+TEST_F(LegacyTextures, ClampingReachesBorderTexelsAndRepeatingDoesNot) {
+    // Red to the left and right, blue above and below, around green.
+    std::array<Color, 16> texels, readBack;
+    for (size_t i = 0; i < texels.size(); ++i) texels[i] = i < 4 || i >= 12 ? kBlue : i % 4 % 3 == 0 ? kRed : kGreen;
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, 4, 4, 1, GL_RGBA, GL_UNSIGNED_BYTE, texels.data());
+    glGenerateMipmap(GL_TEXTURE_2D);
+    glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, readBack.data());
+    EXPECT_EQ(readBack, texels);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_BORDER);
+    EXPECT_EQ(sample("sampler2D", "textureLod(s, vec2(-1, 0.5), 0.0)"), kRed);
+    EXPECT_EQ(sample("sampler2D", "textureLod(s, vec2(2, 0.5), 1.0)"), kRed);
+    EXPECT_EQ(sample("sampler2D", "textureLod(s, vec2(0.25, 0), 0.0)"), kGreen);
+    EXPECT_EQ(sample("sampler2D", "texelFetch(s, textureSize(s, 0) - 1, 0)"), kGreen);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP);
+    EXPECT_EQ(sample("sampler2D", "round(2.0 * textureLod(s, vec2(0.5, 7), 0.0))"), (Color{0, 255, 255}));
+    glTexSubImage2D(GL_TEXTURE_2D, 0, -1, 0, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, &kWhite);
+    EXPECT_EQ(sample("sampler2D", "textureLod(s, vec2(-1, 0.25), 0.0)"), kWhite);
+}
+
 TEST_F(LegacyTextures, AutomaticMipmapsFollowCopiesFromTheFramebuffer) {
     glTexParameteri(GL_TEXTURE_2D, GL_GENERATE_MIPMAP, GL_TRUE);
     glClearColor(0, 1, 0, 1);

@@ -100,6 +100,9 @@ pipeline::Framebuffer drawTargets(const Context& context, const Framebuffer& fra
     const auto colorAt = [&](unsigned slot) {
         return withSrgbSetting(context, attachmentAt(context, framebuffer, slot));
     };
+    for (const AttachmentPoint& point : framebuffer.points) {
+        if (point.texture) point.texture->borderedChainsAreCurrent = false;
+    }
     pipeline::Framebuffer targets;
     for (size_t output = 0; output < kMaxDrawBuffers; ++output) {
         if (framebuffer.drawBuffers[output] == GL_NONE) continue;

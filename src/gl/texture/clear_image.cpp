@@ -1,5 +1,6 @@
 // Clearing and invalidating texture images.
 #include "gl/pixel/image_transfer.h"
+#include "gl/texture/borders.h"
 #include "gl/texture/specification.h"
 
 namespace tessera::gl {
@@ -49,12 +50,13 @@ void clear(Context& context, GLuint name, GLint level, const std::optional<Regio
     }
     for (int32_t face = 0; face < texture.faceCount(); ++face) {
         const StoredImage& image = texture.image(level, face);
-        Region part = region.value_or(Region{{0, 0, face}, image.size});
-        part.offset.z -= face;
-        const Overlap inside = overlap(part.offset, part.size, image.size);
-        if (inside.size.empty()) continue;
-        fillImage(*context.queue, *image.storage, image.locate(inside.inImage), image.arrange(inside.size),
-                  texels[static_cast<size_t>(face)]);
+        Region part = {borderOf(texture.kind, -image.border), grown(image.size, borderOf(texture.kind, image.border))};
+        if (region) part = {{region->offset.x, region->offset.y, region->offset.z - face}, region->size};
+        writeEachStorage(context, {texture, level, face}, part.offset, part.size,
+                         [&](pipeline::Image& storage, const Overlap& inside) {
+                             fillImage(*context.queue, storage, image.locate(inside.inImage),
+                                       image.arrange(inside.size), texels[static_cast<size_t>(face)]);
+                         });
     }
 }
 

@@ -2,6 +2,7 @@
 #include "gl/framebuffer/framebuffer.h"
 #include "gl/pixel/image_transfer.h"
 #include "gl/texture/blocks.h"
+#include "gl/texture/borders.h"
 #include "gl/texture/specification.h"
 
 namespace tessera::gl {
@@ -129,6 +130,7 @@ void CopyImageSubData(Context& context, GLuint srcName, GLenum srcTarget, GLint 
     require(source.image.samples == destination.image.samples, GL_INVALID_OPERATION,
             "the images have {} and {} samples", source.image.samples, destination.image.samples);
     if (from.empty()) return;
+    if (destination.level) outdateBorders(context, *destination.level);
 
     const Extent fromSlice = {from.width, from.height}, toSlice = {to.width, to.height};
     for (int32_t z = 0; z < from.depth; ++z) {

@@ -5,6 +5,7 @@
 #include "gl/framebuffer/read_source.h"
 #include "gl/pixel/es_formats.h"
 #include "gl/pixel/image_transfer.h"
+#include "gl/texture/borders.h"
 #include "gl/texture/specification.h"
 
 namespace tessera::gl {
@@ -24,16 +25,17 @@ int32_t advance(int32_t coordinate, int32_t distance) {
 
 void copyInto(Context& context, const ReadSource& source, Offset from, const TextureLevel& level, Offset offset,
               Extent size) {
-    const Overlap inside = overlap(offset, size, level.size());
-    if (inside.size.empty()) return;
     const StoredImage& image = level.image();
-    const Extent box = image.arrange(inside.size);
-    // Only a one-dimensional array takes more than one layer: a row for each.
-    for (int32_t row = 0; row < box.depth; ++row) {
-        source.copy({advance(from.x, inside.inBox.x), advance(from.y, inside.inBox.y + row)}, *image.storage,
-                    image.locate({inside.inImage.x, inside.inImage.y + row, inside.inImage.z}),
-                    {box.width, box.height});
-    }
+    writeEachStorage(context, level, offset, size, [&](pipeline::Image& storage, const Overlap& inside) {
+        const Extent box = image.arrange(inside.size);
+        // Only a one-dimensional array takes more than one layer: a row for each.
+        for (int32_t row = 0; row < box.depth; ++row) {
+            source.copy({advance(from.x, inside.inBox.x), advance(from.y, inside.inBox.y + row)}, storage,
+                        image.locate({inside.inImage.x, inside.inImage.y + row, inside.inImage.z}),
+                        {box.width, box.height});
+        }
+    });
+    const Overlap inside = overlap(offset, size, level.size());
     texelsChanged(context, level, inside.inImage, inside.size);
 }
 

@@ -4,6 +4,7 @@
 #include "gl/buffer/buffer.h"
 #include "gl/hooks.h"
 #include "gl/state/render_state.h"
+#include "gl/texture/borders.h"
 #include "gl/texture/targets.h"
 #include "gl/texture/units.h"
 #include "pipeline/sampler.h"
@@ -43,7 +44,7 @@ void describeBuffer(const Texture& texture, pipeline::TextureBinding& binding) {
     binding.texels = bufferTexels(texture);
 }
 
-void describeImages(const Context& context, const TextureUnit& unit, Texture& texture, const TextureUse& use,
+void describeImages(Context& context, const TextureUnit& unit, Texture& texture, const TextureUse& use,
                     pipeline::TextureBinding& binding) {
     const SamplerParameters& sampler = samplerFor(unit, texture);
     const StoredImage& base = *texture.levels().baseImage;
@@ -67,6 +68,7 @@ void describeImages(const Context& context, const TextureUnit& unit, Texture& te
     binding.maxLod = sampler.maxLod;
     binding.lodBias = std::clamp(sampler.lodBias + unit.lodBias, -pipeline::kMaxLodBias, pipeline::kMaxLodBias);
     binding.border = sampler.border;
+    if (base.frame) bindBorders(context, texture, binding);
 }
 
 void describe(Context& context, const TextureUse& use, pipeline::TextureBinding& binding) {

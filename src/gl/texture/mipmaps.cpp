@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "gl/texture/blocks.h"
+#include "gl/texture/borders.h"
 #include "gl/texture/specification.h"
 
 namespace tessera::gl {
@@ -30,6 +31,7 @@ void generate(Context& context, const TextureLevel& base) {
             if (!ready && (base.allFaces || face == base.face)) texture.specify(context, level, face, specification);
         }
         context.blitter.downsample(texture.kind, *texture.image(level - 1, base.face).storage, *made.image().storage);
+        if (specification.border != 0) downsampleBorder(context, made);
     }
     // Only now, so that no level inherits the losses of the one before.
     for (int32_t level = base.level + 1; level <= last && specification.format->isCompressed(); ++level) {

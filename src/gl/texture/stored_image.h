@@ -14,7 +14,7 @@ struct ImageSpecification {
     const InternalFormat* format = nullptr;  // null until it is specified
     GLenum requested = GL_RGBA;              // as the client named it; in ES, `format` is the effective one
     Extent size = {0, 0, 0};                 // without the border
-    int32_t border = 0;                      // its texels are dropped, and sampling takes the border colour
+    int32_t border = 0;                      // 0 or 1
     int32_t samples = 0;                     // or pipeline::kMultisampleCount
     bool fixedSampleLocations = true;
 
@@ -29,6 +29,8 @@ struct StoredImage : ImageSpecification {
     int32_t layer = 0;                         // a cube face's, in storage that the faces of its shape share
     std::vector<std::byte> blocks;             // of a compressed format, layer after layer
     bool hasSiblings = false;                  // the storage is an EGLImage's, so a new specification must leave it
+    // Laid out as the storage, but larger by the border. Only its outermost texels count. Null without a border.
+    std::shared_ptr<pipeline::Image> frame;
 
     bool rowsAreLayers = false;  // in a one-dimensional array, so that each can be a render target
 

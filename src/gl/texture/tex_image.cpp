@@ -1,6 +1,7 @@
 // Texels between the client and textures: glTexImage, glTexSubImage and glGetTexImage.
 #include "gl/pixel/es_formats.h"
 #include "gl/pixel/image_transfer.h"
+#include "gl/texture/borders.h"
 #include "gl/texture/specification.h"
 
 namespace tessera::gl {
@@ -31,11 +32,13 @@ const InternalFormat& chooseFormat(const Context& context, GLenum requested, Cli
 }
 
 void upload(Context& context, const TextureLevel& level, Offset offset, const PixelView& source) {
+    const StoredImage& image = level.image();
+    writeEachStorage(context, level, offset, source.size, [&](pipeline::Image& storage, const Overlap& part) {
+        writeImage(*context.queue, image.arrange(source.part(part.inBox, part.size)), storage,
+                   image.locate(part.inImage), transferConversion(*context.pixel, source.layout.kind));
+    });
     const Overlap inside = overlap(offset, source.size, level.size());
     if (inside.size.empty()) return;
-    const StoredImage& image = level.image();
-    writeImage(*context.queue, image.arrange(source.part(inside.inBox, inside.size)), *image.storage,
-               image.locate(inside.inImage), transferConversion(*context.pixel, source.layout.kind));
     if (source.data) return texelsChanged(context, level, inside.inImage, inside.size);
     updateAutomaticMipmaps(context, level);
 }
@@ -69,6 +72,7 @@ void getImage(Context& context, const TextureLevel& level, ClientFormat client, 
     const unsigned dimensions = level.allFaces ? 3 : dimensionsOf(level.texture.kind);
     const PixelView whole =
         packDestination(context, {client, grown(level.size(), level.border()), pixels, dimensions, capacity});
+    if (image.frame) readImage(*context.queue, *image.frame, image.locate({}), image.arrange(whole));
     readImage(*context.queue, *image.storage, image.locate({}),
               image.arrange(whole.part(level.border(), level.size())));
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "gl/texture/borders.h"
 #include "gl/texture/units.h"
 
 namespace tessera::gl {
@@ -92,10 +93,10 @@ bool Texture::isCubeComplete(int32_t level) const {
 }
 
 // Cube faces of one shape thus share one storage, and an image that is specified every frame is allocated once.
-std::shared_ptr<pipeline::Image> Texture::reusableStorage(int32_t level, const pipeline::ImageShape& shape) const {
+const StoredImage* Texture::reusableImage(int32_t level, const pipeline::ImageShape& shape) const {
     for (int32_t face = 0; face < faceCount(); ++face) {
         const StoredImage& old = image(level, face);
-        if (old.storage && !old.hasSiblings && sameShape(old.storage->shape(), shape)) return old.storage;
+        if (old.storage && !old.hasSiblings && sameShape(old.storage->shape(), shape)) return &old;
     }
     return nullptr;
 }
@@ -106,8 +107,9 @@ void Texture::specify(Context& context, int32_t level, int32_t face, const Image
     stored.rowsAreLayers = kind == TextureKind::LineArray;
     if (!specification.size.empty()) {
         const pipeline::ImageShape shape = shapeOf(kind, specification);
-        stored.storage = reusableStorage(level, shape);
-        if (!stored.storage) stored.storage = allocateImage(context, shape);
+        const StoredImage* old = reusableImage(level, shape);
+        stored.storage = old ? old->storage : allocateImage(context, shape);
+        if (specification.border != 0) stored.frame = frameFor(context, *this, level, stored);
         stored.blocks.resize(compressedSize(specification));
     }
     replace(context, level, face, std::move(stored));
@@ -139,6 +141,7 @@ void Texture::setParameters(Context& context, const TextureParameters& parameter
 
 void Texture::forgetLevels(Context& context) {
     levels_.reset();
+    borderedChainsAreCurrent = false;
     context.markDirty(kTexturingChanged | dirty::kFramebuffer);
 }
 

@@ -68,9 +68,13 @@ struct Texture : Object {
     size_t bufferOffset = 0, bufferSize = kWholeBuffer;
     const InternalFormat* bufferFormat = nullptr;
 
+    // Copies of the mipmap with its border around it, by SamplerMode::borderAxes. A change to texels outdates them.
+    std::array<std::shared_ptr<pipeline::MipChain>, 8> borderedChains;
+    bool borderedChainsAreCurrent = false;
+
 private:
     size_t indexOf(int32_t level, int32_t face) const { return static_cast<size_t>(level * faceCount() + face); }
-    std::shared_ptr<pipeline::Image> reusableStorage(int32_t level, const pipeline::ImageShape& shape) const;
+    const StoredImage* reusableImage(int32_t level, const pipeline::ImageShape& shape) const;
     const Levels& findLevels();
     void forgetLevels(Context& context);
 

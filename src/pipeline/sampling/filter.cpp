@@ -47,7 +47,9 @@ Float positionAlong(const SamplerMode& mode, const SamplePoint& point, unsigned 
 // A clamped position gives a tap past the end no weight. A seamless cube's taps may lie one step outside their face.
 Axis filteredAxis(const SamplerMode& mode, const Level& level, const SamplePoint& point, unsigned index) {
     const Wrap wrap = mode.wrap[index];
-    const Float size = level.sizeAsFloat(index), position = positionAlong(mode, point, index, size);
+    const Float size = level.sizeAsFloat(index);
+    const Float position = mode.hasBorder(index) ? positionAlong(mode, point, index, size - 2.0f) + 1.0f
+                                                 : positionAlong(mode, point, index, size);
     Axis axis;
     Taps& taps = axis.taps;
     taps.count = mode.minify == Filter::Linear || mode.magnify == Filter::Linear ? 2 : 1;
@@ -62,7 +64,8 @@ Axis filteredAxis(const SamplerMode& mode, const Level& level, const SamplePoint
     const Float bounded = clamp(position, kOrigin - margin, size + (kOrigin - 1 + margin));
     taps.at = {indexAt(bounded), indexAt(bounded) + 1};
     axis.weight = bitsOf(bounded);
-    if (wrap == Wrap::ClampToBorder || wrap == Wrap::Clamp) axis.coverage = max(1.0f - abs(position - bounded), 0.0f);
+    if ((wrap == Wrap::ClampToBorder || wrap == Wrap::Clamp) && !mode.hasBorder(index))
+        axis.coverage = max(1.0f - abs(position - bounded), 0.0f);
     return axis;
 }
 
