@@ -23,11 +23,6 @@ public:
 
     std::byte* data() const { return data_.load(std::memory_order_relaxed); }
     std::shared_ptr<ZeroedMemory> storage() const;
-    // The part of the range that exists, as its offset and size.
-    std::pair<size_t, size_t> intersect(size_t offset, size_t count) const {
-        offset = std::min(offset, size());
-        return {offset, std::min(count, size() - offset)};
-    }
 
     // Programs append to a buffer between draws, and those cannot depend on what had never been written.
     bool isUnwrittenFrom(size_t offset) const { return offset >= writtenEnd_; }

@@ -99,7 +99,7 @@ void Image::fill(unsigned plane, uint32_t layer, const Bounds& area, uint32_t va
 
 void Image::clear(unsigned plane, uint32_t layer, const Bounds& area, uint32_t value, uint32_t mask) {
     const std::lock_guard lock(mutex_);
-    const Bounds tiles = area.tiles();
+    const Bounds tiles = tilesOf(area);
     const bool lazy = !debugging(DebugFlag::NoFastPaths);
     for (auto y = static_cast<uint32_t>(tiles.bottom); y <= static_cast<uint32_t>(tiles.top); ++y) {
         for (auto x = static_cast<uint32_t>(tiles.left); x <= static_cast<uint32_t>(tiles.right); ++x) {
@@ -107,7 +107,7 @@ void Image::clear(unsigned plane, uint32_t layer, const Bounds& area, uint32_t v
             const bool uniform = lazy && state.contents != TileState::Drawn;
             const uint32_t merged = (state.value & ~mask) | (value & mask);
             if (uniform && merged == state.value) continue;
-            const Bounds whole = Bounds::ofTile(x, y) & bounds(), part = whole & area;
+            const Bounds whole = boundsOfTile(x, y) & bounds(), part = whole & area;
             if (lazy && part == whole && (uniform || mask == ~0u)) {
                 state = {merged, TileState::AwaitsValue};
                 awaitsClears_.store(true, std::memory_order_relaxed);
@@ -122,7 +122,7 @@ void Image::clear(unsigned plane, uint32_t layer, const Bounds& area, uint32_t v
 void Image::prepare(unsigned plane, const TilePosition& tile, TileUse use) {
     TileState& state = stateOf(plane, tile);
     if (state.contents == TileState::AwaitsValue && use != TileUse::Overwrite) {
-        const Bounds area = Bounds::ofTile(tile.x, tile.y) & bounds();
+        const Bounds area = boundsOfTile(tile.x, tile.y) & bounds();
         const size_t bytes = 2 * roundUp(area.right - area.left + 1, kLargestBlockSide) * elementBytes_;
         const uint32_t word = repeated(state.value, elementBytes_);
         for (uint32_t sample = 0; sample < shape_.samples; ++sample) {
@@ -142,13 +142,13 @@ void Image::prepare(unsigned plane, const TilePosition& tile, TileUse use) {
 void Image::prepare(const pipeline::Box& box, TileUse use) {
     if (use == TileUse::Read && !awaitsClears_) return;
     const std::lock_guard lock(mutex_);
-    const Bounds area = {box.x, box.y, box.x + box.width - 1, box.y + box.height - 1}, tiles = area.tiles();
+    const Bounds area = {box.x, box.y, box.x + box.width - 1, box.y + box.height - 1}, tiles = tilesOf(area);
     const uint32_t rows = tiles.top - tiles.bottom + 1;
     const auto prepareRow = [&](size_t item, unsigned /*seat*/) {
         TilePosition tile = {0, static_cast<uint32_t>(tiles.bottom + item % rows),
                              static_cast<uint32_t>(box.layer + item / rows)};
         for (tile.x = tiles.left; tile.x <= static_cast<uint32_t>(tiles.right); ++tile.x) {
-            const Bounds whole = Bounds::ofTile(tile.x, tile.y) & bounds();
+            const Bounds whole = boundsOfTile(tile.x, tile.y) & bounds();
             const bool partly = use == TileUse::Overwrite && (whole & area) != whole;
             for (unsigned plane = 0; plane < planes_; ++plane) prepare(plane, tile, partly ? TileUse::Modify : use);
         }
@@ -170,7 +170,7 @@ std::optional<uint32_t> Image::valueIfWorthStreaming(unsigned plane, const TileP
 }
 
 void Image::stream(unsigned plane, const TilePosition& tile, const uint32_t* rowPairs) {
-    const Bounds area = Bounds::ofTile(tile.x, tile.y) & bounds();
+    const Bounds area = boundsOfTile(tile.x, tile.y) & bounds();
     const size_t bytes = 2 * roundUp(area.right - area.left + 1, kLargestBlockSide) * elementBytes_;
     for (int32_t y = area.bottom; y <= area.top; y += 2, rowPairs += 2 * ptrdiff_t{kTileSize})
         copyPastCaches(address(plane, tile.layer, area.left, y), rowPairs, bytes);

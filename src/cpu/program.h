@@ -1,4 +1,4 @@
-// The kernels for one combination of shaders and state, and the cache that finds them again.
+// The kernels for one combination of shaders and state.
 #pragma once
 
 #include <atomic>
@@ -7,6 +7,7 @@
 
 #include "codegen/compile.h"
 #include "cpu/kernels/generators.h"
+#include "pipeline/recording/program.h"
 
 namespace tessera::cpu {
 
@@ -17,17 +18,14 @@ struct LazyKernel {
     std::unique_ptr<codegen::Kernel> kernel;
 };
 
-class Program {
+class Program : public pipeline::Program {
 public:
-    // Safe from any thread. A program stays in the cache while the shaders that last asked for it live.
+    using Cache = pipeline::ProgramCache<Program, LazyKernel>;
+
+    // Safe from any thread.
     static std::shared_ptr<const Program> find(const pipeline::Shaders& shaders, const pipeline::Variant& variant);
 
-    Program(const pipeline::Shaders& shaders, const pipeline::Variant& variant);
-
-    const pipeline::DrawModes& modes() const { return variant_.modes; }
-    const pipeline::Linkage& linkage() const { return linkage_; }
-    bool drawsPixels() const { return linkage_.shades || linkage_.earlyTests.hasEffects(); }
-    const std::vector<uint32_t>& constantExtents(size_t stage) const { return constantExtents_[stage]; }
+    Program(const pipeline::Shaders& shaders, const pipeline::Variant& variant, Cache& cache);
 
     // `shaders` equal those that it was made for.
     const codegen::Kernel& kernel(KernelKind kind, const pipeline::Shaders& shaders) const {
@@ -39,9 +37,6 @@ public:
 private:
     const codegen::Kernel& compile(KernelKind kind, const pipeline::Shaders& shaders) const;
 
-    pipeline::Variant variant_;
-    pipeline::Linkage linkage_;
-    std::array<std::vector<uint32_t>, pipeline::kStageCount> constantExtents_;
     std::array<std::shared_ptr<LazyKernel>, kKernelKinds> kernels_;
 };
 

@@ -1,7 +1,5 @@
 #include "cpu/queue.h"
 
-#include <utility>
-
 #include "cpu/transfer.h"
 #include "support/deadline.h"
 #include "support/settings.h"
@@ -11,14 +9,13 @@ namespace {
 
 using pipeline::Access;
 
-constexpr size_t kTransientBlock = 256 << 10, kTransientBudget = 4 << 20;
 // Copying a larger buffer takes longer than ending a pass early.
 constexpr size_t kLargestCopiedBuffer = 256 << 10;
 
 }  // namespace
 
 void Queue::draw(const pipeline::DrawState& state, pipeline::Changes changes, const pipeline::DrawCall& call) {
-    drewSinceAllocation_ = true;
+    transients_.noteDraw();
     if (cancelled_ != 0 || debugging(DebugFlag::Null)) return;
     // A draw that writes buffers runs alone, so no recorded draw ever has to be waited for to read one.
     const bool captures = state.capture.vertices != nullptr;
@@ -33,25 +30,8 @@ void Queue::clear(const pipeline::Framebuffer& framebuffer, const pipeline::Clea
 }
 
 pipeline::Transient Queue::allocateTransient(size_t bytes) {
-    if (std::exchange(drewSinceAllocation_, false)) {
-        if (transientBytes_ > kTransientBudget) finish();
-        if (!pass_.isOpen()) {
-            currentTransient_ = transientOffset_ = transientBytes_ = 0;
-            std::erase_if(transients_, [](const auto& block) { return block->size() > 4 * kTransientBudget; });
-        }
-    }
-    bytes = (bytes + 15) & ~size_t{15};
-    if (transientOffset_ != 0 && bytes > transients_[currentTransient_]->size() - transientOffset_) {
-        ++currentTransient_;
-        transientOffset_ = 0;
-    }
-    if (currentTransient_ == transients_.size())
-        transients_.push_back(std::make_shared<Buffer>(std::max(bytes, kTransientBlock)));
-    std::shared_ptr<Buffer>& block = transients_[currentTransient_];
-    if (bytes > block->size()) block = std::make_shared<Buffer>(bytes);
-    const size_t offset = std::exchange(transientOffset_, transientOffset_ + bytes);
-    transientBytes_ += bytes;
-    return {block.get(), offset, block->data() + offset};
+    if (transients_.isOverBudget()) finish();
+    return transients_.allocate(bytes, pass_.isOpen());
 }
 
 std::byte* Queue::access(pipeline::Buffer& anyBuffer, size_t offset, size_t size, Access access) {
@@ -100,7 +80,7 @@ void Queue::finish() {
     if (!pass_.isOpen()) return;
     // A pass that runs out of memory is dropped, and the queue stays usable.
     const std::unique_ptr<Pass, void (*)(Pass*)> closer(&pass_, [](Pass* pass) { pass->close(); });
-    for (Image* image : pass_.sampledImages()) image->prepareForSampling();
+    for (pipeline::Image* image : pass_.sampledImages()) Image::of(*image).prepareForSampling();
     if (cancelled_ != 0) return;
     {
         const Deadline deadline(cancelled_);

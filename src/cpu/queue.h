@@ -1,9 +1,11 @@
 // Collects draws into a pass, and runs that when something needs its results or would disturb it.
 #pragma once
 
-#include "cpu/recorder.h"
+#include "cpu/device.h"
+#include "cpu/pass.h"
 #include "cpu/renderer.h"
-#include "pipeline/device.h"
+#include "pipeline/recording/recorder.h"
+#include "pipeline/recording/transients.h"
 
 namespace tessera::cpu {
 
@@ -27,13 +29,9 @@ private:
 
     uint32_t cancelled_ = 0;
     Pass pass_;
-    Recorder recorder_{pass_, cancelled_};
+    pipeline::Recorder recorder_{pass_, &cancelled_};
     Renderer renderer_;
-
-    // Filled in order, and used again from the first once no draw needs them.
-    std::vector<std::shared_ptr<Buffer>> transients_;
-    size_t currentTransient_ = 0, transientOffset_ = 0, transientBytes_ = 0;
-    bool drewSinceAllocation_ = false;
+    pipeline::Transients transients_{device(), *this};
 };
 
 }  // namespace tessera::cpu

@@ -41,7 +41,7 @@ void Renderer::plan(const Draw& draw, uint32_t drawIndex) {
     for (uint32_t instance = 0; instance < draw.instances && !draw.isCancelled(); ++instance) {
         uint32_t firstId = 0;
         for (uint32_t start = 0, end = 0; start < draw.count; start = end + 1) {
-            end = draw.restarts ? findRestart(draw, start) : draw.count;
+            end = draw.restarts ? findRestart(draw.indices, draw.restartIndex, start, draw.count) : draw.count;
             const uint32_t count = primitiveCount(draw.topology, end - start);
             if (count == 0) continue;
             planStrip({&draw, drawIndex, instance, start, firstId, {draw.topology, end - start, 0, count}}, weight);

@@ -1,8 +1,9 @@
 // How the CPU device divides a framebuffer.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
+
+#include "pipeline/geometry/bounds.h"
 
 namespace tessera::cpu {
 
@@ -19,25 +20,21 @@ struct TilePosition {
     uint32_t x, y, layer;
 };
 
-// Pixels, with the limits included.
-struct Bounds {
-    int32_t left, bottom, right, top;
+using pipeline::Bounds;
 
-    bool empty() const { return left > right || bottom > top; }
-    bool isWholeBlocks() const { return (left | bottom | (right + 1) | (top + 1)) % kLargestBlockSide == 0; }
-    bool operator==(const Bounds&) const = default;
-    Bounds operator&(const Bounds& other) const {
-        return {std::max(left, other.left), std::max(bottom, other.bottom), std::min(right, other.right),
-                std::min(top, other.top)};
-    }
+inline bool isWholeBlocks(const Bounds& area) {
+    return (area.left | area.bottom | (area.right + 1) | (area.top + 1)) % kLargestBlockSide == 0;
+}
 
-    static Bounds ofTile(uint32_t x, uint32_t y) {
-        const auto left = static_cast<int32_t>(x << kTileShift), bottom = static_cast<int32_t>(y << kTileShift);
-        return {left, bottom, left + kTileSize - 1, bottom + kTileSize - 1};
-    }
-    // The tiles that these pixels touch.
-    Bounds tiles() const { return {left >> kTileShift, bottom >> kTileShift, right >> kTileShift, top >> kTileShift}; }
-};
+inline Bounds boundsOfTile(uint32_t x, uint32_t y) {
+    const auto left = static_cast<int32_t>(x << kTileShift), bottom = static_cast<int32_t>(y << kTileShift);
+    return {left, bottom, left + kTileSize - 1, bottom + kTileSize - 1};
+}
+
+// The tiles that these pixels touch.
+inline Bounds tilesOf(const Bounds& area) {
+    return {area.left >> kTileShift, area.bottom >> kTileShift, area.right >> kTileShift, area.top >> kTileShift};
+}
 
 // The pixels that one vector holds: 2x2, 4x2 or 4x4, aligned. Lanes go through its quads row by row.
 struct BlockShape {

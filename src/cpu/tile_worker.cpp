@@ -71,7 +71,7 @@ void TileWorker::render(const Framebuffer& framebuffer, std::span<const Draw* co
 void TileWorker::aim(const Framebuffer& framebuffer, const TilePosition& tile) {
     tile_ = tile;
     stagesDepth_ = false;
-    const Bounds area = Bounds::ofTile(tile.x, tile.y);
+    const Bounds area = boundsOfTile(tile.x, tile.y);
     targets_.x = area.left;
     targets_.y = area.bottom;
     wholeBlock_ = ((uint64_t{1} << lanes_) - 1) * (framebuffer.samples > 1 ? kEverySample : 1);
@@ -116,7 +116,8 @@ void TileWorker::prepareTests(const TestMode& tests) {
 }
 
 void TileWorker::countSamples(const Draw& draw, const PerLane<uint32_t>& counts) const {
-    draw.counters->samplesPassed->add(std::accumulate(counts.begin(), counts.begin() + lanes_, uint64_t{0}));
+    Counter::of(draw.counters->samplesPassed)
+        ->add(std::accumulate(counts.begin(), counts.begin() + lanes_, uint64_t{0}));
 }
 
 void TileWorker::rasterize(const Draw& draw, KernelKind kind, std::span<const Piece* const> pieces) {

@@ -1,9 +1,8 @@
 #include "cpu/transfer.h"
 
-#include <bit>
 #include <cstring>
 
-#include "support/float_mode.h"
+#include "pipeline/clear.h"
 #include "support/function_ref.h"
 #include "support/worker_pool.h"
 
@@ -118,21 +117,6 @@ void exchange(Image& image, const Box& box, const HostTexels& host, Direction di
 
 bool isEmpty(const Box& box) { return box.width <= 0 || box.height <= 0 || box.layers <= 0; }
 
-// Which bits of each word a colour mask writes. Bits that belong to no channel are written too.
-pipeline::TexelBits writtenBits(pipeline::Format format, unsigned channelMask) {
-    const pipeline::TexelLayout layout = layoutOf(format);
-    pipeline::TexelBits bits = {~0u, ~0u, ~0u, ~0u};
-    // Where channels share a field, red comes last and decides.
-    for (unsigned channel = 4; channel-- > 0;) {
-        const pipeline::BitField field = layout.fields[channel];
-        if (field.bits == 0) continue;
-        const uint32_t ofField = ~0u >> (32 - field.bits) << field.offset % 32;
-        uint32_t& word = bits[field.offset / 32];
-        word = (channelMask >> channel & 1) != 0 ? word | ofField : word & ~ofField;
-    }
-    return bits;
-}
-
 }  // namespace
 
 void writeTexels(Image& image, const Box& box, const HostTexels& source) {
@@ -172,34 +156,12 @@ void copyTexels(Image& source, const Box& from, Image& destination, const Box& t
     });
 }
 
-Bounds boundsWithin(const pipeline::Framebuffer& framebuffer, const pipeline::Rect& rect) {
-    const auto last = [](int32_t first, int32_t count, uint32_t limit) {
-        return static_cast<int32_t>(std::clamp<int64_t>(int64_t{first} + count, 0, limit) - 1);
-    };
-    return {std::max(rect.x, 0), std::max(rect.y, 0), last(rect.x, rect.width, framebuffer.width),
-            last(rect.y, rect.height, framebuffer.height)};
-}
-
 void clearFramebuffer(const pipeline::Framebuffer& framebuffer, const pipeline::Clear& clear) {
-    const FloatModeScope floatMode;
-    const Bounds area = boundsWithin(framebuffer, clear.area);
-    if (area.empty()) return;
-    const auto clearPlane = [&](const pipeline::Attachment& attachment, unsigned plane, uint32_t value, uint32_t mask) {
-        for (uint32_t layer = 0; mask != 0 && layer < framebuffer.layers; ++layer)
-            Image::of(*attachment.image).clear(plane, attachment.layer + layer, area, value, mask);
-    };
-    for (unsigned target = 0; target < pipeline::kMaxColorTargets; ++target) {
-        const pipeline::Attachment& color = framebuffer.colors[target];
-        if (color.image == nullptr || clear.colorMasks[target] == 0) continue;
-        const pipeline::TexelBits value = packTexel(color.format, clear.color);
-        const pipeline::TexelBits mask = writtenBits(color.format, clear.colorMasks[target]);
-        for (unsigned plane = 0; plane < layoutOf(color.format).planes(); ++plane)
-            clearPlane(color, plane, value[plane], mask[plane]);
-    }
-    if (const pipeline::Attachment& depth = framebuffer.depth; depth.image != nullptr && clear.clearsDepth)
-        clearPlane(depth, 0, packTexel(depth.format, {std::bit_cast<uint32_t>(clear.depth)})[0], ~0u);
-    if (const pipeline::Attachment& stencil = framebuffer.stencil; stencil.image != nullptr && clear.stencilMask != 0)
-        clearPlane(stencil, layoutOf(stencil.format).stencil.offset / 32, clear.stencil, clear.stencilMask | ~0xffu);
+    forEachClearedPlane(framebuffer, clear, [&](const pipeline::PlaneClear& each) {
+        Image& image = Image::of(*each.attachment.image);
+        for (uint32_t layer = 0; layer < framebuffer.layers; ++layer)
+            image.clear(each.plane, each.attachment.layer + layer, each.area, each.value, each.mask);
+    });
 }
 
 }  // namespace tessera::cpu

@@ -12,7 +12,4 @@ void copyTexels(Image& source, const pipeline::Box& from, Image& destination, co
 
 void clearFramebuffer(const pipeline::Framebuffer& framebuffer, const pipeline::Clear& clear);
 
-// The part of the rectangle that lies in the framebuffer.
-Bounds boundsWithin(const pipeline::Framebuffer& framebuffer, const pipeline::Rect& rect);
-
 }  // namespace tessera::cpu

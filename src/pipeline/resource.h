@@ -1,6 +1,7 @@
 // What draws read and write. A device makes these, a queue reaches their contents, and pending work keeps them alive.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -21,6 +22,11 @@ class Buffer : public Resource {
 public:
     explicit Buffer(size_t size) : size_(size) {}
     size_t size() const { return size_; }
+    // The part of the range that exists, as its offset and size.
+    std::pair<size_t, size_t> intersect(size_t offset, size_t count) const {
+        offset = std::min(offset, size());
+        return {offset, std::min(count, size() - offset)};
+    }
 
 private:
     size_t size_;

@@ -104,7 +104,7 @@ void PieceList::collect(const Grid& grid, const TilePosition& tile) {
                 visit(uint64_t{bin->sequence} << 32 | entry.key, entry);
     };
 
-    const Bounds area = Bounds::ofTile(tile.x, tile.y);
+    const Bounds area = boundsOfTile(tile.x, tile.y);
     large_.clear();
     forEachEntry(grid.regionIndex(tile), [&](uint64_t order, const BinEntry& entry) {
         const auto [left, bottom, right, top] = entry.tiles;
@@ -114,7 +114,7 @@ void PieceList::collect(const Grid& grid, const TilePosition& tile) {
         if (!shape.mayCover(part)) return;
         Piece& piece = large_.emplace_back(LargePiece{order}).piece;
         shape.cut(area, piece);
-        if (part.isWholeBlocks() && shape.covers(part)) piece.facts.flags |= PrimitiveFacts::kSolid;
+        if (isWholeBlocks(part) && shape.covers(part)) piece.facts.flags |= PrimitiveFacts::kSolid;
     });
 
     pieces_.clear();

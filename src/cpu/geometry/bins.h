@@ -67,7 +67,7 @@ public:
 
     // The bounds are inside the framebuffer, and not empty.
     [[gnu::always_inline]] void add(const Shape& shape, uint32_t layer) {
-        const Bounds tiles = shape.bounds.tiles();
+        const Bounds tiles = tilesOf(shape.bounds);
         if (tiles.left != tiles.right || tiles.bottom != tiles.top) return addAcrossTiles(shape, tiles, layer);
         addPiece(shape, {static_cast<uint32_t>(tiles.left), static_cast<uint32_t>(tiles.bottom), layer});
     }
@@ -80,7 +80,7 @@ private:
     [[gnu::always_inline]] void addPiece(const Shape& shape, const TilePosition& tile) {
         Piece* piece = shapes_.allocateArray<Piece>(1);
         prefetchAfter(piece);
-        shape.cut(Bounds::ofTile(tile.x, tile.y), *piece);
+        shape.cut(boundsOfTile(tile.x, tile.y), *piece);
         BinEntry& entry = entries_.emplace_back();
         entry.item = piece;
         entry.key = grid_->tileIndex(tile);

@@ -12,7 +12,7 @@ using namespace pipeline;
 void capture(const Draw& draw, unsigned corners, std::span<const Primitive> primitives, const std::byte* vertices) {
     const CaptureSetup& setup = *draw.capture;
     const VertexLayout& layout = draw.program->linkage().layout;
-    uint64_t next = setup.vertices->value();
+    uint64_t next = Counter::of(setup.vertices)->value();
     const size_t count =
         std::min<uint64_t>(primitives.size(), (setup.capacity - std::min(next, setup.capacity)) / corners);
     for (const Primitive& primitive : primitives.first(count)) {
@@ -23,8 +23,8 @@ void capture(const Draw& draw, unsigned corners, std::span<const Primitive> prim
                             vertex + layout.offsetOf(captured.component), 4);
         }
     }
-    setup.vertices->add(count * corners);
-    if (draw.counters->primitivesCaptured != nullptr) draw.counters->primitivesCaptured->add(count);
+    Counter::of(setup.vertices)->add(count * corners);
+    if (draw.counters->primitivesCaptured != nullptr) Counter::of(draw.counters->primitivesCaptured)->add(count);
 }
 
 }  // namespace
@@ -126,16 +126,11 @@ void GeometryWorker::assembleEmitted(const Batch& batch, const GeometryJob& job,
 void GeometryWorker::deliver(const Batch& batch, PrimitiveKind kind, std::span<const Primitive> primitives,
                              const uint32_t* ids, const ShadedVertices& vertices, Chunk& chunk) {
     const Draw& draw = *batch.draw;
-    if (draw.counters->primitivesGenerated != nullptr) draw.counters->primitivesGenerated->add(primitives.size());
+    if (draw.counters->primitivesGenerated != nullptr)
+        Counter::of(draw.counters->primitivesGenerated)->add(primitives.size());
     if (draw.capture != nullptr) capture(draw, static_cast<unsigned>(kind) + 1, primitives, vertices.data);
-    if (!draw.program->drawsPixels()) return;
-
-    Setup setup(draw, batch.drawIndex, vertices, chunk, stippleCount_);
-    switch (kind) {
-    case PrimitiveKind::Point: return setup.addPoints(primitives, ids);
-    case PrimitiveKind::Line: return setup.addLines(primitives, ids);
-    case PrimitiveKind::Polygon: return setup.addTriangles(primitives, ids);
-    }
+    if (draw.program->drawsPixels())
+        setUp(draw, batch.drawIndex, {kind, primitives, ids, vertices}, chunk, stippleCount_);
 }
 
 }  // namespace tessera::cpu

@@ -1,23 +1,12 @@
 #include "cpu/geometry/vertex_cache.h"
 
-#include <cstring>
 #include <numeric>
 
 namespace tessera::cpu {
 namespace {
 
-template <class Index>
-uint32_t indexAt(const Indices& indices, size_t position) {
-    Index index = 0;
-    std::memcpy(&index, indices.data + position * sizeof index, sizeof index);
-    return index;
-}
-
-// Calls `use` with a value of the indices' type.
-template <class Use>
-auto withIndexType(const Indices& indices, const Use& use) {
-    return indices.bytes == 4 ? use(uint32_t{}) : indices.bytes == 2 ? use(uint16_t{}) : use(uint8_t{});
-}
+using pipeline::indexAt;
+using pipeline::Indices;
 
 void readIndices(const Indices& indices, size_t begin, size_t count, uint32_t* out) {
     const size_t present = std::min(count, indices.available - std::min<size_t>(begin, indices.available));
@@ -28,23 +17,6 @@ void readIndices(const Indices& indices, size_t begin, size_t count, uint32_t* o
 }
 
 }  // namespace
-
-uint32_t findRestart(const Draw& draw, uint32_t begin) {
-    const uint32_t end = std::min(draw.count, draw.indices.available);
-    return withIndexType(draw.indices, [&]<class Index>(Index) {
-        // Whole groups are compared without a branch, which the compiler vectorises.
-        constexpr uint32_t kGroup = 64;
-        uint32_t position = begin;
-        for (; position + kGroup <= end; position += kGroup) {
-            uint32_t found = 0;
-            for (size_t i = 0; i < kGroup; ++i)
-                found |= indexAt<Index>(draw.indices, position + i) == draw.restartIndex ? 1 : 0;
-            if (found != 0) break;
-        }
-        while (position < end && indexAt<Index>(draw.indices, position) != draw.restartIndex) ++position;
-        return position < end ? position : draw.count;
-    });
-}
 
 void VertexCache::gather(const Draw& draw, uint32_t start, const VertexSpan& span) {
     const uint32_t inSpan = span.end - span.begin, count = inSpan + (span.withFirst ? 1 : 0);

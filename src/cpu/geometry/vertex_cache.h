@@ -8,9 +8,6 @@
 
 namespace tessera::cpu {
 
-// The position of the first restart index in [begin, draw.count), or draw.count.
-uint32_t findRestart(const Draw& draw, uint32_t begin);
-
 class VertexCache {
 public:
     // The span's positions count from the draw's position `start`.

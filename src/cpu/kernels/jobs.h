@@ -3,6 +3,7 @@
 
 #include "codegen/compile.h"
 #include "cpu/tile.h"
+#include "pipeline/geometry/assembly.h"
 #include "pipeline/pixel_access.h"
 
 namespace tessera::cpu {
@@ -20,7 +21,7 @@ struct VertexJob {
     const std::byte* emitted;  // where the numbers count a geometry shader's vertices
 };
 
-constexpr unsigned kMostCorners = 6;
+using pipeline::kMostCorners;
 
 // Runs the geometry shader for one primitive in each lane. A lane has room for the most vertices that it may emit.
 struct GeometryJob {

@@ -1,35 +1,35 @@
+// The part of Setup that draws lines.
+#pragma once
+
 #include <cmath>
 
-#include "cpu/geometry/setup.h"
+#include "pipeline/geometry/setup.h"
 
-namespace tessera::cpu {
-namespace {
-
-using namespace pipeline;
+namespace tessera::pipeline {
 
 constexpr float kWidestLine = 1024;
 
-Point transposed(Point point) { return {point.y, point.x}; }
+inline Point transposed(Point point) { return {point.y, point.x}; }
 
 // The first column that a line going in `direction` from this point draws, by the diamond-exit rule. The same function
 // of its end gives the first column that it no longer draws.
-int32_t firstColumn(Point point, int32_t direction) {
+inline int32_t firstColumn(Point point, int32_t direction) {
     const int32_t across = (point.x & (kSubpixels - 1)) - kHalfPixel, up = (point.y & (kSubpixels - 1)) - kHalfPixel;
     const bool inDiamond = std::abs(across) + std::abs(up) < kHalfPixel;
     return (point.x >> kSubpixelBits) + (inDiamond || across * direction <= 0 ? 0 : direction);
 }
 
 // Values that change along (x, y) alone, where the line has come `length` sub-pixels along that unit vector at its end.
-Surface surfaceAlong(const Corner& from, const Corner& to, float x, float y, float length) {
+inline Surface surfaceAlong(const Corner& from, const Corner& to, float x, float y, float length) {
     const PlaneValues perPixel = (to.values - from.values) * (kSubpixels / length);
     return {from.at, perPixel * x, perPixel * y, from.values};
 }
 
-}  // namespace
-
 // Calls `draw` for each run of the `length` steps that the stipple shows.
-void Setup::forEachDash(int32_t length, FunctionRef<void(int32_t begin, int32_t end)> draw) {
-    const RasterState& state = raster_.state;
+template <class Sink>
+template <class Draw>
+void Setup<Sink>::forEachDash(int32_t length, const Draw& draw) {
+    const RasterState& state = in_.raster.state;
     if (!state.lineStippled) return draw(0, length);
     const uint32_t factor = std::max<uint32_t>(state.lineStippleFactor, 1);
     int32_t begin = 0;
@@ -42,12 +42,13 @@ void Setup::forEachDash(int32_t length, FunctionRef<void(int32_t begin, int32_t 
 }
 
 // A parallelogram: a whole number of pixels in each of a range of columns. A steep line has x and y exchanged.
-void Setup::drawAliasedLine(const Corner& from, const Corner& to) {
+template <class Sink>
+void Setup<Sink>::drawAliasedLine(const Corner& from, const Corner& to) {
     const bool steep = std::abs(to.at.y - from.at.y) > std::abs(to.at.x - from.at.x);
     const auto oriented = [&](Point point) { return steep ? transposed(point) : point; };
     const Point start = oriented(from.at), end = oriented(to.at);
     const int32_t half =
-        static_cast<int32_t>(std::clamp(raster_.state.lineWidth + 0.5f, 1.0f, kWidestLine)) * kHalfPixel;
+        static_cast<int32_t>(std::clamp(in_.raster.state.lineWidth + 0.5f, 1.0f, kWidestLine)) * kHalfPixel;
     const int32_t direction = end.x > start.x ? 1 : -1, toLowestRow = half - kHalfPixel;
     const int32_t first = firstColumn({start.x, start.y - toLowestRow}, direction);
     const int32_t columns = (firstColumn({end.x, end.y - toLowestRow}, direction) - first) * direction;
@@ -59,23 +60,25 @@ void Setup::drawAliasedLine(const Corner& from, const Corner& to) {
         return Edge::between(oriented({a.x, a.y + shift}), oriented({b.x, b.y + shift}));
     };
     const std::array<Edge, 3> edges = {side(left, right, -half), side(right, left, half), Edge()};
-    const PrimitiveFacts facts =
+    const Record facts =
         record(surfaceAlong(from, to, steep ? 0 : 1, steep ? 1 : 0, static_cast<float>(end.x - start.x)));
     const int32_t lowest = (std::min(start.y, end.y) - half - kHalfPixel) >> kSubpixelBits;
     const int32_t highest = (std::max(start.y, end.y) + half) >> kSubpixelBits;
     forEachDash(columns, [&](int32_t begin, int32_t stop) {
         const auto [low, high] = std::minmax({first + begin * direction, first + (stop - 1) * direction});
-        emit(edges, (steep ? Bounds{lowest, low, highest, high} : Bounds{low, lowest, high, highest}) & raster_.scissor,
+        emit(edges,
+             (steep ? Bounds{lowest, low, highest, high} : Bounds{low, lowest, high, highest}) & in_.raster.scissor,
              facts);
     });
 }
 
 // Multisampled or smooth. A smooth one grows by half a pixel all round, across which its coverage falls to zero.
-void Setup::drawRectangularLine(const Corner& from, const Corner& to) {
+template <class Sink>
+void Setup<Sink>::drawRectangularLine(const Corner& from, const Corner& to) {
     const auto runX = static_cast<float>(to.at.x - from.at.x), runY = static_cast<float>(to.at.y - from.at.y);
     const float subpixels = std::sqrt(runX * runX + runY * runY), length = subpixels / kSubpixels;
-    const float x = runX / subpixels, y = runY / subpixels, fringe = perSample_ ? 0 : 0.5f;
-    const float half = std::clamp(raster_.state.lineWidth, 1.0f, kWidestLine) / 2 + fringe;
+    const float x = runX / subpixels, y = runY / subpixels, fringe = in_.perSample ? 0 : 0.5f;
+    const float half = std::clamp(in_.raster.state.lineWidth, 1.0f, kWidestLine) / 2 + fringe;
     const Surface surface = surfaceAlong(from, to, x, y, subpixels);
     const auto pointAt = [&](float along, float across) {
         return Point{from.at.x + static_cast<int32_t>(std::rint((along * x - across * y) * kSubpixels)),
@@ -90,29 +93,26 @@ void Setup::drawRectangularLine(const Corner& from, const Corner& to) {
     });
 }
 
-void Setup::drawLine(const Corner& from, const Corner& to) {
+template <class Sink>
+void Setup<Sink>::drawLine(const Corner& from, const Corner& to) {
     if (from.at.x == to.at.x && from.at.y == to.at.y) return;
-    if (perSample_ || raster_.state.lineSmooth)
+    if (in_.perSample || in_.raster.state.lineSmooth)
         drawRectangularLine(from, to);
     else
         drawAliasedLine(from, to);
 }
 
-void Setup::addLines(std::span<const Primitive> primitives, const uint32_t* ids) {
-    for (size_t i = 0; i < primitives.size(); ++i) {
-        const auto& slots = primitives[i].corners;
-        if (primitives[i].begins) stippleCount_ = 0;
-        const uint32_t first = vertices_.outcodes[slots[0]], second = vertices_.outcodes[slots[1]];
-        if ((first & second & ~outcode::kGuardBand) != 0) continue;
-        begin({slots[0], slots[1], slots[0], primitives[i].provoking}, ids[i], primitive_flag::kFrontFacing);
+template <class Sink>
+void Setup<Sink>::addLine(const Primitive& primitive, uint32_t id) {
+    const std::array<uint32_t, 2> slots = {primitive.corners[0], primitive.corners[1]};
+    if (primitive.begins) stippleCount_ = 0;
+    const uint32_t first = in_.vertices.outcodes[slots[0]], second = in_.vertices.outcodes[slots[1]];
+    if ((first & second & ~outcode::kGuardBand) != 0) return;
+    begin({slots[0], slots[1], slots[0], primitive.provoking}, id, primitive_flag::kFrontFacing);
 
-        if ((first | second) == 0) {
-            drawLine(Corner::of(header(slots[0]), 0), Corner::of(header(slots[1]), 1));
-        } else if (const Outline ends = clip(draw_, vertices_, std::span(slots).first(2), 0, first | second);
-                   ends.count == 2) {
-            drawLine(ends.corners[0], ends.corners[1]);
-        }
-    }
+    if ((first | second) == 0) return drawLine(Corner::of(header(slots[0]), 0), Corner::of(header(slots[1]), 1));
+    const Outline& ends = sink_.clipper().clip(in_, slots, 0, first | second);
+    if (ends.count == 2) drawLine(ends.corners[0], ends.corners[1]);
 }
 
-}  // namespace tessera::cpu
+}  // namespace tessera::pipeline

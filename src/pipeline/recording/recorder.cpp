@@ -1,17 +1,14 @@
-#include "cpu/recorder.h"
+#include "pipeline/recording/recorder.h"
 
 #include <bit>
 #include <cmath>
 #include <cstring>
 #include <utility>
 
-#include "cpu/transfer.h"
 #include "support/float_mode.h"
 
-namespace tessera::cpu {
+namespace tessera::pipeline {
 namespace {
-
-using namespace pipeline;
 
 // The pixels whose centres it holds.
 Bounds pixelsOf(const Viewport& viewport) {
@@ -55,7 +52,7 @@ bool Recorder::record(const DrawState& state, Changes changes, const DrawCall& c
     const FloatModeScope floatMode;
     if (changed(Changes::kShaders)) recordShaders(state);
     if (changed(Changes::kRaster | Changes::kFramebuffer)) recordRaster(state);
-    if (changed(Changes::kOutput)) draw_.bindings.output = pass_.arena().copy(describeOutput(state.output));
+    if (changed(Changes::kOutput)) draw_.bindings.output = pass_.onDevice(pass_.copy(describeOutput(state.output)));
     if (changed(Changes::kCounting)) recordCounting(state);
 
     const Shader* geometry = draw_.geometryShader();
@@ -77,7 +74,7 @@ bool Recorder::record(const DrawState& state, Changes changes, const DrawCall& c
     const uint8_t writes = attachmentsWrittenBy(*program_);
     if (pass_.conflictsWith(sampledAttachments_, writes)) return false;
     if (program_->drawsPixels() || draw_.capture != nullptr || draw_.counters->primitivesGenerated != nullptr)
-        pass_.add(draw_, sampledAttachments_, writes);
+        pass_.add(draw_, call, sampledAttachments_, writes);
     lastState_ = &state;
     return true;
 }
@@ -97,23 +94,22 @@ void Recorder::recordShaders(const DrawState& state) {
 void Recorder::recordRaster(const DrawState& state) {
     const Framebuffer& framebuffer = state.framebuffer;
     const Bounds scissor = boundsWithin(framebuffer, state.raster.scissor);
-    draw_.raster =
-        new (pass_.arena().allocateArray<RasterSetup>(1)) RasterSetup{state.raster,
-                                                                      describeRaster(state.raster, framebuffer),
-                                                                      scissor,
-                                                                      pixelsOf(state.raster.viewport) & scissor,
-                                                                      framebuffer.depth.format,
-                                                                      framebuffer.layers};
-    draw_.bindings.raster = &draw_.raster->constants;
+    draw_.raster = new (pass_.allocateArray<RasterSetup>(1)) RasterSetup{state.raster,
+                                                                         describeRaster(state.raster, framebuffer),
+                                                                         scissor,
+                                                                         pixelsOf(state.raster.viewport) & scissor,
+                                                                         framebuffer.depth.format,
+                                                                         framebuffer.layers};
+    draw_.bindings.raster = pass_.onDevice(&draw_.raster->constants);
 }
 
 void Recorder::recordCounting(const DrawState& state) {
-    const auto kept = [&](pipeline::Counter* counter) {
+    const auto kept = [&](Counter* counter) {
         if (counter != nullptr) pass_.keep(*counter);
-        return Counter::of(counter);
+        return counter;
     };
     const QueryState& queries = state.queries;
-    draw_.counters = pass_.arena().copy(
+    draw_.counters = pass_.copy(
         Counters{kept(queries.samplesPassed), kept(queries.primitivesGenerated), kept(queries.primitivesCaptured)});
 
     const CaptureState& capture = state.capture;
@@ -127,16 +123,14 @@ void Recorder::recordCounting(const DrawState& state) {
             const BufferRange& range = capture.buffers[i];
             size_t room = 0;
             if (range.buffer != nullptr) {
-                Buffer& buffer = Buffer::of(*range.buffer);
-                const auto [offset, size] = buffer.intersect(range.offset, range.size);
-                setup.buffers[i] = pass_.keep(buffer) + offset;
-                buffer.noteWriteUpTo(offset + size);
+                const auto [offset, size] = range.buffer->intersect(range.offset, range.size);
+                setup.buffers[i] = pass_.keepForWriting(*range.buffer, offset + size) + offset;
                 room = size;
             }
             setup.capacity = std::min<uint64_t>(setup.capacity, room / capture.strides[i]);
         }
         for (const CapturedComponent& each : capture.components) captured.set(each.component);
-        draw_.capture = pass_.arena().copy(setup);
+        draw_.capture = pass_.copy(setup);
     }
     specialize(variant_.captured, captured);
 }
@@ -145,16 +139,17 @@ void Recorder::recordAttributes(const DrawState& state) {
     const int edgeFlag = variant_.modes.vertex.edgeFlags ? state.raster.edgeFlagAttribute : -1;
     uint32_t slots = shaderAttributes_ | (edgeFlag >= 0 ? 1u << edgeFlag : 0);
     specialize(variant_.attributes, std::popcount(slots));
-    auto* record = pass_.arena().allocateArray<AttributeRecord>(variant_.attributes.size());
-    draw_.bindings.attributes = record;
+    auto* record = pass_.allocateArray<AttributeRecord>(variant_.attributes.size());
+    draw_.bindings.attributes = pass_.onDevice(record);
     for (AttributeKey& key : variant_.attributes) {
         const int slot = std::countr_zero(slots);
         slots &= slots - 1;
         const VertexAttribute& attribute = state.attributes[slot];
         const bool isArray = attribute.mode.type != AttributeType::Constant;
-        const std::byte* storage =
-            isArray && attribute.buffer != nullptr ? pass_.keep(Buffer::of(*attribute.buffer)) : nullptr;
-        *record++ = {describeAttribute(attribute, storage), attribute.divisor};
+        const std::byte* storage = isArray && attribute.buffer != nullptr ? pass_.keep(*attribute.buffer) : nullptr;
+        *record = {describeAttribute(attribute, storage), attribute.divisor};
+        if (record->stream.count == 0) record->stream.data = pass_.zeros();
+        ++record;
         specialize(key, {static_cast<uint8_t>(slot), isArray ? attribute.mode : AttributeMode(),
                          isArray && attribute.divisor != 0, slot == edgeFlag});
     }
@@ -164,8 +159,8 @@ void Recorder::recordTextures(const DrawState& state, size_t stage) {
     std::vector<SamplerKey>& keys = variant_.samplers[stage];
     const Shader* shader = draw_.shaders[stage];
     specialize(keys, shader != nullptr ? shader->usage().textures.size() : 0);
-    auto* descriptors = pass_.arena().allocateArray<TextureDescriptor>(keys.size());
-    draw_.bindings.stages[stage].textures = descriptors;
+    auto* descriptors = pass_.allocateArray<TextureDescriptor>(keys.size());
+    draw_.bindings.stages[stage].textures = pass_.onDevice(descriptors);
     for (size_t i = 0; i < keys.size(); ++i) {
         const TextureBinding& binding = state.textures[shader->usage().textures[i]];
         specialize(keys[i], samplerKey(binding));
@@ -176,14 +171,13 @@ void Recorder::recordTextures(const DrawState& state, size_t stage) {
             descriptor.texelCount = static_cast<int32_t>(texels.size / layoutOf(binding.mode.format).bytes);
         } else if (binding.mode.kind != TextureKind::None && binding.chain != nullptr) {
             sampledAttachments_ |= pass_.keep(*binding.chain);
+            descriptor.levels = pass_.levelsOf(*binding.chain);
         }
     }
 }
 
 void Recorder::findProgram() {
-    program_ = Program::find(draw_.shaders, variant_);
-    pass_.keep(program_);
-    draw_.program = program_.get();
+    program_ = &pass_.useProgram(draw_.shaders, variant_);
     variantChanged_ = false;
 }
 
@@ -191,15 +185,16 @@ void Recorder::findProgram() {
 ConstantView Recorder::viewOf(const ConstantBlock& block, size_t extent) {
     std::span<const std::byte> bytes = block.host;
     if (bytes.empty() && block.range.buffer != nullptr) {
-        Buffer& buffer = Buffer::of(*block.range.buffer);
+        Buffer& buffer = *block.range.buffer;
         const auto [offset, size] = buffer.intersect(block.range.offset, block.range.size);
-        bytes = {pass_.keep(buffer) + offset, size};
-        if (size >= extent) return {bytes.data(), static_cast<uint32_t>(size)};
+        const std::byte* storage = pass_.keep(buffer);
+        if (size >= extent) return {storage + offset, static_cast<uint32_t>(size)};
+        bytes = {pass_.readOnHost(buffer) + offset, size};
     }
     const size_t readable = std::max({bytes.size(), extent, size_t{16}});
-    std::byte* copy = pass_.arena().allocate(readable);
+    std::byte* copy = pass_.allocate(readable);
     std::fill(std::copy(bytes.begin(), bytes.end(), copy), copy + readable, std::byte{0});
-    return {copy, static_cast<uint32_t>(bytes.size())};
+    return {pass_.onDevice(copy), static_cast<uint32_t>(bytes.size())};
 }
 
 void Recorder::recordConstants(const DrawState& state, uint64_t changedBlocks) {
@@ -207,8 +202,8 @@ void Recorder::recordConstants(const DrawState& state, uint64_t changedBlocks) {
     for (size_t stage = 0; stage < kStageCount && changedBlocks != 0; ++stage) {
         if (draw_.shaders[stage] == nullptr) continue;
         const std::vector<uint8_t>& used = draw_.shaders[stage]->usage().constantBlocks;
-        auto* views = pass_.arena().allocateArray<ConstantView>(used.size());
-        draw_.bindings.stages[stage].constants = views;
+        auto* views = pass_.allocateArray<ConstantView>(used.size());
+        draw_.bindings.stages[stage].constants = pass_.onDevice(views);
         for (size_t i = 0; i < used.size(); ++i) {
             const uint64_t bit = uint64_t{1} << used[i];
             const size_t extent = program_->constantExtents(stage)[i];
@@ -226,7 +221,7 @@ void Recorder::recordConstants(const DrawState& state, uint64_t changedBlocks) {
 void Recorder::recordCall(const DrawCall& call) {
     draw_.indices = {nullptr, 0, call.indexBytes};
     if (call.indexBytes != 0 && call.indices != nullptr) {
-        Buffer& buffer = Buffer::of(*call.indices);
+        Buffer& buffer = *call.indices;
         const auto [offset, size] = buffer.intersect(call.indexOffset, size_t{call.count} * call.indexBytes);
         draw_.indices.data = pass_.keep(buffer) + offset;
         draw_.indices.available = static_cast<uint32_t>(size / call.indexBytes);
@@ -240,4 +235,4 @@ void Recorder::recordCall(const DrawCall& call) {
     draw_.topology = call.topology;
 }
 
-}  // namespace tessera::cpu
+}  // namespace tessera::pipeline

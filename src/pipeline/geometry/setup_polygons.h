@@ -1,16 +1,16 @@
+// The part of Setup that draws polygons.
+#pragma once
+
 #include <cmath>
 
-#include "cpu/geometry/setup.h"
+#include "pipeline/geometry/setup.h"
 
-namespace tessera::cpu {
-namespace {
-
-using namespace pipeline;
+namespace tessera::pipeline {
 
 constexpr uint32_t kNeedsClipping = ~outcode::kSides;
 
 // Twice the area; positive if counterclockwise.
-int64_t areaOf(Point a, Point b, Point c) {
+inline int64_t areaOf(Point a, Point b, Point c) {
     return int64_t{b.x - a.x} * (c.y - a.y) - int64_t{c.x - a.x} * (b.y - a.y);
 }
 
@@ -22,10 +22,10 @@ int64_t areaOf(Point a, Point b, Point c) {
             toC * distance(a.at.x, b.at.x) - toB * distance(a.at.x, c.at.x), a.values};
 }
 
-Point lowest(Point a, Point b, Point c) {
+inline Point lowest(Point a, Point b, Point c) {
     return {std::min(std::min(a.x, b.x), c.x), std::min(std::min(a.y, b.y), c.y)};
 }
-Point highest(Point a, Point b, Point c) {
+inline Point highest(Point a, Point b, Point c) {
     return {std::max(std::max(a.x, b.x), c.x), std::max(std::max(a.y, b.y), c.y)};
 }
 
@@ -34,49 +34,34 @@ Point highest(Point a, Point b, Point c) {
     return {Edge::between(a, b), Edge::between(b, c), Edge::between(c, a)};
 }
 
-float largestDepth(const Corner& a, const Corner& b, const Corner& c) {
+inline float largestDepth(const Corner& a, const Corner& b, const Corner& c) {
     return std::max(std::max(std::abs(a.values[kDepth]), std::abs(b.values[kDepth])), std::abs(c.values[kDepth]));
 }
 
-}  // namespace
-
-Setup::Setup(const Draw& draw, uint32_t drawIndex, const ShadedVertices& vertices, Chunk& chunk, uint32_t& stippleCount)
-    : draw_(draw),
-      raster_(*draw.raster),
-      layout_(draw.program->linkage().layout),
-      drawIndex_(drawIndex),
-      vertices_(vertices),
-      chunk_(chunk),
-      stippleCount_(stippleCount),
-      perSample_(draw.program->modes().tests.perSample),
-      shades_(draw.program->linkage().shades),
-      smooth_(draw.program->modes().fragment.smooth),
-      frontIsClockwise_(raster_.state.frontIsClockwise != raster_.state.flipY),
-      culls_{raster_.state.cullFront, raster_.state.cullBack} {
-    if (frontIsClockwise_) std::swap(culls_[0], culls_[1]);
-}
-
-float Setup::depthOffset(const Surface& surface, float largestDepth) const {
+template <class Sink>
+float Setup<Sink>::depthOffset(const Surface& surface, float largestDepth) const {
     // Depth is computed in floats, whose steps just below one are as wide as those of 24 bits.
-    float resolution = raster_.depthFormat.packing == Packing::Bits16 ? 0x1p-15f : 0x1p-23f;
-    if (raster_.depthFormat.encoding == Encoding::Float)
+    float resolution = in_.raster.depthFormat.packing == Packing::Bits16 ? 0x1p-15f : 0x1p-23f;
+    if (in_.raster.depthFormat.encoding == Encoding::Float)
         resolution *= std::bit_cast<float>(std::bit_cast<uint32_t>(largestDepth) & 0x7f800000);
     const float slope = std::max(std::abs(surface.perX[kDepth]), std::abs(surface.perY[kDepth]));
-    return slope * raster_.state.offsetFactor + resolution * raster_.state.offsetUnits;
+    return slope * in_.raster.state.offsetFactor + resolution * in_.raster.state.offsetUnits;
 }
 
-[[gnu::always_inline]] inline void Setup::fillTriangle(const Corner& a, const Corner& b, const Corner& c, int64_t area,
-                                                       const Bounds& bounds) {
+template <class Sink>
+[[gnu::always_inline]] inline void Setup<Sink>::fillTriangle(const Corner& a, const Corner& b, const Corner& c,
+                                                             int64_t area, const Bounds& bounds) {
     Surface surface = surfaceThrough(a, b, c, area);
-    if (raster_.state.offsetEnabled[static_cast<size_t>(FillMode::Fill)])
+    if (in_.raster.state.offsetEnabled[static_cast<size_t>(FillMode::Fill)])
         surface.values += PlaneValues{0, 0, 0, depthOffset(surface, largestDepth(a, b, c))};
     emit(edgesOf(a.at, b.at, c.at, area), bounds, record(surface));
 }
 
 // An edge on the outline moves out by half a pixel, and coverage falls from one to zero across it.
-void Setup::fillSmoothTriangle(std::array<Corner, 3> corners, int64_t area, uint32_t edges) {
+template <class Sink>
+void Setup<Sink>::fillSmoothTriangle(std::array<Corner, 3> corners, int64_t area, uint32_t edges) {
     Surface surface = surfaceThrough(corners[0], corners[1], corners[2], area);
-    if (raster_.state.offsetEnabled[static_cast<size_t>(FillMode::Fill)])
+    if (in_.raster.state.offsetEnabled[static_cast<size_t>(FillMode::Fill)])
         surface.values[kDepth] += depthOffset(surface, largestDepth(corners[0], corners[1], corners[2]));
     Surface smoothing = {corners[0].at, {}, {}, PlaneValues{1, 1, 1, 1}};
     std::array<Edge, 3> limits;
@@ -94,33 +79,37 @@ void Setup::fillSmoothTriangle(std::array<Corner, 3> corners, int64_t area, uint
     const Bounds tight = samplesWithin(lowest(corners[0].at, corners[1].at, corners[2].at),
                                        highest(corners[0].at, corners[1].at, corners[2].at));
     const Bounds grown = {tight.left - 1, tight.bottom - 1, tight.right + 1, tight.top + 1};
-    emit(limits, grown & raster_.viewport, record(surface, &smoothing));
+    emit(limits, grown & in_.raster.viewport, record(surface, &smoothing));
 }
 
-void Setup::fillConvex(std::span<const Point> counterclockwise, const PrimitiveFacts& facts) {
+template <class Sink>
+void Setup<Sink>::fillConvex(std::span<const Point> counterclockwise, const Record& facts) {
     for (size_t i = 2; i < counterclockwise.size(); ++i) {
         const Point a = counterclockwise[0], b = counterclockwise[i - 1], c = counterclockwise[i];
         if (areaOf(a, b, c) > 0)
-            emit(edgesOf(a, b, c, 1), samplesWithin(lowest(a, b, c), highest(a, b, c)) & raster_.scissor, facts);
+            emit(edgesOf(a, b, c, 1), samplesWithin(lowest(a, b, c), highest(a, b, c)) & in_.raster.scissor, facts);
     }
 }
 
-uint32_t Setup::visibleEdges(const Primitive& primitive) const {
+template <class Sink>
+uint32_t Setup<Sink>::visibleEdges(const Primitive& primitive) const {
     uint32_t edges = primitive.edges;
-    const Topology topology = draw_.topology;
+    const Topology topology = in_.topology;
     if (topology != Topology::Triangles && topology != Topology::Quads && topology != Topology::Polygon) return edges;
     for (unsigned i = 0; i < 3; ++i)
-        if (componentOf(layout_, source_.vertices[i], varying::kEdgeFlag, 1.0f) == 0) edges &= ~(1u << i);
+        if (in_.component(source_.slots[i], varying::kEdgeFlag, 1.0f) == 0) edges &= ~(1u << i);
     return edges;
 }
 
-// The general way, for a triangle that is clipped, smooth or not filled.
-void Setup::addOutline(const Primitive& primitive, uint32_t id, uint32_t outcodes) {
-    const auto& slots = primitive.corners;
+template <class Sink>
+void Setup<Sink>::addOutline(const Primitive& primitive, uint32_t id) {
+    if (primitive.begins) stippleCount_ = 0;
+    const auto [any, isOutside] = classify(primitive);
+    if (isOutside) return;
+    const std::array<uint32_t, 3> slots = {primitive.corners[0], primitive.corners[1], primitive.corners[2]};
     begin({slots[0], slots[1], slots[2], primitive.provoking}, id, 0);
 
-    Outline outline =
-        clip(draw_, vertices_, std::span(slots).first(3), visibleEdges(primitive), outcodes & kNeedsClipping);
+    Outline& outline = sink_.clipper().clip(in_, slots, visibleEdges(primitive), any & kNeedsClipping);
     const auto& corners = outline.corners;
     const auto fanArea = [&](unsigned i) { return areaOf(corners[0].at, corners[i - 1].at, corners[i].at); };
     int64_t area = 0;
@@ -133,7 +122,7 @@ void Setup::addOutline(const Primitive& primitive, uint32_t id, uint32_t outcode
     const int64_t winding = area != 0 ? area : frontIsClockwise_ ? 1 : -1;
     if (outline.count < 3 || isCulled(winding)) return;
     source_.flags = facing(winding);
-    const FillMode fill = raster_.state.fill[source_.flags != 0 ? 0 : 1];
+    const FillMode fill = in_.raster.state.fill[source_.flags != 0 ? 0 : 1];
 
     if (fill == FillMode::Fill) {
         source_.flags |= primitive_flag::kFilledPolygon;
@@ -142,54 +131,49 @@ void Setup::addOutline(const Primitive& primitive, uint32_t id, uint32_t outcode
             if (fanArea(i) == 0 || (fanArea(i) < 0) != (area < 0)) continue;
             const uint32_t edges = (i == 2 ? outline.edges & 1 : 0) | (outline.edges >> (i - 1) & 1) << 1 |
                                    (i + 1 == outline.count ? outline.edges >> i & 1 : 0) << 2;
-            if (smooth_ && raster_.state.polygonSmooth)
+            if (in_.smooth && in_.raster.state.polygonSmooth)
                 fillSmoothTriangle({a, b, c}, fanArea(i), edges);
             else
                 fillTriangle(a, b, c, fanArea(i),
-                             samplesWithin(lowest(a.at, b.at, c.at), highest(a.at, b.at, c.at)) & raster_.viewport);
+                             samplesWithin(lowest(a.at, b.at, c.at), highest(a.at, b.at, c.at)) & in_.raster.viewport);
         }
         return;
     }
 
-    if (raster_.state.offsetEnabled[static_cast<size_t>(fill)] && fanArea(largest) != 0) {
+    if (in_.raster.state.offsetEnabled[static_cast<size_t>(fill)] && fanArea(largest) != 0) {
         const Corner &a = corners[0], &b = corners[largest - 1], &c = corners[largest];
         const float offset = depthOffset(surfaceThrough(a, b, c, fanArea(largest)), largestDepth(a, b, c));
         for (unsigned i = 0; i < outline.count; ++i) outline.corners[i].values[kDepth] += offset;
     }
-    if (primitive.begins) stippleCount_ = 0;
-    const Source polygon = source_;
+    const SourcePrimitive polygon = source_;
     for (unsigned i = 0; i < outline.count; ++i) {
         if ((outline.edges >> i & 1) == 0) continue;
         const int vertex = outline.vertices[i];
         if (fill == FillMode::Line)
             drawLine(corners[i], corners[(i + 1) % outline.count]);
-        else if (vertex >= 0 && vertices_.outcodes[slots[vertex]] == 0)
-            drawPoint(polygon.vertices[vertex], corners[i]);
+        else if (vertex >= 0 && in_.vertices.outcodes[slots[vertex]] == 0)
+            drawPoint(slots[vertex], corners[i]);
         source_ = polygon;
     }
 }
 
-void Setup::addTriangles(std::span<const Primitive> primitives, const uint32_t* ids) {
-    const bool plain = !smooth_ && raster_.state.fill == std::array{FillMode::Fill, FillMode::Fill};
-    for (size_t i = 0; i < primitives.size(); ++i) {
-        const auto& slots = primitives[i].corners;
-        const uint32_t* outcodes = vertices_.outcodes;
-        const uint32_t any = outcodes[slots[0]] | outcodes[slots[1]] | outcodes[slots[2]];
-        if ((outcodes[slots[0]] & outcodes[slots[1]] & outcodes[slots[2]] & ~outcode::kGuardBand) != 0) continue;
-        if ((any & kNeedsClipping) != 0 || !plain) {
-            addOutline(primitives[i], ids[i], any);
-            continue;
-        }
-        const Corner a = Corner::of(header(slots[0]), 0), b = Corner::of(header(slots[1]), 1),
-                     c = Corner::of(header(slots[2]), 2);
-        const int64_t area = areaOf(a.at, b.at, c.at);
-        if (isCulled(area)) continue;
-        const Bounds bounds = samplesWithin(lowest(a.at, b.at, c.at), highest(a.at, b.at, c.at)) & raster_.viewport;
-        if (bounds.empty()) continue;
-        begin({slots[0], slots[1], slots[2], primitives[i].provoking}, ids[i],
-              facing(area) | primitive_flag::kFilledPolygon);
-        fillTriangle(a, b, c, area, bounds);
-    }
+template <class Sink>
+[[gnu::always_inline]] inline bool Setup<Sink>::addIfPlain(const Primitive& primitive, uint32_t id) {
+    if (!plain_) return false;
+    const auto [any, isOutside] = classify(primitive);
+    if (isOutside) return true;
+    if ((any & kNeedsClipping) != 0) return false;
+
+    const auto& slots = primitive.corners;
+    const Corner a = Corner::of(header(slots[0]), 0), b = Corner::of(header(slots[1]), 1),
+                 c = Corner::of(header(slots[2]), 2);
+    const int64_t area = areaOf(a.at, b.at, c.at);
+    if (isCulled(area)) return true;
+    const Bounds bounds = samplesWithin(lowest(a.at, b.at, c.at), highest(a.at, b.at, c.at)) & in_.raster.viewport;
+    if (bounds.empty()) return true;
+    begin({slots[0], slots[1], slots[2], primitive.provoking}, id, facing(area) | primitive_flag::kFilledPolygon);
+    fillTriangle(a, b, c, area, bounds);
+    return true;
 }
 
-}  // namespace tessera::cpu
+}  // namespace tessera::pipeline

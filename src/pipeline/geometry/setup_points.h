@@ -1,16 +1,16 @@
+// The part of Setup that draws points.
+#pragma once
+
 #include <cmath>
 
-#include "cpu/geometry/setup.h"
+#include "pipeline/geometry/setup.h"
 
-namespace tessera::cpu {
-namespace {
-
-using namespace pipeline;
+namespace tessera::pipeline {
 
 constexpr float kLargestPoint = 2048;
 
 // A multisampled point is round: a polygon of sixteen sides stands for it.
-std::array<Point, 16> circleAround(Point center, float radius) {
+inline std::array<Point, 16> circleAround(Point center, float radius) {
     constexpr std::array<float, 5> kCosines = {1, 0.92387953f, 0.70710678f, 0.38268343f, 0};
     constexpr float kToEqualArea = 1.0130f;
     std::array<Point, 16> corners;
@@ -23,24 +23,23 @@ std::array<Point, 16> circleAround(Point center, float radius) {
     return corners;
 }
 
-}  // namespace
-
-void Setup::drawPoint(const std::byte* vertex, Corner center) {
-    const RasterState& state = raster_.state;
+template <class Sink>
+void Setup<Sink>::drawPoint(uint32_t slot, Corner center) {
+    const RasterState& state = in_.raster.state;
     const float asked =
-        state.shaderPointSize ? componentOf(layout_, vertex, varying::kPointSize, state.pointSize) : state.pointSize;
+        state.shaderPointSize ? in_.component(slot, varying::kPointSize, state.pointSize) : state.pointSize;
     // In this order, so that a NaN becomes the smallest size.
     float size =
         std::min(std::max(1.0f, std::min(std::max(state.minPointSize, asked), state.maxPointSize)), kLargestPoint);
-    const bool smooth = smooth_ && state.pointSmooth && !state.pointSprite;
-    if (!state.pointSprite && !smooth && !perSample_) {
+    const bool smooth = in_.smooth && state.pointSmooth && !state.pointSprite;
+    if (!state.pointSprite && !smooth && !in_.perSample) {
         size = std::floor(size + 0.5f);
         const int32_t toCorner = static_cast<int32_t>(size) % 2 == 0 ? kHalfPixel : 0;
         const auto snapped = [&](int32_t at) { return ((at + toCorner) & -kSubpixels) + kHalfPixel - toCorner; };
         center.at = {snapped(center.at.x), snapped(center.at.y)};
     }
 
-    source_.vertices[0] = source_.vertices[1] = source_.vertices[2] = vertex;
+    source_.slots[0] = source_.slots[1] = source_.slots[2] = slot;
     source_.flags |= primitive_flag::kPoint | (smooth ? primitive_flag::kRound : 0);
     const float q = center.values[kInverseW], step = q / size;
     const Surface surface = {center.at, PlaneValues{step, 0, 0, 0},
@@ -48,25 +47,24 @@ void Setup::drawPoint(const std::byte* vertex, Corner center) {
                              PlaneValues{q / 2, q / 2, q, center.values[kDepth]}};
     const Surface disc = {center.at, PlaneValues{1, 0, 0, 0}, PlaneValues{0, 1, 0, 0},
                           PlaneValues{0, 0, size / 2 + 0.5f, 0}};
-    const PrimitiveFacts facts = record(surface, smooth ? &disc : nullptr);
+    const Record facts = record(surface, smooth ? &disc : nullptr);
 
     const int32_t half = static_cast<int32_t>(size * kHalfPixel) + (smooth ? kHalfPixel : 0);
     const Point low = {center.at.x - half, center.at.y - half}, high = {center.at.x + half, center.at.y + half};
-    if (!perSample_)
-        emit({}, samplesWithin(low, high) & raster_.scissor, facts);
+    if (!in_.perSample)
+        emit({}, samplesWithin(low, high) & in_.raster.scissor, facts);
     else if (state.pointSprite)
         fillConvex(std::array{low, Point{high.x, low.y}, high, Point{low.x, high.y}}, facts);
     else
         fillConvex(circleAround(center.at, static_cast<float>(half)), facts);
 }
 
-void Setup::addPoints(std::span<const Primitive> primitives, const uint32_t* ids) {
-    for (size_t i = 0; i < primitives.size(); ++i) {
-        const uint16_t slot = primitives[i].corners[0];
-        if (vertices_.outcodes[slot] != 0) continue;
-        begin({slot, slot, slot, slot}, ids[i], primitive_flag::kFrontFacing);
-        drawPoint(source_.vertices[0], Corner::of(header(slot), 0));
-    }
+template <class Sink>
+void Setup<Sink>::addPoint(const Primitive& primitive, uint32_t id) {
+    const uint32_t slot = primitive.corners[0];
+    if (in_.vertices.outcodes[slot] != 0) return;
+    begin({slot, slot, slot, slot}, id, primitive_flag::kFrontFacing);
+    drawPoint(slot, Corner::of(header(slot), 0));
 }
 
-}  // namespace tessera::cpu
+}  // namespace tessera::pipeline

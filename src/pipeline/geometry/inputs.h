@@ -1,0 +1,59 @@
+// What clipping and setup read. Like all of this folder, it compiles for GPUs too: no allocation, and no library calls.
+#pragma once
+
+#include "pipeline/geometry/shape.h"
+#include "pipeline/records.h"
+
+namespace tessera::pipeline {
+
+struct RasterSetup {
+    RasterState state;
+    RasterConstants constants;
+    Bounds scissor;   // within the framebuffer
+    Bounds viewport;  // within the scissor. Points and lines may be wide enough to reach beyond it
+    Format depthFormat;
+    uint32_t layers;
+};
+
+// Each array is indexed by slot.
+struct ShadedVertices {
+    const std::byte* data;
+    const VertexHeader* headers;
+    const uint32_t* outcodes;
+};
+
+template <class T>
+T componentOf(const VertexLayout& layout, const std::byte* vertex, unsigned component, T otherwise) {
+    if (layout.has(component))
+        __builtin_memcpy(&otherwise, __builtin_assume_aligned(vertex + layout.offsetOf(component), 4), sizeof(T));
+    return otherwise;
+}
+
+struct SetupInputs {
+    const RasterSetup& raster;
+    const VertexLayout& layout;
+    ShadedVertices vertices;
+    Topology topology;  // as the client drew it
+    bool perSample, smooth;
+
+    template <class T>
+    T component(size_t slot, unsigned index, T otherwise) const {
+        return componentOf(layout, vertices.data + slot * layout.stride(), index, otherwise);
+    }
+};
+
+// Indexed by PlaneIndex.
+using PlaneValues = float __attribute__((vector_size(16)));
+
+struct Corner {
+    Point at;
+    PlaneValues values;
+
+    // The primitive's vertex number `index` itself.
+    static Corner of(const VertexHeader& vertex, unsigned index) {
+        const float q = vertex.inverseW;
+        return {{vertex.x, vertex.y}, PlaneValues{index == 1 ? q : 0, index == 2 ? q : 0, q, vertex.depth}};
+    }
+};
+
+}  // namespace tessera::pipeline

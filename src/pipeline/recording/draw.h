@@ -1,0 +1,39 @@
+// A recorded draw. It and all that it points to stay unchanged until its pass has run.
+#pragma once
+
+#include "pipeline/geometry/inputs.h"
+#include "pipeline/recording/indices.h"
+#include "pipeline/variant.h"
+
+namespace tessera::pipeline {
+
+struct CaptureSetup {
+    std::span<const CapturedComponent> components;
+    std::array<std::byte*, kMaxCaptureBuffers> buffers;
+    std::array<uint32_t, kMaxCaptureBuffers> strides;
+    uint64_t capacity;  // in vertices
+    Counter* vertices;
+};
+
+struct Counters {
+    Counter *samplesPassed = nullptr, *primitivesGenerated = nullptr, *primitivesCaptured = nullptr;
+};
+
+// The bindings, indices and capture buffers have the device's addresses, and all else the host's.
+struct Draw {
+    Bindings bindings;
+    Shaders shaders = {};
+    const RasterSetup* raster = nullptr;
+    const CaptureSetup* capture = nullptr;
+    const Counters* counters = nullptr;
+
+    Indices indices;
+    uint32_t firstVertex = 0;  // added to each index, or to each position without indices
+    uint32_t count = 0, instances = 0, baseInstance = 0, restartIndex = 0;
+    bool restarts = false;
+    Topology topology = Topology::Points;
+
+    const Shader* geometryShader() const { return shaderOf(shaders, Stage::Geometry); }
+};
+
+}  // namespace tessera::pipeline
