@@ -58,4 +58,5 @@ endforeach()
 tessera_python_test(piglit_sample tests.conformance --sample 3)
 set_tests_properties(piglit_sample PROPERTIES RUN_SERIAL ON)
 
+add_subdirectory(cuda)
 add_subdirectory(fuzz)

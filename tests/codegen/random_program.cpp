@@ -73,6 +73,8 @@ private:
         return select(lessUnsigned(magnitude - 0x01000000, 0x7e800001), as<Int>(result), Int(0x7fc00000));
     }
 
+    bool isWarp() const { return laneCount_ == kWarpLanes; }
+
     void arithmetic(bool varying) {
         const auto first = static_cast<uint32_t>(oneIn(2) ? Op::FAdd : Op::IAdd);
         const auto op = static_cast<Op>(oneIn(6) ? static_cast<uint32_t>(Op::And) + below(4)
@@ -85,6 +87,8 @@ private:
                                               : letter == 'b' ? Type::Bool
                                                               : Type::Word,
                                               varying);
+            if (op == Op::FloatToHalf && isWarp())
+                instruction.operands[i] = bitsOf(max(as<Float>(instruction.operands[i]), -1e9f)).id;
             if (op == Op::Fma && oneIn(3)) instruction.operands[i] = builder_.emit(Op::FNeg, instruction.operands[i]);
         }
         for (int i = 0; op == Op::PickBytes && i < 4; ++i)
@@ -114,8 +118,23 @@ private:
         return oneIn(4) ? as<Pointer>(builder_.emit(Op::Select, (uniform < Int(9)).id, base.id, moved.id)) : moved;
     }
 
+    // A run of words with any promise of alignment. Where memory changes, each lane keeps to 128 bytes of its own.
+    void accessInWarp(Memory memory, bool varying, FunctionRef<void(Pointer, Int, At)> access) {
+        At at = randomAccess(memory);
+        at.alignment = 1 << 2 * below(3);
+        Int offset = word(varying) & (memory == Memory::Mutable ? 0x3f : 0x3ff) & -at.alignment;
+        if (memory == Memory::Mutable) offset = offset + laneIndex() * 128;
+        for (uint32_t count = 1 + below(6); count-- > 0; at.offset = (at.offset + (oneIn(4) ? 12 : 4)) % 32)
+            access(parameter(memory == Memory::Mutable ? 1 : 0), offset, at);
+    }
+
     void read(bool varying) {
         const auto memory = static_cast<Memory>(pure_ ? 1 + below(2) : below(3));
+        if (isWarp() && (memory == Memory::Mutable || oneIn(2))) {
+            return accessInWarp(memory, varying, [&](Pointer base, Int offset, At at) {
+                add(load(base, offset, at), varying || memory == Memory::Mutable);
+            });
+        }
         Pointer base = parameter(memory == Memory::Mutable ? 1 : 0);
         if (oneIn(2)) base = somewhereIn(base);
         At at = randomAccess(memory);
@@ -128,6 +147,7 @@ private:
             return;
         }
         case 2: {
+            if (isWarp()) return;
             std::vector<Pointer> quads(laneCount_ / 4, base);
             for (size_t i = oneIn(3) ? quads.size() : 0; i < quads.size(); ++i) quads[i] = somewhereIn(base);
             return add(loadQuads(quads, at), true);
@@ -147,6 +167,9 @@ private:
 
     void write(bool varying) {
         if (pure_) return;
+        if (isWarp())
+            return accessInWarp(Memory::Mutable, varying,
+                                [&](Pointer base, Int offset, At at) { store(base, offset, word(true), at); });
         const Pointer base = somewhereIn(parameter(1));
         At at = randomAccess(Memory::Mutable);
         const Int value = word(varying);
@@ -239,7 +262,7 @@ private:
         const uint32_t step = 1 + below(3);
         forRange(0, word(false) & 63, step, [&](Int index) {
             add(index, false);
-            add(loadLanes(parameter(0) + index, {.memory = Memory::Stable}), true);
+            add(loadLanes(parameter(0) + (isWarp() ? index * 4 : index), {.memory = Memory::Stable}), true);
             const Visible atStart = visible_;
             for (uint32_t stretches = 2 + below(4); stretches > 0; --stretches) pureStretch(atStart);
             visible_.variables = atStart.variables;

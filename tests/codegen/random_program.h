@@ -22,6 +22,9 @@ struct RandomProgramMemory {
 // Where lanes are isolated, no result depends on what an inactive lane holds, so the optimiser must not change it.
 enum class Lanes : uint8_t { Isolated, Interacting };
 
+// A program for this many lanes keeps to what the PTX target allows.
+constexpr unsigned kWarpLanes = 32;
+
 ir::Function randomProgram(uint32_t seed, unsigned laneCount, Lanes lanes);
 
 }  // namespace tessera::codegen

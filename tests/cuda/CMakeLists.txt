@@ -1,0 +1,25 @@
+# A program finds the emulator through LD_LIBRARY_PATH.
+file(GLOB sources CONFIGURE_DEPENDS emulator/*.cpp)
+add_library(cuda_emulator SHARED ${sources})
+target_include_directories(cuda_emulator PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
+target_compile_options(cuda_emulator PRIVATE -O2)
+set(emulator ${PROJECT_BINARY_DIR}/lib/emulator)
+set_target_properties(cuda_emulator PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${emulator})
+
+# tessera_gpu_test(NAME COMMAND...): once on a GPU, which is skipped without one, and once on the emulator.
+function(tessera_gpu_test name)
+    add_test(NAME ${name}_on_gpu COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    add_test(NAME ${name}_emulated COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${name}_on_gpu PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT TESSERA_BUILD=${PROJECT_BINARY_DIR})
+    set_tests_properties(${name}_emulated PROPERTIES
+        ENVIRONMENT "TESSERA_BUILD=${PROJECT_BINARY_DIR};LD_LIBRARY_PATH=${emulator}")
+endfunction()
+
+add_executable(ptx_tests ptx_test.cpp ../codegen/random_program.cpp)
+target_include_directories(ptx_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(ptx_tests PRIVATE tessera_cuda GTest::gtest ${CMAKE_DL_LIBS})
+tessera_gpu_test(ptx ptx_tests --gtest_filter=Ptx.*)
+add_test(NAME ptx_assembles COMMAND ptx_tests --gtest_filter=Ptxas.*)
+set_tests_properties(ptx_assembles PROPERTIES SKIP_RETURN_CODE 77)
+find_program(TESSERA_PTXAS ptxas PATHS /usr/local/cuda/bin)
+target_compile_definitions(ptx_tests PRIVATE TESSERA_PTXAS="${TESSERA_PTXAS}")
