@@ -12,7 +12,7 @@ from pathlib import Path
 from scripts.driver import BUILD
 from scripts.xvfb import virtual_display
 
-from . import drivers, report
+from . import cuda, drivers, report
 from .compare import Row, compare, scaling
 from .process import ClientError
 from .workloads import WORKLOADS, Setting
@@ -52,7 +52,10 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--mesa", type=Path, default=Path.home() / "envs/mesa", help="conda-forge's Mesa")
     parser.add_argument("--clients", type=Path, default=Path.home() / "envs/clients", help="the Python clients")
     parser.add_argument("--output", type=Path, default=BUILD / "bench", help="the folder for the table and the chart")
+    cuda_names = [workload.name for workload in cuda.WORKLOADS]
+    parser.add_argument("--cuda", action="store_true", help=f"a GPU against NVIDIA's GL: {', '.join(cuda_names)}")
     arguments = parser.parse_args()
+    names = cuda_names if arguments.cuda else names
     for name in set(arguments.workloads) - set(names):
         parser.error(f"there is no workload {name}: choose from {', '.join(names)}")
     if arguments.brief:
@@ -101,6 +104,8 @@ def describe(results: Results, cores: list[int], rounds: int) -> str:
 
 def main() -> int:
     arguments = parse_arguments()
+    if arguments.cuda:
+        return cuda.run(arguments)
     cores = sorted(os.sched_getaffinity(0))[: arguments.threads]
     with tempfile.TemporaryDirectory() as scratch, virtual_display() as display:
         python = arguments.clients / "bin/python"

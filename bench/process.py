@@ -58,7 +58,7 @@ class Client:
         output = self._process.stdout.read()
         if self._process.wait() != 0:
             raise ClientError(f"it failed on {self._driver.name}:\n{output[-1000:]}")
-        renderer = re.search(rf"(?:GL_RENDERER:| on) +({self._driver.renderer}.*\))", output)
+        renderer = re.search(rf"(?:GL_RENDERER:| on) +({self._driver.renderer}[^:\n]*)", output)
         if not renderer:
             raise ClientError(f"{self._driver.renderer} did not render:\n{output[:1000]}")
         return Report(output, renderer[1], int(re.findall(r"^peak (\d+) kB", output, re.MULTILINE)[-1]) / 1024)

@@ -52,7 +52,7 @@ def _find_program(name: str) -> str | None:
     return shutil.which(name) or shutil.which(name, path="/usr/games")
 
 
-def _frame_time(report: Report) -> Measurement:
+def frame_time(report: Report) -> Measurement:
     return Measurement({"": float(report.find(FRAME_TIME)[0][1])}, report.renderer, report.peak_megabytes)
 
 
@@ -76,7 +76,7 @@ def python_scene(name: str, processes: int = 1) -> Measure:
             client.wait_until_ready()
         for client in clients:
             client.start_clock()
-        results = [_frame_time(client.finish()) for client in clients]
+        results = [frame_time(client.finish()) for client in clients]
         rate = sum(1 / result.milliseconds[""] for result in results)
         return Measurement({"": 1 / rate}, results[0].renderer, sum(result.peak_megabytes for result in results))
 
@@ -98,13 +98,13 @@ def openarena(setting: Setting, driver: Driver, cores: list[int]) -> Measurement
 def deferred(setting: Setting, driver: Driver, cores: list[int]) -> Measurement:
     frames = "2" if setting.is_brief else "20"
     command = [str(setting.build / "bin/gallery"), "deferred", "--size", "1280x720", "--frames", frames]
-    return _frame_time(Client(command, driver, cores, {}).finish())
+    return frame_time(Client(command, driver, cores, {}).finish())
 
 
 def native_client(name: str) -> Measure:
     def measure(setting: Setting, driver: Driver, cores: list[int]) -> Measurement:
         command = [str(setting.build / "bin/bench_client"), name, str(setting.seconds)]
-        return _frame_time(Client(command, driver, cores, {"MESA_SHADER_CACHE_DISABLE": "true"}).finish())
+        return frame_time(Client(command, driver, cores, {"MESA_SHADER_CACHE_DISABLE": "true"}).finish())
 
     return measure
 

@@ -1,5 +1,6 @@
 #include "gl.h"
 
+#define EGL_EGLEXT_PROTOTYPES
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
 #include <dlfcn.h>
@@ -32,8 +33,12 @@ void* findFunction(const char* name) {
     return reinterpret_cast<void*>(find(name));
 }
 
-void startGl(int size) {
-    EGLDisplay display = GL(eglGetPlatformDisplay)(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, nullptr);
+void startGl(int size, Platform platform) {
+    EGLDeviceEXT device = nullptr;
+    if (EGLint found = 0; platform == Platform::FirstDevice)
+        require(GL(eglQueryDevicesEXT)(1, &device, &found) && found == 1, "there is no EGL device");
+    EGLDisplay display =
+        GL(eglGetPlatformDisplay)(device ? EGL_PLATFORM_DEVICE_EXT : EGL_PLATFORM_SURFACELESS_MESA, device, nullptr);
     require(GL(eglInitialize)(display, nullptr, nullptr) && GL(eglBindAPI)(EGL_OPENGL_API), "EGL does not start");
     const EGLint wanted[] = {
         EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT, EGL_BUFFER_SIZE, 32, EGL_DEPTH_SIZE, 24,

@@ -8,8 +8,10 @@
 
 namespace bench {
 
+enum class Platform { Surfaceless, FirstDevice };
+
 // Loads libEGL, and makes a 3.3 core context current on a square pbuffer with a depth buffer. Throws on failure.
-void startGl(int size);
+void startGl(int size, Platform platform = Platform::Surfaceless);
 void* findFunction(const char* name);
 
 // Each use looks its function up once.
