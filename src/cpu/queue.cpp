@@ -86,7 +86,7 @@ void Queue::finish() {
         const Deadline deadline(cancelled_);
         renderer_.render(pass_.framebuffer(), pass_.draws());
     }
-    if (cancelled_ != 0 && onTimeout) onTimeout();
+    if (cancelled_ != 0 && onLoss) onLoss(Deadline::reason());
 }
 
 }  // namespace tessera::cpu

@@ -31,15 +31,12 @@ std::shared_ptr<RenderState> makeRenderState(Api api) {
     return state;
 }
 
-void lose(Context& context) {
+void lose(Context& context, const std::string& reason) {
     context.isLost = true;
     context.markDirty(dirty::kAll);
     context.error = GL_CONTEXT_LOST;
     if (context.flags.loseContextOnReset) context.resetStatus = GL_GUILTY_CONTEXT_RESET;
-    const std::string message = text(
-        "a context is lost, because its draws ran for more than {} s; a shader may loop for ever. "
-        "TESSERA_TIMEOUT sets the limit in seconds, and 0 removes it",
-        settings().timeout);
+    const std::string message = "a context is lost, because " + reason;
     logLine(message);
     sendDebugMessage(context, {GL_DEBUG_SOURCE_API, GL_DEBUG_TYPE_ERROR, GL_DEBUG_SEVERITY_HIGH, GL_CONTEXT_LOST},
                      message);
@@ -63,7 +60,7 @@ Context::Context(pipeline::Device& renderer, const ContextRequest& request)
       vertex(std::make_shared<VertexState>()),
       query(std::make_shared<QueryState>()),
       capture(std::make_shared<CaptureState>()) {
-    queue->onTimeout = [this] { lose(*this); };
+    queue->onLoss = [this](const std::string& reason) { lose(*this, reason); };
     debug->enabled = flags.debug;
     initVertexState(*vertex);
     capture->bound = capture->defaultObject = std::make_shared<TransformFeedback>(0);

@@ -47,15 +47,22 @@ public:
     // Boxes lie inside their images. A write sets every sample, and a read returns the first.
     virtual void write(Image& image, const Box& box, const HostTexels& source) = 0;
     virtual void read(Image& image, const Box& box, const HostTexels& destination) = 0;
+    // As read(), to a range that lies inside the buffer. The layout's first row is at `offset`, and its data is unused.
+    virtual void readInto(Image& image, const Box& box, Buffer& buffer, size_t offset, HostTexels layout) {
+        layout.data = access(buffer, 0, buffer.size(), Access::Write) + offset;
+        read(image, box, layout);
+    }
     // Copies bits between images with equal texel sizes and sample counts. Only the position of `to` is used.
     virtual void copy(Image& source, const Box& from, Image& destination, const Box& to) = 0;
     virtual uint64_t read(Counter& counter) = 0;
 
     virtual void finish() = 0;
+    // Finishes, and gives the address that the buffer has on a GPU from now on. Zero on other devices.
+    virtual uint64_t deviceAddress(Buffer& /*buffer*/) { return 0; }
 
-    // Called once, from inside the call that was waiting, if draws outlast TESSERA_TIMEOUT and are abandoned. Their
-    // targets then hold anything, and the queue runs no more draws.
-    std::function<void()> onTimeout;
+    // Called once, from inside the call that notices, if draws outlast TESSERA_TIMEOUT or the device fails. Targets
+    // then hold anything, and the queue runs no more draws. The reason follows the word "because".
+    std::function<void(const std::string& reason)> onLoss;
 };
 
 // Safe from any thread.

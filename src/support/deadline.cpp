@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "support/settings.h"
+#include "support/text.h"
 #include "support/thread.h"
 
 namespace tessera {
@@ -67,6 +68,13 @@ Watchdog& watchdog() {
 
 Deadline::Deadline(uint32_t& flag) : flag_(flag) {
     if (settings().timeout != 0) watchdog().watch(flag_);
+}
+
+std::string Deadline::reason() {
+    return text(
+        "its draws ran for more than {} s; a shader may loop for ever. "
+        "TESSERA_TIMEOUT sets the limit in seconds, and 0 removes it",
+        settings().timeout);
 }
 
 Deadline::~Deadline() {

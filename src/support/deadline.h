@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 namespace tessera {
 
@@ -12,6 +13,9 @@ public:
     ~Deadline();
     Deadline(const Deadline&) = delete;
     Deadline& operator=(const Deadline&) = delete;
+
+    // For a message, after the word "because".
+    static std::string reason();
 
 private:
     uint32_t& flag_;

@@ -13,8 +13,7 @@ void capture(const Draw& draw, unsigned corners, std::span<const Primitive> prim
     const CaptureSetup& setup = *draw.capture;
     const VertexLayout& layout = draw.program->linkage().layout;
     uint64_t next = Counter::of(setup.vertices)->value();
-    const size_t count =
-        std::min<uint64_t>(primitives.size(), (setup.capacity - std::min(next, setup.capacity)) / corners);
+    const size_t count = std::min<uint64_t>(primitives.size(), primitivesThatFit(setup.capacity, next, corners));
     for (const Primitive& primitive : primitives.first(count)) {
         for (unsigned corner = 0; corner < corners; ++corner, ++next) {
             const std::byte* vertex = vertices + size_t{primitive.corners[corner]} * layout.stride();

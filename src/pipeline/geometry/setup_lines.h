@@ -9,6 +9,9 @@ namespace tessera::pipeline {
 
 constexpr float kWidestLine = 1024;
 
+// In pixels.
+inline uint32_t stipplePeriod(const RasterState& state) { return 16 * std::max<uint32_t>(state.lineStippleFactor, 1); }
+
 inline Point transposed(Point point) { return {point.y, point.x}; }
 
 // The first column that a line going in `direction` from this point draws, by the diamond-exit rule. The same function
@@ -31,14 +34,14 @@ template <class Draw>
 void Setup<Sink>::forEachDash(int32_t length, const Draw& draw) {
     const RasterState& state = in_.raster.state;
     if (!state.lineStippled) return draw(0, length);
-    const uint32_t factor = std::max<uint32_t>(state.lineStippleFactor, 1);
+    const uint32_t period = stipplePeriod(state), factor = period / 16;
     int32_t begin = 0;
     for (int32_t step = 0; step <= length; ++step) {
         if (step < length && (state.lineStipple >> ((stippleCount_ + step) / factor % 16) & 1) != 0) continue;
         if (begin < step) draw(begin, step);
         begin = step + 1;
     }
-    stippleCount_ = (stippleCount_ + length) % (16 * factor);
+    stippleCount_ = (stippleCount_ + length) % period;
 }
 
 // A parallelogram: a whole number of pixels in each of a range of columns. A steep line has x and y exchanged.

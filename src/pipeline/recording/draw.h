@@ -15,6 +15,11 @@ struct CaptureSetup {
     Counter* vertices;
 };
 
+// Capture writes whole primitives only.
+inline uint64_t primitivesThatFit(uint64_t capacity, uint64_t writtenVertices, uint64_t corners) {
+    return (capacity - std::min(writtenVertices, capacity)) / corners;
+}
+
 struct Counters {
     Counter *samplesPassed = nullptr, *primitivesGenerated = nullptr, *primitivesCaptured = nullptr;
 };
