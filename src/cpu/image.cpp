@@ -6,8 +6,8 @@
 
 #include <cstring>
 #include <cwchar>
-#include <new>
 
+#include "pipeline/clear.h"
 #include "support/settings.h"
 #include "support/worker_pool.h"
 
@@ -21,32 +21,8 @@ size_t roundUp(size_t value, size_t multiple) { return (value + multiple - 1) / 
 // A stride that is a multiple of many lines would map a tile's rows, or a pixel's samples, to a few cache sets.
 size_t staggered(size_t stride) { return stride % (16 * kCacheLine) == 0 ? stride + 3 * kCacheLine : stride; }
 
-// Fills in the sizes and strides, and returns how many bytes the image needs.
-size_t layOut(const pipeline::ImageShape& shape, pipeline::ImageMemory& memory) {
-    const pipeline::TexelLayout texel = layoutOf(shape.format);
-    const size_t pair = staggered(2 * roundUp(shape.width, kLargestBlockSide) * texel.elementBytes());
-    const size_t sample = staggered(pair * roundUp(shape.height, kLargestBlockSide) / 2);
-    const size_t layer = sample * shape.samples, plane = layer * shape.layers;
-    // The sampler reads windows of texels that may hang over the end.
-    const size_t total = plane * texel.planes() + 4 * pair + kCacheLine;
-    if (total > INT32_MAX) throw std::bad_alloc();
-
-    const auto narrow = [](size_t value) { return static_cast<int32_t>(value); };
-    memory.width = narrow(shape.width);
-    memory.height = narrow(shape.height);
-    memory.layers = narrow(shape.layers);
-    memory.pairStride = narrow(pair);
-    memory.sampleStride = narrow(sample);
-    memory.layerStride = narrow(layer);
-    memory.planeStride = narrow(plane);
-    memory.widthAsFloat = static_cast<float>(shape.width);
-    memory.heightAsFloat = static_cast<float>(shape.height);
-    memory.layersAsFloat = static_cast<float>(shape.layers);
-    return total;
-}
-
-uint32_t repeated(uint32_t element, unsigned bytes) {
-    return bytes == 4 ? element : bytes == 2 ? (element & 0xffff) * 0x10001 : (element & 0xff) * 0x1010101;
+size_t pairStrideOf(const pipeline::ImageShape& shape) {
+    return staggered(2 * roundUp(shape.width, kLargestBlockSide) * layoutOf(shape.format).elementBytes());
 }
 
 // `bytes` is a multiple of 16, and both addresses are aligned to that.
@@ -80,7 +56,8 @@ Image::Image(const pipeline::ImageShape& shape)
       elementBytes_(layoutOf(shape.format).elementBytes()),
       columns_(tilesAlong(shape.width)),
       rows_(tilesAlong(shape.height)),
-      storage_(layOut(shape, memory_)),
+      storage_(
+          layOut(pairStrideOf(shape), staggered(pairStrideOf(shape) * roundUp(shape.height, kLargestBlockSide) / 2))),
       tiles_(size_t{planes_} * shape.layers * rows_ * columns_) {
     memory_.base = storage_.data();
 }
@@ -124,7 +101,7 @@ void Image::prepare(unsigned plane, const TilePosition& tile, TileUse use) {
     if (state.contents == TileState::AwaitsValue && use != TileUse::Overwrite) {
         const Bounds area = boundsOfTile(tile.x, tile.y) & bounds();
         const size_t bytes = 2 * roundUp(area.right - area.left + 1, kLargestBlockSide) * elementBytes_;
-        const uint32_t word = repeated(state.value, elementBytes_);
+        const uint32_t word = pipeline::repeatedInWord(state.value, elementBytes_);
         for (uint32_t sample = 0; sample < shape_.samples; ++sample) {
             std::byte* run = address(plane, tile.layer, area.left, area.bottom) + sample * memory_.sampleStride;
             for (int32_t y = area.bottom; y <= area.top; y += 2, run += memory_.pairStride) {

@@ -14,6 +14,10 @@ struct PlaneClear {
     uint32_t value, mask;
 };
 
+inline uint32_t repeatedInWord(uint32_t element, unsigned bytes) {
+    return bytes == 4 ? element : bytes == 2 ? (element & 0xffff) * 0x10001 : (element & 0xff) * 0x1010101;
+}
+
 void forEachClearedPlane(const Framebuffer& framebuffer, const Clear& clear,
                          FunctionRef<void(const PlaneClear&)> visit);
 

@@ -71,6 +71,9 @@ public:
 
 protected:
     explicit Image(const ImageShape& shape) : shape_(shape) {}
+    // Fills in the sizes and strides from these two strides, and returns how many bytes the image needs.
+    size_t layOut(size_t pair, size_t sample);
+
     ImageShape shape_;
     ImageMemory memory_;
 };

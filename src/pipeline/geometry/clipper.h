@@ -145,7 +145,8 @@ inline Outline& Clipper::clip(const SetupInputs& inputs, std::span<const uint32_
     }
     clipToAll(inputs.raster, outcodes, slots.size() > 2);
 
-    for (const ClipVertex& vertex : std::span(polygon_.vertices).first(polygon_.count)) {
+    for (unsigned i = 0; i < polygon_.count; ++i) {
+        const ClipVertex& vertex = polygon_.vertices[i];
         // Only the eye itself is left with no w, and no corner can stand for it.
         if (!(vertex.at[kW] > 0)) continue;
         // An original vertex keeps the position that its unclipped neighbours use.

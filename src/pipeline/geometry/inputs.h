@@ -1,4 +1,5 @@
-// What clipping and setup read. Like all of this folder, it compiles for GPUs too: no allocation, and no library calls.
+// What clipping and setup read. Like all of this folder, it compiles for GPUs too: no allocation, no library calls and
+// no deduction guides.
 #pragma once
 
 #include "pipeline/geometry/shape.h"

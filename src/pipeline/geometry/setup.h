@@ -115,7 +115,7 @@ template <class Sink>
         const float toX = static_cast<float>(x * kSubpixels + kHalfPixel - each.from.x) / kSubpixels;
         const float toY = static_cast<float>(y * kSubpixels + kHalfPixel - each.from.y) / kSubpixels;
         return std::bit_cast<Planes>(
-            std::array{each.perX, each.perY, each.values + (each.perX * toX + each.perY * toY)});
+            std::array<PlaneValues, 3>{each.perX, each.perY, each.values + (each.perX * toX + each.perY * toY)});
     };
     return sink_.record(source_, x, y, planesOf(surface),
                         smoothing != nullptr ? planesOf(*smoothing) : Planes{{}, {}, {1, 1, 1, 1}});

@@ -91,7 +91,8 @@ void Setup<Sink>::drawRectangularLine(const Corner& from, const Corner& to) {
         const float near = static_cast<float>(begin) - fringe, far = std::min(static_cast<float>(end), length) + fringe;
         const Surface smoothing = {from.at, PlaneValues{x, -x, y, -y}, PlaneValues{y, -y, -x, x},
                                    PlaneValues{-near, far, half, half}};
-        const std::array corners = {pointAt(near, -half), pointAt(far, -half), pointAt(far, half), pointAt(near, half)};
+        const std::array<Point, 4> corners = {pointAt(near, -half), pointAt(far, -half), pointAt(far, half),
+                                              pointAt(near, half)};
         fillConvex(corners, record(surface, &smoothing));
     });
 }

@@ -54,7 +54,7 @@ void Setup<Sink>::drawPoint(uint32_t slot, Corner center) {
     if (!in_.perSample)
         emit({}, samplesWithin(low, high) & in_.raster.scissor, facts);
     else if (state.pointSprite)
-        fillConvex(std::array{low, Point{high.x, low.y}, high, Point{low.x, high.y}}, facts);
+        fillConvex(std::array<Point, 4>{low, Point{high.x, low.y}, high, Point{low.x, high.y}}, facts);
     else
         fillConvex(circleAround(center.at, static_cast<float>(half)), facts);
 }

@@ -37,6 +37,7 @@ struct Draw {
     uint32_t count = 0, instances = 0, baseInstance = 0, restartIndex = 0;
     bool restarts = false;
     Topology topology = Topology::Points;
+    PrimitiveKind kind = PrimitiveKind::Point;  // of what reaches the rasteriser
 
     const Shader* geometryShader() const { return shaderOf(shaders, Stage::Geometry); }
 };

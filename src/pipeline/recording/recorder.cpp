@@ -58,7 +58,7 @@ bool Recorder::record(const DrawState& state, Changes changes, const DrawCall& c
     const Shader* geometry = draw_.geometryShader();
     const PrimitiveKind kind = kindOf(geometry != nullptr ? geometry->source().outputTopology : call.topology);
     const bool hadEdgeFlags = variant_.modes.vertex.edgeFlags;
-    if (std::exchange(kind_, kind) != kind ||
+    if (std::exchange(draw_.kind, kind) != kind ||
         changed(Changes::kRaster | Changes::kOutput | Changes::kFramebuffer | Changes::kCounting))
         specialize(variant_.modes, modesOf(state, kind));
     if (changed(Changes::kAttributes | Changes::kShaders) || hadEdgeFlags || variant_.modes.vertex.edgeFlags)

@@ -35,7 +35,6 @@ private:
     Pass& pass_;
     const DrawState* lastState_ = nullptr;
     Draw draw_;
-    PrimitiveKind kind_ = PrimitiveKind::Point;
     uint32_t shaderAttributes_ = 0;  // a bit for each slot
     uint8_t sampledAttachments_ = 0;
 

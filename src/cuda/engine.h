@@ -1,0 +1,117 @@
+// One GPU's stream and memory, which all contexts on it share. A launch fills the GPU anyway, and with one stream,
+// memory can be freed and reused while earlier work still reads it.
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "cuda/driver.h"
+#include "support/function_ref.h"
+
+namespace tessera::cuda {
+
+inline Address addressOf(const void* onDevice) { return reinterpret_cast<Address>(onDevice); }
+
+class Engine {
+public:
+    explicit Engine(unsigned ordinal) : Engine(Gpu(ordinal)) {}
+
+    const Gpu& gpu() const { return gpu_; }
+
+    // Not zeroed, and aligned to 256 bytes. These three are safe from any thread; all others need a Turn.
+    std::byte* allocate(size_t bytes, bool zeroed);
+    void release(std::byte* memory) noexcept;
+
+    // Waits for the stream without a Turn.
+    void drain() const noexcept;
+
+    // The right to add to the stream, after everything that was left to continue. Turns nest.
+    class Turn {
+    public:
+        explicit Turn(Engine& engine) : lock_(engine.mutex_), scope_(engine.gpu_) { engine.settle(); }
+
+    private:
+        std::lock_guard<std::recursive_mutex> lock_;
+        Gpu::Scope scope_;
+    };
+
+    const Stream& stream() const { return stream_; }
+    // Work that may turn out incomplete leaves a check, which runs before anything else joins the stream.
+    void continueWith(std::function<void()> check) { continuation_ = std::move(check); }
+    void settle();
+    void wait(const Event& event);
+    void finish();
+    void download(void* to, const void* from, size_t bytes);
+
+    // Host memory that kernels can reach. It is free again once the work that is now added has run.
+    static constexpr size_t kStagingBytes = 8 << 20;
+    std::byte* stage(size_t bytes);
+
+    // Returns false if the work outlasts TESSERA_TIMEOUT, and is cut short.
+    bool runWatched(FunctionRef<void()> work);
+    bool isWatching() const { return watching_; }
+    bool isOverdue() const { return __atomic_load_n(&overdue_, __ATOMIC_RELAXED) != 0; }
+    // What shaders poll.
+    const uint32_t* cancelFlag() const { return reinterpret_cast<const uint32_t*>(cancelFlag_); }
+
+private:
+    explicit Engine(const Gpu& gpu) : Engine(gpu, Gpu::Scope(gpu)) {}
+    Engine(Gpu gpu, const Gpu::Scope& scope);
+
+    Gpu gpu_;
+    std::recursive_mutex mutex_;
+    Stream stream_, sideStream_;
+    Event finished_;
+    PoolHandle pool_ = nullptr;
+    std::function<void()> continuation_;
+    std::vector<Address> released_;  // while the continuation might still need them
+
+    PinnedMemory staging_;
+    size_t staged_ = 0;
+
+    std::byte* cancelFlag_ = nullptr;
+    uint32_t overdue_ = 0;
+    bool watching_ = false;
+};
+
+// Owns some of an engine's memory.
+class Allocation {
+public:
+    Allocation() = default;
+    Allocation(Engine& engine, size_t bytes, bool zeroed = false)
+        : memory_(engine.allocate(bytes, zeroed), {&engine}), size_(bytes) {}
+
+    template <class T = std::byte>
+    T* data() const {
+        return reinterpret_cast<T*>(memory_.get());
+    }
+    size_t size() const { return size_; }
+
+private:
+    struct Releaser {
+        Engine* engine;
+        void operator()(std::byte* memory) const { engine->release(memory); }
+    };
+
+    std::unique_ptr<std::byte, Releaser> memory_;
+    size_t size_ = 0;
+};
+
+// Fixed kernels, which the driver compiles when the first is needed.
+class LazyModule {
+public:
+    explicit LazyModule(std::string_view ptx) : ptx_(ptx) {}
+
+    Kernel operator[](const char* name) {
+        if (!module_) module_.emplace(std::string(ptx_));
+        return module_->kernel(name);
+    }
+
+private:
+    std::string_view ptx_;
+    std::optional<Module> module_;
+};
+
+}  // namespace tessera::cuda

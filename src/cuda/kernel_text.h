@@ -1,0 +1,12 @@
+// The PTX that Clang made of kernels/*.cu. All are empty in a build without it.
+#pragma once
+
+#include <string_view>
+
+namespace tessera::cuda::kernel_text {
+
+extern const std::string_view kSetup, kCapture, kTransfer;
+// Each has one kernel, `run`, and lacks the functions that are generated for it.
+extern const std::string_view kVertex, kGeometry, kPixels;
+
+}  // namespace tessera::cuda::kernel_text

@@ -1,0 +1,72 @@
+// What a kernel's source includes first. It makes all the C++ that follows device code, and names the GPU's
+// instructions, so that Clang needs no CUDA toolkit. No kernel here uses shared memory or waits for another warp.
+#pragma once
+
+// What is constexpr in the standard library is device code already. These are all else that setup calls.
+__attribute__((device)) inline int abs(int value) { return __builtin_abs(value); }
+__attribute__((device)) inline long abs(long value) { return __builtin_labs(value); }
+__attribute__((device)) inline double rint(double value) { return __builtin_rint(value); }
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <bitset>
+#include <cmath>
+#include <cstring>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#pragma clang force_cuda_host_device begin
+
+#include "cuda/kernels/jobs.h"
+
+#define TESSERA_KERNEL extern "C" __attribute__((global, launch_bounds(kBlockSize))) void
+
+namespace tessera::cuda {
+
+using namespace pipeline;
+
+inline uint32_t threadInBlock() { return __nvvm_read_ptx_sreg_tid_x(); }
+inline uint32_t lane() { return threadInBlock() % kWarpSize; }
+inline uint32_t blockX() { return __nvvm_read_ptx_sreg_ctaid_x(); }
+inline uint32_t blockY() { return __nvvm_read_ptx_sreg_ctaid_y(); }
+inline uint32_t blockZ() { return __nvvm_read_ptx_sreg_ctaid_z(); }
+inline uint32_t threadInGrid() { return blockX() * kBlockSize + threadInBlock(); }
+
+// All lanes of a warp call these together.
+inline uint32_t ballot(bool holds) { return __nvvm_vote_ballot_sync(~0u, holds); }
+inline uint32_t fromLane(uint32_t value, uint32_t source) { return __nvvm_shfl_sync_idx_i32(~0u, value, source, 31); }
+inline uint32_t fromPartner(uint32_t value, uint32_t flip) { return __nvvm_shfl_sync_bfly_i32(~0u, value, flip, 31); }
+
+// Of a word that is not zero.
+inline uint32_t lowestBit(uint32_t bits) { return __builtin_clz(__builtin_bitreverse32(bits)); }
+
+template <class T>
+T atomicAdd(T& sum, T amount) {
+    return __atomic_fetch_add(&sum, amount, __ATOMIC_RELAXED);
+}
+inline void atomicOr(uint32_t& word, uint32_t bits) { __atomic_fetch_or(&word, bits, __ATOMIC_RELAXED); }
+inline void atomicMax(uint32_t& word, uint32_t value) { __atomic_fetch_max(&word, value, __ATOMIC_RELAXED); }
+
+// One wide access, where the compiler would take the members one by one.
+using Quadword = uint32_t __attribute__((vector_size(16)));
+
+template <class T>
+T loadWhole(const T& source) {
+    return std::bit_cast<T>(*reinterpret_cast<const Quadword*>(&source));
+}
+
+template <class T>
+void storeWhole(T& destination, const std::type_identity_t<T>& value) {
+    *reinterpret_cast<Quadword*>(&destination) = std::bit_cast<Quadword>(value);
+}
+
+// The result of a call into generated code.
+struct Word {
+    uint32_t value;
+};
+
+}  // namespace tessera::cuda
