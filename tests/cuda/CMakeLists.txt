@@ -23,3 +23,8 @@ add_test(NAME ptx_assembles COMMAND ptx_tests --gtest_filter=Ptxas.*)
 set_tests_properties(ptx_assembles PROPERTIES SKIP_RETURN_CODE 77)
 find_program(TESSERA_PTXAS ptxas PATHS /usr/local/cuda/bin)
 target_compile_definitions(ptx_tests PRIVATE TESSERA_PTXAS="${TESSERA_PTXAS}")
+
+add_executable(cuda_scene_tests scenes_test.cpp)
+target_include_directories(cuda_scene_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(cuda_scene_tests PRIVATE tessera_cuda tessera_cpu GTest::gtest_main ${CMAKE_DL_LIBS})
+tessera_gpu_test(cuda_scenes cuda_scene_tests)
