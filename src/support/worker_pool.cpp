@@ -9,6 +9,7 @@
 #include <condition_variable>
 #include <exception>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "support/float_mode.h"
@@ -28,23 +29,55 @@ void waitBriefly(const Condition& done) {
     while (!done() && std::chrono::steady_clock::now() < deadline) sched_yield();
 }
 
+// The items of one seat. Its owner takes them from the front, and those who have run out from the back.
+class alignas(64) Share {
+public:
+    void assign(size_t begin, size_t end) { range_.store({narrow(begin), narrow(end)}, std::memory_order_relaxed); }
+
+    std::optional<size_t> take(bool fromFront) {
+        Range range = range_.load(std::memory_order_relaxed);
+        while (range.begin != range.end) {
+            const Range rest = fromFront ? Range{range.begin + 1, range.end} : Range{range.begin, range.end - 1};
+            if (range_.compare_exchange_weak(range, rest, std::memory_order_relaxed))
+                return fromFront ? range.begin : rest.end;
+        }
+        return std::nullopt;
+    }
+
+private:
+    struct alignas(8) Range {
+        uint32_t begin, end;
+    };
+
+    static uint32_t narrow(size_t item) { return static_cast<uint32_t>(item); }
+
+    std::atomic<Range> range_;
+};
+
+// A seat gets the same items of equal jobs, so a tile is still in the cache of the core that last drew it.
 struct Job {
-    size_t count;
-    FunctionRef<void(size_t, unsigned)> work;
-    std::atomic<size_t> next = 0;
-    std::atomic<unsigned> guests = 0;  // workers that are inside
-    unsigned seatsTaken = 1;
-    std::atomic<bool> failed = false;
-    std::exception_ptr failure;
+    Job(size_t count, FunctionRef<void(size_t, unsigned)> work) : count(count), work(work), shares(threadCount()) {
+        const auto firstOf = [&](size_t seat) { return (count * seat + shares.size() - 1) / shares.size(); };
+        for (size_t seat = 0; seat < shares.size(); ++seat) shares[seat].assign(firstOf(seat), firstOf(seat + 1));
+    }
 
     void takePart(unsigned seat) {
         try {
-            for (size_t item = 0; (item = next.fetch_add(1, std::memory_order_relaxed)) < count;) work(item, seat);
+            for (size_t i = 0; i < shares.size() && !drained; ++i)
+                while (const auto item = shares[(seat + i) % shares.size()].take(i == 0)) work(*item, seat);
         } catch (...) {
-            next = count;
+            for (Share& share : shares) share.assign(0, 0);
             if (!failed.exchange(true)) failure = std::current_exception();
         }
+        drained = true;
     }
+
+    size_t count;
+    FunctionRef<void(size_t, unsigned)> work;
+    std::vector<Share> shares;
+    std::atomic<bool> drained = false, failed = false;
+    std::atomic<unsigned> guests = 0;  // workers that are inside
+    std::exception_ptr failure;
 };
 
 class Pool {
@@ -82,7 +115,7 @@ private:
     }
 
     Job* findJob() const {
-        const auto found = std::find_if(jobs_.begin(), jobs_.end(), [](Job* job) { return job->next < job->count; });
+        const auto found = std::find_if(jobs_.begin(), jobs_.end(), [](Job* job) { return !job->drained; });
         return found == jobs_.end() ? nullptr : *found;
     }
 
@@ -90,10 +123,10 @@ private:
         pthread_setname_np(pthread_self(), "tessera");
         const FloatModeScope floatMode;
         std::unique_lock lock(mutex_);
+        const unsigned seat = ++seatsTaken_;
         for (;;) {
             Job* job = nullptr;
             offered_.wait(lock, [&] { return (job = findJob()) != nullptr; });
-            const unsigned seat = job->seatsTaken++;
             ++job->guests;
             lock.unlock();
             job->takePart(seat);
@@ -112,7 +145,7 @@ private:
     std::condition_variable offered_, guestLeft_;
     std::vector<Job*> jobs_;
     std::atomic<unsigned> offers_ = 0;
-    size_t workers_ = 0;
+    unsigned workers_ = 0, seatsTaken_ = 0;
 };
 
 // Never destroyed, so that exit does not wait for a frame. A forked child has none of its threads, and abandons it.
@@ -137,7 +170,7 @@ void parallelFor(size_t count, FunctionRef<void(size_t item, unsigned seat)> wor
         for (size_t item = 0; item < count; ++item) work(item, 0);
         return;
     }
-    Job job = {count, work};
+    Job job(count, work);
     pool().run(job);
     if (job.failure) std::rethrow_exception(job.failure);
 }
