@@ -18,13 +18,13 @@ void Pass::close() {
     open_ = false;
     uses_.clear();
     sampledImages_.clear();
-    replacedBytes_ = 0;
+    replacedBytes_ = deletedBytes_ = bytesSinceCensus_ = 0;
     sampled_ = written_ = 0;
 }
 
 bool Pass::isOverBudget() const {
     constexpr size_t kBudget = 4 << 20, kMostResources = 8192;
-    return recordBytes() + replacedBytes_ > kBudget || uses_.size() > kMostResources;
+    return recordBytes() + replacedBytes_ + deletedBytes_ > kBudget || uses_.size() > kMostResources;
 }
 
 void Pass::add(const Draw& draw, const DrawCall& call, uint8_t samples, uint8_t writes) {
@@ -39,6 +39,16 @@ Pass::Use& Pass::use(const Resource& resource) {
     return found;
 }
 
+// Nothing tells a pass that the client has deleted a resource, so it looks now and then.
+void Pass::weigh(Use& resource, size_t bytes) {
+    constexpr size_t kCensusInterval = 16 << 20;
+    resource.bytes = bytes;
+    bytesSinceCensus_ += bytes;
+    if (bytesSinceCensus_ < kCensusInterval) return;
+    bytesSinceCensus_ = deletedBytes_ = 0;
+    for (const auto& [address, each] : uses_) deletedBytes_ += each.owner.use_count() == 1 ? each.bytes : 0;
+}
+
 bool Pass::keepProgram(const std::shared_ptr<const Program>& program) {
     Use& found = uses_[program.get()];
     if (found.owner != nullptr) return false;
@@ -51,17 +61,21 @@ bool Pass::keepStorage(const Buffer& buffer, std::byte* storage) {
     if (found.storage == storage) return false;
     if (found.storage != nullptr) replacedBytes_ += buffer.size();
     found.storage = storage;
+    weigh(found, buffer.size());
     return true;
 }
 
 uint8_t Pass::keep(const MipChain& chain) {
     Use& found = use(chain);
     if (found.sampled) return found.attachments;
+    size_t bytes = 0;
     for (const std::shared_ptr<Image>& level : chain.levels()) {
+        bytes += size_t{layoutOf(level->shape().format).planes()} * level->memory().planeStride;
         found.attachments |= use(*level).attachments;
         sampledImages_.push_back(level.get());
     }
     found.sampled = true;
+    weigh(found, bytes);
     return found.attachments;
 }
 

@@ -71,6 +71,7 @@ protected:
         std::byte* storage = nullptr;  // a buffer's, or the device's copy of a chain
         uint8_t attachments = 0;       // that a chain or image is
         bool sampled = false;
+        size_t bytes = 0;  // of a buffer or chain
     };
 
     Use& use(const Resource& resource);
@@ -83,6 +84,7 @@ protected:
 private:
     virtual void append(const Draw& draw, const DrawCall& call) = 0;
     virtual size_t recordBytes() const = 0;
+    void weigh(Use& resource, size_t bytes);
 
     bool open_ = false;
     Framebuffer framebuffer_;
@@ -90,7 +92,8 @@ private:
     const std::byte* zeros_ = nullptr;
     std::unordered_map<const void*, Use> uses_;
     std::vector<Image*> sampledImages_;
-    size_t replacedBytes_ = 0;  // of storage that only the pass keeps alive
+    size_t replacedBytes_ = 0, deletedBytes_ = 0;  // that only the pass keeps alive
+    size_t bytesSinceCensus_ = 0;
     uint8_t sampled_ = 0, written_ = 0;
 };
 
