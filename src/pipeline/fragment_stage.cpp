@@ -7,6 +7,7 @@
 #include "pipeline/draw_record.h"
 #include "pipeline/interpolation.h"
 #include "pipeline/shader_host.h"
+#include "support/settings.h"
 
 namespace tessera::pipeline {
 namespace {
@@ -15,6 +16,13 @@ using ir::Bool;
 using ir::Float;
 using ir::Int;
 using ir::Word4;
+
+Bool anySample(const Coverage& coverage) {
+    Bool any(false);
+    for (const Bool covered : coverage)
+        if (covered.present()) any = any | covered;
+    return any;
+}
 
 class FragmentHost final : public ShaderHost {
 public:
@@ -58,6 +66,11 @@ private:
     void command(ir::Op /*discard*/) override { discarded_.set(Bool(true)); }
     // A shader may rely on its discard to end a loop.
     void enterLoopAfterCommand(ir::Region loop) override { loop.exitIf(discarded()); }
+
+    Bool goesOn() override {
+        return debugging(DebugFlag::NoFastPaths) ? Bool(true)
+                                                 : ballot(anySample(fragments_.covered) & !discarded()) != 0;
+    }
 
     const ShaderSource& source_;
     const TestMode& tests_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "pipeline/draw_record.h"
 
@@ -39,6 +40,26 @@ std::vector<bool> findLoopsThatFollowCommands(const ir::Function& function) {
     return follows;
 }
 
+// The instructions, outside all regions, that follow a command and precede enough work to be worth a branch.
+std::vector<bool> findPlacesToStop(const ir::Function& function) {
+    constexpr int kWorthSkipping = 48;
+    const auto weightOf = [](Op op) {
+        return op == Op::Texture || op == Op::Loop ? kWorthSkipping : op == Op::Constant || op == Op::Output ? 0 : 1;
+    };
+    int remaining = 0, depth = 0;
+    for (const ir::Instruction& instruction : function.code) remaining += weightOf(instruction.op);
+    std::vector<bool> stops;
+    bool seenCommand = false;
+    for (const ir::Instruction& instruction : function.code) {
+        stops.push_back(depth == 0 && std::exchange(seenCommand, false) && remaining >= kWorthSkipping);
+        seenCommand |= isCommand(instruction.op);
+        depth += instruction.op == Op::If || instruction.op == Op::Block || instruction.op == Op::Loop ? 1 : 0;
+        depth -= instruction.op == Op::End ? 1 : 0;
+        remaining -= weightOf(instruction.op);
+    }
+    return stops;
+}
+
 }  // namespace
 
 Int unwrittenVarying(unsigned component) {
@@ -72,8 +93,22 @@ ShaderHost::ShaderHost(const Shader& shader, const Variant& variant, ir::Pointer
 Components ShaderHost::run() {
     for (unsigned component = 0; component < varying::kCount; ++component)
         if (shader_.usage().outputs[component]) outputs_[component].emplace();
-    ir::Builder::current().inlineFunction(shader_.source().code,
-                                          [this](const ir::Instruction& instruction) { return replace(instruction); });
+    ir::Builder& builder = ir::Builder::current();
+    const std::vector<bool> stops = findPlacesToStop(shader_.source().code);
+    constexpr unsigned kMostStops = 4;
+    unsigned opened = 0;
+    auto next = stops.begin();
+    builder.inlineFunction(shader_.source().code, [&](const ir::Instruction& instruction) {
+        if (*next++ && opened < kMostStops) {
+            const ir::Bool needed = goesOn();
+            if (!constantBits(needed)) {
+                builder.emit(Op::If, needed.id);
+                ++opened;
+            }
+        }
+        return replace(instruction);
+    });
+    for (; opened > 0; --opened) builder.emit(Op::End);
     return outputs();
 }
 

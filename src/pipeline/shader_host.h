@@ -35,6 +35,9 @@ protected:
     // At the head of every loop that may end up running `command`, or that follows one.
     virtual void enterLoopAfterCommand(ir::Region /*loop*/) {}
 
+    // Whether any lane still needs the rest of the shader. It is asked between a command and much further work.
+    virtual ir::Bool goesOn() { return ir::Bool(true); }
+
     Components outputs() const;
 
 private:
