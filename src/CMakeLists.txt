@@ -3,6 +3,7 @@ tessera_layer(ir support)
 tessera_layer(codegen ir)
 tessera_layer(pipeline ir)
 tessera_layer(cpu pipeline codegen)
+target_compile_options(tessera_cpu PRIVATE $<$<CONFIG:Release>:-O3>)  # its loops gain from vectorising
 add_subdirectory(cuda)
 tessera_layer(glsl pipeline)
 tessera_layer(arbprog pipeline)

@@ -9,8 +9,8 @@ using pipeline::Shaders;
 using pipeline::Variant;
 
 constexpr std::array<ir::Function (*)(const KernelInputs&), kKernelKinds> kGenerators = {
-    generateVertexKernel, generateGeometryKernel, generateProjectionKernel, generateRasterKernel,
-    generateSolidKernel,  generateBlockKernel,    generateQuadKernel};
+    generateVertexKernel, generateGeometryKernel, generateProjectionKernel, generateCullKernel, generateTriangleKernel,
+    generateRasterKernel, generateSolidKernel,    generateBlockKernel,      generateQuadKernel};
 
 // A forked child starts an empty one, since a thread that it does not have may have held any of the locks.
 Program::Cache& cache() {
@@ -32,7 +32,9 @@ Program::Program(const Shaders& shaders, const Variant& variant, Cache& cache) :
     for (unsigned index = 0; index < kKernelKinds; ++index) {
         const auto kind = static_cast<KernelKind>(index);
         Digester key;
-        if (kind == KernelKind::Raster || kind == KernelKind::Solid)
+        if (kind == KernelKind::Cull)
+            key.add(linkage().earlyTests.perSample);
+        else if (kind == KernelKind::Triangles || kind == KernelKind::Raster || kind == KernelKind::Solid)
             addEarlyTests(key);
         else if (kind == KernelKind::Blocks || kind == KernelKind::Quads)
             addShading(key, shaders);

@@ -79,10 +79,10 @@ void Renderer::runRound() {
     const auto runChunk = [&](size_t index, unsigned seatIndex) {
         GeometryWorker& worker = seat(seatIndex).geometry;
         Chunk& chunk = *chunks_[index];
-        chunk.begin(grid_, static_cast<uint32_t>(index));
+        chunk.begin(grid_, static_cast<uint32_t>(index), seat(seatIndex).perBin);
         for (size_t batch = index == 0 ? 0 : chunkEnds_[index - 1]; batch < chunkEnds_[index]; ++batch)
             worker.process(batches_[batch], chunk);
-        worker.publish(chunk, grid_);
+        chunk.publish(grid_);
     };
     if (inOrder_)
         for (size_t index = 0; index < chunkEnds_.size(); ++index) runChunk(index, 0);

@@ -15,6 +15,7 @@ public:
 private:
     struct Seat {
         GeometryWorker geometry;
+        std::vector<uint32_t> perBin;
         TileWorker tiles;
     };
 

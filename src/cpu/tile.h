@@ -13,6 +13,8 @@ constexpr int32_t kTileSize = 1 << kTileShift;
 
 constexpr int32_t kLargestBlockSide = 4;
 
+constexpr uint32_t kMostBlocksInTile = kTileSize * kTileSize / 4;
+
 constexpr uint32_t tilesAlong(uint32_t pixels) { return (pixels + kTileSize - 1) >> kTileShift; }
 
 // In tiles.
@@ -39,6 +41,9 @@ inline Bounds tilesOf(const Bounds& area) {
 // The pixels that one vector holds: 2x2, 4x2 or 4x4, aligned. Lanes go through its quads row by row.
 struct BlockShape {
     explicit constexpr BlockShape(unsigned lanes) : width(lanes == 4 ? 2 : 4), height(lanes == 16 ? 4 : 2) {}
+    // Of the block with this corner, among those of its tile.
+    uint32_t indexAt(uint32_t x, uint32_t y) const { return (y >> (height / 2) << kTileShift | x) >> (width / 2); }
+
     int32_t width, height;
 };
 

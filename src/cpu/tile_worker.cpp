@@ -10,21 +10,6 @@ namespace {
 
 using namespace pipeline;
 
-constexpr unsigned kMostQuadsInBlock = codegen::kMaxLanes / 4;
-constexpr uint64_t kEverySample = 0x0001'0001'0001'0001;
-// Quads are listed a few blocks at a time, so that the list stays in the first-level cache.
-constexpr size_t kBlocksPerQuadList = 256;
-
-bool isSolid(const Piece& piece) { return (piece.facts.flags & PrimitiveFacts::kSolid) != 0; }
-
-unsigned liveQuads(uint64_t mask) {
-    mask |= mask >> 32;
-    mask |= mask >> 16;
-    mask |= mask >> 2;
-    mask |= mask >> 1;
-    return (mask & 0x1111) * 0x1111 >> 12 & 0xf;
-}
-
 // Packing quads saves the idle lanes of partly covered blocks, but costs some operations for every vector.
 bool prefersQuads(const Draw& draw, size_t blocks, size_t quads, unsigned quadsPerVector) {
     constexpr size_t kBlockOverhead = 40, kPackingOverhead = 40, kPerTexture = 60, kPerInput = 3, kWorthCompiling = 8;
@@ -46,24 +31,18 @@ TileWorker::TileWorker()
     : lanes_(codegen::hostTarget().lanes()),
       block_(lanes_),
       fastPaths_(!debugging(DebugFlag::NoFastPaths)),
-      blocks_(std::make_unique_for_overwrite<CoveredBlock[]>(kEnoughBlocks + kMostBlocksInTile + 1)),
-      quads_(std::make_unique_for_overwrite<CoveredQuad[]>((2 * kBlocksPerQuadList + 2) * kMostQuadsInBlock)) {}
+      blocks_(std::make_unique_for_overwrite<CoveredBlock[]>(kEnoughBlocks + kMostBlocksOfVector + 1)),
+      records_(std::make_unique_for_overwrite<PrimitiveRecord[]>(kEnoughRecords + codegen::kMaxLanes)),
+      quads_(lanes_) {}
 
 void TileWorker::render(const Framebuffer& framebuffer, std::span<const Draw* const> draws, const Grid& grid,
                         const TilePosition& tile) {
-    pieces_.collect(grid, tile);
-    const std::span pieces = pieces_.pieces();
-    if (pieces.empty()) return;
+    contents_.collect(grid, tile);
+    if (contents_.runs().empty()) return;
     aim(framebuffer, tile);
     runs_.clear();
-    blockCount_ = 0;
-    for (size_t begin = 0, end = 0; begin < pieces.size(); begin = end) {
-        const uint32_t draw = pieces[begin]->facts.draw;
-        const bool solid = isSolid(*pieces[begin]);
-        while (end < pieces.size() && pieces[end]->facts.draw == draw && isSolid(*pieces[end]) == solid) ++end;
-        rasterize(*draws[draw], solid && fastPaths_ ? KernelKind::Solid : KernelKind::Raster,
-                  pieces.subspan(begin, end - begin));
-    }
+    blockCount_ = recordCount_ = 0;
+    for (const TileContents::Run& run : contents_.runs()) rasterize(*draws[run.draw], run);
     shadeRuns();
     if (stagesDepth_) imageOf(kDepthAttachment).stream(0, tileIn(kDepthAttachment), stagedDepth_.data());
 }
@@ -74,7 +53,7 @@ void TileWorker::aim(const Framebuffer& framebuffer, const TilePosition& tile) {
     const Bounds area = boundsOfTile(tile.x, tile.y);
     targets_.x = area.left;
     targets_.y = area.bottom;
-    wholeBlock_ = ((uint64_t{1} << lanes_) - 1) * (framebuffer.samples > 1 ? kEverySample : 1);
+    wholeBlock_ = ((uint64_t{1} << lanes_) - 1) * (framebuffer.samples > 1 ? CoveredBlock::kEverySample : 1);
     for (unsigned index = 0; index < kAttachmentCount; ++index) {
         const Attachment& attachment = index == kDepthAttachment     ? framebuffer.depth
                                        : index == kStencilAttachment ? framebuffer.stencil
@@ -120,42 +99,58 @@ void TileWorker::countSamples(const Draw& draw, const PerLane<uint32_t>& counts)
         ->add(std::accumulate(counts.begin(), counts.begin() + lanes_, uint64_t{0}));
 }
 
-void TileWorker::rasterize(const Draw& draw, KernelKind kind, std::span<const Piece* const> pieces) {
+void TileWorker::rasterize(const Draw& draw, const TileContents::Run& run) {
     const Linkage& linkage = draw.program->linkage();
     prepareTests(draw.program->modes().tests);
-    while (!pieces.empty() && !draw.isCancelled()) {
-        RasterJob job;
-        job.pieces = pieces.data();
-        job.blocks = &blocks_[blockCount_];
-        job.pieceCount = static_cast<uint32_t>(pieces.size());
-        job.enoughBlocks = kEnoughBlocks - blockCount_;
-        draw.run(kind, &job, &targets_);
-        if (linkage.earlyTests.countsSamples) countSamples(draw, job.samplesPassed);
-        pieces = pieces.subspan(job.piecesDone);
-
-        const uint32_t begin = blockCount_;
-        blockCount_ += job.blockBytes / sizeof(CoveredBlock);
-        if (!runs_.empty() && runs_.back().draw == &draw)
-            runs_.back().end = blockCount_;
-        else if (blockCount_ != begin)
-            runs_.push_back({&draw, begin, blockCount_});
+    for (uint32_t next = run.begin; next < run.end && !draw.isCancelled();) {
+        if (run.batch != nullptr) {
+            TriangleJob job;
+            job.raster.count = std::min(run.end - next, kEnoughRecords - recordCount_);
+            job.batch = run.batch;
+            job.numbers = contents_.triangles() + next;
+            job.records = &records_[recordCount_];
+            job.scratch = &triangleScratch_;
+            runRasterKernel(draw, KernelKind::Triangles, job.raster);
+            next += job.raster.done;
+            if (job.raster.blockBytes != 0) recordCount_ += job.raster.done;
+        } else {
+            PieceJob job;
+            job.raster.count = run.end - next;
+            job.pieces = contents_.pieces() + next;
+            runRasterKernel(draw, run.solid && fastPaths_ ? KernelKind::Solid : KernelKind::Raster, job.raster);
+            next += job.raster.done;
+        }
         // The next draw's tests must see what late tests write.
-        if (blockCount_ >= kEnoughBlocks || linkage.testsLate) shadeRuns();
+        if (blockCount_ >= kEnoughBlocks || recordCount_ >= kEnoughRecords || linkage.testsLate) shadeRuns();
     }
+}
+
+// The job is the start of the kernel's own.
+void TileWorker::runRasterKernel(const Draw& draw, KernelKind kind, RasterJob& job) {
+    job.blocks = &blocks_[blockCount_];
+    job.enoughBlocks = kEnoughBlocks - blockCount_;
+    draw.run(kind, &job, &targets_);
+    if (draw.program->linkage().earlyTests.countsSamples) countSamples(draw, job.samplesPassed);
+
+    const uint32_t begin = blockCount_;
+    blockCount_ += job.blockBytes / sizeof(CoveredBlock);
+    if (!runs_.empty() && runs_.back().draw == &draw)
+        runs_.back().end = blockCount_;
+    else if (blockCount_ != begin)
+        runs_.push_back({&draw, begin, blockCount_});
 }
 
 // Returns whether opaque draws overwrite the whole tile.
 bool TileWorker::removeHidden() {
-    const int columnShift = std::countr_zero<uint32_t>(block_.width),
-              rowShift = std::countr_zero<uint32_t>(block_.height);
     const std::span overwritten = std::span(overwritten_).first(kTileSize * kTileSize / lanes_);
     std::fill(overwritten.begin(), overwritten.end(), 0);
+    const BlockShape shape = block_;
     for (auto run = runs_.rbegin(); run != runs_.rend(); ++run) {
         const Linkage& linkage = run->draw->program->linkage();
         const uint64_t hides = linkage.opaque ? ~uint64_t{0} : 0, isHidden = linkage.centroid ? 0 : ~uint64_t{0};
         for (uint32_t i = run->end; i-- > run->begin;) {
             CoveredBlock& block = blocks_[i];
-            uint64_t& later = overwritten[(block.y >> rowShift << kTileShift | block.x) >> columnShift];
+            uint64_t& later = overwritten[shape.indexAt(block.x, block.y)];
             const uint64_t mask = block.mask;
             block.mask = mask & ~(later & isHidden);
             later |= mask & hides;
@@ -172,17 +167,16 @@ void TileWorker::shadeRuns() {
     const TileUse use = searches && removeHidden() ? TileUse::Overwrite : TileUse::Modify;
     for (const Run& run : runs_) shade(*run.draw, {&blocks_[run.begin], run.end - run.begin}, use);
     runs_.clear();
-    blockCount_ = 0;
+    blockCount_ = recordCount_ = 0;
 }
 
 void TileWorker::shade(const Draw& draw, std::span<CoveredBlock> blocks, TileUse use) {
-    size_t visible = 0, quads = 0;
+    size_t visible = 0, liveQuads = 0;
     for (const CoveredBlock& block : blocks) {
         const uint64_t mask = block.mask;
         blocks[visible] = block;
         visible += mask != 0 ? 1 : 0;
-        quads += liveQuads(mask);
-        __builtin_prefetch(block.record);
+        liveQuads += countLiveQuads(mask);
     }
     if (visible == 0) return;
     blocks = blocks.first(visible);
@@ -199,40 +193,13 @@ void TileWorker::shade(const Draw& draw, std::span<CoveredBlock> blocks, TileUse
         draw.run(kind, &job, &targets_);
         if (linkage.testsLate && draw.program->modes().tests.countsSamples) countSamples(draw, job.samplesPassed);
     };
-    if (!fastPaths_ || lanes_ == 4 || !prefersQuads(draw, visible, quads, lanes_ / 4))
+    if (!fastPaths_ || lanes_ == 4 || !prefersQuads(draw, visible, liveQuads, lanes_ / 4))
         return run(KernelKind::Blocks, blocks.data(), blocks.size_bytes());
-    for (size_t first = 0; first < visible; first += kBlocksPerQuadList) {
-        const size_t count =
-            listQuads(blocks.subspan(first, std::min(visible - first, kBlocksPerQuadList)), !linkage.opaque);
-        run(KernelKind::Quads, quads_.get(), count * sizeof(CoveredQuad));
+    for (size_t first = 0; first < visible; first += QuadPacker::kMostBlocks) {
+        const std::span quads =
+            quads_.pack(blocks.subspan(first, std::min(visible - first, QuadPacker::kMostBlocks)), !linkage.opaque);
+        run(KernelKind::Quads, quads.data(), quads.size_bytes());
     }
-}
-
-// A vector reads all its pixels before it writes any, so where that matters, quads that share a sample are kept apart.
-size_t TileWorker::listQuads(std::span<const CoveredBlock> blocks, bool separatesOverlaps) {
-    CoveredQuad* const quads = quads_.get();
-    const size_t perVector = lanes_ / 4;
-    size_t count = 0;
-    const auto fillVector = [&] {
-        for (; (count & (perVector - 1)) != 0; ++count) (quads[count] = quads[count - 1]).mask = 0;
-    };
-    for (const CoveredBlock& block : blocks) {
-        for (unsigned corner = 0; corner < 3; ++corner) __builtin_prefetch(block.record->vertices[corner]);
-        for (unsigned i = 0; i < perVector; ++i) {
-            const uint64_t samples = block.mask >> 4 * i & 0xf * kEverySample;
-            const CoveredQuad quad = {block.record, static_cast<uint16_t>(block.x + i % 2 * 2),
-                                      static_cast<uint16_t>(block.y + i / 2 * 2),
-                                      static_cast<uint32_t>(samples | samples >> 28)};
-            const auto overlaps = [&](const CoveredQuad& other) {
-                return other.x == quad.x && other.y == quad.y && (other.mask & quad.mask) != 0;
-            };
-            if (separatesOverlaps && std::any_of(quads + (count & -perVector), quads + count, overlaps)) fillVector();
-            quads[count] = quad;
-            count += samples != 0 ? 1 : 0;
-        }
-    }
-    fillVector();
-    return count;
 }
 
 }  // namespace tessera::cpu

@@ -7,6 +7,7 @@
 #include "cpu/draw.h"
 #include "cpu/geometry/bins.h"
 #include "cpu/image.h"
+#include "cpu/quad_packer.h"
 
 namespace tessera::cpu {
 
@@ -24,7 +25,7 @@ private:
         uint32_t begin, end;
     };
 
-    static constexpr uint32_t kMostBlocksInTile = kTileSize * kTileSize / 4, kEnoughBlocks = 16384;
+    static constexpr uint32_t kEnoughBlocks = 16384, kEnoughRecords = 2048;
 
     void aim(const pipeline::Framebuffer& framebuffer, const TilePosition& tile);
     Image& imageOf(unsigned attachment) const { return Image::of(*attachments_[attachment]->image); }
@@ -32,11 +33,12 @@ private:
     void prepare(unsigned attachment, unsigned plane, TileUse use);
     void stageDepthIfCleared();
     void prepareTests(const pipeline::TestMode& tests);
-    void rasterize(const Draw& draw, KernelKind kind, std::span<const Piece* const> pieces);
+    void rasterize(const Draw& draw, const TileContents::Run& run);
+    void runRasterKernel(const Draw& draw, KernelKind kind, RasterJob& job);
     void shadeRuns();
     bool removeHidden();
     void shade(const Draw& draw, std::span<CoveredBlock> blocks, TileUse use);
-    size_t listQuads(std::span<const CoveredBlock> blocks, bool separatesOverlaps);
+
     void countSamples(const Draw& draw, const PerLane<uint32_t>& counts) const;
 
     unsigned lanes_;
@@ -47,11 +49,13 @@ private:
     TileTargets targets_ = {};
     uint64_t wholeBlock_ = 0;  // the mask of all its samples
 
-    PieceList pieces_;
+    TileContents contents_;
     std::vector<Run> runs_;
-    uint32_t blockCount_ = 0;
+    uint32_t blockCount_ = 0, recordCount_ = 0;
     std::unique_ptr<CoveredBlock[]> blocks_;
-    std::unique_ptr<CoveredQuad[]> quads_;
+    std::unique_ptr<pipeline::PrimitiveRecord[]> records_;  // of small triangles
+    QuadPacker quads_;
+    TriangleScratch triangleScratch_;
     std::array<uint64_t, kMostBlocksInTile> overwritten_;
     bool stagesDepth_ = false;
     alignas(64) std::array<uint32_t, size_t{kTileSize} * kTileSize> stagedDepth_;

@@ -44,7 +44,8 @@ struct Planes {
 
 // The planes of a PrimitiveRecord. The weights of the second and third vertex are divided by w. A point has one vertex
 // three times, and so keeps its sprite coordinates in the weights.
-enum PlaneIndex : uint8_t { kSecondWeight, kThirdWeight, kInverseW, kDepth };
+using PlaneIndex = unsigned;
+constexpr PlaneIndex kSecondWeight = 0, kThirdWeight = 1, kInverseW = 2, kDepth = 3;
 
 namespace primitive_flag {
 constexpr uint32_t kFrontFacing = 1;

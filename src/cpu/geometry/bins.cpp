@@ -1,8 +1,11 @@
 #include "cpu/geometry/bins.h"
 
 #include <algorithm>
+#include <bit>
 #include <span>
 #include <utility>
+
+#include "support/scope_exit.h"
 
 namespace tessera::cpu {
 
@@ -29,7 +32,9 @@ void Grid::listOccupiedTiles(std::vector<TilePosition>& tiles) const {
                 if (binsAt(tileIndex(tile)) != nullptr || binsAt(regionIndex(tile)) != nullptr) tiles.push_back(tile);
 }
 
-void Chunk::begin(const Grid& grid, uint32_t sequence) {
+void Chunk::begin(const Grid& grid, uint32_t sequence, std::vector<uint32_t>& perBin) {
+    if (perBin.size() < grid.size()) perBin.resize(grid.size());
+    perBin_ = perBin.data();
     grid_ = &grid;
     sequence_ = sequence;
     arena_.reset();
@@ -53,16 +58,38 @@ void Chunk::addAcrossTiles(const Shape& shape, const Bounds& tiles, uint32_t lay
                 entries_.push_back(
                     {kept,
                      grid_->regionIndex(tile),
-                     {narrow(tiles.left), narrow(tiles.bottom), narrow(tiles.right), narrow(tiles.top)}});
+                     {.tiles = {narrow(tiles.left), narrow(tiles.bottom), narrow(tiles.right), narrow(tiles.top)}}});
             else
                 addPiece(shape, tile);
         }
     }
 }
 
+void Chunk::addTriangles(const TriangleBatch& batch, uint32_t first, uint32_t mask, const CulledVector& vector) {
+    const size_t before = entries_.size();
+    const ScopeExit cleanUp([&] {
+        for (const BinEntry& entry : std::span(entries_).subspan(before)) perBin_[entry.key] = 0;
+    });
+    const auto add = [&](uint32_t triangles) {
+        const TileSpan span = vector.tiles[std::countr_zero(triangles)];
+        for (uint32_t y = span.bottom; y <= span.top; ++y) {
+            for (uint32_t x = span.left; x <= span.right; ++x) {
+                const uint32_t bin = grid_->tileIndex({x, y, 0});
+                if (perBin_[bin] == 0) {
+                    entries_.push_back({&batch, bin, {{static_cast<uint16_t>(first), 0}}});
+                    perBin_[bin] = static_cast<uint32_t>(entries_.size());
+                }
+                entries_[perBin_[bin] - 1].group.mask |= triangles;
+            }
+        }
+    };
+    if ((mask & vector.likeFirst) != 0) add(mask & vector.likeFirst);
+    for (uint32_t rest = mask & ~vector.likeFirst; rest != 0; rest &= rest - 1) add(rest & -rest);
+}
+
 // A counting sort over just the bins that the chunk touches.
-void Chunk::publish(Grid& grid, std::vector<uint32_t>& counts) {
-    if (counts.size() < grid.size()) counts.resize(grid.size());
+void Chunk::publish(Grid& grid) {
+    uint32_t* const counts = perBin_;
     auto* const sorted = shapes_.allocateArray<BinEntry>(entries_.size());
     bins_.reserve(std::min(entries_.size(), grid.size()));
     for (const BinEntry& entry : entries_)
@@ -74,7 +101,7 @@ void Chunk::publish(Grid& grid, std::vector<uint32_t>& counts) {
         placed += bin.count;
     }
     uint32_t order = 0;
-    for (const BinEntry& entry : entries_) sorted[counts[entry.key]++] = {entry.item, order++, entry.tiles};
+    for (const BinEntry& entry : entries_) (sorted[counts[entry.key]++] = entry).key = order++;
     for (Bin& bin : bins_) {
         counts[bin.index] = 0;
         grid.publish(bin);
@@ -86,7 +113,7 @@ void Chunk::withdraw(Grid& grid) {
     bins_.clear();
 }
 
-void PieceList::sortBins(const Bin* first) {
+void TileContents::sortBins(const Bin* first) {
     bins_.clear();
     for (const Bin* bin = first; bin != nullptr; bin = bin->next) {
         bins_.push_back(bin);
@@ -96,7 +123,26 @@ void PieceList::sortBins(const Bin* first) {
     std::sort(bins_.begin(), bins_.end(), [](const Bin* a, const Bin* b) { return a->sequence < b->sequence; });
 }
 
-void PieceList::collect(const Grid& grid, const TilePosition& tile) {
+void TileContents::add(const Piece& piece) {
+    const bool solid = (piece.facts.flags & PrimitiveFacts::kSolid) != 0;
+    const auto at = static_cast<uint32_t>(pieces_.size());
+    if (runs_.empty() || runs_.back().batch != nullptr || runs_.back().draw != piece.facts.draw ||
+        runs_.back().solid != solid)
+        runs_.push_back({nullptr, piece.facts.draw, at, at, solid});
+    pieces_.push_back(&piece);
+    ++runs_.back().end;
+}
+
+void TileContents::add(const TriangleBatch& batch, TriangleGroup group) {
+    if (runs_.empty() || runs_.back().batch != &batch) runs_.push_back({&batch, batch.draw, triangleCount_});
+    if (triangles_.size() < triangleCount_ + 2 * codegen::kMaxLanes)
+        triangles_.resize(2 * (triangleCount_ + codegen::kMaxLanes));
+    uint16_t* next = &triangles_[triangleCount_];
+    for (uint32_t rest = group.mask; rest != 0; rest &= rest - 1) *next++ = group.first + std::countr_zero(rest);
+    runs_.back().end = triangleCount_ = static_cast<uint32_t>(next - triangles_.data());
+}
+
+void TileContents::collect(const Grid& grid, const TilePosition& tile) {
     const auto forEachEntry = [&](uint32_t index, const auto& visit) {
         sortBins(grid.binsAt(index));
         for (const Bin* bin : bins_)
@@ -117,15 +163,19 @@ void PieceList::collect(const Grid& grid, const TilePosition& tile) {
         if (isWholeBlocks(part) && shape.covers(part)) piece.facts.flags |= PrimitiveFacts::kSolid;
     });
 
+    runs_.clear();
     pieces_.clear();
+    triangleCount_ = 0;
     auto nextLarge = large_.begin();
     const auto takeLargeBefore = [&](uint64_t order) {
-        for (; nextLarge != large_.end() && nextLarge->order < order; ++nextLarge) pieces_.push_back(&nextLarge->piece);
+        for (; nextLarge != large_.end() && nextLarge->order < order; ++nextLarge) add(nextLarge->piece);
     };
     forEachEntry(grid.tileIndex(tile), [&](uint64_t order, const BinEntry& entry) {
         takeLargeBefore(order);
-        pieces_.push_back(static_cast<const Piece*>(entry.item));
-        __builtin_prefetch(entry.item);
+        if (entry.group.mask != 0)
+            add(*static_cast<const TriangleBatch*>(entry.item), entry.group);
+        else
+            add(*static_cast<const Piece*>(entry.item));
     });
     takeLargeBefore(UINT64_MAX);
 }

@@ -1,6 +1,7 @@
 // Sorting shapes to tiles. Each chunk of geometry is binned by one thread, and a tile reads the chunks in their order.
-// A small shape is cut into pieces at once. A large one is listed for each region of tiles, and cut by those who draw
-// them: that bounds the memory of a chunk, and shares out the work of a few huge triangles.
+// Small triangles are listed by number, and other small shapes are cut into pieces at once. A large one is listed for
+// each region of tiles, and cut by those who draw them: that bounds the memory of a chunk, and shares out the work of a
+// few huge triangles.
 #pragma once
 
 #include <atomic>
@@ -18,11 +19,19 @@ inline void prefetchAfter(const void* record) {
     __builtin_prefetch(static_cast<const std::byte*>(record) + 1088, 1);
 }
 
-// A Piece for a tile, or a Shape for a region.
+// Some of a vector of small triangles.
+struct TriangleGroup {
+    uint16_t first, mask;
+};
+
+// A tile's item is a TriangleBatch if the group has a triangle, and otherwise a Piece. A region's is a Shape.
 struct BinEntry {
     const void* item;
-    uint32_t key;                  // its bin; once sorted, its place in the chunk's order of drawing
-    std::array<uint8_t, 4> tiles;  // that a Shape spans, so that most tiles of a region need not read it
+    uint32_t key;  // its bin; once sorted, its place in the chunk's order of drawing
+    union {
+        TriangleGroup group;
+        TileSpan tiles;  // of a Shape, so that most tiles of a region need not read it
+    };
 };
 
 // A chunk's entries for one tile or region.
@@ -60,8 +69,8 @@ private:
 
 class Chunk {
 public:
-    // `sequence` is its place in the round.
-    void begin(const Grid& grid, uint32_t sequence);
+    // `sequence` is its place in the round. `perBin` is the thread's own: all zeros, and again after publish().
+    void begin(const Grid& grid, uint32_t sequence, std::vector<uint32_t>& perBin);
     // For vertices and primitive records.
     Arena& arena() { return arena_; }
 
@@ -72,8 +81,10 @@ public:
         addPiece(shape, {static_cast<uint32_t>(tiles.left), static_cast<uint32_t>(tiles.bottom), layer});
     }
 
-    // `counts` is the thread's own: all zeros, before and after.
-    void publish(Grid& grid, std::vector<uint32_t>& counts);
+    // Those of the vector that are in the mask.
+    void addTriangles(const TriangleBatch& batch, uint32_t first, uint32_t mask, const CulledVector& vector);
+
+    void publish(Grid& grid);
     void withdraw(Grid& grid);
 
 private:
@@ -88,17 +99,27 @@ private:
     void addAcrossTiles(const Shape& shape, const Bounds& tiles, uint32_t layer);
 
     const Grid* grid_ = nullptr;
+    uint32_t* perBin_ = nullptr;  // its latest group of triangles, and later its count
     uint32_t sequence_ = 0;
     Arena arena_, shapes_;
     std::vector<BinEntry> entries_;
     std::vector<Bin> bins_;
 };
 
-// All the pieces of one tile, in the order of drawing.
-class PieceList {
+// Everything that touches one tile, in the order of drawing.
+class TileContents {
 public:
+    // Successive items that one call of a kernel can take: numbers of small triangles, or pieces without a batch.
+    struct Run {
+        const TriangleBatch* batch;
+        uint32_t draw, begin, end;
+        bool solid;
+    };
+
     void collect(const Grid& grid, const TilePosition& tile);
-    const std::vector<const Piece*>& pieces() const { return pieces_; }
+    const std::vector<Run>& runs() const { return runs_; }
+    const Piece* const* pieces() const { return pieces_.data(); }
+    const uint16_t* triangles() const { return triangles_.data(); }
 
 private:
     struct LargePiece {
@@ -107,10 +128,15 @@ private:
     };
 
     void sortBins(const Bin* first);
+    void add(const Piece& piece);
+    void add(const TriangleBatch& batch, TriangleGroup group);
 
     std::vector<const Bin*> bins_;
     std::vector<LargePiece> large_;
+    std::vector<Run> runs_;
     std::vector<const Piece*> pieces_;
+    std::vector<uint16_t> triangles_;  // it never shrinks, and has a vector to spare
+    uint32_t triangleCount_ = 0;
 };
 
 }  // namespace tessera::cpu

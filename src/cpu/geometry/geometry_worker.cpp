@@ -1,7 +1,7 @@
 #include "cpu/geometry/geometry_worker.h"
 
 #include <cstring>
-#include <numeric>
+#include "cpu/geometry/small_triangles.h"
 
 namespace tessera::cpu {
 namespace {
@@ -26,6 +26,8 @@ void capture(const Draw& draw, unsigned corners, std::span<const Primitive> prim
     if (draw.counters->primitivesCaptured != nullptr) Counter::of(draw.counters->primitivesCaptured)->add(count);
 }
 
+ShadedVertices resultsOf(const VertexJob& job) { return {job.vertices, job.headers, job.outcodes}; }
+
 }  // namespace
 
 void GeometryWorker::process(const Batch& batch, Chunk& chunk) {
@@ -34,22 +36,26 @@ void GeometryWorker::process(const Batch& batch, Chunk& chunk) {
     const bool amplified = draw.geometryShader() != nullptr;
     scratch_.reset();
     cache_.gather(draw, batch.start, verticesOf(range));
+    const PrimitiveKind kind = kindOf(range.topology);
     const bool keepsVertices = !amplified && draw.program->linkage().shades;
-    const ShadedVertices vertices =
-        shade(KernelKind::Vertex, batch, cache_.numbers(), keepsVertices ? chunk.arena() : scratch_);
+    const bool small = takesSmallTriangles(draw, kind, range.count);
+    Arena& forTriangles = small ? chunk.arena() : scratch_;
+    const VertexJob shaded =
+        shade(KernelKind::Vertex, batch, cache_.numbers(), keepsVertices ? chunk.arena() : scratch_, forTriangles);
 
-    primitives_.resize(range.count);
-    assemble(range, cache_.slots(), draw.raster->state.firstVertexProvokes, amplified, primitives_.data());
-    ids_.resize(range.count);
-    numberPrimitives(range, batch.firstId, ids_.data());
+    auto* const primitives = forTriangles.allocateArray<Primitive>(range.count);
+    assemble(range, cache_.slots(), draw.raster->state.firstVertexProvokes, amplified, primitives);
+    auto* const ids = forTriangles.allocateArray<uint32_t>(range.count);
+    numberPrimitives(range, batch.firstId, ids);
+    const AssembledPrimitives assembled = {kind, {primitives, range.count}, ids, resultsOf(shaded)};
     if (amplified)
-        runGeometryShader(batch, vertices.data, chunk);
+        runGeometryShader(batch, assembled, chunk);
     else
-        deliver(batch, kindOf(range.topology), primitives_, ids_.data(), vertices, chunk);
+        deliver(batch, assembled, small ? shaded.windowVertices : nullptr, chunk);
 }
 
-ShadedVertices GeometryWorker::shade(KernelKind kind, const Batch& batch, std::vector<uint32_t>& numbers, Arena& arena,
-                                     const std::byte* emitted) {
+VertexJob GeometryWorker::shade(KernelKind kind, const Batch& batch, std::vector<uint32_t>& numbers, Arena& arena,
+                                Arena& windowArena, const std::byte* emitted) {
     const Draw& draw = *batch.draw;
     const Linkage& linkage = draw.program->linkage();
     const bool feedsGeometryShader = kind == KernelKind::Vertex && draw.geometryShader() != nullptr;
@@ -57,9 +63,11 @@ ShadedVertices GeometryWorker::shade(KernelKind kind, const Batch& batch, std::v
     const size_t count = numbers.size(),
                  padded = (count + codegen::kMaxLanes - 1) / codegen::kMaxLanes * codegen::kMaxLanes;
     numbers.resize(padded, numbers.back());
+    auto* const windowVertices = windowArena.allocateArray<WindowVertex>(padded);
     const VertexJob job = {numbers.data(),
                            arena.allocate(padded * stride),
                            scratch_.allocateArray<VertexHeader>(padded),
+                           windowVertices,
                            scratch_.allocateArray<uint32_t>(padded),
                            static_cast<uint32_t>(count),
                            batch.instance,
@@ -67,30 +75,31 @@ ShadedVertices GeometryWorker::shade(KernelKind kind, const Batch& batch, std::v
                            emitted};
     draw.run(kind, &job);
     arena.giveBack(job.vertices + padded * stride, (padded - count) * stride);
-    return {job.vertices, job.headers, job.outcodes};
+    return job;
 }
 
-void GeometryWorker::runGeometryShader(const Batch& batch, const std::byte* inputs, Chunk& chunk) {
+void GeometryWorker::runGeometryShader(const Batch& batch, const AssembledPrimitives& inputs, Chunk& chunk) {
     const Draw& draw = *batch.draw;
     const Linkage& linkage = draw.program->linkage();
     const ShaderSource& shader = draw.geometryShader()->source();
     const unsigned lanes = codegen::hostTarget().lanes(), corners = cornerCount(batch.range.topology);
-    GeometryJob job = {inputs,
+    GeometryJob job = {inputs.vertices.data,
                        scratch_.allocate(size_t{lanes} * shader.maxOutputVertices * linkage.geometryOutput.stride())};
-    for (size_t first = 0; first < primitives_.size(); first += lanes) {
+    for (size_t first = 0; first < inputs.primitives.size(); first += lanes) {
         for (unsigned lane = 0; lane < lanes; ++lane) {
-            const size_t primitive = std::min(first + lane, primitives_.size() - 1);
-            job.primitiveIds[lane] = ids_[primitive];
+            const size_t primitive = std::min(first + lane, inputs.primitives.size() - 1);
+            job.primitiveIds[lane] = inputs.ids[primitive];
             for (unsigned corner = 0; corner < corners; ++corner)
                 job.inputOffsets[corner][lane] =
-                    primitives_[primitive].corners[corner] * linkage.geometryInput.stride();
+                    inputs.primitives[primitive].corners[corner] * linkage.geometryInput.stride();
         }
         draw.run(KernelKind::Geometry, &job);
-        assembleEmitted(batch, job, static_cast<unsigned>(std::min<size_t>(lanes, primitives_.size() - first)));
+        assembleEmitted(batch, job, static_cast<unsigned>(std::min<size_t>(lanes, inputs.primitives.size() - first)));
         if (emittedPrimitives_.empty()) continue;
-        const ShadedVertices vertices =
-            shade(KernelKind::Projection, batch, emittedNumbers_, chunk.arena(), job.emitted);
-        deliver(batch, kindOf(shader.outputTopology), emittedPrimitives_, emittedIds_.data(), vertices, chunk);
+        const VertexJob projected =
+            shade(KernelKind::Projection, batch, emittedNumbers_, chunk.arena(), scratch_, job.emitted);
+        deliver(batch, {kindOf(shader.outputTopology), emittedPrimitives_, emittedIds_.data(), resultsOf(projected)},
+                nullptr, chunk);
     }
 }
 
@@ -122,14 +131,17 @@ void GeometryWorker::assembleEmitted(const Batch& batch, const GeometryJob& job,
     }
 }
 
-void GeometryWorker::deliver(const Batch& batch, PrimitiveKind kind, std::span<const Primitive> primitives,
-                             const uint32_t* ids, const ShadedVertices& vertices, Chunk& chunk) {
+void GeometryWorker::deliver(const Batch& batch, const AssembledPrimitives& assembled, const WindowVertex* ifSmall,
+                             Chunk& chunk) {
     const Draw& draw = *batch.draw;
     if (draw.counters->primitivesGenerated != nullptr)
-        Counter::of(draw.counters->primitivesGenerated)->add(primitives.size());
-    if (draw.capture != nullptr) capture(draw, static_cast<unsigned>(kind) + 1, primitives, vertices.data);
-    if (draw.program->drawsPixels())
-        setUp(draw, batch.drawIndex, {kind, primitives, ids, vertices}, chunk, stippleCount_);
+        Counter::of(draw.counters->primitivesGenerated)->add(assembled.primitives.size());
+    if (draw.capture != nullptr)
+        capture(draw, static_cast<unsigned>(assembled.kind) + 1, assembled.primitives, assembled.vertices.data);
+    if (ifSmall != nullptr)
+        binSmallTriangles(draw, batch.drawIndex, assembled, ifSmall, chunk, scratch_);
+    else if (draw.program->drawsPixels())
+        setUp(draw, batch.drawIndex, assembled, chunk, stippleCount_);
 }
 
 }  // namespace tessera::cpu

@@ -20,20 +20,19 @@ public:
     static constexpr uint32_t kMostPrimitives = 8192;
 
     void process(const Batch& batch, Chunk& chunk);
-    void publish(Chunk& chunk, Grid& grid) { chunk.publish(grid, binCounts_); }
 
 private:
-    ShadedVertices shade(KernelKind kind, const Batch& batch, std::vector<uint32_t>& numbers, Arena& arena,
-                         const std::byte* emitted = nullptr);
-    void runGeometryShader(const Batch& batch, const std::byte* inputs, Chunk& chunk);
+    // The vertices go to `arena`, and their window coordinates to `windowArena`.
+    VertexJob shade(KernelKind kind, const Batch& batch, std::vector<uint32_t>& numbers, Arena& arena,
+                    Arena& windowArena, const std::byte* emitted = nullptr);
+    void runGeometryShader(const Batch& batch, const AssembledPrimitives& inputs, Chunk& chunk);
     void assembleEmitted(const Batch& batch, const GeometryJob& job, unsigned lanes);
-    void deliver(const Batch& batch, pipeline::PrimitiveKind kind, std::span<const Primitive> primitives,
-                 const uint32_t* ids, const ShadedVertices& vertices, Chunk& chunk);
+    void deliver(const Batch& batch, const AssembledPrimitives& assembled, const WindowVertex* ifSmall, Chunk& chunk);
 
     VertexCache cache_;
     Arena scratch_;  // for one batch
-    std::vector<Primitive> primitives_, emittedPrimitives_;
-    std::vector<uint32_t> ids_, emittedIds_, emittedNumbers_, binCounts_;
+    std::vector<Primitive> emittedPrimitives_;
+    std::vector<uint32_t> emittedIds_, emittedNumbers_;
     std::vector<uint16_t> stripSlots_;
     uint32_t stippleCount_ = 0;
 };

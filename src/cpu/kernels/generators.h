@@ -9,12 +9,14 @@ enum class KernelKind : uint8_t {
     Vertex,      // VertexJob. Without a geometry shader it projects too
     Geometry,    // GeometryJob
     Projection,  // VertexJob, for what a geometry shader emitted
-    Raster,      // RasterJob
-    Solid,       // RasterJob, for pieces that need no edges
+    Cull,        // CullJob
+    Triangles,   // TriangleJob
+    Raster,      // PieceJob
+    Solid,       // PieceJob, for pieces that need no edges
     Blocks,      // ShadeJob, with one primitive in a vector
     Quads,       // ShadeJob, with a primitive for each quad of a vector
 };
-constexpr unsigned kKernelKinds = 7;
+constexpr unsigned kKernelKinds = 9;
 
 struct KernelInputs {
     const pipeline::Shaders& shaders;
@@ -26,6 +28,8 @@ struct KernelInputs {
 ir::Function generateVertexKernel(const KernelInputs& inputs);
 ir::Function generateGeometryKernel(const KernelInputs& inputs);
 ir::Function generateProjectionKernel(const KernelInputs& inputs);
+ir::Function generateCullKernel(const KernelInputs& inputs);
+ir::Function generateTriangleKernel(const KernelInputs& inputs);
 ir::Function generateRasterKernel(const KernelInputs& inputs);
 ir::Function generateSolidKernel(const KernelInputs& inputs);
 ir::Function generateBlockKernel(const KernelInputs& inputs);

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "codegen/compile.h"
+#include "cpu/geometry/assembly.h"
 #include "cpu/tile.h"
-#include "pipeline/geometry/assembly.h"
+
 #include "pipeline/pixel_access.h"
 
 namespace tessera::cpu {
@@ -11,11 +12,20 @@ namespace tessera::cpu {
 template <class T>
 using PerLane = std::array<T, codegen::kMaxLanes>;
 
+// The start of a VertexHeader, which is all that small triangles need.
+struct WindowVertex {
+    static constexpr int32_t kClipped = -(1 << 30);  // as x, if the vertex lies beyond a clipping plane
+
+    int32_t x, y;
+    float depth, inverseW;
+};
+
 // Shades vertices by their numbers. Its arrays have room for whole vectors.
 struct VertexJob {
     const uint32_t* numbers;
     std::byte* vertices;
     pipeline::VertexHeader* headers;
+    WindowVertex* windowVertices;
     uint32_t* outcodes;
     uint32_t count, instance, baseInstance;
     const std::byte* emitted;  // where the numbers count a geometry shader's vertices
@@ -30,6 +40,37 @@ struct GeometryJob {
     std::array<PerLane<uint32_t>, kMostCorners> inputOffsets;
     PerLane<uint32_t> primitiveIds;
     PerLane<uint32_t> emittedCounts;  // the result
+};
+
+// Triangles of one draw, with what it takes to set the small ones up.
+struct TriangleBatch {
+    const Primitive* primitives;
+    const uint32_t* ids;
+    const WindowVertex* windowVertices;
+    const std::byte* vertices;
+    uint32_t stride;
+    uint32_t draw;  // its index in the pass
+    bool frontIsClockwise, cullsClockwise, cullsCounterclockwise, offsetsDepth, hasFloatDepth;
+    float depthResolution, offsetFactor, offsetUnits;
+};
+
+// In tiles, with the limits included.
+struct TileSpan {
+    uint8_t left, bottom, right, top;
+};
+
+// The masks have a bit for each lane's triangle.
+struct alignas(codegen::kMaxLanes) CulledVector {
+    PerLane<TileSpan> tiles;  // of the small ones
+    uint32_t small, others;   // that may be visible
+    uint32_t likeFirst;       // those that span the same tiles as the first small one
+};
+
+struct CullJob {
+    const TriangleBatch* batch;
+    CulledVector* vectors;
+    uint32_t count;
+    Bounds viewport;
 };
 
 // What all the pieces of a primitive share.
@@ -56,6 +97,7 @@ struct Piece {
 // Bit kSampleShift * sample + lane of the mask says that the sample is covered.
 struct CoveredBlock {
     static constexpr unsigned kSampleShift = 16;
+    static constexpr uint64_t kEverySample = 0x0001'0001'0001'0001;
 
     const pipeline::PrimitiveRecord* record;
     uint16_t x, y;
@@ -80,15 +122,38 @@ struct TileTargets {
     std::array<TileTarget, pipeline::kAttachmentCount> attachments;
 };
 
-// Runs the early tests on pieces, and lists the blocks that are left to shade. It takes no further piece once the
-// list has `enoughBlocks`.
+// Runs the early tests on `count` items, and lists the blocks that are left to shade. It takes no further vector of
+// items once the list has `enoughBlocks`.
 struct RasterJob {
-    const Piece* const* pieces;
     CoveredBlock* blocks;
-    uint32_t pieceCount, enoughBlocks;
-    uint32_t piecesDone, blockBytes;  // the results
+    uint32_t count, enoughBlocks;
+    uint32_t done, blockBytes;  // the results
     PerLane<uint32_t> samplesPassed;
+};
+
+struct PieceJob {
+    RasterJob raster;
+    const Piece* const* pieces;
     PerLane<uint32_t> spans;  // the kernel's own
+};
+
+// The most blocks that a vector of triangles can have in a tile.
+constexpr uint32_t kMostBlocksOfVector = kTileSize * kTileSize;
+
+struct alignas(64) TriangleScratch {
+    static constexpr unsigned kFields = 31;
+
+    std::array<PerLane<float>, kFields> fields;
+    std::array<uint32_t, kMostBlocksOfVector + codegen::kMaxLanes> blocks;
+};
+
+// Both arrays have room for whole vectors.
+struct TriangleJob {
+    RasterJob raster;
+    const TriangleBatch* batch;
+    const uint16_t* numbers;
+    pipeline::PrimitiveRecord* records;
+    TriangleScratch* scratch;
 };
 
 // Shades a list of blocks, or of quads that fill whole vectors.

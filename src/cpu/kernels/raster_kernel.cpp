@@ -1,11 +1,8 @@
-// Walks each piece's blocks without a branch on what they hold: small triangles would mispredict most of those.
+// Walks each piece's blocks, without a branch on what they hold.
 #include <bit>
 
-#include "cpu/kernels/generators.h"
-#include "cpu/kernels/tile_access.h"
+#include "cpu/kernels/block_tests.h"
 #include "ir/math.h"
-#include "pipeline/sample_pattern.h"
-#include "pipeline/sample_tests.h"
 
 namespace tessera::cpu {
 namespace {
@@ -15,42 +12,25 @@ using ir::Bool;
 using ir::Float;
 using ir::Int;
 using ir::Pointer;
-using ir::Variable;
-using Edges = std::array<Int, 3>;
 
-// for (i = first; i <= last; i += step), where there is at least one turn.
-void forEachStep(Int first, Int last, int32_t step, FunctionRef<void(Int)> body) {
-    const Variable<Int> position(first);
-    ir::loop([&](ir::Region region) {
-        body(position.get());
-        position.set(position.get() + step);
-        region.exitIf(position.get() > last);
-    });
-}
+using Edges = std::array<Int, 3>;
 
 class RasterGenerator {
 public:
     RasterGenerator(const KernelInputs& inputs, bool solid)
         : solid_(solid),
           tests_(inputs.linkage.earlyTests),
-          lists_(inputs.linkage.shades),
+
           lanes_(inputs.lanes),
-          block_(inputs.lanes) {}
+          block_(inputs.lanes),
+          blockTests_(inputs) {}
 
     void generate() {
-        const Variable<Int> done;
-        ir::loop([&](ir::Region region) {
-            const Pointer pieces = loadPointer(job_, given(offsetof(RasterJob, pieces)));
-            walk(loadPointer(pieces + done.get() * uint32_t{sizeof(void*)}, given(0)));
-            done.set(done.get() + 1);
-            region.exitIf(done.get() >= load(job_, given(offsetof(RasterJob, pieceCount))));
-            if (lists_)
-                region.exitIf(listed_.get() >=
-                              load(job_, given(offsetof(RasterJob, enoughBlocks))) * uint32_t{sizeof(CoveredBlock)});
+        blockTests_.forAllItems([&](Int done) {
+            const Pointer pieces = loadPointer(job_, given(offsetof(PieceJob, pieces)));
+            walk(loadPointer(pieces + done * uint32_t{sizeof(void*)}, given(0)));
+            return done + 1;
         });
-        store(job_, done.get(), {offsetof(RasterJob, piecesDone)});
-        store(job_, listed_.get(), {offsetof(RasterJob, blockBytes)});
-        if (tests_.countsSamples) storeLanes(job_, passed_.get(), {}, {offsetof(RasterJob, samplesPassed)});
     }
 
 private:
@@ -64,11 +44,8 @@ private:
             perX_[edge] = word(offsetof(Piece, perX) + 4 * edge);
             perY_[edge] = word(offsetof(Piece, perY) + 4 * edge);
             const Int eighths = fact(offsetof(PrimitiveFacts, eighths), 2) >> (3 * edge) & 7;
-            for (unsigned sample = 0; tests_.perSample && sample < tests_.samples; ++sample) {
-                const SampleOffset offset = kSamplePattern[sample];
-                toSample_[sample][edge] =
-                    shiftRightSigned(eighths + perX_[edge] * offset.x + perY_[edge] * offset.y, 3);
-            }
+            for (unsigned sample = 0; tests_.perSample && sample < tests_.samples; ++sample)
+                toSample_[sample][edge] = edgeToSample(perX_[edge], perY_[edge], eighths, sample);
         }
         depth_ = {floatFromBits(fact(offsetof(PrimitiveFacts, depthPerX))),
                   floatFromBits(fact(offsetof(PrimitiveFacts, depthPerY))),
@@ -89,7 +66,7 @@ private:
             last = select(perX_[edge] < 0, min(last, crossing + 0.5f), last);
         }
         storeLanes(job_, truncToInt(min(first, rightmost)) | truncToInt(max(last, 0.0f)) << 8, {},
-                   {offsetof(RasterJob, spans)});
+                   {offsetof(PieceJob, spans)});
     }
 
     int32_t bandHeight() const { return kTileSize / static_cast<int32_t>(lanes_); }
@@ -110,7 +87,7 @@ private:
         forEachStep(bottom & -block_.height, top, block_.height, [&](Int y) {
             const Int band = y >> std::countr_zero<uint32_t>(bandHeight());
             const Int span =
-                select(narrowed, load(job_ + band * 4, ir::At{offsetof(RasterJob, spans)}), left | right << 8);
+                select(narrowed, load(job_ + band * 4, ir::At{offsetof(PieceJob, spans)}), left | right << 8);
             const Int row = y + lane.y;
             const Int outsideRow = (row - bottom) | (top - row);
             const Float rowDistance = toFloat(row + fromReference.y);
@@ -122,57 +99,33 @@ private:
                 const Int column = x + lane.x;
                 Edges edges;
                 for (unsigned edge = 0; edge < 3; ++edge) edges[edge] = atRow[edge] + perX_[edge] * column;
-                const Coverage covered = cover(edges, outsideRow | (column - left) | (right - column), {column, row});
-                test({x, y}, covered, depthsAtSamples(tests_, depth_, toFloat(column + fromReference.x), rowDistance));
+                blockTests_.run({x, y}, cover(edges, outsideRow | (column - left) | (right - column)),
+                                depthsAtSamples(tests_, depth_, toFloat(column + fromReference.x), rowDistance),
+                                fact(offsetof(PrimitiveFacts, flags), 2),
+                                loadPointer(piece_, given(offsetof(Piece, facts) + offsetof(PrimitiveFacts, record))));
             });
         });
     }
 
     // `outside` is negative beyond the piece's limits.
-    Coverage cover(const Edges& edges, Int outside, const PixelPosition& pixel) const {
+    Coverage cover(const Edges& edges, Int outside) const {
         Coverage covered;
         for (unsigned sample = 0; sample < tests_.samples; ++sample) {
             Int signs = outside;
             for (unsigned edge = 0; edge < 3; ++edge)
                 signs = signs | (tests_.perSample ? edges[edge] + toSample_[sample][edge] : edges[edge]);
-            covered[sample] = (Bool(solid_) | (signs > -1)) & Bool((tests_.sampleMask >> sample & 1) != 0);
-            if (!tests_.polygonStipple) continue;
-            const PixelPosition absolute = TileAccess::absolute(targets_, pixel);
-            covered[sample] = covered[sample] & passesStipple(bindings_, flags(), absolute.x, absolute.y);
+            covered[sample] = Bool(solid_) | (signs > -1);
         }
         return covered;
     }
 
-    void test(const PixelPosition& corner, const Coverage& covered, const SampleDepths& depths) {
-        const TileAccess pixels(targets_, {corner}, lanes_);
-        const Coverage passed = testSamples(tests_, bindings_, pixels, flags(), depths, covered);
-        if (tests_.countsSamples) passed_.set(passed_.get() + countSamples(passed));
-        if (lists_) list(corner, passed);
-    }
-
-    // Writes the entry in any case, and keeps it if it has a sample.
-    void list(const PixelPosition& corner, const Coverage& passed) {
-        std::array<Int, 2> mask = {0, 0};
-        for (unsigned sample = 0; sample < tests_.samples; ++sample)
-            mask[sample / 2] = mask[sample / 2] | ballot(passed[sample]) << (sample % 2 * CoveredBlock::kSampleShift);
-        const Pointer entry = loadPointer(job_, given(offsetof(RasterJob, blocks))) + listed_.get();
-        store(entry, loadPointer(piece_, given(offsetof(Piece, facts) + offsetof(PrimitiveFacts, record))),
-              {offsetof(CoveredBlock, record)});
-        store(entry, corner.x | corner.y << 16, {offsetof(CoveredBlock, x)});
-        store(entry, mask[0], {offsetof(CoveredBlock, mask)});
-        store(entry, mask[1], {offsetof(CoveredBlock, mask) + 4});
-        listed_.set(listed_.get() + select((mask[0] | mask[1]) != 0, Int(uint32_t{sizeof(CoveredBlock)}), Int(0)));
-    }
-
-    Int flags() const { return fact(offsetof(PrimitiveFacts, flags), 2); }
-
     bool solid_;
     const TestMode& tests_;
-    bool lists_;
+
     unsigned lanes_;
     BlockShape block_;
-    Pointer bindings_ = ir::parameter(0), job_ = ir::parameter(1), targets_ = ir::parameter(2);
-    Variable<Int> listed_, passed_;
+    Pointer job_ = ir::parameter(1), targets_ = ir::parameter(2);
+    BlockTests blockTests_;
 
     Pointer piece_;
     Edges perX_, perY_;

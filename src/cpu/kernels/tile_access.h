@@ -13,6 +13,8 @@ struct PixelPosition {
 };
 
 // Where each lane's pixel lies in its block, and in its quad.
+constexpr unsigned columnInBlock(unsigned lane) { return lane >> 1 & 3; }
+constexpr unsigned rowInBlock(unsigned lane) { return (lane & 1) | (lane >> 3 << 1); }
 PixelPosition positionInBlock();
 PixelPosition positionInQuad();
 

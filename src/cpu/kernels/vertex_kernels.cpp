@@ -1,41 +1,16 @@
 // The kernels of the geometry phase. They compute with a vertex in each lane, and store one vertex after another.
 #include "cpu/kernels/generators.h"
 #include "cpu/kernels/jobs.h"
+#include "cpu/kernels/transpose.h"
 #include "pipeline/vertex_stage.h"
 
 namespace tessera::cpu {
 namespace {
 
 using namespace pipeline;
-using ir::Bool;
+
 using ir::Int;
 using ir::Pointer;
-using ir::Word4;
-
-// Within each quad, lane i of row j changes places with lane j of row i.
-Word4 transposeQuads(Word4 rows) {
-    for (const uint8_t distance : {1, 2}) {
-        const Bool upper = (ir::laneIndex() & int32_t{distance}) != 0;
-        const auto fromPartner = [&](Int row) {
-            return quadSwizzle(row, {distance, uint8_t(1 ^ distance), uint8_t(2 ^ distance), uint8_t(3 ^ distance)});
-        };
-        const Word4 before = rows;
-        for (unsigned row = 0; row < 4; ++row) {
-            const Int crossed = fromPartner(before[row ^ distance]);
-            rows[row] =
-                (row & distance) != 0 ? select(upper, before[row], crossed) : select(upper, crossed, before[row]);
-        }
-    }
-    return rows;
-}
-
-void storeVertices(Pointer destination, const std::vector<Int>& words, unsigned lanes) {
-    for (size_t first = 0; first < words.size(); first += 4) {
-        const Word4 byVertex = transposeQuads({words[first], words[first + 1], words[first + 2], words[first + 3]});
-        for (unsigned lane = 0; lane < lanes; ++lane)
-            storeQuad(destination, lane / 4, byVertex[lane % 4], {}, {4 * (lane * words.size() + first)});
-    }
-}
 
 ir::Function vertexLoop(const char* name, const KernelInputs& inputs, bool projects,
                         FunctionRef<Components(Pointer job, Int number)> compute) {
@@ -46,15 +21,20 @@ ir::Function vertexLoop(const char* name, const KernelInputs& inputs, bool proje
         const auto array = [&](size_t member, uint32_t stride) {
             return loadPointer(job, given(member)) + first * stride;
         };
+        const auto storeVertices = [&](size_t member, std::span<const Int> words) {
+            storeByLane(array(member, static_cast<uint32_t>(4 * words.size())), words, 4 * words.size(), inputs.lanes);
+        };
         Components components = compute(job, loadLanes(array(offsetof(VertexJob, numbers), 4), given(0)));
 
         if (projects) {
             const ProjectedVertex projected = projectVertex(inputs.variant.modes.vertex, bindings, components);
             storeLanes(array(offsetof(VertexJob, outcodes), 4), projected.outcode);
-            storeVertices(array(offsetof(VertexJob, headers), sizeof(VertexHeader)), projected.header, inputs.lanes);
+            const std::vector<Int>& header = projected.header;
+            storeVertices(offsetof(VertexJob, headers), header);
+            const Int x = select((projected.outcode & ~outcode::kSides) == 0, header[0], Int(WindowVertex::kClipped));
+            storeVertices(offsetof(VertexJob, windowVertices), std::array{x, header[1], header[2], header[3]});
         }
-        storeVertices(array(offsetof(VertexJob, vertices), layout.stride()), packVertex(layout, components),
-                      inputs.lanes);
+        storeVertices(offsetof(VertexJob, vertices), packVertex(layout, components));
     });
     return builder.finish();
 }

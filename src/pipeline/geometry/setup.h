@@ -6,6 +6,7 @@
 
 #include "pipeline/geometry/assembly.h"
 #include "pipeline/geometry/clipper.h"
+#include "pipeline/geometry/triangle_rules.h"
 
 namespace tessera::pipeline {
 
@@ -37,11 +38,8 @@ public:
         : in_(inputs),
           sink_(sink),
           stippleCount_(stippleCount),
-          frontIsClockwise_(in_.raster.state.frontIsClockwise != in_.raster.state.flipY),
-          cullsClockwise_(frontIsClockwise_ ? in_.raster.state.cullFront : in_.raster.state.cullBack),
-          cullsCounterclockwise_(frontIsClockwise_ ? in_.raster.state.cullBack : in_.raster.state.cullFront),
-          plain_(!in_.smooth && in_.raster.state.fill[0] == FillMode::Fill &&
-                 in_.raster.state.fill[1] == FillMode::Fill) {}
+          winding_(in_.raster.state),
+          plain_(!in_.smooth && isFilled(in_.raster.state)) {}
 
     void addPoint(const Primitive& primitive, uint32_t id);
     void addLine(const Primitive& primitive, uint32_t id);
@@ -68,8 +66,12 @@ private:
         return {a | b | c, (a & b & c & ~outcode::kGuardBand) != 0};
     }
     uint32_t visibleEdges(const Primitive& primitive) const;
-    bool isCulled(int64_t area) const { return area == 0 || (area < 0 ? cullsClockwise_ : cullsCounterclockwise_); }
-    uint32_t facing(int64_t area) const { return (area < 0) == frontIsClockwise_ ? primitive_flag::kFrontFacing : 0; }
+    bool isCulled(int64_t area) const {
+        return area == 0 || (area < 0 ? winding_.cullsClockwise : winding_.cullsCounterclockwise);
+    }
+    uint32_t facing(int64_t area) const {
+        return (area < 0) == winding_.frontIsClockwise ? primitive_flag::kFrontFacing : 0;
+    }
     float depthOffset(const Surface& surface, float largestDepth) const;
     Bounds samplesWithin(Point low, Point high) const;
     void fillTriangle(const Corner& a, const Corner& b, const Corner& c, int64_t area, const Bounds& bounds);
@@ -93,7 +95,8 @@ private:
     SetupInputs in_;
     Sink& sink_;
     uint32_t& stippleCount_;
-    bool frontIsClockwise_, cullsClockwise_, cullsCounterclockwise_, plain_;
+    Winding winding_;
+    bool plain_;
 
     SourcePrimitive source_ = {};
     uint32_t layer_ = 0;
@@ -102,7 +105,7 @@ private:
 // The pixels with a sample in the box, whose right and top sides are open.
 template <class Sink>
 Bounds Setup<Sink>::samplesWithin(Point low, Point high) const {
-    const int32_t reach = in_.perSample ? 3 * kSubpixels / 8 : 0;
+    const int32_t reach = sampleReach(in_.perSample);
     const auto first = [&](int32_t at) { return (at + kHalfPixel - 1 - reach) >> kSubpixelBits; };
     const auto last = [&](int32_t at) { return (at - kHalfPixel - 1 + reach) >> kSubpixelBits; };
     return {first(low.x), first(low.y), last(high.x), last(high.y)};
@@ -112,10 +115,10 @@ template <class Sink>
 [[gnu::always_inline]] inline auto Setup<Sink>::record(const Surface& surface, const Surface* smoothing) -> Record {
     const int32_t x = surface.from.x >> kSubpixelBits, y = surface.from.y >> kSubpixelBits;
     const auto planesOf = [&](const Surface& each) {
-        const float toX = static_cast<float>(x * kSubpixels + kHalfPixel - each.from.x) / kSubpixels;
-        const float toY = static_cast<float>(y * kSubpixels + kHalfPixel - each.from.y) / kSubpixels;
+        const auto toX = static_cast<float>(x * kSubpixels + kHalfPixel - each.from.x);
+        const auto toY = static_cast<float>(y * kSubpixels + kHalfPixel - each.from.y);
         return std::bit_cast<Planes>(
-            std::array<PlaneValues, 3>{each.perX, each.perY, each.values + (each.perX * toX + each.perY * toY)});
+            std::array<PlaneValues, 3>{each.perX, each.perY, movedBy(each.values, each.perX, each.perY, toX, toY)});
     };
     return sink_.record(source_, x, y, planesOf(surface),
                         smoothing != nullptr ? planesOf(*smoothing) : Planes{{}, {}, {1, 1, 1, 1}});

@@ -15,11 +15,11 @@ inline int64_t areaOf(Point a, Point b, Point c) {
 }
 
 [[gnu::always_inline]] inline Surface surfaceThrough(const Corner& a, const Corner& b, const Corner& c, int64_t area) {
-    const float scale = kSubpixels / static_cast<float>(area);
-    const PlaneValues toB = (b.values - a.values) * scale, toC = (c.values - a.values) * scale;
     const auto distance = [](int32_t from, int32_t to) { return static_cast<float>(to - from); };
-    return {a.at, toB * distance(a.at.y, c.at.y) - toC * distance(a.at.y, b.at.y),
-            toC * distance(a.at.x, b.at.x) - toB * distance(a.at.x, c.at.x), a.values};
+    const TriangleSpread<float> spread = {distance(a.at.x, b.at.x), distance(a.at.y, b.at.y), distance(a.at.x, c.at.x),
+                                          distance(a.at.y, c.at.y), static_cast<float>(area)};
+    const auto slopes = spread.slopes(a.values, b.values, c.values);
+    return {a.at, slopes[0], slopes[1], a.values};
 }
 
 inline Point lowest(Point a, Point b, Point c) {
@@ -40,12 +40,11 @@ inline float largestDepth(const Corner& a, const Corner& b, const Corner& c) {
 
 template <class Sink>
 float Setup<Sink>::depthOffset(const Surface& surface, float largestDepth) const {
-    // Depth is computed in floats, whose steps just below one are as wide as those of 24 bits.
-    float resolution = in_.raster.depthFormat.packing == Packing::Bits16 ? 0x1p-15f : 0x1p-23f;
+    float resolution = depthResolution(in_.raster.depthFormat);
     if (in_.raster.depthFormat.encoding == Encoding::Float)
-        resolution *= std::bit_cast<float>(std::bit_cast<uint32_t>(largestDepth) & 0x7f800000);
-    const float slope = std::max(std::abs(surface.perX[kDepth]), std::abs(surface.perY[kDepth]));
-    return slope * in_.raster.state.offsetFactor + resolution * in_.raster.state.offsetUnits;
+        resolution *= std::bit_cast<float>(std::bit_cast<uint32_t>(largestDepth) & kExponentBits);
+    return polygonOffset<float>(surface.perX[kDepth], surface.perY[kDepth], resolution, in_.raster.state.offsetFactor,
+                                in_.raster.state.offsetUnits);
 }
 
 template <class Sink>
@@ -119,7 +118,7 @@ void Setup<Sink>::addOutline(const Primitive& primitive, uint32_t id) {
         if (std::abs(fanArea(i)) > std::abs(fanArea(largest))) largest = i;
     }
     // Seen edge on, a polygon still has an outline, and counts as back-facing.
-    const int64_t winding = area != 0 ? area : frontIsClockwise_ ? 1 : -1;
+    const int64_t winding = area != 0 ? area : winding_.frontIsClockwise ? 1 : -1;
     if (outline.count < 3 || isCulled(winding)) return;
     source_.flags = facing(winding);
     const FillMode fill = in_.raster.state.fill[source_.flags != 0 ? 0 : 1];

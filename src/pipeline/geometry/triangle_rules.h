@@ -1,0 +1,60 @@
+// The steps of triangle setup that round. They take C++ numbers, or IR values with a triangle in each lane, so that
+// both ways give the same bits.
+#pragma once
+
+#include <cmath>
+
+#include "pipeline/geometry/inputs.h"
+
+namespace tessera::pipeline {
+
+// In window coordinates.
+struct Winding {
+    explicit Winding(const RasterState& state)
+        : frontIsClockwise(state.frontIsClockwise != state.flipY),
+          cullsClockwise(frontIsClockwise ? state.cullFront : state.cullBack),
+          cullsCounterclockwise(frontIsClockwise ? state.cullBack : state.cullFront) {}
+
+    bool frontIsClockwise, cullsClockwise, cullsCounterclockwise;
+};
+
+inline bool isFilled(const RasterState& state) {
+    return state.fill[0] == FillMode::Fill && state.fill[1] == FillMode::Fill;
+}
+
+// How far a sample lies from its pixel's centre along an axis, at most, in sub-pixels.
+constexpr int32_t sampleReach(bool perSample) { return perSample ? 3 * kSubpixels / 8 : 0; }
+
+// In sub-pixels: the way from the first corner to the other two, and twice the area.
+template <class Real>
+struct TriangleSpread {
+    Real toBx, toBy, toCx, toCy, area;
+
+    // What a value gains with each pixel in x and in y.
+    template <class Value>
+    [[gnu::always_inline]] std::array<Value, 2> slopes(Value a, Value b, Value c) const {
+        const Real scale = float{kSubpixels} / area;
+        const Value toB = (b - a) * scale, toC = (c - a) * scale;
+        return {toB * toCy - toC * toBy, toC * toBx - toB * toCx};
+    }
+};
+
+// The value that many sub-pixels further on.
+template <class Value, class Real>
+[[gnu::always_inline]] inline Value movedBy(Value value, Value perX, Value perY, Real x, Real y) {
+    return value + (perX * (x * (1.0f / kSubpixels)) + perY * (y * (1.0f / kSubpixels)));
+}
+
+// Depth is computed in floats, whose steps just below one are as wide as those of 24 bits. For a floating-point
+// format, this is scaled by the exponent of the polygon's largest depth.
+inline float depthResolution(Format format) { return format.packing == Packing::Bits16 ? 0x1p-15f : 0x1p-23f; }
+constexpr uint32_t kExponentBits = 0x7f800000;
+
+template <class Real>
+Real polygonOffset(Real perX, Real perY, Real resolution, Real factor, Real units) {
+    using std::abs;
+    using std::max;
+    return max(abs(perX), abs(perY)) * factor + resolution * units;
+}
+
+}  // namespace tessera::pipeline
