@@ -1,6 +1,7 @@
 """tessera run, env and info, from the build tree and from an installation that has been moved."""
 
 import os
+import platform
 import re
 import shutil
 import signal
@@ -120,6 +121,12 @@ class Info(unittest.TestCase):
             self.assertRegex(result.stdout, row)
         for text in ("GL_KHR_debug", "EGL_KHR_surfaceless_context", "DISPLAY is not set", "libOSMesa.so.8"):
             self.assertIn(text, result.stdout)
+
+    def test_says_why_it_is_slow(self) -> None:
+        self.assertRegex(run(TESSERA, "info", TESSERA_ISA="interp").stdout, "Slow +.*TESSERA_ISA")
+        if platform.machine() == "x86_64":
+            result = run("qemu-x86_64", "-cpu", "Nehalem", TESSERA, "info")
+            self.assertRegex(result.stdout, "Renderer +Tessera.*interp.*\nSlow +.*lacks AVX2")
 
     def test_a_bad_setting_lists_the_good_values(self) -> None:
         cases = {"ISA": "interp", "DEBUG": "nofast", "THREADS": "256", "GL_VERSION": "4.6"}

@@ -31,11 +31,26 @@ void printContext(const Headless& driver, const char* label, bool listExtensions
     }
 }
 
+const char* whyInterpreted() {
+    const char* wanted = std::getenv("TESSERA_ISA");
+    if (wanted && wanted == std::string("interp")) return "TESSERA_ISA asks for it";
+#if defined(__x86_64__)
+    if (!__builtin_cpu_supports("avx2")) return "this processor lacks AVX2";
+#endif
+    return "generated code needs executable memory, and on x86 also FMA, F16C and BMI2";
+}
+
+void printRenderer(const std::string& renderer) {
+    printRow("Renderer", renderer);
+    if (renderer.find("interp") == std::string::npos) return;
+    printRow("Slow", std::string("shaders are interpreted, as ") + whyInterpreted() + ". The pixels are the same");
+}
+
 void printEgl(bool listExtensions) {
     const Headless driver;
     for (const Api api : {Api::Compatibility, Api::Core, Api::Es}) {
         driver.makeContext(api);
-        if (api == Api::Compatibility) printRow("Renderer", driver.glString(GL_RENDERER));
+        if (api == Api::Compatibility) printRenderer(driver.glString(GL_RENDERER));
         printContext(driver, nameOf(api), listExtensions);
     }
     printRow("EGL", driver.eglString(EGL_VERSION));
