@@ -33,11 +33,11 @@ GLuint useFragmentBody(const std::string& body, const std::string& declarations 
             "void main() {" + body + "}");
 }
 
-GLuint makeTexture(GLsizei size) {
+GLuint makeTexture(GLsizei size, const void* texels = nullptr) {
     GLuint texture = 0;
     glGenTextures(1, &texture);
     glBindTexture(GL_TEXTURE_2D, texture);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, size, size, 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, size, size, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels);
     glGenerateMipmap(GL_TEXTURE_2D);
     return texture;
 }
@@ -121,6 +121,26 @@ TEST_F(HostileShaders, WildPositionsStayInsideTheScissorBox) {
         }
     }
     EXPECT_TRUE(areaIs({0, 1, kSize, kSize - 1}, kTransparent));
+}
+
+TEST_F(HostileShaders, FindNothingOfDeletedObjectsInNewOnes) {
+    for (const GLsizei side : {4, 64, 1024}) {
+        const size_t size = size_t{4} * side * side;
+        const std::vector<uint8_t> secret(size, 0xa5), zeros(size);
+        for (const uint8_t* data : {secret.data(), static_cast<const uint8_t*>(nullptr)}) {
+            GLuint buffer = 0;
+            glGenBuffers(1, &buffer);
+            glBindBuffer(GL_COPY_READ_BUFFER, buffer);
+            glBufferData(GL_COPY_READ_BUFFER, std::ssize(zeros), data, GL_STATIC_DRAW);
+            const GLuint texture = makeTexture(side, data);
+            std::vector<uint8_t> bytes(size, 1), texels(size, 1);
+            glGetBufferSubData(GL_COPY_READ_BUFFER, 0, std::ssize(bytes), bytes.data());
+            glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels.data());
+            EXPECT_TRUE(bytes == (data ? secret : zeros) && texels == bytes) << side;
+            glDeleteBuffers(1, &buffer);
+            glDeleteTextures(1, &texture);
+        }
+    }
 }
 
 TEST_F(HostileShaders, LoopsRunToTheirEnd) {
@@ -274,6 +294,32 @@ TEST_F(HostProcess, ThreadsWithTheirOwnContextsDrawTheSamePicture) {
     for (std::thread& thread : threads) {
         thread = std::thread([&] {
             for (int round = 0; round < 10; ++round) EXPECT_TRUE(renderInNewContext() == expected);
+        });
+    }
+    for (std::thread& thread : threads) thread.join();
+}
+
+TEST_F(HostProcess, ThreadsWithSharingContextsUseOneProgramAndTexture) {
+    const Context owner(Api::Core);
+    const GLuint texture = makeTexture(1, &kGreen);
+    const GLuint program = useFragmentBody("color = texture(picture, place);", "uniform sampler2D picture;");
+    glFinish();
+    std::array<std::thread, 4> threads;
+    for (std::thread& thread : threads) {
+        thread = std::thread([&] {
+            const Context context(Api::Core, {.share = &owner});
+            for (int round = 0; round < 20; ++round) {
+                const GLuint own = makeTexture(8);
+                glDeleteProgram(useFragmentBody("color = texture(image, place);", "uniform sampler2D image;"));
+                drawRectangle();
+                glDeleteTextures(1, &own);
+                glBindTexture(GL_TEXTURE_2D, texture);
+                glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, &kGreen);
+                glUseProgram(program);
+                drawRectangle();
+                EXPECT_TRUE(allPixelsAre(kGreen));
+            }
+            EXPECT_TRUE(errorIs(GL_NO_ERROR));
         });
     }
     for (std::thread& thread : threads) thread.join();

@@ -1,8 +1,11 @@
-// Shaders beyond each bound are refused with a message, and those just inside compile, all on a small stack.
+// Shaders beyond each bound are refused with a message, and those just inside compile, all in little memory.
 #include "glsl/bounds.h"
 
 #include <gtest/gtest.h>
 #include <pthread.h>
+#include <sys/resource.h>
+
+#include <algorithm>
 
 #include "glsl/harness.h"
 #include "support/text.h"
@@ -11,10 +14,12 @@ namespace tessera::glsl {
 namespace {
 
 // The promise is for optimised code. Without optimisation, and more so under a sanitizer, frames are much larger.
-#ifdef __OPTIMIZE__
+#ifdef NDEBUG
 constexpr size_t kStackBytes = 256 << 10;
+constexpr rlim_t kMemoryBytes = 1 << 30;
 #else
 constexpr size_t kStackBytes = 2 << 20;
+constexpr rlim_t kMemoryBytes = RLIM_INFINITY;
 #endif
 
 // Each $ in the piece becomes its number, and each @ the next.
@@ -117,7 +122,12 @@ class Bounds : public testing::TestWithParam<const Excess*> {};
 
 TEST_P(Bounds, Hold) {
     const Excess& excess = *GetParam();
+    rlimit before = {};
+    getrlimit(RLIMIT_AS, &before);
+    const rlimit capped = {std::min(kMemoryBytes, before.rlim_cur), before.rlim_max};
+    setrlimit(RLIMIT_AS, &capped);
     const Built built = buildOnSmallStack(excess.source());
+    setrlimit(RLIMIT_AS, &before);
     EXPECT_EQ(built.program.has_value(), excess.bound == nullptr) << built.log;
     if (!excess.bound) return;
     EXPECT_TRUE(built.log.ends_with(text("the limit of {} {}\n", excess.bound->most, excess.bound->what))) << built.log;
