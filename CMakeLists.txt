@@ -20,9 +20,20 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 # A multiply-add that the C++ compiler fuses on one processor and not on another would change pixels.
 add_compile_options(-ffp-contract=off -fno-math-errno -ffunction-sections -fdata-sections)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+    add_compile_options(-fsigned-char)  # as on x86
+endif()
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${TESSERA_WERROR}>:-Werror>)
+# GCC 12's optimiser gives these for correct uses of std::vector and std::string. The sanitizers find the real cases.
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-free-nonheap-object;-Wno-restrict>")
+
+find_program(TESSERA_CCACHE ccache)
+if(TESSERA_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+    set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${TESSERA_CCACHE})
+endif()
 
 include(cmake/layers.cmake)
+include(cmake/unity.cmake)
 
 # The libraries and the command, without tests or examples. The command finds the libraries from its own path.
 add_custom_target(driver)
@@ -35,10 +46,13 @@ if(TESSERA_DRIVER_ONLY)
     return()
 endif()
 
-add_subdirectory(tools/kit)
-add_subdirectory(tools/workbench)
-add_subdirectory(examples)
-add_subdirectory(bench)
+# These need libraries that a cross-compiler comes without.
+if(NOT CMAKE_CROSSCOMPILING)
+    add_subdirectory(bench)
+    add_subdirectory(tools/kit)
+    add_subdirectory(tools/workbench)
+    add_subdirectory(examples)
+endif()
 
 if(TESSERA_TESTS)
     enable_testing()

@@ -4,8 +4,10 @@
 #   make test         all tests, with a fixed sample of piglit
 #   make conformance  all of piglit that applies           (ARGS='--help')
 #   make bench        compare speed with llvmpipe          (ARGS='--help')
-#   make sanitize     the compiler's tests under ASan and UBSan
-#   make test-arm64   the same tests, built for AArch64 and run under qemu
+#   make sanitize     the compiler's tests, the seeded fuzzing and the hashes, under ASan and UBSan
+#   make test-arm64   the JIT's tests and the hashes, built for AArch64 and run under qemu
+#   make same-bits    the hashes in every build, under every setting
+#   make hashes       rewrite the hashes, after a change that is meant to alter pixels
 #   make lint         formatting and static checks
 #   make install      into PREFIX
 #   make deb          a Debian package, in build/
@@ -17,7 +19,7 @@ ARGS ?=
 NEED := scripts/install-packages
 BUILD := cmake --build --preset default
 
-.PHONY: driver configure demo test conformance bench sanitize test-arm64 lint install deb portable clean
+.PHONY: driver configure demo test conformance bench sanitize test-arm64 same-bits hashes lint install deb portable clean
 .NOTPARALLEL:
 
 driver: configure
@@ -45,15 +47,29 @@ bench: configure
 	python3 -B -m bench $(ARGS)
 
 sanitize:
-	@$(NEED) build
+	@$(NEED) build sanitize
 	@cmake --preset sanitize --log-level=WARNING >/dev/null
 	cmake --build --preset sanitize
 	ctest --preset sanitize --parallel $$(nproc)
 
 test-arm64:
 	@$(NEED) build arm64
-	@cmake -S tests/arm64 -B build/arm64 -G Ninja >/dev/null
-	cmake --build build/arm64 --target check
+	@cmake --preset arm64 -DTESSERA_WERROR=$(WERROR) --log-level=WARNING >/dev/null
+	cmake --build --preset arm64
+	ctest --preset arm64 --parallel $$(nproc)
+
+same-bits:
+	@$(NEED) build sanitize arm64
+	set -e; for preset in default debug clang sanitize arm64; do \
+		folder=build-$$preset; folder=$${folder%-default}; \
+		cmake --preset $$preset --log-level=WARNING >/dev/null; \
+		cmake --build $$folder --target replay; \
+		TESSERA_BUILD=$$folder python3 -B -m tests.same_bits --all; \
+	done
+
+hashes: configure
+	$(BUILD) --target replay
+	python3 -B -m tests.same_bits --update
 
 lint:
 	@$(NEED) build lint
@@ -70,4 +86,4 @@ portable:
 	packaging/build-portable
 
 clean:
-	rm -rf build build-debug build-fuzz build-lint build-portable build-sanitize build-thread
+	rm -rf build build-arm64 build-clang build-debug build-fuzz build-lint build-portable build-sanitize build-thread

@@ -1,12 +1,3 @@
-# tessera_precompile(TARGET [HEADER...]): parsing the standard library is a third of GCC's time on a typical file.
-# Clang goes without, so clang-tidy notices a missing include.
-function(tessera_precompile target)
-    if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-        target_precompile_headers(${target} PRIVATE <algorithm> <array> <cmath> <memory> <optional> <span> <string>
-            <unordered_map> <vector> ${ARGN})
-    endif()
-endfunction()
-
 # tessera_layer(NAME [LAYER...]): every source under src/NAME, as a library above the given layers.
 function(tessera_layer name)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.cpp)
@@ -14,7 +5,6 @@ function(tessera_layer name)
     target_include_directories(tessera_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/generated)
     list(TRANSFORM ARGN PREPEND tessera_)
     target_link_libraries(tessera_${name} PUBLIC ${ARGN})
-    tessera_precompile(tessera_${name})
 endfunction()
 
 # tessera_unit_tests(NAME): every source under tests/NAME, as one program that links the layer of that name.

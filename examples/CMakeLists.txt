@@ -1,5 +1,7 @@
 find_package(CLI11 REQUIRED)
 
+add_compile_options($<$<CONFIG:Release>:-O1>)  # its time goes to the driver
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(gallery ${sources})
 target_compile_definitions(gallery PRIVATE GALLERY_ASSETS="${CMAKE_CURRENT_SOURCE_DIR}/assets")

@@ -1,4 +1,5 @@
 tessera_layer(support)
+set_property(SOURCE support/text.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)  # it alone compiles fmt
 tessera_layer(ir support)
 tessera_layer(codegen ir)
 tessera_layer(pipeline ir)
@@ -8,6 +9,5 @@ add_subdirectory(cuda)
 tessera_layer(glsl pipeline)
 tessera_layer(arbprog pipeline)
 add_subdirectory(gl)
-tessera_precompile(tessera_gl <mutex> <fmt/core.h>)
 add_subdirectory(winsys)
 add_subdirectory(fronts)

@@ -1,4 +1,23 @@
-find_package(GTest REQUIRED)
+if(CMAKE_CROSSCOMPILING)
+    block()
+        set(BUILD_GMOCK OFF)
+        set(INSTALL_GTEST OFF)
+        set(CMAKE_CXX_FLAGS_RELEASE -w)
+        set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
+        add_subdirectory(/usr/src/googletest googletest EXCLUDE_FROM_ALL SYSTEM)
+    endblock()
+else()
+    find_package(GTest REQUIRED)
+endif()
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+add_compile_options($<$<CONFIG:Release>:-O1>)  # their time goes to the driver
+
+# tessera_python_test(NAME MODULE ARGUMENT...)
+function(tessera_python_test name)
+    add_test(NAME ${name} COMMAND Python3::Interpreter -B -m ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT TESSERA_BUILD=${PROJECT_BINARY_DIR})
+endfunction()
 
 tessera_unit_tests(support)
 tessera_unit_tests(ir)
@@ -8,10 +27,14 @@ tessera_unit_tests(cpu)
 tessera_unit_tests(glsl tessera_codegen)
 tessera_unit_tests(arbprog)
 
+add_subdirectory(same_bits)
+if(CMAKE_CROSSCOMPILING)
+    return()
+endif()
+
 # Tests through the public API. libGL exports the functions of extensions too.
 find_package(OpenGL REQUIRED COMPONENTS EGL GLX)
 find_package(X11 REQUIRED)
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
 add_library(api_harness OBJECT api/harness.cpp api/main.cpp)
 target_include_directories(api_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -29,19 +52,12 @@ function(tessera_driver_tests name)
 endfunction()
 
 tessera_driver_tests(api api_harness)
-tessera_precompile(api_tests <gtest/gtest.h>)
 target_include_directories(api_tests PRIVATE ${PROJECT_BINARY_DIR}/generated)
 add_test(NAME api COMMAND api_tests)
 
 tessera_driver_tests(osmesa front_OSMesa GTest::gtest_main)
 target_include_directories(osmesa_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 add_test(NAME osmesa COMMAND osmesa_tests)
-
-# tessera_python_test(NAME MODULE ARGUMENT...)
-function(tessera_python_test name)
-    add_test(NAME ${name} COMMAND Python3::Interpreter -B -m ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT TESSERA_BUILD=${PROJECT_BINARY_DIR})
-endfunction()
 
 # Each of these takes another path to the driver or to the screen.
 tessera_driver_tests(winsys api_harness X11::X11)
@@ -51,7 +67,7 @@ tessera_python_test(winsys_at_16_bits scripts.xvfb --depth 16 $<TARGET_FILE:wins
 tessera_python_test(winsys_without_libglvnd scripts.xvfb
     $<TARGET_FILE:tessera_command> run --standalone -- $<TARGET_FILE:winsys_tests>)
 
-foreach(name layering libraries command check same_bits glmark2 gallery workbench)
+foreach(name layering libraries command check glmark2 gallery workbench)
     tessera_python_test(${name} unittest tests.system.test_${name})
 endforeach()
 

@@ -1,6 +1,8 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
+add_compile_options($<$<CONFIG:Release>:-O1>)  # their time goes to the driver
+
 # The workbench reads shaders and reports their errors as `tessera check` does.
 add_library(shader_files STATIC tessera/findings.cpp tessera/shader_file.cpp)
 target_link_libraries(shader_files PRIVATE nlohmann_json::nlohmann_json)
@@ -8,6 +10,7 @@ target_link_libraries(shader_files PRIVATE nlohmann_json::nlohmann_json)
 file(GLOB sources CONFIGURE_DEPENDS tessera/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/(findings|shader_file).cpp$")
 add_executable(tessera_command ${sources})
+set_property(SOURCE tessera/info.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)  # Xlib's macros would reach CLI11
 set_target_properties(tessera_command PROPERTIES OUTPUT_NAME tessera)
 target_compile_definitions(tessera_command PRIVATE
     TESSERA_VERSION="${PROJECT_VERSION}" TESSERA_LIBRARY_FOLDER="${TESSERA_LIBRARY_FOLDER}")

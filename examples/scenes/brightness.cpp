@@ -1,7 +1,7 @@
 // A brightness window: only the texels whose brightness lies between two bounds stay.
 #include "examples/support/scene.h"
 
-namespace gallery {
+namespace gallery::brightness_scene {
 namespace {
 
 constexpr const char* kVertexShader = R"(#version 110
@@ -44,4 +44,4 @@ const bool kExhibited = exhibit<Brightness>(
      "Pressing the mouse sets one bound and releasing it the other, from 0 at the left edge to 1 at the right.", 0});
 
 }  // namespace
-}  // namespace gallery
+}  // namespace gallery::brightness_scene

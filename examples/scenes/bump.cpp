@@ -3,7 +3,7 @@
 
 #include "examples/support/scene.h"
 
-namespace gallery {
+namespace gallery::bump_scene {
 namespace {
 
 constexpr const char* kVertexShader = R"(#version 120
@@ -66,4 +66,4 @@ private:
 const bool kExhibited = exhibit<Bump>({"bump", Api::Gl21, "Bump mapping from a height texture", "b: bumps on or off"});
 
 }  // namespace
-}  // namespace gallery
+}  // namespace gallery::bump_scene

@@ -4,7 +4,7 @@
 
 #include "examples/support/scene.h"
 
-namespace gallery {
+namespace gallery::deferred_scene {
 namespace {
 
 constexpr int kBlocksPerSide = 32, kLights = 1000;
@@ -242,4 +242,4 @@ const bool kExhibited =
                        "c: frustum culling on or off    s: depth sorting on or off", 0});
 
 }  // namespace
-}  // namespace gallery
+}  // namespace gallery::deferred_scene

@@ -1,7 +1,7 @@
 // Displacement: the vertex shader lifts a flat grid by the heights in a texture.
 #include "examples/support/scene.h"
 
-namespace gallery {
+namespace gallery::displacement_scene {
 namespace {
 
 constexpr const char* kVertexShader = R"(#version 120
@@ -58,4 +58,4 @@ const bool kExhibited =
     exhibit<Displacement>({"displacement", Api::Gl21, "An island raised from a texture in the vertex shader"});
 
 }  // namespace
-}  // namespace gallery
+}  // namespace gallery::displacement_scene

@@ -1,7 +1,7 @@
 // Environment mapping: a cube map is the backdrop, and what a golden ring reflects.
 #include "examples/support/scene.h"
 
-namespace gallery {
+namespace gallery::environment_scene {
 namespace {
 
 constexpr const char* kVertexShader = R"(#version 120
@@ -70,4 +70,4 @@ private:
 const bool kExhibited = exhibit<Environment>({"environment", Api::Gl21, "Reflections from a cube map"});
 
 }  // namespace
-}  // namespace gallery
+}  // namespace gallery::environment_scene

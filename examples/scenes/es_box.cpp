@@ -1,7 +1,7 @@
 // OpenGL ES 2.0: a box with a colour for each face, lit per vertex.
 #include "examples/support/scene.h"
 
-namespace gallery {
+namespace gallery::es_box_scene {
 namespace {
 
 constexpr const char* kVertexShader = R"(#version 100
@@ -46,4 +46,4 @@ private:
 const bool kExhibited = exhibit<EsBox>({"es-box", Api::Es20, "A box with ambient and directional light per vertex"});
 
 }  // namespace
-}  // namespace gallery
+}  // namespace gallery::es_box_scene

@@ -3,7 +3,7 @@
 
 #include "examples/support/scene.h"
 
-namespace gallery {
+namespace gallery::filters_scene {
 namespace {
 
 constexpr const char* kVertexShader = R"(#version 120
@@ -80,4 +80,4 @@ private:
 const bool kExhibited = exhibit<Filters>({"filters", Api::Gl21, "A picture under blur, edge and flare filters", "", 0});
 
 }  // namespace
-}  // namespace gallery
+}  // namespace gallery::filters_scene

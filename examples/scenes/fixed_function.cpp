@@ -3,7 +3,7 @@
 
 #include "examples/support/scene.h"
 
-namespace gallery {
+namespace gallery::fixed_function_scene {
 namespace {
 
 constexpr vec4 kFogColor = {0.72f, 0.78f, 0.86f, 1};
@@ -124,4 +124,4 @@ const bool kExhibited = exhibit<FixedFunction>(
     {"fixed-function", Api::Gl21, "Light, texture and fog, with a sphere map, a clip plane, edge flags and text"});
 
 }  // namespace
-}  // namespace gallery
+}  // namespace gallery::fixed_function_scene

@@ -3,7 +3,7 @@
 
 #include "examples/support/scene.h"
 
-namespace gallery {
+namespace gallery::jitter_scene {
 namespace {
 
 constexpr int kPasses = 16;
@@ -70,4 +70,4 @@ const bool kExhibited =
     exhibit<Jitter>({"jitter", Api::Gl21, "One frame on the left, the mean of 16 jittered ones on the right", "", 0});
 
 }  // namespace
-}  // namespace gallery
+}  // namespace gallery::jitter_scene

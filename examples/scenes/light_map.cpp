@@ -1,7 +1,7 @@
 // A light map: soft shadows are traced once into a texture for each surface, and every frame only looks them up.
 #include "examples/support/scene.h"
 
-namespace gallery {
+namespace gallery::light_map_scene {
 namespace {
 
 constexpr vec4 kBalls[] = {
@@ -119,4 +119,4 @@ private:
 const bool kExhibited = exhibit<LightMap>({"light-map", Api::Core33, "Soft light that is baked once, then looked up"});
 
 }  // namespace
-}  // namespace gallery
+}  // namespace gallery::light_map_scene

@@ -3,7 +3,7 @@
 
 #include "examples/support/scene.h"
 
-namespace gallery {
+namespace gallery::model_scene {
 namespace {
 
 constexpr const char* kVertexShader = R"(#version 120
@@ -111,4 +111,4 @@ private:
 const bool kExhibited = exhibit<Model>({"model", Api::Gl21, "A lit, textured, animated figure"});
 
 }  // namespace
-}  // namespace gallery
+}  // namespace gallery::model_scene

@@ -3,7 +3,7 @@
 
 #include "examples/support/scene.h"
 
-namespace gallery {
+namespace gallery::normal_mapping_scene {
 namespace {
 
 constexpr const char* kVertexShader = R"(#version 330 core
@@ -85,4 +85,4 @@ const bool kExhibited = exhibit<NormalMapping>(
     {"normal-mapping", Api::Core33, "Brickwork from a tangent-space normal map", "n: the normal map on or off"});
 
 }  // namespace
-}  // namespace gallery
+}  // namespace gallery::normal_mapping_scene

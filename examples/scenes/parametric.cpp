@@ -4,7 +4,7 @@
 
 #include "examples/support/scene.h"
 
-namespace gallery {
+namespace gallery::parametric_scene {
 namespace {
 
 template <size_t kCount>
@@ -72,4 +72,4 @@ public:
 const bool kExhibited = exhibit<Parametric>({"parametric", Api::Gl21, "A Bezier patch and curve from evaluators"});
 
 }  // namespace
-}  // namespace gallery
+}  // namespace gallery::parametric_scene

@@ -5,7 +5,7 @@
 
 #include "examples/support/scene.h"
 
-namespace gallery {
+namespace gallery::phong_scene {
 namespace {
 
 // Both stages have this. Positions and directions are in world space or in view space: the picture is the same.
@@ -163,4 +163,4 @@ const bool kExhibited = exhibit<Phong>(
      "q: a non-uniform scale    n: normals by their own matrix, or wrongly by the model's"});
 
 }  // namespace
-}  // namespace gallery
+}  // namespace gallery::phong_scene

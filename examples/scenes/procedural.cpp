@@ -1,7 +1,7 @@
 // A procedural texture: marble, computed for each fragment from its place in the solid.
 #include "examples/support/scene.h"
 
-namespace gallery {
+namespace gallery::procedural_scene {
 namespace {
 
 constexpr const char* kVertexShader = R"(#version 120
@@ -61,4 +61,4 @@ private:
 const bool kExhibited = exhibit<Procedural>({"procedural", Api::Gl21, "Marble computed in the fragment shader"});
 
 }  // namespace
-}  // namespace gallery
+}  // namespace gallery::procedural_scene

@@ -3,7 +3,7 @@
 
 #include "examples/support/scene.h"
 
-namespace gallery {
+namespace gallery::shader_depth_scene {
 namespace {
 
 // A vertex is a ball's centre, and its texture coordinates are a corner and the radius.
@@ -79,4 +79,4 @@ const bool kExhibited =
     exhibit<ShaderDepth>({"shader-depth", Api::Gl21, "Balls on flat squares that write gl_FragDepth"});
 
 }  // namespace
-}  // namespace gallery
+}  // namespace gallery::shader_depth_scene

@@ -1,7 +1,7 @@
 // Shadow mapping: what the sun sees is drawn into a depth texture, and whatever lies behind that is in shadow.
 #include "examples/support/scene.h"
 
-namespace gallery {
+namespace gallery::shadow_mapping_scene {
 namespace {
 
 constexpr const char* kVertexShader = R"(#version 330 core
@@ -94,4 +94,4 @@ private:
 const bool kExhibited = exhibit<ShadowMapping>({"shadow-mapping", Api::Core33, "Soft shadows from a depth texture"});
 
 }  // namespace
-}  // namespace gallery
+}  // namespace gallery::shadow_mapping_scene

@@ -1,7 +1,7 @@
 // Toon shading from GLSL's built-in state.
 #include "examples/support/scene.h"
 
-namespace gallery {
+namespace gallery::toon_scene {
 namespace {
 
 constexpr const char* kVertexShader = R"(#version 110
@@ -42,4 +42,4 @@ private:
 const bool kExhibited = exhibit<Toon>({"toon", Api::Gl21, "Four greys from gl_LightSource[0] and gl_NormalMatrix"});
 
 }  // namespace
-}  // namespace gallery
+}  // namespace gallery::toon_scene

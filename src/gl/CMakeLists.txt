@@ -21,3 +21,4 @@ add_dependencies(tessera_gl tessera_gl_generated)
 set_target_properties(tessera_gl PROPERTIES OPTIMIZE_DEPENDENCIES ON)
 target_link_libraries(tessera_gl PUBLIC tessera_glsl tessera_arbprog)
 set_property(SOURCE state/strings.cpp PROPERTY COMPILE_DEFINITIONS TESSERA_VERSION="${PROJECT_VERSION}")
+set_property(SOURCE pixel/internal_format.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)  # its table opens four enums

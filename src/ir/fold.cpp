@@ -10,7 +10,7 @@
 namespace tessera::ir {
 namespace {
 
-constexpr uint32_t kOne = 0x3f800000, kSign = 0x80000000, kFraction = 0x007fffff;
+constexpr uint32_t kOne = 0x3f800000, kSignMask = 0x80000000, kFraction = 0x007fffff;
 
 uint32_t possibleBits(std::span<const Instruction> code, Value value, unsigned depth) {
     const Instruction& instruction = code[value];
@@ -82,19 +82,20 @@ private:
         case Op::FAdd:
             if (opOf(b) == Op::FNeg) return emit(Op::FSub, a, operand(b, 0));
             if (opOf(a) == Op::FNeg) return emit(Op::FSub, b, operand(a, 0));
-            return is(b, kSign) ? a : kNoValue;
+            return is(b, kSignMask) ? a : kNoValue;
         case Op::FSub:
             if (opOf(b) == Op::FNeg) return emit(Op::FAdd, a, operand(b, 0));
             return is(b, 0) ? a : kNoValue;
         case Op::FMul:
-            if (is(b, kOne | kSign)) return emit(Op::FNeg, a);
-            if (opOf(a) == Op::FNeg && isConstant(b)) return emit(Op::FMul, operand(a, 0), constant(bits(b) ^ kSign));
+            if (is(b, kOne | kSignMask)) return emit(Op::FNeg, a);
+            if (opOf(a) == Op::FNeg && isConstant(b))
+                return emit(Op::FMul, operand(a, 0), constant(bits(b) ^ kSignMask));
             return is(b, kOne) ? a : kNoValue;
         case Op::FDiv: return divideByPowerOfTwo();
         case Op::Fma:
             if (is(b, kOne)) return emit(Op::FAdd, a, c);
-            if (is(b, kOne | kSign)) return emit(Op::FSub, c, a);
-            return is(c, kSign) ? emit(Op::FMul, a, b) : kNoValue;
+            if (is(b, kOne | kSignMask)) return emit(Op::FSub, c, a);
+            return is(c, kSignMask) ? emit(Op::FMul, a, b) : kNoValue;
         case Op::FMin:
         case Op::FMax: return repeatsLimit() ? a : kNoValue;
         case Op::FNeg: return opOf(a) == Op::FNeg ? operand(a, 0) : kNoValue;
@@ -128,7 +129,7 @@ private:
         if (!isConstant(b) || (bits(b) & kFraction) != 0) return kNoValue;
         const uint32_t exponent = bits(b) >> 23 & 0xff;
         if (exponent < 1 || exponent > 253) return kNoValue;
-        return emit(Op::FMul, a, constant((bits(b) & kSign) | (254 - exponent) << 23));
+        return emit(Op::FMul, a, constant((bits(b) & kSignMask) | (254 - exponent) << 23));
     }
 
     // (x op k1) op k2, for an associative operation.
@@ -239,7 +240,7 @@ private:
         if ((op != Op::Load && op != Op::Store) || b == kNoValue) return kNoValue;
         if (isConstant(b) && addToOffset(b)) {
             b = kNoValue;
-        } else if (withConstant(b, Op::IAdd) && bits(operand(b, 1)) < kSign && addToOffset(operand(b, 1))) {
+        } else if (withConstant(b, Op::IAdd) && bits(operand(b, 1)) < kSignMask && addToOffset(operand(b, 1))) {
             b = operand(b, 0);
         }
         return kNoValue;

@@ -22,7 +22,7 @@ void load(GLenum target, const std::string& body) {
     glEnable(target);
 }
 
-GLint programInteger(GLenum target, GLenum name) {
+GLint assemblyInteger(GLenum target, GLenum name) {
     GLint value = -1;
     glGetProgramivARB(target, name, &value);
     return value;
@@ -145,13 +145,14 @@ TEST_F(Assembly, LocalParametersBelongToTheProgram) {
     drawRectangle();
     EXPECT_TRUE(allPixelsAre({255, 255, 0}));
 
-    glProgramLocalParameter4fARB(kFragment, programInteger(kFragment, GL_MAX_PROGRAM_LOCAL_PARAMETERS_ARB), 0, 0, 0, 0);
+    glProgramLocalParameter4fARB(kFragment, assemblyInteger(kFragment, GL_MAX_PROGRAM_LOCAL_PARAMETERS_ARB), 0, 0, 0,
+                                 0);
     EXPECT_TRUE(errorIs(GL_INVALID_VALUE));
     glBindProgramARB(kVertex, 7);
     EXPECT_TRUE(errorIs(GL_INVALID_OPERATION));
     const GLuint bound = 7;
     glDeleteProgramsARB(1, &bound);
-    EXPECT_EQ(programInteger(kFragment, GL_PROGRAM_BINDING_ARB), 0);
+    EXPECT_EQ(assemblyInteger(kFragment, GL_PROGRAM_BINDING_ARB), 0);
     EXPECT_FALSE(glIsProgramARB(7));
 }
 

@@ -12,7 +12,7 @@ namespace {
 using Pixels = CompatibilityTest;
 using EsPixels = EsTest;
 using Bytes = std::vector<uint8_t>;
-using Floats = std::array<float, 4>;
+using Rgba32f = std::array<float, 4>;
 
 template <class T>
 Bytes bytesOf(std::initializer_list<T> values) {
@@ -37,8 +37,8 @@ Bytes download(size_t size, GLenum format, GLenum type) {
     return bytes;
 }
 
-Floats onlyTexel() {
-    Floats texel = {};
+Rgba32f onlyTexel() {
+    Rgba32f texel = {};
     glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_FLOAT, texel.data());
     return texel;
 }
@@ -47,7 +47,7 @@ TEST_F(Pixels, EveryTypePutsItsComponentsWhereTheSpecificationSays) {
     const struct {
         GLenum format, type;
         Bytes pixel;
-        Floats color;
+        Rgba32f color;
     } kCases[] = {
         {GL_RGBA, GL_UNSIGNED_BYTE, {255, 0, 51, 102}, {1, 0, 0.2f, 0.4f}},
         {GL_BGR, GL_UNSIGNED_BYTE, {255, 0, 51}, {0.2f, 0, 1, 1}},
@@ -77,7 +77,7 @@ TEST_F(Pixels, EveryTypePutsItsComponentsWhereTheSpecificationSays) {
     }
 }
 
-// Floats take the general route, and bytes the fast loops.
+// Rgba32f take the general route, and bytes the fast loops.
 TEST_F(Pixels, FastLoopsAgreeWithTheGeneralRoute) {
     constexpr GLsizei kWidth = 131, kHeight = 3;
     const Bytes source = countingBytes(size_t{kWidth} * kHeight * 4);
@@ -148,18 +148,18 @@ TEST_F(Pixels, BytesSwapWithinEachElement) {
 }
 
 TEST_F(Pixels, TransferScalesBiasesAndMaps) {
-    const Floats source = {0.25f, 0.25f, 0.25f, 1};
+    const Rgba32f source = {0.25f, 0.25f, 0.25f, 1};
     glPixelTransferf(GL_RED_SCALE, 2);
     glPixelTransferf(GL_GREEN_BIAS, 0.75f);
     upload(GL_RGBA32F, 1, 1, GL_RGBA, GL_FLOAT, source.data());
-    EXPECT_EQ(onlyTexel(), (Floats{0.5f, 1, 0.25f, 1}));
+    EXPECT_EQ(onlyTexel(), (Rgba32f{0.5f, 1, 0.25f, 1}));
 
     const std::array<float, 3> map = {0.125f, 0.375f, 0.625f};
     glPixelMapfv(GL_PIXEL_MAP_R_TO_R, 3, map.data());
     glPixelMapfv(GL_PIXEL_MAP_G_TO_G, 3, map.data());
     glPixelTransferi(GL_MAP_COLOR, GL_TRUE);
     upload(GL_RGBA32F, 1, 1, GL_RGBA, GL_FLOAT, source.data());
-    EXPECT_EQ(onlyTexel(), (Floats{0.375f, 0.625f, 0, 0}));
+    EXPECT_EQ(onlyTexel(), (Rgba32f{0.375f, 0.625f, 0, 0}));
 }
 
 TEST_F(Pixels, BitmapIndicesAreShiftedAndLookedUp) {
@@ -253,7 +253,7 @@ TEST_F(EsPixels, OnlyListedCombinationsAreAllowed) {
         {GL_RGBA16, GL_RGBA, GL_UNSIGNED_SHORT, GL_INVALID_VALUE},
         {GL_RGB, GL_BGR, GL_UNSIGNED_BYTE, GL_INVALID_ENUM},
     });
-    Floats pixel = {};
+    Rgba32f pixel = {};
     glReadPixels(0, 0, 1, 1, GL_RGBA, GL_FLOAT, pixel.data());
     EXPECT_TRUE(errorIs(GL_INVALID_OPERATION));
 }

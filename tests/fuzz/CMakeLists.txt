@@ -1,6 +1,9 @@
+add_custom_target(fuzzers)
+
 # tessera_fuzzer(NAME RUNS LAYER...): NAME.cpp as a libFuzzer target, or else as a test over RUNS seeded inputs.
 function(tessera_fuzzer name runs)
     add_executable(${name}_fuzzer ${name}.cpp)
+    add_dependencies(fuzzers ${name}_fuzzer)
     list(TRANSFORM ARGN PREPEND tessera_)
     target_link_libraries(${name}_fuzzer PRIVATE ${ARGN})
     if(TESSERA_FUZZ)

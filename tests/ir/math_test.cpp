@@ -5,6 +5,7 @@
 
 #include <bit>
 #include <cmath>
+#include <cstdio>
 #include <limits>
 
 #include "ir/interpreter.h"
@@ -85,6 +86,7 @@ TEST(Math, StaysWithinItsErrorBounds) {
             worst = std::max(worst, std::abs(results[i] - exact) / std::max(std::abs(exact), row.floor));
         }
         EXPECT_LE(worst, row.error) << row.name;
+        std::printf("%-22s %g to %g: %.1e\n", row.name, row.low, row.high, worst);
     }
 }
 

@@ -39,6 +39,15 @@ class Libraries(unittest.TestCase):
     def test_the_core_needs_only_the_c_library(self) -> None:
         self.assertEqual(needed_beyond_libc(CORE), [])
 
+    def test_nothing_of_libm_but_its_exact_functions(self) -> None:
+        """The last bits of the others depend on the library's version and on the processor."""
+        exact = r"(sqrt|fma|fmod|floor|ceil|trunc|l*rint|l*round|nearbyint|ldexp|frexp|scalbn|fmin|fmax|nextafter)f?"
+        imports = output_of("nm", "--dynamic", "--undefined-only", "--without-symbol-versions", "-j", CORE).split()
+        libm = Path(re.findall(r"libm\.so\S* => (\S+)", output_of("ldd", CORE))[0])
+        used = {name.partition("@")[0] for name in exports(libm)}.intersection(imports)
+        self.assertIn("fmod", used)
+        self.assertEqual([name for name in used if not re.fullmatch(f"{exact}|fe[gs]etround", name)], [])
+
     def test_the_fronts_need_only_the_core(self) -> None:
         self.assertEqual(len(STANDALONE), 5)
         for front in FRONTS + STANDALONE:

@@ -14,7 +14,7 @@ namespace tessera::test {
 namespace {
 
 template <class Function>
-Function extension(const char* name) {
+Function glxExtension(const char* name) {
     return reinterpret_cast<Function>(glXGetProcAddress(reinterpret_cast<const GLubyte*>(name)));
 }
 
@@ -50,7 +50,7 @@ protected:
     }
     Window createWindow(GLXFBConfig config) const { return server.createWindow(attribute(config, GLX_VISUAL_ID)); }
     GLXContext createContext(GLXFBConfig config, const std::vector<int>& attributes = {}) {
-        const auto create = extension<PFNGLXCREATECONTEXTATTRIBSARBPROC>("glXCreateContextAttribsARB");
+        const auto create = glxExtension<PFNGLXCREATECONTEXTATTRIBSARBPROC>("glXCreateContextAttribsARB");
         GLXContext context = create(display, config, nullptr, True, ended(attributes).data());
         if (context) contexts.push_back(context);
         return context;
@@ -177,7 +177,7 @@ TEST_F(Glx, ProfilesAreMadeAndMayHaveNoDrawable) {
         display, None, createContext(choose(), {GLX_CONTEXT_MAJOR_VERSION_ARB, 3, GLX_CONTEXT_MINOR_VERSION_ARB, 3})));
     EXPECT_EQ(getInteger(GL_CONTEXT_PROFILE_MASK), GL_CONTEXT_CORE_PROFILE_BIT);
     const auto rendererString =
-        extension<PFNGLXQUERYCURRENTRENDERERSTRINGMESAPROC>("glXQueryCurrentRendererStringMESA");
+        glxExtension<PFNGLXQUERYCURRENTRENDERERSTRINGMESAPROC>("glXQueryCurrentRendererStringMESA");
     EXPECT_STREQ(rendererString(GLX_RENDERER_DEVICE_ID_MESA), reinterpret_cast<const char*>(glGetString(GL_RENDERER)));
 
     const std::vector<int> es = {GLX_CONTEXT_MAJOR_VERSION_ARB, 2, GLX_CONTEXT_PROFILE_MASK_ARB,
@@ -208,15 +208,15 @@ TEST_F(Glx, MistakesReachTheErrorHandler) {
 
 TEST_F(Glx, ExtensionCommandsAreDispatched) {
     const Window window = drawToNewWindow();
-    extension<PFNGLXSWAPINTERVALEXTPROC>("glXSwapIntervalEXT")(display, window, 3);
+    glxExtension<PFNGLXSWAPINTERVALEXTPROC>("glXSwapIntervalEXT")(display, window, 3);
     EXPECT_EQ(query(window, GLX_SWAP_INTERVAL_EXT), 3u);
-    EXPECT_EQ(extension<PFNGLXGETSWAPINTERVALMESAPROC>("glXGetSwapIntervalMESA")(), 3);
+    EXPECT_EQ(glxExtension<PFNGLXGETSWAPINTERVALMESAPROC>("glXGetSwapIntervalMESA")(), 3);
 
     int count = 0;
     GLXFBConfig* configs =
-        extension<PFNGLXCHOOSEFBCONFIGSGIXPROC>("glXChooseFBConfigSGIX")(display, 0, nullptr, &count);
+        glxExtension<PFNGLXCHOOSEFBCONFIGSGIXPROC>("glXChooseFBConfigSGIX")(display, 0, nullptr, &count);
     ASSERT_GT(count, 0);
-    const auto create = extension<PFNGLXCREATECONTEXTWITHCONFIGSGIXPROC>("glXCreateContextWithConfigSGIX");
+    const auto create = glxExtension<PFNGLXCREATECONTEXTWITHCONFIGSGIXPROC>("glXCreateContextWithConfigSGIX");
     contexts.push_back(create(display, configs[count - 1], GLX_RGBA_TYPE, nullptr, True));
     EXPECT_TRUE(glXIsDirect(display, contexts.back()));
     XFree(configs);

@@ -4,6 +4,8 @@ find_package(CLI11 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
 
+add_compile_options($<$<CONFIG:Release>:-O1>)  # its time goes to the driver
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(tessera_workbench ${sources})
 set_target_properties(tessera_workbench PROPERTIES OUTPUT_NAME tessera-workbench)

@@ -13,7 +13,7 @@ struct UnsizedRow {
     GLenum format, type, effective;
 };
 
-constexpr UnsizedRow kUnsized[] = {
+constexpr UnsizedRow kUnsizedRows[] = {
     {GL_RGBA, GL_UNSIGNED_BYTE, GL_RGBA8},
     {GL_RGBA, GL_UNSIGNED_SHORT_4_4_4_4, GL_RGBA4},
     {GL_RGBA, GL_UNSIGNED_SHORT_5_5_5_1, GL_RGB5_A1},
@@ -64,10 +64,10 @@ std::array<unsigned, 4> colorBits(pipeline::Format format) {
 const InternalFormat* effectiveEsFormat(const InternalFormat& requested, ClientFormat client) {
     if (requested.has(InternalFormat::kUnsized)) {
         const UnsizedRow* row =
-            std::find_if(std::begin(kUnsized), std::end(kUnsized), [&](const UnsizedRow& candidate) {
+            std::find_if(std::begin(kUnsizedRows), std::end(kUnsizedRows), [&](const UnsizedRow& candidate) {
                 return candidate.format == requested.name && ClientFormat{candidate.format, candidate.type} == client;
             });
-        return row != std::end(kUnsized) ? findInternalFormat(row->effective) : nullptr;
+        return row != std::end(kUnsizedRows) ? findInternalFormat(row->effective) : nullptr;
     }
     // The extensions for S3TC and RGTC let the driver compress, but ETC is only ever given as blocks.
     if (requested.compression >= pipeline::Compression::Etc2Rgb) return nullptr;

@@ -16,8 +16,6 @@ using enum pipeline::Encoding;
 using enum InternalFormat::Trait;
 
 constexpr uint16_t kLegacy = kCompatibility;
-constexpr uint16_t kDesktop = kCore | kCompatibility;
-constexpr uint16_t kEverywhere = kDesktop | kEs;
 constexpr uint16_t kTarget = kEverywhere | kEsRenderable;
 constexpr uint16_t kGeneric = kUnsized | kGenericCompressed;
 constexpr uint16_t kListed = kEverywhere | kGeneralPurpose;

@@ -20,6 +20,8 @@ struct InternalFormat {
         kCore = 1,  // where the name is valid
         kCompatibility = 2,
         kEs = 4,
+        kDesktop = kCore | kCompatibility,
+        kEverywhere = kDesktop | kEs,
         kEsRenderable = 8,
         kUnsized = 16,
         kGenericCompressed = 32,  // stored uncompressed

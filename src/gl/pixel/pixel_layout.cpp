@@ -13,9 +13,6 @@ namespace {
 using enum FieldType;
 using enum InternalFormat::Trait;
 
-constexpr uint16_t kDesktop = kCore | kCompatibility;
-constexpr uint16_t kEverywhere = kDesktop | kEs;
-
 struct FormatRow {
     GLenum name;
     PixelKind kind;
@@ -23,7 +20,7 @@ struct FormatRow {
     uint16_t apis;
 };
 
-constexpr FormatRow kFormats[] = {
+constexpr FormatRow kClientFormats[] = {
     {GL_RGBA, PixelKind::Color, "RGBA", kEverywhere},
     {GL_BGRA, PixelKind::Color, "BGRA", kEverywhere},
     {GL_RGB, PixelKind::Color, "RGB", kEverywhere},
@@ -201,14 +198,14 @@ PixelLayout clientLayout(const Context& context, ClientFormat client) {
     const uint16_t api = apiTrait(context);
     const TypeRow* type = findRow(kTypes, client.type, api);
     require(type != nullptr, GL_INVALID_ENUM, "{} is not a pixel type", Enum{client.type});
-    const FormatRow* format = findRow(kFormats, client.format, api);
+    const FormatRow* format = findRow(kClientFormats, client.format, api);
     require(format != nullptr, GL_INVALID_ENUM, "{} is not a pixel format", Enum{client.format});
     requireMatch(*format, *type, context.isEs() ? GL_INVALID_OPERATION : GL_INVALID_ENUM);
     return combine(*format, *type);
 }
 
 bool isIntegerFormat(GLenum clientFormat) {
-    const FormatRow* row = findRow(kFormats, clientFormat, kEverywhere);
+    const FormatRow* row = findRow(kClientFormats, clientFormat, kEverywhere);
     return row && row->kind == PixelKind::Integer;
 }
 
@@ -238,11 +235,11 @@ PixelLayout imageLayout(pipeline::Format format) {
 
 ClientFormat naturalClientFormat(pipeline::Format format) {
     const GLenum base = format.channels == pipeline::Channels::Intensity ? GL_RED : baseFormat(format);
-    const std::string_view components = findRow(kFormats, base, kEverywhere)->components;
+    const std::string_view components = findRow(kClientFormats, base, kEverywhere)->components;
     const PixelKind kind = kindOf(format);
-    const FormatRow* row = std::find_if(std::begin(kFormats), std::end(kFormats), [&](const FormatRow& candidate) {
-        return candidate.components == components && candidate.kind == kind;
-    });
+    const FormatRow* row = std::find_if(
+        std::begin(kClientFormats), std::end(kClientFormats),
+        [&](const FormatRow& candidate) { return candidate.components == components && candidate.kind == kind; });
     return {row->name, naturalType(format)};
 }
 

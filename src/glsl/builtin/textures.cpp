@@ -18,7 +18,7 @@ constexpr Availability kRectangles = {140, kNever, extension::kTextureRectangle}
 constexpr Availability kArrays = {.extensions = extension::kTextureArray};
 constexpr Availability kGradients = {.extensions = extension::kTextureLod};
 
-constexpr auto kFunctions = sortedByName<TextureFunction>({
+constexpr auto kTextureFunctions = sortedByName<TextureFunction>({
     {"texture", Sample},
     {"textureOffset", Sample, kOffset},
     {"textureLod", SampleLod},
@@ -175,8 +175,10 @@ void setCoordinates(ir::TextureRequest& request, const TextureFunction& function
 
 }  // namespace
 
-std::span<const TextureFunction> textureFunctions() { return kFunctions; }
-std::span<const TextureFunction> textureFunctionsNamed(std::string_view name) { return rowsNamed(kFunctions, name); }
+std::span<const TextureFunction> textureFunctions() { return kTextureFunctions; }
+std::span<const TextureFunction> textureFunctionsNamed(std::string_view name) {
+    return rowsNamed(kTextureFunctions, name);
+}
 
 void forEachOverload(const TextureFunction& function, const Type& sampler, Stage stage, OverloadVisitor visit) {
     if (!sampler.isSampler() || !accepts(function, sampler.basic)) return;

@@ -8,12 +8,10 @@
 namespace tessera::glsl {
 namespace {
 
-using Kind = Statement::Kind;
-
 // A chain of else-ifs longer than this becomes a flat list in a block, whose depth does not grow.
 constexpr size_t kMostNestedArms = 8;
 
-bool isLabel(const Statement* statement) { return statement->kind == Kind::Label; }
+bool isLabel(const Statement* statement) { return statement->kind == Statement::Kind::Label; }
 
 // Whether the loop counts in constant steps to a constant or uniform bound, as it then does for every fragment.
 bool isCounted(const Statement& loop) {
@@ -53,17 +51,19 @@ void Lowering::lowerAll(Statements statements) {
 void Lowering::lowerStatement(const Statement& statement) {
     const NestingGuard guard = enter(statement.location);
     switch (statement.kind) {
-    case Kind::Declaration: locals_.insert_or_assign(statement.variable, declare(*statement.variable)); break;
-    case Kind::Expression: value(statement.expression); break;
-    case Kind::If:
+    case Statement::Kind::Declaration:
+        locals_.insert_or_assign(statement.variable, declare(*statement.variable));
+        break;
+    case Statement::Kind::Expression: value(statement.expression); break;
+    case Statement::Kind::If:
         return statement.children.size() > kMostNestedArms ? lowerLongChain(statement.children)
                                                            : lowerArms(statement.children);
-    case Kind::Switch: return lowerSwitch(statement);
-    case Kind::Loop: return lowerLoop(statement);
-    case Kind::Break: return frame_.breaks.exit();
-    case Kind::Continue: return frame_.continues.exit();
-    case Kind::Return: return lowerReturn(statement);
-    case Kind::Discard: discarded_->set(ir::Bool(true)); return ir::discard();
+    case Statement::Kind::Switch: return lowerSwitch(statement);
+    case Statement::Kind::Loop: return lowerLoop(statement);
+    case Statement::Kind::Break: return frame_.breaks.exit();
+    case Statement::Kind::Continue: return frame_.continues.exit();
+    case Statement::Kind::Return: return lowerReturn(statement);
+    case Statement::Kind::Discard: discarded_->set(ir::Bool(true)); return ir::discard();
     default: return lowerAll(statement.children);
     }
 }
@@ -103,7 +103,7 @@ void Lowering::lowerSwitch(const Statement& statement) {
     const ir::Int selector = value(statement.expression)[0].asInt();
     // What one case declares, the later ones can use.
     for (const Statement* child : statement.children) {
-        if (child->kind != Kind::Declaration) continue;
+        if (child->kind != Statement::Kind::Declaration) continue;
         const Variable& variable = *child->variable;
         locals_[&variable] =
             allocate(*withImpliedLengths(linker_.arena, variable.type), variable.usage.dynamicallyIndexed);
@@ -129,7 +129,7 @@ void Lowering::lowerCases(Statements children, ir::Int selector) {
         next += body.size();
         when(entered, [&] {
             for (const Statement* statement : body) {
-                if (statement->kind != Kind::Declaration) {
+                if (statement->kind != Statement::Kind::Declaration) {
                     lowerStatement(*statement);
                 } else if (const Node initializer = statement->variable->initializer) {
                     const Components initial = value(initializer);

@@ -12,7 +12,7 @@
 namespace tessera::ir {
 namespace {
 
-constexpr unsigned kMaxTrips = 32, kMaxCost = 1024;
+constexpr unsigned kMaxTrips = 32, kMaxUnrolledCost = 1024;
 constexpr size_t kMaxFunctionSize = 20000;
 
 class TripCounter {
@@ -29,7 +29,7 @@ public:
             if (code_[i].op == Op::Get) known_[code_[i].operands[0]] = std::nullopt;
         }
         findInitialValues(loop);
-        for (unsigned trips = 0; trips <= kMaxTrips && (trips <= 1 || trips * cost <= kMaxCost); ++trips) {
+        for (unsigned trips = 0; trips <= kMaxTrips && (trips <= 1 || trips * cost <= kMaxUnrolledCost); ++trips) {
             if (certainlyLeaves(loop, end)) return trips + 1;
         }
         return 0;

@@ -63,7 +63,7 @@ bool isValidRequest(EGLint name, intptr_t value) {
     }
 }
 
-winsys::ConfigRequest readRequest(const Display& display, const EGLint* attributes) {
+winsys::ConfigRequest readConfigRequest(const Display& display, const EGLint* attributes) {
     winsys::ConfigRequest request(kCriteria);
     for (const auto [name, value] : winsys::Attributes(attributes, EGL_NONE)) {
         require(request.set(name, static_cast<int>(value)), EGL_BAD_ATTRIBUTE, "configs have no attribute {:#x}", name);
@@ -170,7 +170,7 @@ EGLBoolean GetConfigs(EGLDisplay handle, EGLConfig* configs, EGLint capacity, EG
 EGLBoolean ChooseConfig(EGLDisplay handle, const EGLint* attributes, EGLConfig* configs, EGLint capacity,
                         EGLint* count) {
     const Display& display = Display::findInitialized(handle);
-    const winsys::ConfigRequest request = readRequest(display, attributes);
+    const winsys::ConfigRequest request = readConfigRequest(display, attributes);
     const int pixmapDepth = wantedPixmapDepth(display, request);
     std::vector<const Config*> found = allConfigs(display);
     std::erase_if(found, [&](const Config* config) {

@@ -1,0 +1,1 @@
+"""The same GL calls give the same bits, whatever draws them."""

@@ -1,0 +1,100 @@
+"""Replays the recorded gallery and the random scenes under each setting, and compares their hashes with hashes.txt."""
+
+import argparse
+import itertools
+import lzma
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from scripts.driver import BUILD
+
+from .record import GALLERY
+from .scenes import scenes
+
+HASHES = Path(__file__).with_name("hashes.txt")
+EMULATOR = re.findall(r"^CMAKE_CROSSCOMPILING_EMULATOR:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)
+REPLAY = [*(EMULATOR[0].split(";") if EMULATOR else []), BUILD / "bin/replay"]
+THREADS = ("1", "2", "7")
+
+
+def streams():
+    """Each scene's calls, by its name."""
+    recorded = re.split(r"^(?=scene )", lzma.decompress(GALLERY.read_bytes()).decode(), flags=re.MULTILINE)[1:]
+    return {stream.split(maxsplit=2)[1]: stream for stream in recorded} | dict(scenes())
+
+
+def replay(stream, settings, *arguments):
+    """The renderer's name, and each scene's hash."""
+    output = subprocess.run([*REPLAY, *arguments], input=stream, env=os.environ | settings, stdout=subprocess.PIPE,
+                            text=True, check=True).stdout
+    renderer, *lines = output.splitlines()
+    assert renderer.startswith("Tessera"), renderer
+    assert settings.get("TESSERA_ISA", "") in renderer, renderer
+    assert "TESSERA_THREADS" not in settings or f" {settings['TESSERA_THREADS']} thread" in renderer, renderer
+    return renderer, dict(map(str.split, lines))
+
+
+def instruction_sets():
+    """The driver lists those that this processor runs when it is given an unknown one."""
+    complaint = subprocess.run(REPLAY, input="scene none core 1 1 0\n", env=os.environ | {"TESSERA_ISA": "list"},
+                               capture_output=True, text=True).stderr
+    return re.search("this processor runs (.*)", complaint)[1].split(", ")
+
+
+def setting(isa, threads, flag):
+    return {"TESSERA_ISA": isa, "TESSERA_THREADS": threads, "TESSERA_DEBUG": flag}
+
+
+def runs(extent, count):
+    """Each run's settings, and the numbers of its scenes."""
+    everything = range(count)
+    if extent == "once":
+        return [({}, everything)]
+    sets = instruction_sets()
+    combinations = list(itertools.product(THREADS, ("", "nofast"))) + [("2", "spill")]
+    if extent == "all":
+        return [(setting(isa, *rest), everything) for isa in sets for rest in combinations]
+    # Every target draws every scene, and the other settings take turns.
+    return [(setting(isa, *rest), everything[(turn + shift) % len(combinations)::len(combinations)])
+            for shift, isa in enumerate(sets) for turn, rest in enumerate(combinations)]
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python3 -m tests.same_bits", description=__doc__)
+    parser.add_argument("pattern", nargs="?", default="", help="take only the scenes whose names match")
+    parser.add_argument("--all", dest="extent", action="store_const", const="all",
+                        help="draw every scene under every combination of target, threads and flags")
+    parser.add_argument("--once", dest="extent", action="store_const", const="once",
+                        help="draw every scene once, with the settings in the environment")
+    parser.add_argument("--update", action="store_true", help="as --once, but write the hashes to hashes.txt")
+    parser.add_argument("--dump", metavar="FOLDER", help="as --once, and write what each scene reads back")
+    options = parser.parse_args()
+
+    everything = streams()
+    chosen = [name for name in everything if re.search(options.pattern, name)]
+    if not chosen:
+        parser.error("no scene matches")
+    expected = dict(map(str.split, HASHES.read_text().splitlines()))
+    extent = "once" if options.update or options.dump else options.extent
+    failures = 0
+    for settings, numbers in runs(extent, len(chosen)):
+        names = [chosen[number] for number in numbers]
+        if not names:
+            continue
+        renderer, hashes = replay("".join(map(everything.get, names)), settings, *filter(None, [options.dump]))
+        different = [name for name in names if hashes[name] != expected.get(name)]
+        print(f"{renderer} {settings.get('TESSERA_DEBUG', '')}: {len(different)} of {len(names)} differ", *different,
+              flush=True)
+        failures += len(different)
+
+    if options.update:
+        expected |= hashes
+        HASHES.write_text("".join(f"{name} {expected[name]}\n" for name in everything if name in expected))
+    elif failures:
+        sys.exit("If the pixels were meant to change, run `make hashes`.")
+
+
+main()
