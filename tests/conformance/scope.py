@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from .catalogue import Test
 
 GL_VERSION, ES_VERSION = 3.3, 3.0
+MAX_SAMPLES = 4
 
 GENERAL_GROUPS = {
     "asmparsertest",
@@ -24,6 +25,12 @@ GENERAL_GROUPS = {
 VERSION_GROUP = re.compile(r"(?:!opengl|glsl|gl)[ -](?P<es>es[ -])?(?P<version>\d\.\d+)(?:-compat)?")
 EXTENSION = re.compile(r"\b(?:GL_|GLX_|EGL_)?((?:[A-Z]{2,8}|3DFX)_\w*[a-z]\w*)")
 REQUIRED_VERSION = re.compile(r"(?:Open)?GL(?:SL)? ?(?P<es>ES)?(?: version)?[ >=]*(?P<version>\d\.\d+)", re.IGNORECASE)
+
+
+def _samples(test: Test) -> int:
+    """The count that a test of multisampling asks for. Piglit tries each of these."""
+    match = re.search(r"[ @=](2|4|6|8|16|32)\b", test.name) if re.search("multisample|samples=", test.name) else None
+    return int(match[1]) if match else 0
 
 
 def _has_version(version: float, is_es: bool) -> bool:
@@ -54,6 +61,7 @@ class Scope:
         return (
             test.api != "gles1"
             and not test.command[0].endswith("_gles1")
+            and _samples(test) <= MAX_SAMPLES
             and _has_version(max(test.api_version, test.shader_version), test.api.startswith("gles"))
             and all(name.startswith("!") or name in self.extensions for name in test.extensions)
         )
