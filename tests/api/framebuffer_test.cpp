@@ -186,6 +186,35 @@ TEST_F(Framebuffers, SeparateDepthAndStencilReadAsOnePixel) {
     EXPECT_EQ(pixel, 0xffffff07u);
 }
 
+TEST_F(EsFramebuffers, ALevelAboveTheBaseNeedsAWholeMipmap) {
+    glBindTexture(GL_TEXTURE_2D, 1);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, 4, 4, 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
+    glTexImage2D(GL_TEXTURE_2D, 1, GL_RGBA, 2, 2, 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
+    bindNewFramebuffer();
+    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, 1, 1);
+    EXPECT_EQ(status(), GL_FRAMEBUFFER_INCOMPLETE_ATTACHMENT);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, 1);
+    EXPECT_EQ(status(), GL_FRAMEBUFFER_COMPLETE);
+}
+
+TEST_F(EsFramebuffers, FloatsBlendAndReadWithinBounds) {
+    ASSERT_TRUE(hasExtension("GL_EXT_float_blend") && hasExtension("GL_EXT_robustness"));
+    bindNewFramebuffer();
+    attachRenderbuffer(GL_COLOR_ATTACHMENT0, GL_RGBA32F);
+    useProgram("attribute vec4 position; void main() { gl_Position = position; }",
+               "void main() { gl_FragColor = vec4(3, -1, gl_MaxDrawBuffers, 1); }");
+    glEnable(GL_BLEND);
+    glBlendFunc(GL_ONE, GL_ONE);
+    drawRectangle();
+    drawRectangle();
+    std::array<float, 4> pixel = {};
+    glReadnPixels(0, 0, 2, 1, GL_RGBA, GL_FLOAT, sizeof pixel, pixel.data());
+    EXPECT_TRUE(errorIs(GL_INVALID_OPERATION));
+    glReadnPixels(0, 0, 1, 1, GL_RGBA, GL_FLOAT, sizeof pixel, pixel.data());
+    EXPECT_EQ(pixel, (std::array{6.f, -2.f, 2.f * static_cast<float>(getInteger(GL_MAX_DRAW_BUFFERS)), 2.f}));
+    EXPECT_EQ(getInteger(GL_CONTEXT_ROBUST_ACCESS), GL_FALSE);
+}
+
 TEST_F(EsFramebuffers, RulesAreStricter) {
     bindNewFramebuffer();
     attachRenderbuffer(GL_COLOR_ATTACHMENT0, GL_RGB565);

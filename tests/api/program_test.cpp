@@ -44,6 +44,17 @@ testing::AssertionResult draws(Color expected) {
     return allPixelsAre(expected, 1);
 }
 
+TEST_F(Programs, AnArrayOfAttributesIsListedByItsPlainName) {
+    const GLuint program = useProgram("#version 330\nin vec4 a[2]; void main() { gl_Position = a[0] + a[1]; }",
+                                      fragmentShader("", "vec4(1)"));
+    std::array<char, 8> name = {};
+    GLint size = 0;
+    glGetActiveAttrib(program, 0, name.size(), nullptr, &size, nullptr, name.data());
+    EXPECT_STREQ(name.data(), "a");
+    EXPECT_EQ(size, 2);
+    EXPECT_EQ(programInteger(program, GL_ACTIVE_ATTRIBUTE_MAX_LENGTH), 2);
+}
+
 TEST_F(Programs, DeletedObjectsLiveWhileInUse) {
     const GLuint program = useColor("", "vec4(0, 1, 0, 1)"), shader = attachedShader(program, 0);
     glDeleteShader(shader);

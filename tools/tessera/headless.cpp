@@ -42,6 +42,8 @@ void Headless::makeContext(Api api) const {
 
 std::string Headless::eglString(EGLint name) const { return FIND(egl_, eglQueryString)(display_, name); }
 
+std::string Headless::clientExtensions() const { return FIND(egl_, eglQueryString)(EGL_NO_DISPLAY, EGL_EXTENSIONS); }
+
 std::string Headless::glString(GLenum name) const {
     return reinterpret_cast<const char*>(GL(*this, glGetString)(name));
 }

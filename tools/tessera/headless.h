@@ -50,6 +50,7 @@ public:
     // Makes a new context current.
     void makeContext(Api api) const;
     std::string eglString(EGLint name) const;
+    std::string clientExtensions() const;
     std::string glString(GLenum name) const;
 
     template <class Function>

@@ -54,7 +54,7 @@ void printEgl(bool listExtensions) {
         printContext(driver, nameOf(api), listExtensions);
     }
     printRow("EGL", driver.eglString(EGL_VERSION));
-    if (listExtensions) printWords(driver.eglString(EGL_EXTENSIONS));
+    if (listExtensions) printWords(driver.clientExtensions() + " " + driver.eglString(EGL_EXTENSIONS));
 }
 
 void printGlx(bool listExtensions) {

@@ -7,6 +7,13 @@
 namespace tessera::gl {
 namespace {
 
+// OpenGL ES renders to a level above the base only in a whole mipmap.
+bool lacksMipmap(const AttachmentPoint& point) {
+    if (!point.texture || point.texture->isImmutable()) return false;
+    const Texture::Levels& levels = point.texture->levels();
+    return point.level > levels.base && !levels.mipmapComplete;
+}
+
 // Null if the attachment is complete.
 const char* findFault(const Context& context, const AttachmentPoint& point, unsigned slot) {
     const StoredImage& image = *point.image();
@@ -14,6 +21,7 @@ const char* findFault(const Context& context, const AttachmentPoint& point, unsi
     if (image.layer + point.layer >= static_cast<int32_t>(image.storage->shape().layers))
         return "an attached layer does not exist";
     if (point.layered && !point.texture->isCubeComplete(point.level)) return "the faces of an attached cube map differ";
+    if (context.isEs() && lacksMipmap(point)) return "an attached level is part of an incomplete mipmap";
     const InternalFormat& format = *image.format;
     if (slot == kDepthSlot) return format.storage.hasDepth() ? nullptr : "the depth attachment has no depth";
     if (slot == kStencilSlot) return format.storage.hasStencil() ? nullptr : "the stencil attachment has no stencil";

@@ -10,6 +10,8 @@ namespace tessera::gl {
 inline std::string listedName(const glsl::Resource& resource) {
     return resource.arraySize != 0 ? resource.name + "[0]" : resource.name;
 }
+// Only OpenGL 4.3 gave arrays of attributes the suffix too.
+inline std::string listedName(const glsl::Attribute& attribute) { return attribute.name; }
 inline std::string listedName(const glsl::UniformBlock& block) { return block.name; }
 
 // These lengths include the terminator, and are 0 for an empty list.

@@ -35,6 +35,7 @@ Value queryContextState(Context& context, GLenum name) {
     case GL_CONTEXT_FLAGS: return flagBits(context.flags);
     case GL_CONTEXT_PROFILE_MASK:
         return context.isCore() ? GL_CONTEXT_CORE_PROFILE_BIT : GL_CONTEXT_COMPATIBILITY_PROFILE_BIT;
+    case GL_CONTEXT_ROBUST_ACCESS_EXT: return context.flags.robustAccess;
     case GL_MAJOR_VERSION: return context.version / 10;
     case GL_MAX_SERVER_WAIT_TIMEOUT: return std::numeric_limits<GLint>::max();
     case GL_MINOR_VERSION: return context.version % 10;

@@ -146,8 +146,6 @@ Precision Unit::resolvePrecision(Precision given, const Type& type, Location at)
 }
 
 int32_t Unit::limitOf(const BuiltinVariable& builtin) const {
-    const bool hasDrawBuffers = language.has({110, 300, extension::kDrawBuffersEs});
-    if (builtin.limit == &Limits::drawBuffers && !hasDrawBuffers) return 1;
     return limits.*builtin.limit / (builtin.has(BuiltinVariable::kVec4s) ? 4 : 1);
 }
 
