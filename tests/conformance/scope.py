@@ -63,7 +63,7 @@ class Scope:
             and not test.command[0].endswith("_gles1")
             and _samples(test) <= MAX_SAMPLES
             and _has_version(max(test.api_version, test.shader_version), test.api.startswith("gles"))
-            and all(name.startswith("!") or name in self.extensions for name in test.extensions)
+            and all(name.startswith("!") != (name.removeprefix("!") in self.extensions) for name in test.extensions)
         )
 
     def excuses_skip(self, output: str) -> bool:
