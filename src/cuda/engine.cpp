@@ -1,22 +1,17 @@
 #include "cuda/engine.h"
 
-#include <chrono>
-#include <thread>
 #include <utility>
-
-#include "support/deadline.h"
-#include "support/scope_exit.h"
-#include "support/settings.h"
 
 namespace tessera::cuda {
 
-Engine::Engine(Gpu gpu, const Gpu::Scope& /*scope*/) : gpu_(std::move(gpu)), staging_(kStagingBytes) {
+Engine::Engine(Gpu gpu, const Gpu::Scope& /*scope*/)
+    : gpu_(std::move(gpu)), staging_(kStagingBytes), cancelFlag_(sizeof(uint32_t)) {
     const PoolProperties properties = {.device = gpu_.device()};
     check(driver().poolCreate(&pool_, &properties));
     // Programs replace buffers in every frame, and memory that went back to the driver is slow to get again.
     uint64_t kept = uint64_t{1} << 30;
     check(driver().poolSetAttribute(pool_, PoolAttribute::ReleaseThreshold, &kept));
-    cancelFlag_ = allocate(sizeof overdue_, true);
+    *cancelFlag() = 0;
 }
 
 std::byte* Engine::allocate(size_t bytes, bool zeroed) {
@@ -25,6 +20,7 @@ std::byte* Engine::allocate(size_t bytes, bool zeroed) {
     Address address = 0;
     try {
         if (driver().poolAlloc(&address, bytes, pool_, stream_.handle()) != Result::Success) {
+            const Turn turn(*this);
             finish();
             check(driver().poolAlloc(&address, bytes, pool_, stream_.handle()));
         }
@@ -45,9 +41,23 @@ void Engine::release(std::byte* memory) noexcept {
         driver().poolFree(addressOf(memory), stream_.handle());
 }
 
-void Engine::drain() const noexcept {
-    const Gpu::Scope scope(gpu_);
-    driver().streamSynchronize(stream_.handle());
+void Engine::retire(Module module) noexcept {
+    const std::lock_guard lock(mutex_);
+    retired_.push_back(std::move(module));
+}
+
+Engine::Watch::Watch(Engine& engine) : engine_(engine) {
+    if (!std::exchange(engine.watched_, true)) deadline_.emplace(*engine.cancelFlag());
+}
+
+Engine::Watch::~Watch() {
+    if (!deadline_) return;
+    deadline_.reset();
+    engine_.watched_ = false;
+    if (!engine_.isOverdue()) return;
+    driver().streamSynchronize(engine_.stream_.handle());
+    for (const auto& abandoned : std::exchange(engine_.unfinished_, {})) *abandoned = true;
+    *engine_.cancelFlag() = 0;
 }
 
 void Engine::settle() {
@@ -57,25 +67,12 @@ void Engine::settle() {
     released_.clear();
 }
 
-void Engine::wait(const Event& event) {
-    while (watching_ && !event.isReached()) {
-        if (!isOverdue()) {
-            std::this_thread::sleep_for(std::chrono::microseconds(20));
-            continue;
-        }
-        // A copy needs no multiprocessor, and all of those may be looping.
-        sideStream_.upload(addressOf(cancelFlag_), &overdue_, sizeof overdue_);
-        sideStream_.finish();
-        break;
-    }
-    event.wait();
-}
-
 void Engine::finish() {
     settle();
-    finished_.record(stream_);
-    wait(finished_);
+    stream_.finish();
     staged_ = 0;
+    retired_.clear();
+    if (!isOverdue()) unfinished_.clear();
 }
 
 void Engine::download(void* to, const void* from, size_t bytes) {
@@ -86,24 +83,6 @@ void Engine::download(void* to, const void* from, size_t bytes) {
 std::byte* Engine::stage(size_t bytes) {
     if (bytes > kStagingBytes - staged_) finish();
     return staging_.data() + std::exchange(staged_, staged_ + ((bytes + 255) & ~size_t{255}));
-}
-
-bool Engine::runWatched(FunctionRef<void()> work) {
-    if (settings().timeout == 0) {
-        work();
-        return true;
-    }
-    overdue_ = 0;
-    {
-        watching_ = true;
-        const ScopeExit stop([&] {
-            watching_ = false;
-            if (isOverdue()) driver().fillWords(addressOf(cancelFlag_), 0, 1, stream_.handle());
-        });
-        const Deadline deadline(overdue_);
-        work();
-    }
-    return std::exchange(overdue_, 0) == 0;
 }
 
 }  // namespace tessera::cuda

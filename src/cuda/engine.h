@@ -2,12 +2,15 @@
 // memory can be freed and reused while earlier work still reads it.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "cuda/driver.h"
+#include "support/deadline.h"
 #include "support/function_ref.h"
 
 namespace tessera::cuda {
@@ -24,24 +27,37 @@ public:
     std::byte* allocate(size_t bytes, bool zeroed);
     void release(std::byte* memory) noexcept;
 
-    // Waits for the stream without a Turn.
-    void drain() const noexcept;
+    // Unloads it once its launches have run.
+    void retire(Module module) noexcept;
 
+private:
+    // If a Turn outlasts TESSERA_TIMEOUT, shaders leave their loops, and all unfinished draws count as abandoned.
+    class Watch {
+    public:
+        explicit Watch(Engine& engine);
+        ~Watch();
+
+    private:
+        Engine& engine_;
+        std::optional<Deadline> deadline_;  // the outermost has it
+    };
+
+public:
     // The right to add to the stream, after everything that was left to continue. Turns nest.
     class Turn {
     public:
-        explicit Turn(Engine& engine) : lock_(engine.mutex_), scope_(engine.gpu_) { engine.settle(); }
+        explicit Turn(Engine& engine) : lock_(engine.mutex_), scope_(engine.gpu_), watch_(engine) { engine.settle(); }
 
     private:
         std::lock_guard<std::recursive_mutex> lock_;
         Gpu::Scope scope_;
+        Watch watch_;
     };
 
     const Stream& stream() const { return stream_; }
     // Work that may turn out incomplete leaves a check, which runs before anything else joins the stream.
     void continueWith(std::function<void()> check) { continuation_ = std::move(check); }
     void settle();
-    void wait(const Event& event);
     void finish();
     void download(void* to, const void* from, size_t bytes);
 
@@ -49,12 +65,11 @@ public:
     static constexpr size_t kStagingBytes = 8 << 20;
     std::byte* stage(size_t bytes);
 
-    // Returns false if the work outlasts TESSERA_TIMEOUT, and is cut short.
-    bool runWatched(FunctionRef<void()> work);
-    bool isWatching() const { return watching_; }
-    bool isOverdue() const { return __atomic_load_n(&overdue_, __ATOMIC_RELAXED) != 0; }
-    // What shaders poll.
-    const uint32_t* cancelFlag() const { return reinterpret_cast<const uint32_t*>(cancelFlag_); }
+    // In host memory, where the watchdog can set it whatever call is blocked.
+    uint32_t* cancelFlag() const { return reinterpret_cast<uint32_t*>(cancelFlag_.data()); }
+    bool isOverdue() const { return __atomic_load_n(cancelFlag(), __ATOMIC_RELAXED) != 0; }
+    // The flag is set if the draws that are now added are abandoned.
+    void reportTo(const std::shared_ptr<std::atomic<bool>>& abandoned) { unfinished_.insert(abandoned); }
 
 private:
     explicit Engine(const Gpu& gpu) : Engine(gpu, Gpu::Scope(gpu)) {}
@@ -62,18 +77,18 @@ private:
 
     Gpu gpu_;
     std::recursive_mutex mutex_;
-    Stream stream_, sideStream_;
-    Event finished_;
+    Stream stream_;
     PoolHandle pool_ = nullptr;
     std::function<void()> continuation_;
     std::vector<Address> released_;  // while the continuation might still need them
+    std::vector<Module> retired_;
 
     PinnedMemory staging_;
     size_t staged_ = 0;
 
-    std::byte* cancelFlag_ = nullptr;
-    uint32_t overdue_ = 0;
-    bool watching_ = false;
+    PinnedMemory cancelFlag_;
+    bool watched_ = false;
+    std::set<std::shared_ptr<std::atomic<bool>>> unfinished_;
 };
 
 // Owns some of an engine's memory.

@@ -1,5 +1,6 @@
 #include "cuda/planner.h"
 
+#include "pipeline/geometry/triangle_rules.h"
 #include "support/settings.h"
 
 namespace tessera::cuda {
@@ -13,9 +14,8 @@ constexpr uint32_t kVertexBudget = 512 << 20;
 constexpr uint32_t kFewPositions = 96;
 
 Bounds reachOf(const Draw& draw) {
-    const bool filled =
-        draw.kind == PrimitiveKind::Polygon && draw.raster->state.fill == std::array{FillMode::Fill, FillMode::Fill};
-    return filled ? draw.raster->viewport : draw.raster->scissor;
+    return draw.kind == PrimitiveKind::Polygon && isFilled(draw.raster->state) ? draw.raster->viewport
+                                                                               : draw.raster->scissor;
 }
 
 class Planner {

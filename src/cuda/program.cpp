@@ -1,8 +1,15 @@
 #include "cuda/program.h"
 
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdio>
+
 #include "cuda/generators.h"
 #include "cuda/kernel_text.h"
 #include "support/float_mode.h"
+#include "support/settings.h"
+#include "support/text.h"
 
 namespace tessera::cuda {
 namespace {
@@ -17,14 +24,23 @@ std::string generate(Phase phase, const pipeline::Shaders& shaders, const Progra
     return std::string(kernel_text::kPixels) + generatePixelFunctions(shaders, program);
 }
 
+void announce(const std::string& ptx) {
+    static std::atomic<unsigned> count;
+    const std::string path = text("/tmp/tessera-{}-{}.ptx", getpid(), count++);
+    std::FILE* file = std::fopen(path.c_str(), "w");
+    const bool written = file != nullptr && std::fputs(ptx.c_str(), file) >= 0;
+    if (file != nullptr) std::fclose(file);
+    logLine(text("{} {}", written ? "a CUDA kernel is in" : "cannot write", path));
+}
+
 }  // namespace
 
-// Its last launch may still be running.
 ShaderKernel::~ShaderKernel() {
-    if (engine_ != nullptr) engine_->drain();
+    if (engine_ != nullptr) engine_->retire(std::move(*module_));
 }
 
 void ShaderKernel::compile(Engine& engine, const std::string& ptx) {
+    if (debugging(DebugFlag::Code)) announce(ptx);
     kernel_ = module_.emplace(ptx).kernel("run");
     engine_ = &engine;
 }

@@ -30,10 +30,11 @@ void Queue::lose(const std::string& reason) {
 
 void Queue::guarded(FunctionRef<void()> work) {
     try {
-        if (!lost_) work();
+        work();
     } catch (const Error& error) {
         lose(std::string("the GPU failed: ") + error.what());
     }
+    if (*abandoned_ && !lost_) lose(Deadline::reason());
 }
 
 void Queue::onGpu(FunctionRef<void()> work) {
@@ -47,9 +48,11 @@ void Queue::submit() {
     if (!pass_.isOpen()) return;
     // A pass that runs out of memory is dropped, and the queue stays usable.
     const ScopeExit close([&] { pass_.close(); });
-    bool inTime = true;
-    onGpu([&] { inTime = engine_.runWatched([&] { workshop_.renderer.render(pass_); }); });
-    if (!inTime) lose(Deadline::reason());
+    if (lost_) return;
+    onGpu([&] {
+        const ScopeExit report([&] { engine_.reportTo(abandoned_); });
+        workshop_.renderer.render(pass_);
+    });
 }
 
 void Queue::submitIfUsed(const pipeline::Resource& resource) {
@@ -65,7 +68,7 @@ void Queue::noteDeviceWrite(pipeline::Buffer& buffer, ByteRange range) {
 
 void Queue::draw(const pipeline::DrawState& state, pipeline::Changes changes, const pipeline::DrawCall& call) {
     transients_.noteDraw();
-    if (debugging(DebugFlag::Null)) return;
+    if (lost_ || debugging(DebugFlag::Null)) return;
     // A draw that writes buffers runs alone, so no recorded draw ever has to be waited for to read one.
     const pipeline::CaptureState& capture = state.capture;
     if (capture.vertices != nullptr) submit();

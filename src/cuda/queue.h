@@ -40,7 +40,7 @@ public:
     uint64_t deviceAddress(pipeline::Buffer& buffer) override;
 
 private:
-    // Each does nothing once the queue is lost, and loses it if the GPU fails. The second takes a Turn.
+    // Each loses the queue if the GPU fails, or has abandoned its draws. The second takes a Turn.
     void guarded(FunctionRef<void()> work);
     void onGpu(FunctionRef<void()> work);
     void lose(const std::string& reason);
@@ -51,6 +51,7 @@ private:
     Workshop& workshop_;
     Engine& engine_;
     bool lost_ = false;
+    std::shared_ptr<std::atomic<bool>> abandoned_ = std::make_shared<std::atomic<bool>>();
     Pass pass_;
     pipeline::Recorder recorder_;
     pipeline::Transients transients_;

@@ -89,7 +89,6 @@ void Renderer::render(Pass& pass) {
             attempt({0, plan_.slots});
             engine_.continueWith([this] { completeRound(); });
         }
-        if (engine_.isWatching()) engine_.finish();
     });
 }
 
@@ -189,12 +188,12 @@ void Renderer::attempt(Span slots) {
 // By now the GPU is busy with the pixels, so looking at how setup went keeps nothing waiting.
 void Renderer::completeRound() {
     for (Span slots = {0, plan_.slots};;) {
-        engine_.wait(setUp_);
+        setUp_.wait();
         uint32_t next = slots.end, length = slots.end - slots.begin;
         if (std::exchange(*round_.ranOut, 0) != 0) {
             SetupProgress progress = {};
-            engine_.finish();
-            engine_.download(&progress, round_.progress, sizeof progress);
+            engine_.stream().download(&progress, addressOf(round_.progress), sizeof progress);
+            engine_.stream().finish();
             if (length > 1) next -= progress.unfinished;
             length = divideUp(length, 2);
         }
