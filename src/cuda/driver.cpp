@@ -67,6 +67,14 @@ unsigned gpuCount() {
     return static_cast<unsigned>(count);
 }
 
+std::string gpuName(unsigned ordinal) {
+    int device = 0;
+    std::array<char, 256> name = {};
+    check(driver().deviceGet(&device, static_cast<int>(ordinal)));
+    check(driver().deviceGetName(name.data(), name.size() - 1, device));
+    return name.data();
+}
+
 Gpu::Gpu(unsigned ordinal) {
     const Driver& cu = driver();
     if (ordinal >= gpuCount()) throw Error(text("there is no GPU {}: CUDA sees {}", ordinal, gpuCount()));
@@ -76,9 +84,7 @@ Gpu::Gpu(unsigned ordinal) {
         check(cu.deviceGetAttribute(&value, which, device_));
         return value;
     };
-    std::array<char, 256> name = {};
-    check(cu.deviceGetName(name.data(), name.size() - 1, device_));
-    name_ = name.data();
+    name_ = gpuName(ordinal);
     multiprocessors_ = static_cast<unsigned>(attribute(DeviceAttribute::Multiprocessors));
     if (const int major = attribute(DeviceAttribute::ComputeMajor); major < kLeastComputeMajor) {
         throw Error(text("{} has compute capability {}.{}, and {}.0 is the least", name_, major,

@@ -28,6 +28,7 @@ const Driver& driver();
 void check(Result result);
 // Zero where there is no driver.
 unsigned gpuCount();
+std::string gpuName(unsigned ordinal);
 
 // A GPU with its primary context, which other users of CUDA in the process share. It lives as long as the process.
 class Gpu {

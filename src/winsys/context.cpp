@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 
-#include "winsys/device.h"
 #include "winsys/error.h"
 #include "winsys/handles.h"
 
@@ -74,8 +73,9 @@ bool isStillOurs(const std::shared_ptr<Context>& context) {
 
 }  // namespace
 
-Context::Context(const gl::ContextRequest& request, const RefusalCodes& codes) {
-    gl::ContextResult result = gl::createContext(device(), request);
+Context::Context(const gl::ContextRequest& request, const RefusalCodes& codes, pipeline::Device& device)
+    : device_(device) {
+    gl::ContextResult result = gl::createContext(device, request);
     switch (result.refusal) {
     case gl::Refusal::None: break;
     case gl::Refusal::NoSuchVersion: throw Error{codes.noSuchVersion, result.reason};

@@ -21,14 +21,16 @@ inline bool hasProfiles(const gl::ContextRequest& request) {
 class Context {
 public:
     // Throws an Error with one of the codes.
-    Context(const gl::ContextRequest& request, const RefusalCodes& codes);
+    Context(const gl::ContextRequest& request, const RefusalCodes& codes, pipeline::Device& device = openDevice());
     virtual ~Context() = default;
 
     gl::Context& gl() const { return *gl_; }
+    pipeline::Device& device() const { return device_; }
 
     const void* claimant = nullptr;  // the thread that has it current
 
 private:
+    pipeline::Device& device_;
     gl::ContextPointer gl_;
 };
 

@@ -1,6 +1,6 @@
 #include "winsys/error.h"
 
-#include <exception>
+#include <stdexcept>
 
 #include "support/float_mode.h"
 #include "support/settings.h"
@@ -16,6 +16,8 @@ void runCommand(std::string_view command, int outOfMemoryCode, FunctionRef<void(
         return;
     } catch (Error& thrown) {
         error = std::move(thrown);
+    } catch (const std::runtime_error& thrown) {
+        error = {outOfMemoryCode, thrown.what()};  // of a device that does not start or has failed
     } catch (const std::exception&) {
         error = {outOfMemoryCode, "out of memory"};
     }

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "pipeline/blitter.h"
-#include "winsys/device.h"
+#include "winsys/context.h"
 
 namespace tessera::winsys {
 namespace {
@@ -21,11 +21,9 @@ void noticeResizes() {
     if (context && std::exchange(resizesSeen, count) != count) gl::drawableChanged(*context);
 }
 
-std::shared_ptr<pipeline::Image> createImage(pipeline::Format format, uint32_t samples, Size size) {
-    if (format.channels == pipeline::Channels::None) return nullptr;
-    // A pbuffer may have no pixels; an image may not.
-    return device().createImage(
-        {.format = format, .width = std::max(size.width, 1u), .height = std::max(size.height, 1u), .samples = samples});
+gl::Context* currentContextOn(const pipeline::Device& device) {
+    const auto& context = currentBinding().context;
+    return context && &context->device() == &device ? gl::currentContext() : nullptr;
 }
 
 }  // namespace
@@ -38,34 +36,44 @@ pipeline::Box wholeOf(const pipeline::Image& image) {
     return {.width = static_cast<int32_t>(image.shape().width), .height = static_cast<int32_t>(image.shape().height)};
 }
 
-// The current context's queue and blitter, or borrowed ones for a thread that has none.
+// The current context's queue and blitter, or borrowed ones for a thread that has none on this device.
 // Made before a surface is locked: flushing a context may ask the surface for its images.
 class Surface::Tools {
 public:
-    Tools()
-        : context_(gl::currentContext()),
-          ownQueue_(context_ ? nullptr : device().createQueue()),
+    explicit Tools(pipeline::Device& device)
+        : device_(device),
+          context_(currentContextOn(device)),
+          ownQueue_(context_ ? nullptr : device_.createQueue()),
           queue_(context_ ? gl::flushedQueue(*context_) : *ownQueue_) {}
 
     pipeline::Queue& queue() { return queue_; }
-    pipeline::Blitter& blitter() { return context_ ? gl::blitterOf(*context_) : ownBlitter_.emplace(device(), queue_); }
+    pipeline::Blitter& blitter() { return context_ ? gl::blitterOf(*context_) : ownBlitter_.emplace(device_, queue_); }
 
 private:
+    pipeline::Device& device_;
     gl::Context* context_;
     std::unique_ptr<pipeline::Queue> ownQueue_;
     pipeline::Queue& queue_;
     std::optional<pipeline::Blitter> ownBlitter_;
 };
 
-Surface::Surface(const Config& config, Size size) {
+Surface::Surface(const Config& config, Size size, pipeline::Device& device) : device_(device) {
     visual = config;
     if (std::max(size.width, size.height) > pipeline::kMaxImageSize) throw std::bad_alloc();
     allocate(size);
 }
 
-Surface::Surface(const Config& config, std::unique_ptr<Target> target) : target_(std::move(target)) {
+Surface::Surface(const Config& config, std::unique_ptr<Target> target, pipeline::Device& device)
+    : device_(device), target_(std::move(target)) {
     visual = config;
     followTargetSize();
+}
+
+std::shared_ptr<pipeline::Image> Surface::createImage(pipeline::Format format, uint32_t samples, Size size) const {
+    if (format.channels == pipeline::Channels::None) return nullptr;
+    // A pbuffer may have no pixels; an image may not.
+    return device_.createImage(
+        {.format = format, .width = std::max(size.width, 1u), .height = std::max(size.height, 1u), .samples = samples});
 }
 
 void Surface::allocate(Size size) {
@@ -98,7 +106,7 @@ std::shared_ptr<pipeline::Image> Surface::image(Buffer buffer) {
         front_ = createImage(visual.color, visual.samples, {width, height});
         if (target_) {
             // The context that asks may be in the middle of a draw, so its queue is not ours to use.
-            const auto queue = device().createQueue();
+            const auto queue = device_.createQueue();
             target_->recall(*queue, *front_);
             queue->finish();
         }
@@ -129,7 +137,7 @@ void Surface::checkSize(gl::Context&) {
 
 void Surface::presentFront(gl::Context&) {
     if (!target_) return;
-    Tools tools;
+    Tools tools(device_);
     if (const std::lock_guard lock(mutex_); front_) {
         target_->present(tools.queue(), *resolved(tools, front_));
         sizeChecked_ = false;
@@ -142,7 +150,7 @@ void Surface::presentFront(gl::Context&) {
 void Surface::swap() {
     if (!visual.doubleBuffered) return;
     if (!target_) image(Buffer::Front);
-    Tools tools;
+    Tools tools(device_);
     {
         const std::lock_guard lock(mutex_);
         if (front_) tools.queue().copy(*back_, wholeOf(*back_), *front_, wholeOf(*front_));
@@ -157,7 +165,7 @@ void Surface::swap() {
 }
 
 void Surface::copyTo(Target& target) {
-    Tools tools;
+    Tools tools(device_);
     const std::lock_guard lock(mutex_);
     target.present(tools.queue(), *resolved(tools, mainColor()));
 }
@@ -174,14 +182,14 @@ void Surface::synchronize() {
 
 void Surface::takeTargetPixels() {
     if (!target_ || visual.doubleBuffered) return;
-    Tools tools;
+    Tools tools(device_);
     const std::lock_guard lock(mutex_);
     target_->fetch(tools.queue(), *front_);
     tools.queue().finish();
 }
 
 std::shared_ptr<pipeline::Image> Surface::picture() {
-    Tools tools;
+    Tools tools(device_);
     const std::lock_guard lock(mutex_);
     return resolved(tools, mainColor());
 }

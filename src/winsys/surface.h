@@ -6,6 +6,7 @@
 
 #include "gl/winsys.h"
 #include "winsys/config.h"
+#include "winsys/device.h"
 
 namespace tessera::winsys {
 
@@ -41,8 +42,8 @@ public:
 class Surface : public gl::Drawable {
 public:
     // Both throw std::bad_alloc.
-    Surface(const Config& config, Size size);
-    Surface(const Config& config, std::unique_ptr<Target> target);
+    Surface(const Config& config, Size size, pipeline::Device& device = openDevice());
+    Surface(const Config& config, std::unique_ptr<Target> target, pipeline::Device& device = openDevice());
 
     std::shared_ptr<pipeline::Image> image(Buffer buffer) override;
     void checkSize(gl::Context& context) override;
@@ -63,11 +64,13 @@ public:
 private:
     class Tools;
 
+    std::shared_ptr<pipeline::Image> createImage(pipeline::Format format, uint32_t samples, Size size) const;
     void allocate(Size size);
     void followTargetSize();
     const std::shared_ptr<pipeline::Image>& resolved(Tools& tools, const std::shared_ptr<pipeline::Image>& color);
     const std::shared_ptr<pipeline::Image>& mainColor() const { return back_ ? back_ : front_; }
 
+    pipeline::Device& device_;
     // GLX lets several threads draw to one surface.
     mutable std::mutex mutex_;
     std::unique_ptr<Target> target_;

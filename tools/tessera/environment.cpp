@@ -72,6 +72,7 @@ std::vector<Variable> driverEnvironment(const DriverOptions& options) {
         prepended("ASAN_OPTIONS", "verify_asan_link_order=0"),
     };
     if (options.threads) variables.push_back({"TESSERA_THREADS", std::to_string(*options.threads)});
+    if (options.device) variables.push_back({"TESSERA_DEVICE", *options.device});
     return variables;
 }
 

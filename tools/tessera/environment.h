@@ -10,6 +10,7 @@ namespace tessera::tool {
 
 struct DriverOptions {
     std::optional<unsigned> threads;
+    std::optional<std::string> device;
     bool standalone = false;  // even if the system has libglvnd
 };
 

@@ -1,8 +1,10 @@
 // A surfaceless EGL display and its contexts.
 #include "headless.h"
 
+#define EGL_EGLEXT_PROTOTYPES
 #include <EGL/eglext.h>
 
+#include <algorithm>
 #include <vector>
 
 namespace tessera::tool {
@@ -26,8 +28,8 @@ const char* nameOf(Api api) { return kindOf(api).name; }
 
 Headless::Headless()
     : display_(FIND(egl_, eglGetPlatformDisplay)(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, nullptr)) {
-    require(FIND(egl_, eglInitialize)(display_, nullptr, nullptr),
-            "libEGL.so.1 did not load the driver: it must be libglvnd's");
+    require(display_, "libEGL.so.1 did not load the driver: it must be libglvnd's");
+    require(FIND(egl_, eglInitialize)(display_, nullptr, nullptr), "the device does not start");
     require(eglString(EGL_VENDOR) == "Tessera", "libEGL.so.1 chose " + eglString(EGL_VENDOR));
 }
 
@@ -43,6 +45,19 @@ void Headless::makeContext(Api api) const {
 std::string Headless::eglString(EGLint name) const { return FIND(egl_, eglQueryString)(display_, name); }
 
 std::string Headless::clientExtensions() const { return FIND(egl_, eglQueryString)(EGL_NO_DISPLAY, EGL_EXTENSIONS); }
+
+std::vector<std::string> Headless::deviceNames() const {
+    EGLint count = 0;
+    GL(*this, eglQueryDevicesEXT)(0, nullptr, &count);
+    std::vector<EGLDeviceEXT> devices(count);
+    GL(*this, eglQueryDevicesEXT)(count, devices.data(), &count);
+    std::vector<std::string> names;
+    for (EGLDeviceEXT device : devices) {
+        const char* name = GL(*this, eglQueryDeviceStringEXT)(device, EGL_RENDERER_EXT);
+        if (name && std::ranges::count(names, name) == 0) names.emplace_back(name);
+    }
+    return names;
+}
 
 std::string Headless::glString(GLenum name) const {
     return reinterpret_cast<const char*>(GL(*this, glGetString)(name));

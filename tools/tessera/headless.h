@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "environment.h"
 
@@ -51,6 +52,8 @@ public:
     void makeContext(Api api) const;
     std::string eglString(EGLint name) const;
     std::string clientExtensions() const;
+    // Each of the driver's EGL devices, once.
+    std::vector<std::string> deviceNames() const;
     std::string glString(GLenum name) const;
 
     template <class Function>

@@ -53,6 +53,7 @@ void printEgl(bool listExtensions) {
         if (api == Api::Compatibility) printRenderer(driver.glString(GL_RENDERER));
         printContext(driver, nameOf(api), listExtensions);
     }
+    for (const std::string& name : driver.deviceNames()) printRow("Device", name);
     printRow("EGL", driver.eglString(EGL_VERSION));
     if (listExtensions) printWords(driver.clientExtensions() + " " + driver.eglString(EGL_EXTENSIONS));
 }

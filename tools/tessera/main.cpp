@@ -12,6 +12,12 @@ namespace {
 
 constexpr unsigned kMaxThreads = 256;
 
+std::string checkDevice(const std::string& name) {
+    const bool isNumbered =
+        name.starts_with("cuda:") && name.size() > 5 && name.find_first_not_of("0123456789", 5) == std::string::npos;
+    return name == "cpu" || name == "cuda" || isNumbered ? "" : name + " is no device: use cpu, cuda or cuda:N";
+}
+
 int parseAndRun(int argc, char** argv) {
     CLI::App app("Tessera, an OpenGL driver for machines without graphics hardware.", "tessera");
     app.set_version_flag("--version", "tessera " TESSERA_VERSION);
@@ -22,6 +28,8 @@ int parseAndRun(int argc, char** argv) {
         CLI::App* subcommand = app.add_subcommand(name, description);
         subcommand->add_option("--threads", options.threads, "Threads that render; 0, the default, uses every core")
             ->check(CLI::Range(0u, kMaxThreads));
+        subcommand->add_option("--device", options.device, "cpu, the default; cuda for the first GPU; or cuda:N")
+            ->check(checkDevice);
         subcommand->add_flag("--standalone", options.standalone,
                              "Use our libEGL and libGL even if the system has libglvnd");
         return subcommand;

@@ -45,8 +45,9 @@ struct BufferState {
     std::array<IndexedBinding, kMaxUniformBufferBindings> uniformBindings;  // a change sets dirty::kUniformBuffers
 };
 
-// The address of a range, after checking that it lies inside the buffer and that the buffer is not blocked; either
-// failure is GL_INVALID_OPERATION. Null if the range is empty.
+// The range must lie inside the buffer, which must not be blocked; either failure is GL_INVALID_OPERATION.
+void requireAccessible(const Buffer& buffer, size_t offset, size_t size);
+// The address of a range, after that check. Null if the range is empty.
 std::byte* accessBuffer(Context& context, Buffer& buffer, size_t offset, size_t size, pipeline::Access access);
 
 // The object for a binding call: null for name 0, and made on first use. A core context wants the name reserved.

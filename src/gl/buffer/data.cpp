@@ -102,10 +102,14 @@ void requireRange(const Buffer& buffer, GLintptr offset, GLsizeiptr size) {
             "{} bytes at offset {} do not fit in buffer {}, which has {}", size, offset, buffer.name, buffer.size());
 }
 
-std::byte* accessBuffer(Context& context, Buffer& buffer, size_t offset, size_t size, Access access) {
+void requireAccessible(const Buffer& buffer, size_t offset, size_t size) {
     requireUnblocked(buffer);
     require(offset <= buffer.size() && size <= buffer.size() - offset, GL_INVALID_OPERATION,
             "{} bytes at offset {} do not fit in buffer {}, which has {}", size, offset, buffer.name, buffer.size());
+}
+
+std::byte* accessBuffer(Context& context, Buffer& buffer, size_t offset, size_t size, Access access) {
+    requireAccessible(buffer, offset, size);
     return size > 0 ? context.queue->access(*buffer.storage, offset, size, access) : nullptr;
 }
 

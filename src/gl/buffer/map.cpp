@@ -72,6 +72,8 @@ GLboolean unmap(Buffer& buffer) {
 }
 
 Value parameterOf(const Context& context, const Buffer& buffer, GLenum name) {
+    constexpr GLenum kDevicePointer = 0x8F1D;  // of GL_TESSERA_device_pointer, which Khronos's registry lacks
+    if (name == kDevicePointer) return buffer.storage ? context.queue->deviceAddress(*buffer.storage) : uint64_t{0};
     switch (context.knows(name) ? name : GL_NONE) {
     case GL_BUFFER_ACCESS: return context.isEs() ? GL_WRITE_ONLY : buffer.lastAccess;
     case GL_BUFFER_ACCESS_FLAGS: return buffer.mapping.access;

@@ -54,7 +54,7 @@ Conversion readConversion(const Context& context, pipeline::Format source, const
 }
 
 void readPixels(Context& context, Offset from, const PixelRequest& request) {
-    const PixelView destination = packDestination(context, request);
+    const PixelView destination = imageDestination(context, request);
     const PixelKind kind = destination.layout.kind;
     require(kind != PixelKind::Index && (hasColor(kind) || !context.isEs()), GL_INVALID_OPERATION,
             "there is no buffer to read {} from", Enum{request.client.format});
@@ -94,7 +94,7 @@ ReadSource::ReadSource(Context& context, PixelKind kind) : context_(context) {
 
 void ReadSource::read(Offset from, const PixelView& destination, const Conversion& conversion) const {
     const Overlap inside = overlap({from.x, from.y}, destination.size, size_);
-    if (inside.size.empty() || !destination.data) return;
+    if (inside.size.empty() || (!destination.data && !destination.buffer)) return;
     for (const Part& part : parts())
         readPart(part, inside.inImage, destination.part(inside.inBox, inside.size), conversion);
 }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "support/function_ref.h"
 
@@ -67,12 +68,19 @@ void writeImage(pipeline::Queue& queue, const PixelView& source, pipeline::Image
     });
 }
 
-void readImage(pipeline::Queue& queue, pipeline::Image& image, Offset from, const PixelView& destination,
+void readImage(pipeline::Queue& queue, pipeline::Image& image, Offset from, PixelView destination,
                const Conversion& conversion) {
-    if (!destination.data || destination.size.empty()) return;
+    pipeline::Buffer* const buffer = std::exchange(destination.buffer, nullptr);
+    if ((!destination.data && !buffer) || destination.size.empty()) return;
     const HostForm form(image, destination.layout);
     if (isPlain(destination, conversion) && sameBits(form.layout, destination.layout)) {
-        return queue.read(image, boxOf(from, destination.size), form.texels(destination));
+        const pipeline::Box box = boxOf(from, destination.size);
+        return buffer ? queue.readInto(image, box, *buffer, destination.bufferOffset, form.texels(destination))
+                      : queue.read(image, box, form.texels(destination));
+    }
+    if (buffer) {
+        const size_t first = destination.bufferOffset;
+        destination.data = queue.access(*buffer, first, buffer->size() - first, pipeline::Access::Write);
     }
     forEachBand(form.layout.only(destination.layout.kind), destination.size, [&](Offset offset, const PixelView& band) {
         queue.read(image, boxOf(from + offset, band.size), form.texels(band));

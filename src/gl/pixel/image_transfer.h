@@ -9,7 +9,7 @@ namespace tessera::gl {
 // The box at the offset, with the view's size, lies inside the image. A view with no data moves nothing.
 void writeImage(pipeline::Queue& queue, const PixelView& source, pipeline::Image& image, Offset to,
                 const Conversion& conversion = {});
-void readImage(pipeline::Queue& queue, pipeline::Image& image, Offset from, const PixelView& destination,
+void readImage(pipeline::Queue& queue, pipeline::Image& image, Offset from, PixelView destination,
                const Conversion& conversion = {});
 
 // Sets every texel of the box, which lies inside the image.

@@ -2,6 +2,7 @@
 #include "gl/pixel/pixel_view.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "gl/buffer/buffer.h"
 #include "gl/pixel/convert.h"
@@ -25,7 +26,7 @@ int64_t bytesOfPixels(const PixelLayout& layout, int64_t count) {
 struct Route {
     const PixelStoreMode& store;
     Buffer* buffer;
-    pipeline::Access access;
+    std::optional<pipeline::Access> access;  // empty to leave the buffer where it is
 };
 
 Route unpackRoute(Context& context) {
@@ -53,8 +54,10 @@ std::byte* locateBytes(Context& context, const Route& route, const ByteRequest& 
     const auto offset = reinterpret_cast<uintptr_t>(request.pointer);
     require(offset % request.alignment == 0, GL_INVALID_OPERATION,
             "offset {} into the pixel buffer is not a multiple of the type's {} bytes", offset, request.alignment);
-    return accessBuffer(context, *route.buffer, request.size > 0 ? offset : 0, static_cast<size_t>(request.size),
-                        route.access);
+    const size_t first = request.size > 0 ? offset : 0, size = static_cast<size_t>(request.size);
+    if (route.access) return accessBuffer(context, *route.buffer, first, size, *route.access);
+    requireAccessible(*route.buffer, first, size);
+    return nullptr;
 }
 
 PixelView locatePixels(Context& context, const Route& route, const PixelRequest& request) {
@@ -82,10 +85,14 @@ PixelView locatePixels(Context& context, const Route& route, const PixelRequest&
                                      : rowOffset(size.height - 1, size.depth - 1) +
                                            bytesOfPixels(view.layout, int64_t{store.skipPixels} + size.width);
     std::byte* start = locateBytes(context, route, {request.pointer, end, request.capacity, view.layout.wordBytes});
-    if (start && end > 0) {
-        const int64_t skipped =
-            view.layout.isBitmap() ? store.skipPixels / 8 : int64_t{store.skipPixels} * view.layout.bytes;
-        view.data = start + rowOffset(0, 0) + skipped;
+    if (end == 0) return view;
+    const int64_t skipped = rowOffset(0, 0) + (view.layout.isBitmap() ? store.skipPixels / 8
+                                                                      : int64_t{store.skipPixels} * view.layout.bytes);
+    if (start) {
+        view.data = start + skipped;
+    } else if (route.buffer) {
+        view.buffer = route.buffer->storage.get();
+        view.bufferOffset = reinterpret_cast<uintptr_t>(request.pointer) + static_cast<size_t>(skipped);
     }
     return view;
 }
@@ -102,6 +109,7 @@ PixelView PixelView::tight(const PixelLayout& layout, Extent size, std::byte* da
 PixelView PixelView::part(Offset offset, Extent partSize) const {
     PixelView view = *this;
     view.size = partSize;
+    if (buffer) view.bufferOffset += offset.z * layerStride + offset.y * rowStride + ptrdiff_t{offset.x} * layout.bytes;
     if (!data) return view;
     const ptrdiff_t firstPixel = ptrdiff_t{offset.x} + (layout.isBitmap() ? firstBit : 0);
     view.data = row(offset.y, offset.z) + (layout.isBitmap() ? firstPixel / 8 : firstPixel * layout.bytes);
@@ -115,6 +123,12 @@ PixelView unpackSource(Context& context, const PixelRequest& request) {
 
 PixelView packDestination(Context& context, const PixelRequest& request) {
     return locatePixels(context, packRoute(context), request);
+}
+
+PixelView imageDestination(Context& context, const PixelRequest& request) {
+    Route route = packRoute(context);
+    if (request.client.type != GL_BITMAP) route.access.reset();
+    return locatePixels(context, route, request);
 }
 
 const std::byte* unpackBytes(Context& context, const void* pointer, size_t size, size_t alignment) {

@@ -9,6 +9,10 @@
 
 #include "gl/pixel/pixel_layout.h"
 
+namespace tessera::pipeline {
+class Buffer;
+}
+
 namespace tessera::gl {
 
 struct Offset {
@@ -30,6 +34,8 @@ struct PixelView {
     bool swapBytes = false;
     bool lsbFirst = false;  // these two are for GL_BITMAP
     uint8_t firstBit = 0;
+    pipeline::Buffer* buffer = nullptr;  // these two stand for `data` in an imageDestination()
+    size_t bufferOffset = 0;
 
     static PixelView tight(const PixelLayout& layout, Extent size, std::byte* data);
     PixelView part(Offset offset, Extent partSize) const;
@@ -62,6 +68,8 @@ struct PixelRequest {
 // buffer holds until the next access to it.
 PixelView unpackSource(Context& context, const PixelRequest& request);
 PixelView packDestination(Context& context, const PixelRequest& request);
+// For readImage alone. It leaves a pixel buffer where it is, so that a GPU can fill it without the host.
+PixelView imageDestination(Context& context, const PixelRequest& request);
 
 // For data that the store state does not apply to, such as compressed blocks and pixel maps. Null for a null pointer
 // with no buffer. An offset into a buffer must be a multiple of `alignment`.

@@ -115,7 +115,7 @@ EGLContext CreateContext(EGLDisplay handle, EGLConfig configHandle, EGLContext s
     gl::ContextRequest request = readRequest(thread().api == EGL_OPENGL_ES_API, attributes);
     request.shareWith = share ? &share->gl() : nullptr;
 
-    const auto context = std::make_shared<Context>(request, kRefusalCodes);
+    const auto context = std::make_shared<Context>(request, kRefusalCodes, *display.device);
     context->display = &display;
     context->api = thread().api;
     context->majorVersion = request.major;

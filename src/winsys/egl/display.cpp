@@ -1,7 +1,8 @@
-// Displays, the one device, and the lookup of handles.
+// Displays, devices, and the lookup of handles.
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <stdexcept>
 #include <tuple>
 
 #include "winsys/egl/commands.h"
@@ -25,8 +26,17 @@ constexpr const char* kDisplayExtensions =
 
 constinit thread_local ThreadState threadState;
 
-// Only its address matters.
-constinit char theDevice = 0;
+// A device's handle is its address in this list. Making the list may start CUDA, so only a query for devices does.
+constinit std::atomic<const std::vector<winsys::DeviceChoice>*> listedDevices = nullptr;
+
+const std::vector<winsys::DeviceChoice>& listDevices() {
+    static const auto& kDevices = *(listedDevices = new auto(winsys::offeredChoices()));
+    return kDevices;
+}
+
+EGLDeviceEXT handleOf(const winsys::DeviceChoice& device) { return const_cast<winsys::DeviceChoice*>(&device); }
+
+bool isDevice(void* handle) { return listedDevices && std::ranges::count(listDevices(), handle, handleOf) != 0; }
 
 struct Displays {
     winsys::Handles<Display, std::tuple<EGLenum, void*, int>> byOrigin;
@@ -35,8 +45,16 @@ struct Displays {
 
 Displays& displays() { return winsys::lasting<Displays>(); }
 
-void requireDevice(EGLDeviceEXT device) {
-    require(device == &theDevice, EGL_BAD_DEVICE_EXT, "{} is not a device", device);
+winsys::DeviceChoice findDevice(EGLDeviceEXT handle) {
+    require(isDevice(handle), EGL_BAD_DEVICE_EXT, "{} is not a device", handle);
+    return *static_cast<const winsys::DeviceChoice*>(handle);
+}
+
+pipeline::Device& deviceFor(const Display& display) try {
+    return winsys::openDevice(display.platform == EGL_PLATFORM_DEVICE_EXT ? findDevice(display.native)
+                                                                          : winsys::defaultChoice());
+} catch (const std::runtime_error& error) {
+    fail(EGL_NOT_INITIALIZED, "{}", error.what());
 }
 
 template <class Object>
@@ -78,6 +96,7 @@ std::shared_ptr<x11::Connection> connect(const Display& display) {
 }
 
 void initialize(Display& display) {
+    pipeline::Device& device = deviceFor(display);
     std::shared_ptr<x11::Connection> connection = connect(display);
     std::vector<x11::Visual> visuals;
     if (connection) {
@@ -89,6 +108,7 @@ void initialize(Display& display) {
 
     const std::lock_guard lock(winsys::globalMutex());
     if (display.initialized) return;
+    display.device = &device;
     display.connection.swap(connection);
     // Copied in place, so that a config's handle survives eglTerminate, as programs assume.
     display.configs.assign(configs.begin(), configs.end());
@@ -138,7 +158,7 @@ EGLDisplay GetPlatformDisplay(EGLenum platform, void* native, const Word* attrib
     switch (platform) {
     case EGL_PLATFORM_X11_KHR:
     case EGL_PLATFORM_XCB_EXT: break;
-    case EGL_PLATFORM_DEVICE_EXT: require(native == &theDevice, EGL_BAD_PARAMETER, "{} is not a device", native); break;
+    case EGL_PLATFORM_DEVICE_EXT: require(isDevice(native), EGL_BAD_PARAMETER, "{} is not a device", native); break;
     case EGL_NONE:
     case EGL_PLATFORM_SURFACELESS_MESA:
         require(!native, EGL_BAD_PARAMETER, "this platform has no native display");
@@ -162,7 +182,7 @@ template EGLDisplay GetPlatformDisplay(EGLenum, void*, const EGLAttrib*);
 EGLDisplay GetDisplay(void* native) {
     const char* named = std::getenv("EGL_PLATFORM");
     EGLenum platform = native ? EGL_PLATFORM_X11_KHR : EGL_NONE;
-    if (native == &theDevice) platform = EGL_PLATFORM_DEVICE_EXT;
+    if (isDevice(native)) platform = EGL_PLATFORM_DEVICE_EXT;
     if (named && std::string_view(named) == "surfaceless") platform = EGL_PLATFORM_SURFACELESS_MESA;
     return GetPlatformDisplay<EGLAttrib>(platform, native, nullptr);
 }
@@ -203,27 +223,37 @@ const char* QueryString(EGLDisplay handle, EGLint name) {
 EGLBoolean QueryDevices(EGLint capacity, EGLDeviceEXT* devices, EGLint* count) {
     require(count, EGL_BAD_PARAMETER, "num_devices is null");
     require(!devices || capacity > 0, EGL_BAD_PARAMETER, "max_devices is {}", capacity);
-    if (devices) devices[0] = &theDevice;
-    *count = 1;
+    *count = static_cast<EGLint>(listDevices().size());
+    if (!devices) return EGL_TRUE;
+    *count = std::min(*count, capacity);
+    std::transform(listDevices().begin(), listDevices().begin() + *count, devices, handleOf);
     return EGL_TRUE;
 }
 
-EGLBoolean QueryDeviceAttrib(EGLDeviceEXT device, EGLint name, EGLAttrib*) {
-    requireDevice(device);
-    fail(EGL_BAD_ATTRIBUTE, "the device has no attribute {:#x}", name);
+EGLBoolean QueryDeviceAttrib(EGLDeviceEXT device, EGLint name, EGLAttrib* value) {
+    const std::optional<unsigned> gpu = findDevice(device).gpu;
+    if (!gpu || name != EGL_CUDA_DEVICE_NV) fail(EGL_BAD_ATTRIBUTE, "the device has no attribute {:#x}", name);
+    require(value, EGL_BAD_PARAMETER, "value is null");
+    *value = *gpu;
+    return EGL_TRUE;
 }
 
 const char* QueryDeviceString(EGLDeviceEXT device, EGLint name) {
-    requireDevice(device);
+    const winsys::DeviceChoice choice = findDevice(device);
+    if (name == EGL_VENDOR) return "Tessera";
+    if (name == EGL_RENDERER_EXT) return winsys::nameOf(choice);
     require(name == EGL_EXTENSIONS, EGL_BAD_PARAMETER, "the device has no string {:#x}", name);
-    return "EGL_MESA_device_software";
+    return choice.gpu ? "EGL_EXT_device_query_name EGL_NV_device_cuda"
+                      : "EGL_EXT_device_query_name EGL_MESA_device_software";
 }
 
 EGLBoolean QueryDisplayAttrib(EGLDisplay handle, EGLint name, EGLAttrib* value) {
-    Display::findInitialized(handle);
+    const Display& display = Display::findInitialized(handle);
     require(name == EGL_DEVICE_EXT, EGL_BAD_ATTRIBUTE, "a display has no attribute {:#x}", name);
     require(value, EGL_BAD_PARAMETER, "value is null");
-    *value = reinterpret_cast<EGLAttrib>(&theDevice);
+    const auto standard = std::ranges::find(listDevices(), winsys::defaultChoice());
+    *value =
+        reinterpret_cast<EGLAttrib>(display.platform == EGL_PLATFORM_DEVICE_EXT ? display.native : handleOf(*standard));
     return EGL_TRUE;
 }
 

@@ -100,6 +100,7 @@ struct Display : Labelled {
     int screen = -1;  // or the connection's default
 
     std::atomic<bool> initialized = false;
+    pipeline::Device* device = nullptr;
     std::shared_ptr<x11::Connection> connection;  // null without a window system
     std::vector<Config> configs;
     winsys::Handles<Surface> surfaces;

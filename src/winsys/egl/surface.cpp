@@ -90,8 +90,8 @@ EGLSurface createNativeSurface(Display& display, EGLConfig configHandle, EGLint 
     for (const auto& [handle, other] : display.surfaces.all()) {
         require(other->nativeId != native.id, EGL_BAD_ALLOC, "{:#x} already has a surface", id);
     }
-    const auto surface =
-        std::make_shared<Surface>(buffersFor(config, settings), x11::createPresenter(display.connection, native));
+    const auto surface = std::make_shared<Surface>(buffersFor(config, settings),
+                                                   x11::createPresenter(display.connection, native), *display.device);
     surface->nativeId = native.id;
     if (type == EGL_PIXMAP_BIT) surface->takeTargetPixels();
     return publish(display, surface, type, config, settings);
@@ -182,8 +182,8 @@ EGLSurface CreatePbufferSurface(EGLDisplay handle, EGLConfig configHandle, const
             "a texture format and a texture target go together");
     winsys::Size size = {static_cast<uint32_t>(settings.width), static_cast<uint32_t>(settings.height)};
     if (settings.largestPbuffer) size = winsys::largestPbufferWithin(size);
-    return publish(display, std::make_shared<Surface>(buffersFor(config, settings), size), EGL_PBUFFER_BIT, config,
-                   settings);
+    return publish(display, std::make_shared<Surface>(buffersFor(config, settings), size, *display.device),
+                   EGL_PBUFFER_BIT, config, settings);
 }
 
 EGLSurface CreatePbufferFromClientBuffer(EGLDisplay handle, EGLenum, EGLClientBuffer, EGLConfig config, const EGLint*) {
@@ -230,6 +230,7 @@ EGLBoolean BindTexImage(EGLDisplay handle, EGLSurface surfaceHandle, EGLint buff
     const auto surface = findTexturePbuffer(handle, surfaceHandle, buffer);
     require(!surface->boundAsTexture, EGL_BAD_ACCESS, "the pbuffer is already bound to a texture");
     if (const Context* context = winsys::currentContext<Context>()) {
+        require(&context->device() == Display::find(handle).device, EGL_BAD_MATCH, "the context is on another device");
         const bool isSrgb = surface->settings.colorSpace == EGL_GL_COLORSPACE_SRGB;
         const bool hasAlpha = surface->config.colorBits(3) != 0;
         gl::bindTextureImage(context->gl(), {surface->picture(), kInternalFormats[isSrgb][hasAlpha]});

@@ -66,7 +66,7 @@ Bool copyRendererIntegers(int name, unsigned* values) {
 }
 
 const char* rendererString(int name) {
-    static const std::string& renderer = *new std::string(text("Tessera ({})", winsys::device().description()));
+    static const std::string& renderer = *new std::string(text("Tessera ({})", winsys::openDevice().description()));
     if (name == GLX_RENDERER_VENDOR_ID_MESA) return "Tessera";
     return name == GLX_RENDERER_DEVICE_ID_MESA ? renderer.c_str() : nullptr;
 }
