@@ -2,11 +2,13 @@
 
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <ostream>
 #include <stdexcept>
+#include <utility>
 
 namespace tessera::test {
 namespace {
@@ -57,6 +59,17 @@ std::string infoLog(GLuint object, PFNGLGETSHADERIVPROC getParameter, PFNGLGETSH
     return log;
 }
 
+// Keeps a hash of all that a test reads in its report, so that devices can be compared. Threads read in no fixed order.
+void recordPixels(const void* data, size_t bytes) {
+    static const testing::TestInfo* test = nullptr;
+    static size_t hash = 0;
+    if (gettid() != getpid()) return;
+    const testing::TestInfo* const current = testing::UnitTest::GetInstance()->current_test_info();
+    if (std::exchange(test, current) != current) hash = 0;
+    hash = hash * 31 + std::hash<std::string_view>()({static_cast<const char*>(data), bytes});
+    testing::Test::RecordProperty("pixels", std::to_string(hash));
+}
+
 int distance(Color a, Color b) {
     return std::max(
         {std::abs(a.red - b.red), std::abs(a.green - b.green), std::abs(a.blue - b.blue), std::abs(a.alpha - b.alpha)});
@@ -65,7 +78,8 @@ int distance(Color a, Color b) {
 }  // namespace
 
 Context::Context(Api api, const ContextOptions& options)
-    : display_(eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, nullptr)) {
+    : display_(eglGetPlatformDisplay(options.device ? EGL_PLATFORM_DEVICE_EXT : EGL_PLATFORM_SURFACELESS_MESA,
+                                     options.device, nullptr)) {
     requireEgl(eglInitialize(display_, nullptr, nullptr), "eglInitialize");
     requireEgl(eglBindAPI(api == Api::Es ? EGL_OPENGL_ES_API : EGL_OPENGL_API), "eglBindAPI");
     EGLConfig config = chooseConfig(display_, options.samples);
@@ -181,6 +195,7 @@ std::ostream& operator<<(std::ostream& stream, Color color) {
 std::vector<Color> readColors(const Area& area) {
     std::vector<Color> colors(static_cast<size_t>(area.width) * area.height);
     glReadPixels(area.x, area.y, area.width, area.height, GL_RGBA, GL_UNSIGNED_BYTE, colors.data());
+    recordPixels(colors.data(), sizeof(Color) * colors.size());
     return colors;
 }
 
@@ -189,6 +204,7 @@ Color colorAt(int x, int y) { return readColors({x, y, 1, 1}).front(); }
 float depthAt(int x, int y) {
     float depth = -1;
     glReadPixels(x, y, 1, 1, GL_DEPTH_COMPONENT, GL_FLOAT, &depth);
+    recordPixels(&depth, sizeof depth);
     return depth;
 }
 

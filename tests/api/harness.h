@@ -27,6 +27,7 @@ struct ContextOptions {
     int samples = 0;
     bool debug = false;
     const Context* share = nullptr;
+    void* device = nullptr;  // an EGL device, or null for the default
 };
 
 // A context on an RGBA8 pbuffer with 24 bits of depth and 8 of stencil. It starts current on the calling thread.

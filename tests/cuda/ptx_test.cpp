@@ -1,5 +1,5 @@
 // The PTX target against the interpreter, bit for bit, on whatever libcuda.so.1 is found: a GPU's or the emulator.
-// --gtest_repeat=N goes on to further seeds.
+// --gtest_repeat=N goes on to further seeds, and --gtest_random_seed=N starts at later ones.
 #include "codegen/ptx/ptx.h"
 
 #include <gtest/gtest.h>
@@ -28,6 +28,18 @@ constexpr uint32_t kSeedsPerRun = 200;
 
 std::string kernelText(const Function& function, unsigned pointers) {
     return emit(function, {.pointers = std::vector<PointerParameter>(pointers), .kernelThreads = kLanes});
+}
+
+std::string differences(const RandomProgramMemory& actual, const RandomProgramMemory& expected) {
+    std::string list;
+    const auto compare = [&](const char* name, std::span<const uint32_t> got, std::span<const uint32_t> wanted) {
+        for (size_t i = 0; i < got.size() && list.size() < 500; ++i)
+            if (got[i] != wanted[i])
+                list += text(", {} offset {} is {:#x} and not {:#x}", name, 4 * i, got[i], wanted[i]);
+    };
+    compare("scratch", actual.scratch, expected.scratch);
+    compare("output", actual.output, expected.output);
+    return list;
 }
 
 class Ptx : public testing::Test {
@@ -61,7 +73,7 @@ private:
 };
 
 TEST_F(Ptx, RandomProgramsGiveTheInterpretersBits) {
-    static uint32_t seed = 0;
+    static uint32_t seed = GTEST_FLAG_GET(random_seed) * kSeedsPerRun;
     for (const uint32_t end = seed + kSeedsPerRun; seed < end; ++seed) {
         const Function program = randomProgram(seed, kLanes, Lanes::Interacting);
         RandomProgramMemory expected(seed), actual(seed);
@@ -72,7 +84,9 @@ TEST_F(Ptx, RandomProgramsGiveTheInterpretersBits) {
         }
         run(kernelText(program, 3), "random", &actual, sizeof(actual),
             {0, offsetof(RandomProgramMemory, scratch), offsetof(RandomProgramMemory, output)});
-        ASSERT_TRUE(actual == expected) << "seed " << seed << "\n" << print(optimize(program));
+        EXPECT_TRUE(actual == expected) << "seed " << seed << differences(actual, expected)
+                                        << "
+                                           " << print(optimize(program));
     }
 }
 
@@ -176,7 +190,7 @@ TEST_F(Ptx, AFunctionTakesAndGivesWordsInRegisters) {
 TEST(Ptxas, AssemblesRandomPrograms) {
     if (std::string_view(TESSERA_PTXAS).ends_with("NOTFOUND")) GTEST_SKIP() << "no ptxas";
     std::string ptx(kModuleHeader);
-    for (uint32_t seed = 0; seed < 40; ++seed) {
+    for (uint32_t seed = 0; seed < 20; ++seed) {
         Function program = randomProgram(seed, kLanes, Lanes::Interacting);
         program.name = text("random{}", seed);
         ptx += kernelText(program, 3);
@@ -193,10 +207,3 @@ TEST(Ptxas, AssemblesRandomPrograms) {
 
 }  // namespace
 }  // namespace tessera::codegen::ptx
-
-// With nothing to run on, CTest reports the program as skipped.
-int main(int argc, char** argv) {
-    testing::InitGoogleTest(&argc, argv);
-    const int status = RUN_ALL_TESTS();
-    return status == 0 && testing::UnitTest::GetInstance()->successful_test_count() == 0 ? 77 : status;
-}

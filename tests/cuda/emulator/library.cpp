@@ -1,6 +1,6 @@
 // The driver's functions. Each stream is a thread, so work is as asynchronous as on a GPU, and a fault is for ever.
 //   TESSERA_EMULATOR_GPUS    how many there are (1)
-//   TESSERA_EMULATOR_MEMORY  in MiB (2048)
+//   TESSERA_EMULATOR_MEMORY  in MiB (512)
 //   TESSERA_EMULATOR_FAULT   the number of a launch that faults, counting from 1
 #include <atomic>
 #include <cfenv>

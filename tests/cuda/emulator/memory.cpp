@@ -33,7 +33,7 @@ std::span<std::byte> garbage(size_t bytes) {
 
 size_t memoryLimit() {
     const char* const mebibytes = std::getenv("TESSERA_EMULATOR_MEMORY");
-    return (mebibytes != nullptr ? std::strtoull(mebibytes, nullptr, 10) : 2048) << 20;
+    return (mebibytes != nullptr ? std::strtoull(mebibytes, nullptr, 10) : 512) << 20;
 }
 
 size_t memoryInUse() {

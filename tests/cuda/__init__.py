@@ -1,0 +1,1 @@
+"""Tests of the CUDA device and of its compiler, on a GPU or on the emulator."""
