@@ -111,9 +111,10 @@ private:
         return {.offset = 4 * below(8), .memory = memory, .size = oneIn(2) ? 4 : 1 + below(2)};
     }
 
-    // A uniform index only stays so in the lanes that run, so isolated lanes take theirs from memory.
+    // A uniform index only stays so in the lanes that run, so isolated lanes and warps take theirs from memory.
     Pointer somewhereIn(Pointer base) {
-        const Int uniform = lanes_ == Lanes::Isolated ? load(parameter(0), {.offset = 4 * below(64)}) : word(false);
+        const Int uniform =
+            lanes_ == Lanes::Isolated || isWarp() ? load(parameter(0), {.offset = 4 * below(64)}) : word(false);
         const Pointer moved = base + 64 + ((uniform & 0x3fc) - 64);
         return oneIn(4) ? as<Pointer>(builder_.emit(Op::Select, (uniform < Int(9)).id, base.id, moved.id)) : moved;
     }

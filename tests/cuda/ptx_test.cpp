@@ -84,9 +84,8 @@ TEST_F(Ptx, RandomProgramsGiveTheInterpretersBits) {
         }
         run(kernelText(program, 3), "random", &actual, sizeof(actual),
             {0, offsetof(RandomProgramMemory, scratch), offsetof(RandomProgramMemory, output)});
-        EXPECT_TRUE(actual == expected) << "seed " << seed << differences(actual, expected)
-                                        << "
-                                           " << print(optimize(program));
+        EXPECT_TRUE(actual == expected) << "seed " << seed << differences(actual, expected) << "\n"
+                                        << print(optimize(program));
     }
 }
 
@@ -99,12 +98,12 @@ TEST_F(Ptx, FloatOperationsAreExactAtTheEdges) {
     for (std::mt19937 random; values.size() < 64;) values.push_back(static_cast<uint32_t>(random()));
     const auto count = static_cast<uint32_t>(values.size());
     const auto isNan = [](uint32_t word) { return word << 1 > 0xff000000; };
-    // The second operand comes from memory, and then as each of these constants.
+    // The second operand comes from memory, and then is each of these constants.
     const std::optional<uint32_t> seconds[] = {std::nullopt, 0, 0x80000000, 0x3f800000, 0x7fc00000};
 
     for (auto op = Op::FAdd; op <= Op::FloatToHalf; op = static_cast<Op>(static_cast<int>(op) + 1)) {
         const size_t arity = info(op).operands.size();
-        for (const auto second : std::span(seconds).first(op == Op::FMin || op == Op::FMax ? std::size(seconds) : 1)) {
+        for (const auto second : std::span(seconds).first(op >= Op::FMin && arity == 2 ? std::size(seconds) : 1)) {
             Builder builder("edges");
             const Int index = special(Special::BlockX) * kLanes + laneIndex();
             const Int a = load(parameter(0), (index & (count - 1)) * 4),

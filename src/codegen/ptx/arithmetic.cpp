@@ -1,4 +1,6 @@
 // The lane-wise operations. Floating-point instructions name their rounding, which forbids the assembler to fuse them.
+#include <utility>
+
 #include "codegen/ptx/writer.h"
 #include "ir/fold.h"
 
@@ -23,10 +25,6 @@ std::string_view opcodeOf(Op op) {
     case Op::Ceil: return "cvt.rpi.ftz.f32.f32";
     case Op::Trunc: return "cvt.rzi.ftz.f32.f32";
     case Op::RoundEven: return "cvt.rni.ftz.f32.f32";
-    case Op::FLess: return "setp.lt.ftz.f32";
-    case Op::FLessEqual: return "setp.le.ftz.f32";
-    case Op::FEqual: return "setp.eq.ftz.f32";
-    case Op::FNotEqual: return "setp.neu.ftz.f32";
     case Op::IntToFloat: return "cvt.rn.f32.s32";
     case Op::IAdd: return "add.s32";
     case Op::ISub: return "sub.s32";
@@ -51,31 +49,61 @@ uint32_t byteSelector(uint32_t sources) {
 
 }  // namespace
 
-bool Writer::isFlushed(Value value) const {
-    const Instruction& instruction = code_[value];
-    const uint32_t magnitude = instruction.immediate & ~kSign;
-    switch (instruction.op) {
-    case Op::Constant: return magnitude == 0 || magnitude >= kLeastNormal;
-    case Op::FNeg:
-    case Op::FAbs:
-        return code_[instruction.operands[0]].op != Op::FNeg && code_[instruction.operands[0]].op != Op::FAbs &&
-               isFlushed(instruction.operands[0]);
-    default: return (instruction.op >= Op::FAdd && instruction.op <= Op::RoundEven) || instruction.op == Op::IntToFloat;
+// Everything starts out flushed, and is cleared until a sweep changes no variable.
+void Writer::findFlushedValues() {
+    flushed_.assign(code_.size(), true);
+    for (bool changed = true; std::exchange(changed, false);) {
+        for (Value i = 0; i < code_.size(); ++i) {
+            const auto& [a, b, c, d] = code_[i].operands;
+            switch (const Op op = code_[i].op) {
+            case Op::Variable: break;
+            case Op::Set:
+                if (flushed_[a] && !flushed_[b]) flushed_[a] = false, changed = true;
+                break;
+            case Op::Constant: flushed_[i] = (code_[i].immediate & ~kSign) - 1 >= kLeastNormal - 1; break;
+            case Op::Get:
+            case Op::QuadSwizzle:
+            case Op::FNeg:
+            case Op::FAbs: flushed_[i] = flushed_[a]; break;
+            case Op::Select: flushed_[i] = flushed_[b] && flushed_[c]; break;
+            default:
+                flushed_[i] = (op >= Op::FAdd && op <= Op::RoundEven) || op == Op::IntToFloat || op == Op::HalfToFloat;
+            }
+        }
     }
+}
+
+Writer::Name Writer::flushedReal(Value value) {
+    if (flushed_[value]) return real(value);
+    Name result = temporary(Type::Word);
+    line("add.rn.ftz.f32 {}, {}, 0f80000000", result, real(value));
+    return result;
+}
+
+bool Writer::isNormalConstant(Value value) const {
+    const uint32_t magnitude = code_[value].immediate & ~kSign;
+    return code_[value].op == Op::Constant && magnitude >= kLeastNormal && magnitude <= kInfinity;
+}
+
+// ptxas 13.0 can drop the .ftz of a comparison, so the operands are flushed first wherever that could matter.
+void Writer::writeComparison(Value at) {
+    const auto& [a, b, c, d] = code_[at].operands;
+    constexpr std::string_view kRelations[] = {"lt", "le", "eq", "neu"};
+    const Name first = isNormalConstant(b) ? real(a) : flushedReal(a),
+               second = isNormalConstant(a) ? real(b) : flushedReal(b);
+    line("setp.{}.f32 {}, {}, {}", kRelations[static_cast<int>(code_[at].op) - static_cast<int>(Op::FLess)], name(at),
+         first, second);
 }
 
 // The GPU's own minimum and maximum differ from the IR's where b is a NaN, and in ordering the two zeros.
 void Writer::writeExtreme(Value at) {
     const auto& [a, b, c, d] = code_[at].operands;
     const bool least = code_[at].op == Op::FMin;
-    const uint32_t bound = code_[b].immediate, magnitude = bound & ~kSign;
-    if (code_[b].op == Op::Constant &&
-        (bound == (least ? kSign : 0) || (magnitude >= kLeastNormal && magnitude <= kInfinity)))
+    if (isNormalConstant(b) || (code_[b].op == Op::Constant && code_[b].immediate == (least ? kSign : 0)))
         return line("{}.ftz.f32 {}, {}, {}", least ? "min" : "max", name(at), real(a), real(b));
-    const Name takesFirst = temporary(Type::Bool);
-    line("setp.{}.ftz.f32 {}, {}, {}", least ? "lt" : "gt", takesFirst, real(a), real(b));
-    line("selp.f32 {}, {}, {}, {}", name(at), real(a), real(b), takesFirst);
-    if (!isFlushed(a) || !isFlushed(b)) line("add.rn.ftz.f32 {0}, {0}, 0f80000000", name(at));
+    const Name first = flushedReal(a), second = flushedReal(b), takesFirst = temporary(Type::Bool);
+    line("setp.{}.f32 {}, {}, {}", least ? "lt" : "gt", takesFirst, first, second);
+    line("selp.f32 {}, {}, {}, {}", name(at), first, second, takesFirst);
 }
 
 void Writer::writeArithmetic(Value at) {
@@ -85,32 +113,37 @@ void Writer::writeArithmetic(Value at) {
     const Name result = name(at);
     if (op == Op::FDiv && code_[a].op == Op::Constant && code_[a].immediate == kOne)
         return line("rcp.rn.ftz.f32 {}, {}", result, real(b));
+    if (op >= Op::FLess && op <= Op::FNotEqual) return writeComparison(at);
+    // ptxas 13.0 takes this for a signed maximum, and concludes that the result is not negative.
+    if (op == Op::UMax && name(b) == "0") return line("mov.b32 {}, {}", result, name(a));
     if (const std::string_view opcode = opcodeOf(op); !opcode.empty()) {
         std::string operands;
         for (const Value operand : instruction.operands)
-            if (operand != kNoValue) operands += ", " + (op <= Op::FNotEqual ? real(operand) : name(operand));
+            if (operand != kNoValue) operands += ", " + (op <= Op::RoundEven ? real(operand) : name(operand));
         return line("{} {}{}", opcode, result, operands);
     }
 
+    const auto isComputed = [&](Value value) { return code_[value].op >= Op::FAdd && code_[value].op <= Op::Fma; };
     switch (op) {
     case Op::FMin:
     case Op::FMax: return writeExtreme(at);
     // These cost nothing as part of the next instruction, but may replace a NaN, so only arithmetic's results get them.
     case Op::FNeg:
-        return isFlushed(a) ? line("neg.ftz.f32 {}, {}", result, real(a))
-                            : line("xor.b32 {}, {}, {}", result, name(a), kSign);
+        return isComputed(a) ? line("neg.ftz.f32 {}, {}", result, real(a))
+                             : line("xor.b32 {}, {}, {}", result, name(a), kSign);
     case Op::FAbs:
-        return isFlushed(a) ? line("abs.ftz.f32 {}, {}", result, real(a))
-                            : line("and.b32 {}, {}, {}", result, name(a), ~kSign);
+        return isComputed(a) ? line("abs.ftz.f32 {}, {}", result, real(a))
+                             : line("and.b32 {}, {}, {}", result, name(a), ~kSign);
     case Op::TruncToInt:
     case Op::RoundToInt: {
         const Name fits = temporary(Type::Bool);
         line("cvt.{}.ftz.s32.f32 {}, {}", op == Op::TruncToInt ? "rzi" : "rni", result, real(a));
-        line("setp.lt.ftz.f32 {}, {}, 0f4F000000", fits, real(a));
+        line("setp.lt.f32 {}, {}, 0f4F000000", fits, real(a));
         return line("selp.b32 {0}, {0}, {1}, {2}", result, kSign, fits);
     }
     case Op::HalfToFloat: return line("cvt.u16.u32 %half, {1};\n  cvt.f32.f16 {0}, %half", result, name(a));
-    case Op::FloatToHalf: return line("cvt.rn.f16.f32 %half, {1};\n  cvt.u32.u16 {0}, %half", result, real(a));
+    // If the half is widened by a conversion, ptxas 13.0 may go on to use its value in place of its bits.
+    case Op::FloatToHalf: return line("cvt.rn.f16.f32 %half, {1};\n  mov.b32 {0}, {{%half, 0}}", result, real(a));
     case Op::UDiv: {
         const Name defined = temporary(Type::Bool);
         line("div.u32 {}, {}, {}", result, name(a), name(b) == "0" ? "1" : name(b));

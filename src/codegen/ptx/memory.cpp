@@ -163,13 +163,17 @@ void Writer::store(Value at) {
         prefix = text("@{} ", writes);
     }
     const Name where = addressOf(at);
-    if (access.alignment != MemoryAccess::kUnaligned)
+    if (access.alignment != MemoryAccess::kUnaligned) {
+        // Left to narrow a float's register by itself, ptxas 13.0 converts the value.
+        if (access.size < 4) line("cvt.u16.u32 %half, {}", name(value));
         return line("{}st{}.{} [{}+{}], {}", prefix, spaceText(a), elementText(instruction, code_[value].type), where,
-                    int{access.offset}, name(value));
+                    int{access.offset}, access.size < 4 ? "%half" : name(value));
+    }
     for (int i = 0; i < static_cast<int>(access.size); ++i) {
         const Name byte = temporary(Type::Word);
         line("shr.u32 {}, {}, {}", byte, name(value), 8 * i);
-        line("{}st{}.u8 [{}+{}], {}", prefix, spaceText(a), where, access.offset + i, byte);
+        line("cvt.u16.u32 %half, {}", byte);
+        line("{}st{}.u8 [{}+{}], %half", prefix, spaceText(a), where, access.offset + i);
     }
 }
 

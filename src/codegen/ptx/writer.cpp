@@ -50,6 +50,7 @@ Writer::Writer(const Function& function, const Signature& signature)
       spaces_(code_.size(), Space::Global),
       escaped_(code_.size()),
       loaded_(code_.size()) {
+    findFlushedValues();
     for (Value i = 0; i < code_.size(); ++i) {
         if (code_[i].op == Op::Load && isShareable(code_[i]) && accessOf(code_[i]).alignment >= MemoryAccess::kInGroup)
             groupLoads_[groupOf(i)].push_back(i);

@@ -41,7 +41,10 @@ private:
     // arithmetic.cpp
     void writeArithmetic(Value at);
     void writeExtreme(Value at);
-    bool isFlushed(Value value) const;
+    void writeComparison(Value at);
+    void findFlushedValues();
+    Name flushedReal(Value value);
+    bool isNormalConstant(Value value) const;
 
     // flow.cpp
     void writeFlow(Value at);
@@ -75,6 +78,7 @@ private:
     std::string prologue_, body_;
     size_t registerCount_;
     std::vector<Space> spaces_;
+    std::vector<bool> flushed_;      // never a denormal
     std::vector<Value> maskedArms_;  // the open arms of divergent regions, innermost last
     std::vector<bool> escaped_;      // of a region: a lane may have left it for one further out
     std::map<Group, std::vector<Value>> groupLoads_;

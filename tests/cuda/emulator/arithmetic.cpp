@@ -216,7 +216,7 @@ Handler decodeConversion(const Opcode& opcode, Instruction& instruction) {
 Handler decodeArithmetic(const Opcode& opcode, Instruction& instruction) {
     const std::string_view name = opcode.name;
     if (name == "mov" && instruction.count == 3) {
-        if (opcode.type != "b64") return nullptr;
+        if (opcode.type == "b32") return rule<uint16_t, Word>([](uint16_t low, Word high) { return high << 16 | low; });
         return rule<Word, Word>([](Word low, Word high) { return Bits{high} << 32 | low; });
     }
     if (name == "mov" || name == "cvta") return rule<Bits>([](Bits a) { return a; });
