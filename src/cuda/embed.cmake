@@ -1,8 +1,6 @@
 # Writes the file PTX, or nothing if that is not set, to OUTPUT as the constant k${NAME} of kernel_text.h.
 if(PTX)
     file(READ ${PTX} text)
-    # Generated functions are appended to the same module.
-    string(REPLACE ".extern .func" ".func" text "${text}")
     string(REGEX REPLACE "[ \t]*//[^\n]*" "" text "${text}")
     string(REGEX REPLACE "[ \t]+" " " text "${text}")
 endif()

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "codegen/ptx/ptx.h"
+#include "cuda/kernel_text.h"
 #include "cuda/kernels/jobs.h"
 #include "pipeline/fragment_stage.h"
 #include "pipeline/interpolation.h"
@@ -22,9 +23,13 @@ using ir::Pointer;
 // A member of the call's structure.
 Int argument(size_t offset) { return ptx::input(offset / 4); }
 
-template <class Call>
-std::string define(const ir::Function& function, unsigned pointers, unsigned outputs) {
-    return ptx::emit(function, {std::vector<ptx::PointerParameter>(pointers), sizeof(Call) / 4, outputs});
+// Fills every mark that has the function's name.
+void paste(std::string& kernel, const ir::Function& function, unsigned pointers, unsigned outputs) {
+    const std::string mark = "PASTE(" + function.name + ")";
+    const std::string block = ptx::emit(
+        function, {.pointers = std::vector<ptx::PointerParameter>(pointers), .outputs = outputs, .inlined = true});
+    for (size_t at = kernel.find(mark); at != std::string::npos; at = kernel.find(mark, at + block.size()))
+        kernel.replace(at, mark.size(), block);
 }
 
 ir::Function build(const char* name, FunctionRef<void()> body) {
@@ -202,7 +207,7 @@ bool readsNeighbours(const ir::Function& function) {
 
 }  // namespace
 
-std::string generateVertexFunctions(const Shaders& shaders, const Program& program) {
+std::string generateVertexKernel(const Shaders& shaders, const Program& program) {
     const ir::Function function = build("shadeVertex", [&] {
         const VertexIndices indices = {argument(offsetof(VertexCall, number)), argument(offsetof(VertexCall, instance)),
                                        argument(offsetof(VertexCall, baseInstance))};
@@ -215,35 +220,41 @@ std::string generateVertexFunctions(const Shaders& shaders, const Program& progr
             storeWords(argument(offsetof(VertexCall, data)), packVertex(program.linkage().geometryInput, components));
         });
     });
-    return define<VertexCall>(function, 2, 0);
+    std::string kernel(kernel_text::kVertex);
+    paste(kernel, function, 2, 1);
+    return kernel;
 }
 
-std::string generateGeometryFunctions(const Shaders& shaders, const Program& program) {
+std::string generateGeometryKernel(const Shaders& shaders, const Program& program) {
     const ir::Function function = build("shadePrimitive", [&] {
         GeometryHost host(*shaderOf(shaders, Stage::Geometry), program);
         host.run();
         ptx::output(0, host.emittedCount());
     });
-    return define<GeometryCall>(function, 2, 1);
+    std::string kernel(kernel_text::kGeometry);
+    paste(kernel, function, 2, 1);
+    return kernel;
 }
 
-std::string generatePixelFunctions(const Shaders& shaders, const Program& program) {
+std::string generatePixelKernel(const Shaders& shaders, const Program& program) {
     const Linkage& linkage = program.linkage();
     const TestMode& tests = program.modes().tests;
-    const ir::Function shade = build("shadePixel", [&] { shadePixel(shaders, program); });
-    const bool shortcuts = !debugging(DebugFlag::NoFastPaths);
-    const PixelTraits traits = {tests.samples,
-                                tests.perSample,
-                                linkage.shades,
-                                shortcuts && linkage.opaque && !linkage.centroid,
-                                !shortcuts || readsNeighbours(shade),
-                                tests.countsSamples};
+    const bool shortcuts = !debugging(DebugFlag::NoFastPaths),
+               defers = shortcuts && linkage.opaque && !linkage.centroid;
+    const ir::Function shade = build(defers ? "shadeLater" : "shadeNow", [&] { shadePixel(shaders, program); });
+    const PixelTraits traits = {
+        tests.samples,      tests.perSample, linkage.shades, defers, !shortcuts || readsNeighbours(shade),
+        tests.countsSamples};
     const auto words = std::bit_cast<std::array<uint32_t, sizeof traits / 4>>(traits);
     const ir::Function describe = build("pixelTraits", [&] {
         for (unsigned i = 0; i < words.size(); ++i) ptx::output(i, Int(words[i]));
     });
-    return ptx::emit(describe, {.outputs = words.size()}) +
-           define<PixelCall>(build("testPixel", [&] { testPixel(program); }), 3, 1) + define<PixelCall>(shade, 4, 1);
+    std::string kernel(kernel_text::kPixels);
+    paste(kernel, describe, 0, words.size());
+    paste(kernel, build("testPixel", [&] { testPixel(program); }), 3, 1);
+    paste(kernel, build(defers ? "shadeNow" : "shadeLater", [] {}), 0, 1);
+    paste(kernel, shade, 4, 1);
+    return kernel;
 }
 
 }  // namespace tessera::cuda

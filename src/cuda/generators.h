@@ -1,4 +1,4 @@
-// The functions that the kernels of kernels/ call, as PTX. They put the pipeline's stages onto this device's memory.
+// The PTX of the kernels that run shaders: loops from kernels/, around the pipeline's stages on this device's memory.
 #pragma once
 
 #include <string>
@@ -7,8 +7,8 @@
 
 namespace tessera::cuda {
 
-std::string generateVertexFunctions(const pipeline::Shaders& shaders, const pipeline::Program& program);
-std::string generateGeometryFunctions(const pipeline::Shaders& shaders, const pipeline::Program& program);
-std::string generatePixelFunctions(const pipeline::Shaders& shaders, const pipeline::Program& program);
+std::string generateVertexKernel(const pipeline::Shaders& shaders, const pipeline::Program& program);
+std::string generateGeometryKernel(const pipeline::Shaders& shaders, const pipeline::Program& program);
+std::string generatePixelKernel(const pipeline::Shaders& shaders, const pipeline::Program& program);
 
 }  // namespace tessera::cuda

@@ -6,7 +6,7 @@
 namespace tessera::cuda::kernel_text {
 
 extern const std::string_view kSetup, kCapture, kTransfer;
-// Each has one kernel, `run`, and lacks the functions that are generated for it.
+// Each has one kernel, `run`, with marks where generated code goes.
 extern const std::string_view kVertex, kGeometry, kPixels;
 
 }  // namespace tessera::cuda::kernel_text

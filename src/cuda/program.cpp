@@ -6,7 +6,6 @@
 #include <cstdio>
 
 #include "cuda/generators.h"
-#include "cuda/kernel_text.h"
 #include "support/float_mode.h"
 #include "support/settings.h"
 #include "support/text.h"
@@ -17,11 +16,11 @@ namespace {
 std::string generate(Phase phase, const pipeline::Shaders& shaders, const Program& program) {
     const FloatModeScope floatMode;
     switch (phase) {
-    case Phase::Vertex: return std::string(kernel_text::kVertex) + generateVertexFunctions(shaders, program);
-    case Phase::Geometry: return std::string(kernel_text::kGeometry) + generateGeometryFunctions(shaders, program);
+    case Phase::Vertex: return generateVertexKernel(shaders, program);
+    case Phase::Geometry: return generateGeometryKernel(shaders, program);
     case Phase::Pixels: break;
     }
-    return std::string(kernel_text::kPixels) + generatePixelFunctions(shaders, program);
+    return generatePixelKernel(shaders, program);
 }
 
 void announce(const std::string& ptx) {

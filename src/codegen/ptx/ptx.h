@@ -35,6 +35,9 @@ struct Signature {
     unsigned inputs = 0, outputs = 0;
     uint64_t uniformInputs = 0;  // a bit for each that is the same in all lanes, as all of a kernel's are
     unsigned kernelThreads = 0;  // the most in a block, for a kernel; zero for a function
+    // The assembler inlines no call. So in place of a function, this gives a block to paste into one that has the
+    // registers %pointerN, %inputN and %outputN.
+    bool inlined = false;
 };
 
 enum class Special : uint8_t { Thread, Warp, BlockX, BlockY, BlockZ, ThreadsPerBlock, BlocksX };

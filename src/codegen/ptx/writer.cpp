@@ -64,10 +64,12 @@ std::string Writer::run() {
     for (unsigned i = 0; i < signature_.outputs; ++i) line("mov.b32 %out{}, 0", i);
     for (Value i = 0; i < code_.size(); ++i) write(i);
     flushStores();
-    for (unsigned i = 0; i < signature_.outputs; ++i) line("st.param.b32 [outputs+{}], %out{}", 4 * i, i);
-    line("ret");
+    for (unsigned i = 0; i < signature_.outputs; ++i)
+        signature_.inlined ? line("mov.b32 %output{0}, %out{0}", i)
+                           : line("st.param.b32 [outputs+{}], %out{}", 4 * i, i);
+    if (!signature_.inlined) line("ret");
     return text(
-        "{0}{{\n  .reg .pred %true, %false, %p<{1}>;\n  .reg .b32 %lane, %out<{2}>, %r<{1}>;\n  .reg .b16 %half;\n  "
+        "{0}  .reg .pred %true, %false, %b<{1}>;\n  .reg .b32 %lane, %out<{2}>, %w<{1}>;\n  .reg .b16 %half;\n  "
         ".reg .b64 %d<{1}>;\n{3}{4}}}\n",
         heading(), registerCount_ + 1, signature_.outputs + 1, prologue_, body_);
 }
@@ -81,13 +83,14 @@ std::string Writer::heading() const {
     std::string result;
     if (!words.empty())
         result = text(".global .align 16 .u32 {}_data[{}] = {{{}}};\n", function_.name, words.size(), joined(words));
+    if (signature_.inlined) return "{\n" + result;
     if (signature_.kernelThreads != 0) {
-        return result + text(".visible .entry {}({}) .maxntid {}, 1, 1\n", function_.name, joined(parameters),
+        return result + text(".visible .entry {}({}) .maxntid {}, 1, 1\n{{\n", function_.name, joined(parameters),
                              signature_.kernelThreads);
     }
     result += ".func ";
     if (signature_.outputs != 0) result += text("(.param .align 4 .b8 outputs[{}]) ", 4 * signature_.outputs);
-    return result + text("{}({})\n", function_.name, joined(parameters));
+    return result + text("{}({})\n{{\n", function_.name, joined(parameters));
 }
 
 Writer::Name Writer::name(Value value) const {
@@ -95,7 +98,7 @@ Writer::Name Writer::name(Value value) const {
     if (instruction.op == Op::Constant && instruction.type == Type::Bool)
         return instruction.immediate != 0 ? "%true" : "%false";
     if (instruction.op == Op::Constant) return text("{}", static_cast<int32_t>(instruction.immediate));
-    return text("%{}{}", instruction.type == Type::Word ? 'r' : instruction.type == Type::Pointer ? 'd' : 'p', value);
+    return text("%{}{}", instruction.type == Type::Word ? 'w' : instruction.type == Type::Pointer ? 'd' : 'b', value);
 }
 
 Writer::Name Writer::real(Value value) const {
@@ -103,7 +106,7 @@ Writer::Name Writer::real(Value value) const {
 }
 
 Writer::Name Writer::temporary(Type type) {
-    return text("%{}{}", type == Type::Word ? 'r' : type == Type::Pointer ? 'd' : 'p', registerCount_++);
+    return text("%{}{}", type == Type::Word ? 'w' : type == Type::Pointer ? 'd' : 'b', registerCount_++);
 }
 
 std::string_view Writer::suffix(Type type) {
@@ -123,7 +126,8 @@ void Writer::write(Value at) {
     case Op::Constant: return;
     case Op::Parameter:
         spaces_[at] = signature_.pointers.at(instruction.immediate).space;
-        line("ld.param.b64 {}, [pointer{}]", result, instruction.immediate);
+        signature_.inlined ? line("mov.b64 {}, %pointer{}", result, instruction.immediate)
+                           : line("ld.param.b64 {}, [pointer{}]", result, instruction.immediate);
         if (spaces_[at] != Space::Generic) line("cvta.to{0}.u64 {1}, {1}", spaceText(at), result);
         return;
     case Op::Data:
@@ -139,7 +143,9 @@ void Writer::write(Value at) {
     case Op::Array:
     case Op::GetElement:
     case Op::SetElement: return writeArray(at);
-    case Op::Input: return line("ld.param.b32 {}, [inputs+{}]", result, 4 * instruction.immediate);
+    case Op::Input:
+        if (signature_.inlined) return line("mov.b32 {}, %input{}", result, instruction.immediate);
+        return line("ld.param.b32 {}, [inputs+{}]", result, 4 * instruction.immediate);
     case Op::Output: return line("{}mov.b32 %out{}, {}", guard(), instruction.immediate, name(a));
     case Op::System: {
         constexpr std::string_view kRegisters[] = {"tid.x",   "tid.x",  "ctaid.x", "ctaid.y",

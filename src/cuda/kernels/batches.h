@@ -9,7 +9,7 @@ namespace tessera::cuda {
 inline const Batch& findBatch(const Round& round, Span batches, uint32_t Batch::*first, uint32_t number) {
     while (batches.end - batches.begin > 1) {
         const uint32_t middle = (batches.begin + batches.end) / 2;
-        (round.batches[middle].*first <= number ? batches.begin : batches.end) = middle;
+        batches = round.batches[middle].*first <= number ? Span{middle, batches.end} : Span{batches.begin, middle};
     }
     return round.batches[batches.begin];
 }

@@ -3,10 +3,8 @@
 
 namespace tessera::cuda {
 
-// Returns how many vertices it emitted.
-extern "C" Word shadePrimitive(const Bindings* bindings, std::byte* vertices, GeometryCall call);
-
 TESSERA_KERNEL run(const Round round, const Span batches) {
+    declareCallRegisters();
     const uint32_t warp = round.batches[batches.begin].firstGeometryWarp + threadInGrid() / kWarpSize;
     const Batch& batch = findBatch(round, batches, &Batch::firstGeometryWarp, warp);
     const DrawRecord& draw = round.draws[batch.draw];
@@ -26,7 +24,8 @@ TESSERA_KERNEL run(const Round round, const Span batches) {
     for (unsigned i = 0; i < kMostCorners; ++i) call.inputs[i] = batch.inputs + primitive.corners[i] * draw.inputStride;
 
     auto* lengths = reinterpret_cast<uint32_t*>(round.vertices + call.stripLength);
-    for (uint32_t i = shadePrimitive(&draw.bindings, round.vertices, call).value; i < call.room; ++i) lengths[i] = 0;
+    const uint32_t emitted = TESSERA_CALL(shadePrimitive, call, &draw.bindings, round.vertices);
+    for (uint32_t i = emitted; i < call.room; ++i) lengths[i] = 0;
 }
 
 }  // namespace tessera::cuda

@@ -5,12 +5,6 @@
 
 namespace tessera::cuda {
 
-// Generated. The first is constant, and the others return the samples that pass.
-extern "C" PixelTraits pixelTraits();
-extern "C" Word testPixel(const Bindings* bindings, const Target* targets, const FigureBlock* figures, PixelCall call);
-extern "C" Word shadePixel(const Bindings* bindings, const Target* targets, const FigureBlock* figures,
-                           const std::byte* vertices, PixelCall call);
-
 namespace {
 
 constexpr uint32_t kNoFigure = ~0u;
@@ -35,6 +29,12 @@ struct Piece {
     uint32_t lanes = 0;  // those within its bounds, or none if it misses
     bool isSolid = false;
 };
+
+// They are constants, so the assembler drops what they rule out.
+PixelTraits pixelTraits() {
+    TESSERA_PASTE(pixelTraits);
+    return {result<0>(), result<1>(), result<2>(), result<3>(), result<4>(), result<5>()};
+}
 
 class Patch {
 public:
@@ -175,8 +175,10 @@ private:
                 const uint32_t source = left != 0 ? lowestBit(left) : first;
                 PixelCall call = callFor(fromLane(figure, source),
                                          [&](unsigned sample) { return (covers[sample] & left & -left) != 0; });
-                call.samples = testPixel(&draw.bindings, targets_, round_.figures, call).value;
-                if (shadesNow && ballot(call.samples != 0) != 0) call.samples = shade(draw, call);
+                call.samples = TESSERA_CALL(testPixel, call, &draw.bindings, targets_, round_.figures);
+                if (shadesNow && ballot(call.samples != 0) != 0)
+                    call.samples =
+                        TESSERA_CALL(shadeNow, call, &draw.bindings, targets_, round_.figures, round_.vertices);
                 if (traits_.countsSamples) count(*draw.samplesPassed, call.samples);
 #pragma unroll
                 for (unsigned sample = 0; sample < kMultisampleCount; ++sample)
@@ -204,10 +206,11 @@ private:
             const uint32_t chosen = fromLane(drawIndex, lowestBit(busy));
             if (drawIndex != chosen) figure = fallback;
 
-            shade(round_.draws[chosen], callFor(figure, [&](unsigned sample) { return visible_[sample] == figure; }));
+            const PixelCall call = callFor(figure, [&](unsigned sample) { return visible_[sample] == figure; });
+            TESSERA_CALL(shadeLater, call, &round_.draws[chosen].bindings, targets_, round_.figures, round_.vertices);
 #pragma unroll
-            for (uint32_t& each : visible_)
-                if (each == figure) each = kNoFigure;
+            for (unsigned sample = 0; sample < kMultisampleCount; ++sample)
+                visible_[sample] = visible_[sample] == figure ? kNoFigure : visible_[sample];
         }
     }
 
@@ -219,10 +222,6 @@ private:
             samples |= (sample < traits_.samples && isCovered(sample) ? 1 : 0) << sample;
         return {static_cast<uint32_t>(left_ + column()), static_cast<uint32_t>(bottom_ + row()), blockZ(), figure,
                 samples};
-    }
-
-    uint32_t shade(const DrawRecord& draw, const PixelCall& call) const {
-        return shadePixel(&draw.bindings, targets_, round_.figures, round_.vertices, call).value;
     }
 
     static void count(uint64_t& counter, uint32_t samples) {
@@ -244,6 +243,7 @@ private:
 
 // Draws `slots`, as far as the attempt at setting up that ends at `attemptEnd` got.
 TESSERA_KERNEL run(const Round round, const Span slots, const uint32_t attemptEnd, const PixelJob job) {
+    declareCallRegisters();
     const uint32_t end = std::min(slots.end, attemptEnd - round.progress->unfinished);
     if (slots.begin < end) Patch(round, job).draw({slots.begin, end});
 }

@@ -3,9 +3,8 @@
 
 namespace tessera::cuda {
 
-extern "C" void shadeVertex(const Bindings* bindings, std::byte* vertices, VertexCall call);
-
 TESSERA_KERNEL run(const Round round, const Span batches) {
+    declareCallRegisters();
     const uint32_t warp = round.batches[batches.begin].firstVertexWarp + threadInGrid() / kWarpSize;
     const Batch& batch = findBatch(round, batches, &Batch::firstVertexWarp, warp);
     const DrawRecord& draw = round.draws[batch.draw];
@@ -21,9 +20,14 @@ TESSERA_KERNEL run(const Round round, const Span batches) {
     }
     const uint32_t data = draw.maxOutputVertices != 0 ? batch.inputs + slot * draw.inputStride
                                                       : batch.data + slot * draw.layout->stride();
-    shadeVertex(&draw.bindings, round.vertices,
-                {draw.firstVertex + number, batch.firstInstance + instance, draw.baseInstance, first + lane() < count,
-                 data, batch.headers + slot * uint32_t{sizeof(VertexHeader)}, batch.outcodes + slot * 4});
+    const VertexCall call = {draw.firstVertex + number,
+                             batch.firstInstance + instance,
+                             draw.baseInstance,
+                             first + lane() < count,
+                             data,
+                             batch.headers + slot * uint32_t{sizeof(VertexHeader)},
+                             batch.outcodes + slot * 4};
+    TESSERA_CALL(shadeVertex, call, &draw.bindings, round.vertices);
 }
 
 }  // namespace tessera::cuda

@@ -17,6 +17,7 @@ __attribute__((device)) inline double rint(double value) { return __builtin_rint
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #pragma clang force_cuda_host_device begin
@@ -64,9 +65,40 @@ void storeWhole(T& destination, const std::type_identity_t<T>& value) {
     *reinterpret_cast<Quadword*>(&destination) = std::bit_cast<Quadword>(value);
 }
 
-// The result of a call into generated code.
-struct Word {
+// ---- Calls into generated code. The host pastes it in place of the mark, and arguments pass through these registers.
+
+inline void declareCallRegisters() { asm volatile(".reg .b64 %pointer<4>;\n.reg .b32 %input<16>, %output<8>;"); }
+
+template <size_t kIndex>
+[[gnu::always_inline]] inline void passWord(uint32_t word) {
+    asm volatile("mov.b32 %%input%0, %1;" ::"n"(kIndex), "r"(word));
+}
+
+template <size_t kIndex = 0, class Call, class... Pointers>
+[[gnu::always_inline]] inline void passArguments(const Call& call, const void* pointer, const Pointers*... more) {
+    asm volatile("mov.b64 %%pointer%0, %1;" ::"n"(kIndex), "l"(pointer));
+    if constexpr (sizeof...(more) != 0) {
+        passArguments<kIndex + 1>(call, more...);
+    } else {
+        const auto words = std::bit_cast<std::array<uint32_t, sizeof call / 4>>(call);
+        [&]<size_t... kWords>(std::index_sequence<kWords...>) { (passWord<kWords>(words[kWords]), ...); }
+        (std::make_index_sequence<sizeof call / 4>());
+    }
+}
+
+template <size_t kIndex = 0>
+[[gnu::always_inline]] inline uint32_t result() {
     uint32_t value;
-};
+    asm volatile("mov.b32 %0, %%output%1;" : "=r"(value) : "n"(kIndex));
+    return value;
+}
+
+#define TESSERA_PASTE(name) asm volatile("PASTE(" #name ")" ::: "memory")
+#define TESSERA_CALL(name, ...)     \
+    ({                              \
+        passArguments(__VA_ARGS__); \
+        TESSERA_PASTE(name);        \
+        result();                   \
+    })
 
 }  // namespace tessera::cuda

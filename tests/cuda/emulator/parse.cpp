@@ -160,26 +160,35 @@ private:
     void body(uint32_t returnPlace) {
         registers_.clear();
         for (const Token special : kSpecialRegisters) registers_.emplace(special, registers_.size());
-        std::map<Token, size_t> labels;
-        std::vector<std::pair<size_t, Token>> jumps;
-        for (unsigned depth = 1; depth > 0;) {
+        struct Block {
+            std::map<Token, size_t> labels;
+            std::vector<std::pair<size_t, Token>> jumps;
+        };
+        std::vector<Block> blocks(1);
+        while (!blocks.empty()) {
             Instruction instruction = {.line = line_};
             if (skip("@")) {
                 instruction.negated = skip("!");
                 instruction.guard = operand(take());
             }
             const Token word = take();
-            if (word == "{" || word == "}") {
-                depth += word == "{" ? 1 : -1;
+            if (word == "{") {
+                blocks.emplace_back();
+            } else if (word == "}") {
+                for (auto& [labels, jumps] = blocks.back(); const auto& [at, label] : jumps) {
+                    if (!labels.contains(label)) fail("this block has no label", label);
+                    module_.code[at].offset = static_cast<int64_t>(labels[label]);
+                }
+                blocks.pop_back();
             } else if (skip(":")) {
-                labels[word] = module_.code.size();
+                blocks.back().labels[word] = module_.code.size();
             } else if (word == ".reg" || word == ".pragma") {
                 while (take() != ";") {
                 }
             } else if (word[0] == '.') {
                 variable(word, locals_);
             } else if (word.starts_with("bra")) {
-                jumps.emplace_back(module_.code.size(), take());
+                blocks.back().jumps.emplace_back(module_.code.size(), take());
                 add(word, instruction);
             } else if (word.starts_with("call")) {
                 call(instruction);
@@ -191,10 +200,6 @@ private:
             }
         }
         add("trap", {.line = line_});
-        for (const auto& [at, label] : jumps) {
-            if (!labels.contains(label)) fail("no label", label);
-            module_.code[at].offset = static_cast<int64_t>(labels[label]);
-        }
     }
 
     void add(Token opcode, Instruction instruction) {
