@@ -41,6 +41,7 @@ public:
     // From now on the client may write the host's copy, or other CUDA code the GPU's, at any time.
     void pin(ByteRange range);
     void markExported() { exported_ = true; }
+    bool isExported() const { return exported_; }
     bool isPinned() const { return pinned_; }
 
     void updateDevice();  // needs a Turn

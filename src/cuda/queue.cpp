@@ -110,6 +110,7 @@ std::byte* Queue::access(pipeline::Buffer& anyBuffer, size_t offset, size_t size
     Storage& storage = buffer.storage();
     if (access == Access::Pinned) storage.pin({offset, offset + size});
     storage.noteHostWrite({offset, offset + size});
+    if (storage.isExported()) unpublished_.insert(buffer.share());
     return storage.host() + offset;
 }
 
@@ -159,19 +160,21 @@ uint64_t Queue::read(pipeline::Counter& counter) {
 
 void Queue::finish() {
     submit();
-    onGpu([&] { engine_.finish(); });
+    onGpu([&] {
+        for (const std::shared_ptr<Storage>& storage : std::exchange(unpublished_, {})) {
+            storage->noteUse();
+            storage->updateDevice();
+        }
+        engine_.finish();
+    });
 }
 
 uint64_t Queue::deviceAddress(pipeline::Buffer& buffer) {
-    submit();
-    Storage& storage = Buffer::of(buffer).storage();
-    onGpu([&] {
-        storage.noteUse();
-        storage.updateDevice();
-        engine_.finish();
-    });
-    storage.markExported();
-    return addressOf(storage.device());
+    const std::shared_ptr<Storage> storage = Buffer::of(buffer).share();
+    unpublished_.insert(storage);
+    finish();
+    storage->markExported();
+    return addressOf(storage->device());
 }
 
 }  // namespace tessera::cuda

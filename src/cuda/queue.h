@@ -52,6 +52,7 @@ private:
     Engine& engine_;
     bool lost_ = false;
     std::shared_ptr<std::atomic<bool>> abandoned_ = std::make_shared<std::atomic<bool>>();
+    std::set<std::shared_ptr<Storage>> unpublished_;  // exported, and written by the host
     Pass pass_;
     pipeline::Recorder recorder_;
     pipeline::Transients transients_;

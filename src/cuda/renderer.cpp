@@ -18,7 +18,7 @@ uint32_t pooledFigures() { return debugging(DebugFlag::Spill) ? 512 : kPooledFig
 
 uint32_t mostSlots(uint32_t cells) {
     if (debugging(DebugFlag::Spill)) return Bins::kSlotsPerWord;
-    return std::min(kBinWords / cells * Bins::kSlotsPerWord, Bins::kMostSlots);
+    return std::min(kBinWords / cells, Bins::kMostSlots / Bins::kSlotsPerWord) * Bins::kSlotsPerWord;
 }
 
 DrawRecord describe(const Draw& draw, const Pass& pass) {

@@ -78,7 +78,7 @@ class Scene {
 public:
     Scene(Device& device, uint32_t seed) : device_(device), queue_(device.createQueue()), random_(seed) {
         queue_->onLoss = [](const std::string& reason) { ADD_FAILURE() << reason; };
-        const uint32_t width = 20 + below(70), height = 20 + below(50), layers = oneIn(5) ? 2 : 1;
+        const uint32_t width = 1 + below(90), height = 1 + below(70), layers = oneIn(5) ? 2 : 1;
         const uint32_t samples = oneIn(3) ? kMultisampleCount : 1;
         const Format format = std::array{kRgba8, kRgba32Float, Format{Channels::Rgb, Packing::Bits565}}[below(3)];
         color_ = device.createImage({format, width, height, layers, samples});
