@@ -1,6 +1,7 @@
 """What is measured. Each workload gives milliseconds for each of its parts; most have one part."""
 
 import shutil
+import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -83,13 +84,21 @@ def python_scene(name: str, processes: int = 1) -> Measure:
     return measure
 
 
+def _write_short_demo(home: Path) -> None:
+    """The first tenth of OpenArena's own timedemo, the whole of which keeps llvmpipe busy for many minutes."""
+    with zipfile.ZipFile("/usr/share/games/openarena/baseoa/pak6-patch088.pk3") as archive:
+        demo = archive.read("demos/demo088-test1.dm_71")
+    (home / "baseoa/demos").mkdir(parents=True, exist_ok=True)
+    (home / "baseoa/demos/short.dm_71").write_bytes(demo[: len(demo) // 10])
+
+
 def openarena(setting: Setting, driver: Driver, cores: list[int]) -> Measurement:
-    width, height = (320, 240) if setting.is_brief else (1280, 720)
-    variables = {"r_mode": -1, "r_customwidth": width, "r_customheight": height, "r_fullscreen": 0, "r_swapInterval": 0}
+    variables = {"r_mode": -1, "r_customwidth": 1280, "r_customheight": 720, "r_fullscreen": 0, "r_swapInterval": 0}
     variables |= {"s_initsound": 0, "net_enabled": 0, "cl_motd": 0, "timedemo": 1, "com_hunkMegs": 256}
     command = [str(_find_program("openarena")), "+set", "fs_homepath", str(setting.scratch), "+set", "nextdemo", "quit"]
     command += [word for name, value in variables.items() for word in ("+set", name, str(value))]
-    command += ["+demo", "demo088-test1"]
+    command += ["+demo", "short"]
+    _write_short_demo(setting.scratch)
     report = Client(command, driver, cores, {"DISPLAY": setting.display, "HOME": str(setting.scratch)}).finish()
     frames, seconds = report.find(r"^(\d+) frames ([\d.]+) seconds")[0].groups()
     return Measurement({"": 1000 * float(seconds) / int(frames)}, report.renderer, report.peak_megabytes)

@@ -8,6 +8,9 @@ using ir::Bool;
 using ir::Int;
 using ir::Pointer;
 
+// A larger triangle has enough blocks to repay a loop of its own.
+constexpr int32_t kSmallPixels = 2048;
+
 ir::Function generateCullKernel(const KernelInputs& inputs) {
     ir::Builder builder("cull");
     const Pointer job = ir::parameter(1), batch = loadPointer(job, given(offsetof(CullJob, batch)));
@@ -26,8 +29,9 @@ ir::Function generateCullKernel(const KernelInputs& inputs) {
         // The kernel that draws small triangles knows no limits but their edges.
         const Bool isWhole = ((triangle.left - left) | (right - triangle.right) | (triangle.bottom - bottom) |
                               (top - triangle.top)) > -1;
-        const Bool matters = (number < count) & ((shows & hasPixels) | !triangle.isSmall());
-        const Bool small = matters & triangle.isSmall() & isWhole;
+        const Bool matters =
+            (number < count) & ((shows & hasPixels) | !triangle.isWithin(TriangleVector::kExactPixels));
+        const Bool small = matters & triangle.isWithin(kSmallPixels) & isWhole;
 
         const Int tiles = triangle.left >> kTileShift | triangle.bottom >> kTileShift << 8 |
                           triangle.right >> kTileShift << 16 | triangle.top >> kTileShift << 24;

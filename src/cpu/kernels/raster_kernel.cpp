@@ -43,6 +43,8 @@ private:
         for (unsigned edge = 0; edge < 3; ++edge) {
             perX_[edge] = word(offsetof(Piece, perX) + 4 * edge);
             perY_[edge] = word(offsetof(Piece, perY) + 4 * edge);
+            inFirstBlock_[edge] = word(offsetof(Piece, origin) + 4 * edge) + perX_[edge] * positionInBlock().x +
+                                  perY_[edge] * positionInBlock().y;
             const Int eighths = fact(offsetof(PrimitiveFacts, eighths), 2) >> (3 * edge) & 7;
             for (unsigned sample = 0; tests_.perSample && sample < tests_.samples; ++sample)
                 toSample_[sample][edge] = edgeToSample(perX_[edge], perY_[edge], eighths, sample);
@@ -84,37 +86,43 @@ private:
         const Bool narrowed = Bool(!solid_) & ((right - left - 4) * (top - bottom) >= kWorthNarrowing);
         when(narrowed, [&] { findSpans(left, right); });
 
+        Edges step;
+        for (unsigned edge = 0; edge < 3; ++edge) step[edge] = perX_[edge] * block_.width;
         forEachStep(bottom & -block_.height, top, block_.height, [&](Int y) {
             const Int band = y >> std::countr_zero<uint32_t>(bandHeight());
             const Int span =
                 select(narrowed, load(job_ + band * 4, ir::At{offsetof(PieceJob, spans)}), left | right << 8);
-            const Int row = y + lane.y;
-            const Int outsideRow = (row - bottom) | (top - row);
+            const Int first = span & (0x100 - block_.width), row = y + lane.y;
             const Float rowDistance = toFloat(row + fromReference.y);
-            Edges atRow;
-            for (unsigned edge = 0; edge < 3; ++edge)
-                atRow[edge] = word(offsetof(Piece, origin) + 4 * edge) + perY_[edge] * row;
 
-            forEachStep(span & (0x100 - block_.width), span >> 8, block_.width, [&](Int x) {
-                const Int column = x + lane.x;
-                Edges edges;
-                for (unsigned edge = 0; edge < 3; ++edge) edges[edge] = atRow[edge] + perX_[edge] * column;
-                blockTests_.run({x, y}, cover(edges, outsideRow | (column - left) | (right - column)),
-                                depthsAtSamples(tests_, depth_, toFloat(column + fromReference.x), rowDistance),
+            // These advance by exact steps, which are cheaper than products.
+            const ir::Variable<Float> distance(toFloat(first + lane.x + fromReference.x));
+            const ir::Variable<Int> fromLeft(
+                select((row < bottom) | (row > top), Int(kTileSize), first + lane.x - left));
+            const std::array<ir::Variable<Int>, 3> edges;
+            for (unsigned edge = 0; edge < 3; ++edge)
+                edges[edge].set(perX_[edge] * first + perY_[edge] * y + inFirstBlock_[edge]);
+
+            forEachStep(first, span >> 8, block_.width, [&](Int x) {
+                const Bool within = lessUnsigned(fromLeft.get(), right - left + 1);
+                blockTests_.run({x, y}, cover({edges[0].get(), edges[1].get(), edges[2].get()}, within),
+                                depthsAtSamples(tests_, depth_, distance.get(), rowDistance),
                                 fact(offsetof(PrimitiveFacts, flags), 2),
                                 loadPointer(piece_, given(offsetof(Piece, facts) + offsetof(PrimitiveFacts, record))));
+                distance.set(distance.get() + static_cast<float>(block_.width));
+                fromLeft.set(fromLeft.get() + block_.width);
+                for (unsigned edge = 0; edge < 3; ++edge) edges[edge].set(edges[edge].get() + step[edge]);
             });
         });
     }
 
-    // `outside` is negative beyond the piece's limits.
-    Coverage cover(const Edges& edges, Int outside) const {
+    Coverage cover(const Edges& edges, Bool withinLimits) const {
         Coverage covered;
         for (unsigned sample = 0; sample < tests_.samples; ++sample) {
-            Int signs = outside;
+            Int signs = 0;
             for (unsigned edge = 0; edge < 3; ++edge)
                 signs = signs | (tests_.perSample ? edges[edge] + toSample_[sample][edge] : edges[edge]);
-            covered[sample] = Bool(solid_) | (signs > -1);
+            covered[sample] = Bool(solid_) | (withinLimits & (signs > -1));
         }
         return covered;
     }
@@ -128,7 +136,7 @@ private:
     BlockTests blockTests_;
 
     Pointer piece_;
-    Edges perX_, perY_;
+    Edges perX_, perY_, inFirstBlock_;
     std::array<Edges, kMultisampleCount> toSample_;
     Plane depth_;
 };

@@ -38,10 +38,10 @@ TriangleVector::TriangleVector(Pointer batch, Int numbers, bool perSample) {
     top = last(max(max(a.y, b.y), c.y));
 }
 
-ir::Bool TriangleVector::isSmall() const {
-    constexpr int32_t kMargin = 2 * kLargestBlockSide + 2, kLongestSide = 4 * kTileSize, kMostPixels = 1 << 15;
+ir::Bool TriangleVector::isWithin(int32_t pixels) const {
+    constexpr int32_t kMargin = 2 * kLargestBlockSide + 2;
     const Int width = right - left + kMargin, height = top - bottom + kMargin;
-    return (max(width, height) < kLongestSide) & (dot16(width, height) < kMostPixels) &
+    return (max(width, height) < pixels) & (dot16(width, height) < pixels) &
            (left > WindowVertex::kClipped / (2 * kSubpixels));
 }
 

@@ -13,12 +13,14 @@ struct TriangleVector {
 
     TriangleVector(ir::Pointer batch, ir::Int numbers, bool perSample);
 
-    // Its bounds, with a margin of blocks, have so few pixels that edge functions within them are exact in a float.
-    ir::Bool isSmall() const;
+    // Below this many pixels, the area does not wrap and edge functions are exact in a float.
+    static constexpr int32_t kExactPixels = 1 << 15;
+    // Whether it needs no clipping, and its bounds with a margin of blocks have fewer pixels than that.
+    ir::Bool isWithin(int32_t pixels) const;
 
     std::array<Corner, 3> corners;
     ir::Int provoking;
-    ir::Int area;                      // twice that, and positive if counterclockwise. It wraps unless it is small
+    ir::Int area;                      // twice that, and positive if counterclockwise
     ir::Int left, bottom, right, top;  // the pixels that may have a covered sample
 };
 
