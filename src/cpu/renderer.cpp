@@ -1,5 +1,7 @@
 #include "cpu/renderer.h"
 
+#include <bit>
+
 #include "support/float_mode.h"
 #include "support/worker_pool.h"
 
@@ -12,6 +14,14 @@ static_assert(kChunkWeight <= GeometryWorker::kMostPrimitives);
 
 // Enough to keep every thread busy, and few enough for a round's records to stay in the last-level cache.
 size_t chunksPerRound() { return std::max(96u, 12 * threadCount()); }
+
+// A small framebuffer has too few tiles for many threads. Each band repeats some of its tile's work, though, and a
+// round that is tiny altogether is not worth waking a thread for.
+uint32_t bandsPerTile(size_t tiles, size_t chunks) {
+    constexpr size_t kMostBands = 8, kWorthSharing = 4;
+    if (tiles == 0 || threadCount() == 1 || std::max(tiles, chunks) < kWorthSharing) return 1;
+    return static_cast<uint32_t>(std::bit_floor(std::clamp<size_t>(2 * threadCount() / tiles, 1, kMostBands)));
+}
 
 bool needsOrder(const Draw& draw) { return draw.capture != nullptr || draw.raster->state.lineStippled; }
 
@@ -89,11 +99,21 @@ void Renderer::runRound() {
     else
         parallelFor(chunkEnds_.size(), runChunk);
 
-    grid_.listOccupiedTiles(tiles_);
-    parallelFor(tiles_.size(), [&](size_t index, unsigned seatIndex) {
-        seat(seatIndex).tiles.render(*framebuffer_, draws_, grid_, tiles_[index]);
-    });
+    drawTiles();
     discardRound();
+}
+
+void Renderer::drawTiles() {
+    grid_.listOccupiedTiles(tiles_);
+    const uint32_t bands = bandsPerTile(tiles_.size(), chunkEnds_.size());
+    if (bands > 1)
+        parallelFor(tiles_.size(), [&](size_t index, unsigned seatIndex) {
+            seat(seatIndex).tiles.prepareForBands(*framebuffer_, tiles_[index]);
+        });
+    parallelFor(tiles_.size() * bands, [&](size_t index, unsigned seatIndex) {
+        const auto rows = static_cast<int32_t>(kTileSize / bands), bottom = static_cast<int32_t>(index % bands) * rows;
+        seat(seatIndex).tiles.render(*framebuffer_, draws_, grid_, tiles_[index / bands], {bottom, bottom + rows - 1});
+    });
 }
 
 void Renderer::discardRound() {

@@ -23,6 +23,7 @@ private:
     void planStrip(Batch batch, uint32_t weight);
     void endChunk();
     void runRound();
+    void drawTiles();
     void discardRound();
     Seat& seat(unsigned index);
 

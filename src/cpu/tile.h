@@ -22,6 +22,11 @@ struct TilePosition {
     uint32_t x, y, layer;
 };
 
+// The rows of a tile that one thread draws: whole blocks, and usually all.
+struct Band {
+    int32_t bottom, top;
+};
+
 using pipeline::Bounds;
 
 inline bool isWholeBlocks(const Bounds& area) {

@@ -36,15 +36,23 @@ TileWorker::TileWorker()
       quads_(lanes_) {}
 
 void TileWorker::render(const Framebuffer& framebuffer, std::span<const Draw* const> draws, const Grid& grid,
-                        const TilePosition& tile) {
+                        const TilePosition& tile, Band band) {
     contents_.collect(grid, tile);
     if (contents_.runs().empty()) return;
     aim(framebuffer, tile);
+    targets_.band = band;
     runs_.clear();
     blockCount_ = recordCount_ = 0;
     for (const TileContents::Run& run : contents_.runs()) rasterize(*draws[run.draw], run);
     shadeRuns();
     if (stagesDepth_) imageOf(kDepthAttachment).stream(0, tileIn(kDepthAttachment), stagedDepth_.data());
+}
+
+void TileWorker::prepareForBands(const Framebuffer& framebuffer, const TilePosition& tile) {
+    aim(framebuffer, tile);
+    for (unsigned index = 0; index < kAttachmentCount; ++index)
+        for (unsigned plane = 0; attachments_[index]->image != nullptr && plane < imageOf(index).planes(); ++plane)
+            prepare(index, plane, TileUse::Modify);
 }
 
 void TileWorker::aim(const Framebuffer& framebuffer, const TilePosition& tile) {

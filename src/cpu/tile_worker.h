@@ -16,7 +16,9 @@ public:
     TileWorker();
 
     void render(const pipeline::Framebuffer& framebuffer, std::span<const Draw* const> draws, const Grid& grid,
-                const TilePosition& tile);
+                const TilePosition& tile, Band band);
+    // Settles the tile's lazy clears, after which several threads may draw bands of it.
+    void prepareForBands(const pipeline::Framebuffer& framebuffer, const TilePosition& tile);
 
 private:
     // The blocks of one draw.

@@ -119,6 +119,7 @@ struct TileTarget {
 // The third argument of the raster and shading kernels.
 struct TileTargets {
     int32_t x, y;  // of the corner, in pixels
+    Band band;
     std::array<TileTarget, pipeline::kAttachmentCount> attachments;
 };
 

@@ -28,7 +28,10 @@ public:
     void generate() {
         blockTests_.forAllItems([&](Int done) {
             const Pointer pieces = loadPointer(job_, given(offsetof(PieceJob, pieces)));
-            walk(loadPointer(pieces + done * uint32_t{sizeof(void*)}, given(0)));
+            piece_ = loadPointer(pieces + done * uint32_t{sizeof(void*)}, given(0));
+            const Int bottom = TileAccess::lowestRow(targets_, word(offsetof(Piece, bottom), 1));
+            const Int top = TileAccess::highestRow(targets_, word(offsetof(Piece, top), 1));
+            when(bottom <= top, [&] { walk(bottom, top); });
             return done + 1;
         });
     }
@@ -38,8 +41,7 @@ private:
     Int fact(size_t offset, uint32_t size = 4) const { return word(offsetof(Piece, facts) + offset, size); }
     Int referenceCoordinate(size_t offset) const { return shiftRightSigned(fact(offset, 2) << 16, 16); }
 
-    void readPiece(Pointer piece) {
-        piece_ = piece;
+    void readPiece() {
         for (unsigned edge = 0; edge < 3; ++edge) {
             perX_[edge] = word(offsetof(Piece, perX) + 4 * edge);
             perY_[edge] = word(offsetof(Piece, perY) + 4 * edge);
@@ -54,13 +56,13 @@ private:
                   floatFromBits(fact(offsetof(PrimitiveFacts, depth)))};
     }
 
-    // For each lane's band of rows, stores the first and last column that the edges may leave.
+    // For each lane's rows, stores the first and last column that the edges may leave.
     void findSpans(Int left, Int right) const {
-        const Int band = ir::laneIndex() * bandHeight();
+        const Int rows = ir::laneIndex() * rowsPerLane();
         const Float rightmost = toFloat(right);
         Float first = toFloat(left), last = rightmost;
         for (unsigned edge = 0; edge < 3; ++edge) {
-            const Int bestRow = band + select(perY_[edge] > 0, Int(bandHeight() - 1), Int(0));
+            const Int bestRow = rows + select(perY_[edge] > 0, Int(rowsPerLane() - 1), Int(0));
             const Int reach = tests_.perSample ? ((abs(perX_[edge]) + abs(perY_[edge])) >> 1) + 1 : Int(0);
             const Int best = word(offsetof(Piece, origin) + 4 * edge) + perY_[edge] * bestRow + reach;
             const Float crossing = toFloat(best) / -toFloat(perX_[edge]);
@@ -71,12 +73,12 @@ private:
                    {offsetof(PieceJob, spans)});
     }
 
-    int32_t bandHeight() const { return kTileSize / static_cast<int32_t>(lanes_); }
+    int32_t rowsPerLane() const { return kTileSize / static_cast<int32_t>(lanes_); }
 
-    void walk(Pointer piece) {
-        readPiece(piece);
+    void walk(Int bottom, Int top) {
+        readPiece();
         const Int left = word(offsetof(Piece, left), 1), right = word(offsetof(Piece, right), 1);
-        const Int bottom = word(offsetof(Piece, bottom), 1), top = word(offsetof(Piece, top), 1);
+
         const PixelPosition lane = positionInBlock();
         const PixelPosition fromReference = TileAccess::absolute(
             targets_,
@@ -89,9 +91,9 @@ private:
         Edges step;
         for (unsigned edge = 0; edge < 3; ++edge) step[edge] = perX_[edge] * block_.width;
         forEachStep(bottom & -block_.height, top, block_.height, [&](Int y) {
-            const Int band = y >> std::countr_zero<uint32_t>(bandHeight());
+            const Int rows = y >> std::countr_zero<uint32_t>(rowsPerLane());
             const Int span =
-                select(narrowed, load(job_ + band * 4, ir::At{offsetof(PieceJob, spans)}), left | right << 8);
+                select(narrowed, load(job_ + rows * 4, ir::At{offsetof(PieceJob, spans)}), left | right << 8);
             const Int first = span & (0x100 - block_.width), row = y + lane.y;
             const Float rowDistance = toFloat(row + fromReference.y);
 

@@ -16,6 +16,14 @@ PixelPosition positionInBlock() {
 
 PixelPosition positionInQuad() { return {ir::laneIndex() >> 1 & 1, ir::laneIndex() & 1}; }
 
+Int TileAccess::lowestRow(Pointer targets, Int row) {
+    return max(row, ir::load(targets, bound(offsetof(TileTargets, band.bottom))));
+}
+
+Int TileAccess::highestRow(Pointer targets, Int row) {
+    return min(row, ir::load(targets, bound(offsetof(TileTargets, band.top))));
+}
+
 PixelPosition TileAccess::absolute(Pointer targets, const PixelPosition& inTile) {
     return {ir::load(targets, bound(offsetof(TileTargets, x))) + inTile.x,
             ir::load(targets, bound(offsetof(TileTargets, y))) + inTile.y};

@@ -27,6 +27,9 @@ public:
     ir::Int load(const pipeline::TargetWord& word) const override;
     void store(const pipeline::TargetWord& word, ir::Int value, ir::Bool where) const override;
 
+    // Narrows rows of the tile to its Band.
+    static ir::Int lowestRow(ir::Pointer targets, ir::Int row);
+    static ir::Int highestRow(ir::Pointer targets, ir::Int row);
     // The pixel in the framebuffer.
     static PixelPosition absolute(ir::Pointer targets, const PixelPosition& inTile);
 

@@ -97,9 +97,9 @@ private:
         keep(kTileX, toFloat(tile.x - reference.x));
         keep(kTileY, toFloat(tile.y - reference.y));
         keep(kLimits, (max(triangle.left - tile.x, 0) & -block_.width) |
-                          (max(triangle.bottom - tile.y, 0) & -block_.height) << 8 |
+                          (TileAccess::lowestRow(targets_, triangle.bottom - tile.y) & -block_.height) << 8 |
                           min(triangle.right - tile.x, kTileSize - 1) << 16 |
-                          min(triangle.top - tile.y, kTileSize - 1) << 24);
+                          TileAccess::highestRow(targets_, triangle.top - tile.y) << 24);
         const Bool back = clockwise ^ batchFlag(batch_, offsetof(TriangleBatch, frontIsClockwise));
         const Int flags = select(back, Int(0), Int(primitive_flag::kFrontFacing)) | primitive_flag::kFilledPolygon;
         keep(kFlags, flags);
