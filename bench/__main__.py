@@ -12,8 +12,8 @@ from pathlib import Path
 from scripts.driver import BUILD
 from scripts.xvfb import virtual_display
 
-from . import cuda, drivers, report
-from .compare import Row, compare, scaling
+from . import cuda, drivers, report, scaling
+from .compare import Row, compare
 from .process import ClientError
 from .workloads import WORKLOADS, Setting
 
@@ -28,7 +28,8 @@ conda-forge has the newer llvmpipe and the Python clients:
 class Results:
     rows: list[Row] = field(default_factory=list)
     parts: list[Row] = field(default_factory=list)
-    speedups: dict[str, dict[int, float]] = field(default_factory=dict)
+    scaling: list[dict[str, str]] = field(default_factory=list)
+    growth: str = ""
     renderers: dict[str, str] = field(default_factory=dict)
     skipped: list[str] = field(default_factory=list)
     failed: list[str] = field(default_factory=list)
@@ -41,7 +42,7 @@ def positive(text: str) -> int:
 
 
 def parse_arguments() -> argparse.Namespace:
-    names = [workload.name for workload in WORKLOADS]
+    names = [*(workload.name for workload in WORKLOADS), "growth"]
     parser = argparse.ArgumentParser("bench", description=__doc__, epilog=SETUP)
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", help=f"all by default: {', '.join(names)}")
@@ -77,7 +78,8 @@ def run(arguments: argparse.Namespace, setting: Setting, cores: list[int]) -> Re
         try:
             comparison = compare(workload, setting, contenders, cores, arguments.rounds)
             if workload.is_heavy and len(cores) > 1 and not arguments.brief:
-                results.speedups[workload.title] = scaling(workload, setting, contenders[0], cores, arguments.rounds)
+                line = scaling.on_threads(workload, setting, contenders[0], cores, arguments.rounds)
+                results.scaling.append(line)
         except ClientError as error:
             print(f"{workload.title}: {error}", file=sys.stderr)
             results.failed.append(f"{workload.title} failed.")
@@ -86,6 +88,8 @@ def run(arguments: argparse.Namespace, setting: Setting, cores: list[int]) -> Re
         results.rows += comparison.rows
         results.parts += comparison.parts
         results.renderers = comparison.renderers | results.renderers
+    if not arguments.workloads or "growth" in arguments.workloads:
+        results.growth = scaling.growth(setting, contenders[0], cores, arguments.rounds)
     return results
 
 
@@ -96,7 +100,8 @@ def describe(results: Results, cores: list[int], rounds: int) -> str:
         "".join(f"- {name}: {renderer}\n" for name, renderer in results.renderers.items()),
         report.speed_table(results.parts) if results.parts else "",
         report.speed_table(results.rows) if results.rows else "",
-        report.scaling_table(results.speedups) if results.speedups else "",
+        report.table_of(results.scaling) if results.scaling else "",
+        results.growth,
         "".join(f"{note}\n" for note in results.skipped + results.failed),
     ]
     return "\n".join(filter(None, sections))
@@ -119,7 +124,7 @@ def main() -> int:
         (arguments.output / "results.md").write_text(text)
         (arguments.output / "speed.svg").write_text(report.chart(results.rows), encoding="utf-8")
         print(f"Wrote results.md and speed.svg in {arguments.output}")
-    return 1 if results.failed or not results.rows else 0
+    return 1 if results.failed or not (results.rows or results.growth) else 0
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ def _times(rounds: list[Measurement], part: str) -> list[float]:
     return [measurement.milliseconds[part] for measurement in rounds]
 
 
-def _median_ratio(slower: list[float], faster: list[float]) -> float:
+def median_ratio(slower: list[float], faster: list[float]) -> float:
     return median(a / b for a, b in zip(slower, faster))
 
 
@@ -42,7 +42,7 @@ def _compare_part(part: str, goal: float, ours: list[Measurement], theirs: dict[
     """Against whichever llvmpipe is faster on this part, and whichever is smaller."""
     fastest = min(theirs, key=lambda name: median(_times(theirs[name], part)))
     our_times, their_times = _times(ours, part), _times(theirs[fastest], part)
-    ratio = _median_ratio(their_times, our_times)
+    ratio = median_ratio(their_times, our_times)
     smallest = min(map(_peak, theirs.values()))
     return Row(part, median(our_times), median(their_times), fastest, ratio, goal, _peak(ours), smallest)
 
@@ -73,12 +73,3 @@ def compare(workload: Workload, setting: Setting, drivers: list[Driver], cores: 
         for driver in drivers[:: -1 if index % 2 else 1]:
             results[driver.name].append(workload.measure(setting, driver, cores))
     return summarize(workload, results.pop(drivers[0].name), results)
-
-
-def scaling(workload: Workload, setting: Setting, driver: Driver, cores: list[int], rounds: int) -> dict[int, float]:
-    """The speed on two and on all of the cores, as a multiple of that on one."""
-    times: dict[int, list[float]] = {count: [] for count in (1, 2, len(cores))}
-    for _ in range(rounds):
-        for count in times:
-            times[count].append(workload.measure(setting, driver, cores[:count]).milliseconds[""])
-    return {count: _median_ratio(times[1], times[count]) for count in times if count > 1}

@@ -34,10 +34,8 @@ def _cells(row: Row) -> list[str]:
     return [row.title, *times, row.baseline, f"{row.ratio:.2f}", goal, *memory]
 
 
-def scaling_table(speedups: dict[str, dict[int, float]]) -> str:
-    counts = list(next(iter(speedups.values())))
-    header = ["Tessera's speed against one thread", *(f"{count} threads" for count in counts)]
-    return table(header, [[title, *(f"{by[count]:.2f}" for count in counts)] for title, by in speedups.items()])
+def table_of(lines: list[dict[str, str]]) -> str:
+    return table(list(lines[0]), [list(line.values()) for line in lines])
 
 
 def _text(x: float, y: float, words: str, anchor: str = "start") -> str:

@@ -3,7 +3,7 @@
 import shutil
 import zipfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .drivers import Driver
@@ -21,12 +21,17 @@ class Setting:
     seconds: float  # for each scene that runs against the clock
     is_brief: bool
 
+    @property
+    def has_avx512(self) -> bool:
+        return "avx512vl" in Path("/proc/cpuinfo").read_text()
+
 
 @dataclass(frozen=True)
 class Measurement:
     milliseconds: dict[str, float]
     renderer: str
     peak_megabytes: float
+    output: str = ""
 
 
 Measure = Callable[[Setting, Driver, list[int]], Measurement]
@@ -54,7 +59,8 @@ def _find_program(name: str) -> str | None:
 
 
 def frame_time(report: Report) -> Measurement:
-    return Measurement({"": float(report.find(FRAME_TIME)[0][1])}, report.renderer, report.peak_megabytes)
+    milliseconds = float(report.find(FRAME_TIME)[0][1])
+    return Measurement({"": milliseconds}, report.renderer, report.peak_megabytes, report.output)
 
 
 def glmark2(setting: Setting, driver: Driver, cores: list[int]) -> Measurement:
@@ -79,17 +85,18 @@ def python_scene(name: str, processes: int = 1) -> Measure:
             client.start_clock()
         results = [frame_time(client.finish()) for client in clients]
         rate = sum(1 / result.milliseconds[""] for result in results)
-        return Measurement({"": 1 / rate}, results[0].renderer, sum(result.peak_megabytes for result in results))
+        megabytes = sum(result.peak_megabytes for result in results)
+        return replace(results[0], milliseconds={"": 1 / rate}, peak_megabytes=megabytes)
 
     return measure
 
 
 def _write_short_demo(home: Path) -> None:
-    """The first tenth of OpenArena's own timedemo, the whole of which keeps llvmpipe busy for many minutes."""
+    """The first twentieth of OpenArena's own timedemo, the whole of which keeps llvmpipe busy for many minutes."""
     with zipfile.ZipFile("/usr/share/games/openarena/baseoa/pak6-patch088.pk3") as archive:
         demo = archive.read("demos/demo088-test1.dm_71")
     (home / "baseoa/demos").mkdir(parents=True, exist_ok=True)
-    (home / "baseoa/demos/short.dm_71").write_bytes(demo[: len(demo) // 10])
+    (home / "baseoa/demos/short.dm_71").write_bytes(demo[: len(demo) // 20])
 
 
 def openarena(setting: Setting, driver: Driver, cores: list[int]) -> Measurement:
@@ -105,7 +112,7 @@ def openarena(setting: Setting, driver: Driver, cores: list[int]) -> Measurement
 
 
 def deferred(setting: Setting, driver: Driver, cores: list[int]) -> Measurement:
-    frames = "2" if setting.is_brief else "20"
+    frames = "2" if setting.is_brief else "10"
     command = [str(setting.build / "bin/gallery"), "deferred", "--size", "1280x720", "--frames", frames]
     return frame_time(Client(command, driver, cores, {}).finish())
 

@@ -15,6 +15,7 @@ namespace tessera {
     X(Perf, "perf", "name generated code for perf, in /tmp/perf-PID.map")               \
     X(Spill, "spill", "compile with very few registers, to stress spilling")            \
     X(NoFastPaths, "nofast", "turn the renderer's shortcuts off; pixels stay the same") \
+    X(Serial, "serial", "report the share of time that more threads would not shorten") \
     X(Null, "null", "drop all drawing, to time the client and the GL layer alone")
 
 enum class DebugFlag : uint8_t {

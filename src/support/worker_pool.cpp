@@ -10,11 +10,13 @@
 #include <exception>
 #include <mutex>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "support/float_mode.h"
 #include "support/processors.h"
 #include "support/settings.h"
+#include "support/text.h"
 #include "support/thread.h"
 
 namespace tessera {
@@ -157,14 +159,7 @@ Pool& pool() {
     return *current;
 }
 
-}  // namespace
-
-unsigned threadCount() {
-    static const unsigned kCount = settings().threads != 0 ? settings().threads : usableProcessors();
-    return kCount;
-}
-
-void parallelFor(size_t count, FunctionRef<void(size_t item, unsigned seat)> work) {
+void runJob(size_t count, FunctionRef<void(size_t item, unsigned seat)> work) {
     const FloatModeScope floatMode;
     if (count <= 1 || threadCount() == 1) {
         for (size_t item = 0; item < count; ++item) work(item, 0);
@@ -173,6 +168,32 @@ void parallelFor(size_t count, FunctionRef<void(size_t item, unsigned seat)> wor
     Job job(count, work);
     pool().run(job);
     if (job.failure) std::rethrow_exception(job.failure);
+}
+
+// Counts as serial all of the calling thread's time outside jobs of several items, the client's own included.
+void runAndReport(size_t count, FunctionRef<void(size_t item, unsigned seat)> work) {
+    using Clock = std::chrono::steady_clock;
+    thread_local Clock::time_point since = Clock::now();
+    thread_local std::chrono::duration<double> parallel;
+    const Clock::time_point start = Clock::now();
+    runJob(count, work);
+    const Clock::time_point end = Clock::now();
+    parallel += end - start;
+    if (end - since < std::chrono::milliseconds(500)) return;
+    const std::chrono::duration<double> elapsed = end - std::exchange(since, end);
+    logLine(text("{:.1f}% of the last {:.1f} s was serial", 100 * (1 - std::exchange(parallel, {}) / elapsed),
+                 elapsed.count()));
+}
+
+}  // namespace
+
+unsigned threadCount() {
+    static const unsigned kCount = settings().threads != 0 ? settings().threads : usableProcessors();
+    return kCount;
+}
+
+void parallelFor(size_t count, FunctionRef<void(size_t item, unsigned seat)> work) {
+    count > 1 && debugging(DebugFlag::Serial) ? runAndReport(count, work) : runJob(count, work);
 }
 
 }  // namespace tessera

@@ -1,0 +1,82 @@
+// One small scene, with more triangles, draws or pixels on request, and a context that only waits.
+#include <chrono>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <ctime>
+#include <stdexcept>
+#include <thread>
+
+#include "gl.h"
+
+namespace bench {
+namespace {
+
+// Triangles of a few pixels each, in rows over the viewport, which start again at the bottom when it is full.
+constexpr const char* kRowsOfTriangles = R"(
+uniform float depth;
+out vec2 uv;
+void main() {
+    int triangle = gl_VertexID / 3;
+    uv = (vec2(triangle % 100, triangle / 100 % 100) + vec2(gl_VertexID % 3 == 1, gl_VertexID % 3 == 2) * 2.0) / 100.0;
+    gl_Position = vec4(2.0 * uv - 1.0, depth, 1);
+})";
+
+struct Load {
+    int triangles = 100'000, draws = 10, side = 500;
+};
+
+Load loadOf(const std::string& what, int factor) {
+    if (what == "triangles") return {.triangles = 100'000 * factor};
+    if (what == "draws") return {.triangles = 40'000 * factor, .draws = 10'000 * factor};
+    if (what == "pixels") return {.side = static_cast<int>(500 * std::sqrt(factor))};
+    if (what == "idle") return {};
+    throw std::runtime_error("usage: bench_growth triangles | draws | pixels | idle  FACTOR SECONDS");
+}
+
+double millisecondsOf(const std::string& what, int factor, double seconds) {
+    using Clock = std::chrono::steady_clock;
+    const Load load = loadOf(what, factor);
+    startGl(load.side);
+    bindSquare();
+    const GLuint program =
+        useProgram(kRowsOfTriangles, "in vec2 uv; out vec4 color; void main() { color = vec4(uv, 0.5, 1); }");
+    const GLint depth = GL(glGetUniformLocation)(program, "depth");
+    const auto drawFrame = [&] {
+        GL(glClear)(GL_COLOR_BUFFER_BIT);
+        const int vertices = 3 * load.triangles / load.draws;
+        for (int draw = 0; draw < load.draws; ++draw) {
+            GL(glUniform1f)(depth, static_cast<float>(draw) / static_cast<float>(load.draws));
+            GL(glDrawArrays)(GL_TRIANGLES, draw * vertices, vertices);
+        }
+        requireDrawnAt(1, 1);
+    };
+    drawFrame();
+
+    const std::chrono::duration<double> duration(seconds);
+    if (what == "idle") {
+        const std::clock_t before = std::clock();
+        std::this_thread::sleep_for(duration);
+        return 1000.0 * static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC / seconds;
+    }
+    const Clock::time_point start = Clock::now();
+    int frames = 0;
+    for (; frames == 0 || Clock::now() - start < duration; ++frames) drawFrame();
+    return std::chrono::duration<double, std::milli>(Clock::now() - start).count() / frames;
+}
+
+}  // namespace
+}  // namespace bench
+
+int main(int argc, char** argv) try {
+    const std::string what = argc == 4 ? argv[1] : "";
+    bench::loadOf(what, 1);
+    const double milliseconds = bench::millisecondsOf(what, std::atoi(argv[2]), std::atof(argv[3]));
+    const auto* renderer = reinterpret_cast<const char*>(GL(glGetString)(GL_RENDERER));
+    std::printf("%s on %s: %.3f ms per %s\n", what.c_str(), renderer, milliseconds,
+                what == "idle" ? "second" : "frame");
+    return EXIT_SUCCESS;
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "bench_growth: %s\n", error.what());
+    return EXIT_FAILURE;
+}
