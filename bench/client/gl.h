@@ -15,10 +15,10 @@ void startGl(int size, Platform platform = Platform::Surfaceless);
 void* findFunction(const char* name);
 
 // Each use looks its function up once.
-#define GL(name)                                                                             \
-    [] {                                                                                     \
-        static const auto function = reinterpret_cast<decltype(&name)>(findFunction(#name)); \
-        return function;                                                                     \
+#define GL(name)                                                                                    \
+    [] {                                                                                            \
+        static const auto function = reinterpret_cast<decltype(&name)>(bench::findFunction(#name)); \
+        return function;                                                                            \
     }()
 
 // A vertex array in which attribute 0 has the corners of a triangle strip over the whole viewport.
