@@ -38,6 +38,8 @@ Executable::Executable(glsl::Program program, LinkInputs linkInputs)
             shaders[stage] = std::make_shared<pipeline::Shader>(std::move(*source));
     }
     for (const glsl::UniformBlock& block : reflection.blocks) blockBindings.push_back(block.binding);
+    // A sampler that only dead code reads keeps its texture, which has no kind.
+    for (size_t i = 0; i < samplers.size(); ++i) samplers[i].index = static_cast<uint8_t>(i);
     placeUniforms();
 }
 
@@ -110,6 +112,7 @@ GLint Executable::uniformLocation(std::string_view name) const {
 std::optional<unsigned> Executable::conflictingUnit() const {
     std::array<const TextureUse*, kMaxTextureUnits> firstUses = {};
     for (const TextureUse& use : samplers) {
+        if (use.kind == TextureKind::None) continue;
         const TextureUse*& first = firstUses[use.unit];
         if (!first) first = &use;
         if (first->kind != use.kind || first->result != use.result || first->shadow != use.shadow) return use.unit;
