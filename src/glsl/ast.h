@@ -130,6 +130,7 @@ struct Expression {
         PostIncrement,  // as Assign, but its value is the old one
         Conditional,
         Sequence,
+        Print,
     };
     // The cost of what has side effects, or must not run needlessly for another reason.
     static constexpr uint16_t kHighestCost = 1000;
@@ -149,6 +150,7 @@ struct Expression {
     const Function* function = nullptr;
     const BuiltinFunction* builtin = nullptr;
     const TextureFunction* texture = nullptr;
+    std::string_view spelling;  // of a swizzle, or of the format of debugPrintfEXT
 
     bool isConstant() const { return kind == Kind::Constant; }
     bool isAccess() const { return kind == Kind::Field || kind == Kind::Swizzle || kind == Kind::Index; }

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "glsl/reflection.h"
+#include "glsl/trace.h"
 #include "pipeline/shader.h"
 #include "support/function_ref.h"
 
@@ -41,7 +42,8 @@ struct Options {
     uint16_t maxVersion = 330;  // 100 or 300 for Api::Es. The ES languages on the desktop follow from extensions
     ExtensionSet extensions = ~ExtensionSet{0};
     Limits limits;
-    bool lint = false;  // also warn of what is valid, but probably a mistake
+    bool lint = false;   // also warn of what is valid, but probably a mistake
+    bool trace = false;  // link to code with markers, for a debugger
 };
 
 enum class Severity : uint8_t { Warning, Error };
@@ -82,6 +84,7 @@ struct LinkRequest {
 struct Program {
     std::array<std::optional<pipeline::ShaderSource>, pipeline::kStageCount> stages;
     Reflection reflection;
+    Trace trace;
 };
 
 struct LinkResult {

@@ -24,6 +24,7 @@ constexpr Extension kExtensions[] = {
     {"GL_ARB_texture_multisample", extension::kTextureMultisample, kDesktop},
     {"GL_ARB_texture_rectangle", extension::kTextureRectangle, kDesktop},
     {"GL_ARB_uniform_buffer_object", extension::kUniformBufferObject, kDesktop},
+    {"GL_EXT_debug_printf", extension::kDebugPrintf, kEverywhere},
     {"GL_EXT_draw_buffers", extension::kDrawBuffersEs, kEs100Only},
     {"GL_EXT_draw_instanced", extension::kDrawInstancedEs, kEs100Only},
     {"GL_EXT_frag_depth", extension::kFragDepth, kEs100Only},
@@ -41,7 +42,7 @@ std::string versionName(unsigned version, bool es) {
 std::span<const Extension> knownExtensions() { return kExtensions; }
 
 ExtensionSet findExtensions(FunctionRef<bool(std::string_view)> isAdvertised) {
-    ExtensionSet found = 0;
+    ExtensionSet found = extension::kDebugPrintf;
     for (const Extension& each : kExtensions) found |= isAdvertised(each.name) ? each.bit : 0;
     return found;
 }

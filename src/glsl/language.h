@@ -33,6 +33,7 @@ constexpr ExtensionSet kTextureLod = 1 << 17;
 constexpr ExtensionSet kTextureMultisample = 1 << 18;
 constexpr ExtensionSet kTextureRectangle = 1 << 19;
 constexpr ExtensionSet kUniformBufferObject = 1 << 20;
+constexpr ExtensionSet kDebugPrintf = ExtensionSet{1} << 63;  // no context lists it, and all have it
 }  // namespace extension
 
 constexpr uint16_t kNever = 1000;

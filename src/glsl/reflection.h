@@ -75,6 +75,7 @@ struct Reflection {
     std::vector<uint32_t> defaultBlock;  // the initial words of constant block 0, which all stages share
     uint32_t samplerCount = 0;           // the program uses the draw's textures 0 to samplerCount - 1
     bool scalarComparisons = false;      // a shadow sampler is read by a function that returns a float
+    bool prints = false;                 // it calls debugPrintfEXT
 
     std::vector<Resource> capturedVaryings;  // as requested; "a[1]" is not an array
     std::vector<pipeline::CapturedComponent> capturedComponents;

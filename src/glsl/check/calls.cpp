@@ -4,6 +4,7 @@
 
 #include "glsl/builtin/functions.h"
 #include "glsl/check/expressions.h"
+#include "glsl/print_format.h"
 
 namespace tessera::glsl {
 namespace {
@@ -201,6 +202,24 @@ Node makeConstructor(Unit& unit, Location at, const Type* type, std::span<const 
     if (!type->isNumeric()) return makeAggregate(unit, at, type, arguments);
     checkNumericArguments(unit, at, *type, arguments);
     return finish(unit, {.kind = Kind::Construct, .location = at, .type = type}, arguments);
+}
+
+Node makePrint(Unit& unit, Location at, std::string_view format, std::span<const Node> arguments) {
+    const std::vector<PrintPiece> pieces = splitFormat(format);
+    for (size_t i = 0; i + 1 < pieces.size(); ++i) {
+        const Conversion conversion(pieces[i].conversion);
+        unit.require(conversion.letter != 0, at, "'{}' is not a conversion such as %d, %.2f or %v3f",
+                     conversion.spelling);
+        unit.require(i < arguments.size(), at, "'{}' has no argument", conversion.spelling);
+        const Type& type = *arguments[i]->type;
+        unit.require(type.isScalar() || type.isVector(), arguments[i]->location,
+                     "{} cannot be printed: only scalars and vectors can", type);
+        unit.require(type.components == conversion.components && type.isOf(Scalar::Float) == conversion.takesFloats(),
+                     arguments[i]->location, "'{}' cannot print {}; use %{}{}", conversion.spelling, type,
+                     type.isVector() ? text("v{}", type.components) : "", type.isOf(Scalar::Float) ? 'f' : 'd');
+    }
+    unit.require(arguments.size() < pieces.size(), at, "the format has fewer conversions than there are arguments");
+    return finish(unit, {.kind = Kind::Print, .location = at, .type = voidType(), .spelling = format}, arguments);
 }
 
 bool namesBuiltinFunction(const Unit& unit, std::string_view name) {

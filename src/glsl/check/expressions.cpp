@@ -47,6 +47,7 @@ unsigned ownCost(const Expression& expression) {
     case Kind::Builtin: return expression.builtin->foldable ? 10 : Expression::kHighestCost;
     case Kind::Texture:
     case Kind::Call:
+    case Kind::Print:
     case Kind::Assign:
     case Kind::PostIncrement: return Expression::kHighestCost;
     default: return 0;
@@ -113,8 +114,10 @@ Node makeSwizzle(Unit& unit, Node base, const Identifier& member) {
     unit.require(!set.empty() && letters.size() <= 4, at, "'{}' is not a swizzle: use up to four of xyzw, rgba or stpq",
                  letters);
 
-    Expression swizzle = {
-        .kind = Kind::Swizzle, .location = at, .type = numericType(type.basic.scalar, letters.size())};
+    Expression swizzle = {.kind = Kind::Swizzle,
+                          .location = at,
+                          .type = numericType(type.basic.scalar, letters.size()),
+                          .spelling = letters};
     std::vector<uint32_t> words;
     for (size_t i = 0; i < letters.size(); ++i) {
         swizzle.channels[i] = static_cast<uint8_t>(set.find(letters[i]));

@@ -28,6 +28,7 @@ Node makeConstructor(Unit& unit, Location at, const Type* type, std::span<const 
 // From one value for each element, column, component or field, as an initializer list gives them.
 Node makeAggregate(Unit& unit, Location at, const Type* type, std::span<const Node> parts);
 Node makeCall(Unit& unit, const Identifier& callee, std::span<const Node> arguments);
+Node makePrint(Unit& unit, Location at, std::string_view format, std::span<const Node> arguments);
 // Whether a shader's own function would overload, or with these parameters redefine, a built-in one.
 bool namesBuiltinFunction(const Unit& unit, std::string_view name);
 bool matchesBuiltinFunction(const Unit& unit, std::string_view name, std::span<const Type* const> parameters);

@@ -82,6 +82,7 @@ void compileStages(Linker& linker, const LinkRequest& request, std::span<const L
                        linker.limits.geometryTotalOutputComponents);
         source.code =
             ir::optimize(lower(linker, stage, outputs, [&](const Variable& each) { return uniforms.locate(each); }));
+        if (linker.reflection.prints && !linker.traces) removeMarkers(source.code);
         uniforms.resolve(stage.stage, source.code);
         if (stage.stage == Stage::Vertex) return assignAttributes(linker, stage, request.attributes, source.code);
         varyings.emplace(linker, i > 0 ? &stages[i - 1] : nullptr).connect(stage, source);
@@ -93,6 +94,7 @@ void compileStages(Linker& linker, const LinkRequest& request, std::span<const L
 LinkResult link(const LinkRequest& request, const Options& options) {
     const FloatModeScope floatMode;
     Linker linker(options.limits);
+    linker.traces = options.trace;
     LinkResult result = {Program()};
     attempt([&] {
         linker.require(!request.shaders.empty() || options.api == Api::Compatibility, {}, "the program has no shaders");
@@ -105,6 +107,7 @@ LinkResult link(const LinkRequest& request, const Options& options) {
         compileStages(linker, request, stages, uniforms, *result.program);
         uniforms.reflect();
         result.program->reflection = std::move(linker.reflection);
+        result.program->trace = std::move(linker.trace);
     });
     if (linker.failed()) result.program.reset();
     result.diagnostics = linker.take();

@@ -16,6 +16,8 @@ struct Linker : Diagnostics {
     const Limits& limits;
     Arena arena;
     Reflection reflection;
+    bool traces = false;
+    Trace trace;
 };
 
 struct LinkedStage {

@@ -11,6 +11,7 @@ namespace {
 using Kind = Expression::Kind;
 
 // An operand that costs no more than this is evaluated even if it may not be needed, which spares a branch.
+// Traced code does not, as it would report what the shader has guarded against.
 constexpr uint16_t kCheap = 16;
 
 bool isSum(const Expression& node) {
@@ -55,7 +56,9 @@ Place Lowering::place(Node node) {
     const Place base = place(node->operands[0]);
     if (node->kind == Kind::Field) return base.field(node->field);
     if (node->kind == Kind::Swizzle) return base.swizzle(std::span(node->channels).first(node->type->components));
-    return base.subscript(value(node->operands[1])[0].asInt());
+    const Component index = value(node->operands[1])[0];
+    if (linker_.traces) markIfOutOfRange(node, base.type(), index);
+    return base.subscript(index.asInt());
 }
 
 Components Lowering::value(Node node) {
@@ -72,6 +75,7 @@ Components Lowering::value(Node node) {
     case Kind::PostIncrement: return assign(node);
     case Kind::Conditional: return conditional(node);
     case Kind::Sequence: return std::move(operands(node).back().value);
+    case Kind::Print: print(node); return {};
     default: return evaluate(*node, operands(node));
     }
 }
@@ -131,7 +135,7 @@ Components Lowering::multiplyAdd(const Expression& sum, const Components& a, con
 
 Components Lowering::shortCircuit(const Expression& node, ir::Bool left) {
     const Node right = node.operands[1];
-    if (right->cost <= kCheap) return {applyToScalars(node.op, Scalar::Bool, left, value(right)[0])};
+    if (right->cost <= kCheap && !linker_.traces) return {applyToScalars(node.op, Scalar::Bool, left, value(right)[0])};
     const ir::Variable<ir::Bool> result(left);
     when(node.op == Operator::And ? left : !left, [&] { result.set(value(right)[0].asBool()); });
     return {result.get()};
@@ -140,7 +144,7 @@ Components Lowering::shortCircuit(const Expression& node, ir::Bool left) {
 Components Lowering::conditional(Node node) {
     const ir::Bool condition = value(node->operands[0])[0].asBool();
     const Node then = node->operands[1], otherwise = node->operands[2];
-    if (then->cost + otherwise->cost <= kCheap) {
+    if (then->cost + otherwise->cost <= kCheap && !linker_.traces) {
         const Components a = value(then), b = value(otherwise);
         return generate(a.size(), [&](size_t i) { return choose(condition, a[i], b[i]); });
     }
@@ -157,13 +161,18 @@ Components Lowering::assign(Node node) {
                                                    : combine(*node, *node->type, [&] { return old = read(target); });
     locate(node->location);
     write(target, result);
+    if (tracesValues()) markValue(TraceSite::Kind::Assignment, spell(node->operands[0]), *node->type, result);
     return node->kind == Kind::PostIncrement ? old : result;
 }
 
 Components Lowering::callBuiltin(Node node) {
     const BuiltinFunction& function = *node->builtin;
     if (function.name == "EmitVertex") writeOutputs();
-    if (!function.writesLastArgument()) return function.evaluate(operands(node));
+    if (!function.writesLastArgument()) {
+        const std::vector<Operand> arguments = operands(node);
+        if (linker_.traces) markIfUndefined(function.name, arguments);
+        return function.evaluate(arguments);
+    }
 
     const Operand input = {node->operands[0]->type, value(node->operands[0])};
     const Place output = place(node->operands[1]);
@@ -218,6 +227,8 @@ Components Lowering::call(Node node) {
     for (size_t i = 0; i < count; ++i) {
         if (function.parameters[i]->qualifiers.storage == StorageClass::In) continue;
         write(arguments[i], convertAll(read(parameters[i]), parameters[i].type(), arguments[i].type()));
+        if (tracesValues())
+            markValue(TraceSite::Kind::Assignment, spell(node->operands[i]), arguments[i].type(), read(arguments[i]));
     }
     return result;
 }

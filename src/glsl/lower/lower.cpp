@@ -35,6 +35,8 @@ ir::Function Lowering::run() {
     if (stage_.discards) discarded_.emplace();
     // An initializer may call a function that uses a later global, so first all have storage that needs no code.
     for (const Variable& global : stage_.globals) declareGlobal(global);
+    if (linker_.traces) noteOutputs();
+    if (tracesValues()) markInputs();
     for (const Variable& global : stage_.globals) {
         if (!global.initializer || global.initializer->isConstant()) continue;
         const Components initial = value(global.initializer);
@@ -101,8 +103,14 @@ Place Lowering::bind(const Variable& variable, const Place& initial) {
 }
 
 Place Lowering::declare(const Variable& variable) {
-    if (variable.initializer) return bind(variable, place(variable.initializer));
-    return allocate(*withImpliedLengths(linker_.arena, variable.type), variable.usage.dynamicallyIndexed);
+    if (!variable.initializer)
+        return allocate(*withImpliedLengths(linker_.arena, variable.type), variable.usage.dynamicallyIndexed);
+    const Place declared = bind(variable, place(variable.initializer));
+    if (tracesValues()) {
+        locate(variable.location);
+        markValue(TraceSite::Kind::Assignment, std::string(variable.name), declared.type(), read(declared));
+    }
+    return declared;
 }
 
 void Lowering::writeOutputs() {
@@ -120,6 +128,7 @@ void Lowering::spend(size_t operations) {
 void Lowering::locate(Location at) {
     constexpr uint32_t kLastLine = (1 << 20) - 1, kLastColumn = (1 << 12) - 1;
     location_ = at;
+    if (linker_.traces) return builder_.setPosition({std::min(tracePlace(at), kLastLine), 0});
     builder_.setPosition({std::min(at.line, kLastLine), std::min<uint32_t>(at.column, kLastColumn)});
 }
 

@@ -13,6 +13,9 @@
 
 namespace tessera::glsl {
 
+// A variable with its subscripts and selections, as the source has it.
+std::string spell(Node node);
+
 class Lowering {
 public:
     Lowering(Linker& linker, const LinkedStage& stage, std::span<const ComponentBinding> outputs,
@@ -70,6 +73,17 @@ private:
     void lowerLoop(const Statement& loop);
     void lowerReturn(const Statement& statement);
 
+    // ---- Markers (markers.cpp)
+    bool tracesValues() const { return linker_.traces && stage_.stage == Stage::Fragment; }
+    uint32_t tracePlace(Location at);
+    void mark(TraceSite site, std::span<const Component> words);
+    void markValue(TraceSite::Kind kind, std::string name, const Type& type, const Components& value);
+    void markInputs();
+    void markIfUndefined(std::string_view function, std::span<const Operand> arguments);
+    void markIfOutOfRange(Node subscript, const Type& base, Component index);
+    void noteOutputs();
+    void print(Node node);
+
     Linker& linker_;
     const LinkedStage& stage_;
     std::span<const ComponentBinding> outputs_;
@@ -83,6 +97,7 @@ private:
     std::vector<std::pair<uint8_t, const Type*>> samplers_;  // those that the code has reached so far
     std::optional<ir::Variable<ir::Bool>> discarded_;
     Frame frame_;
+    std::unordered_map<uint64_t, uint32_t> tracePlaces_;
 
     Location location_;
     unsigned depth_ = 0;

@@ -70,6 +70,10 @@ void Lowering::lowerStatement(const Statement& statement) {
 
 void Lowering::lowerReturn(const Statement& statement) {
     Components result = statement.expression ? value(statement.expression) : Components();
+    if (tracesValues() && !result.empty()) {
+        locate(statement.location);
+        markValue(TraceSite::Kind::Assignment, "returned", *statement.expression->type, result);
+    }
     if (frame_.returned) {
         *frame_.returned = std::move(result);
         return;

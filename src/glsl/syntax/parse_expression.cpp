@@ -84,7 +84,19 @@ Node Parser::parsePrimary() {
         return makeConstructor(unit_, token.location, type, parseArguments());
     }
     const Identifier identifier = expectName("an expression");
+    if (identifier.text() == "debugPrintfEXT" && !identifier.name->overloads) return parsePrint(identifier.location);
     return peek().is("(") ? makeCall(unit_, identifier, parseArguments()) : makeReference(unit_, identifier);
+}
+
+// It needs no #extension, since only a debugger's user writes a string.
+Node Parser::parsePrint(Location at) {
+    expect("(");
+    if (peek().kind != TokenKind::String) failExpected("a format in double quotes");
+    const std::string_view quoted = advance().name->text;
+    std::vector<Node> arguments;
+    while (accept(",")) arguments.push_back(parseAssignment());
+    expect(")");
+    return makePrint(unit_, at, quoted.substr(1, quoted.size() - 2), arguments);
 }
 
 std::vector<Node> Parser::parseArguments() {

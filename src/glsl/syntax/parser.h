@@ -47,6 +47,7 @@ private:
     Node parseUnary();
     Node parsePostfix(Node operand);
     Node parsePrimary();
+    Node parsePrint(Location at);
     std::vector<Node> parseArguments();
     Node parseInitializer(const Type* type);
 

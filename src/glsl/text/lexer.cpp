@@ -154,6 +154,16 @@ size_t Lexer::numberLength() const {
     return length;
 }
 
+// 0 unless a string begins here and ends on this line.
+size_t Lexer::stringLength() const {
+    if (at(0) != '"') return 0;
+    for (size_t length = 1; position_ + length < text_.size() && !isNewline(at(length)); ++length) {
+        if (at(length) == '"') return length + 1;
+        if (at(length) == '\\' && isOneOf(at(length + 1), "\"\\")) ++length;
+    }
+    return 0;
+}
+
 size_t Lexer::punctuatorLength() const {
     const char first = at(0);
     if (isOneOf(first, "(),;.{}[]?:~")) return 1;
@@ -179,6 +189,13 @@ Token Lexer::next() {
         const size_t length = isNumber ? numberLength() : wordLength();
         diagnostics_.enforce(kNameBound, length, token.location);
         token.kind = isNumber ? TokenKind::Number : TokenKind::Identifier;
+        token.name = names_.intern(rest.substr(0, length));
+        position_ += length;
+        return token;
+    }
+    if (const size_t length = stringLength()) {
+        diagnostics_.enforce(kNameBound, length, token.location);
+        token.kind = TokenKind::String;
         token.name = names_.intern(rest.substr(0, length));
         position_ += length;
         return token;

@@ -31,6 +31,7 @@ private:
     void passNewline();
     size_t wordLength() const;
     size_t numberLength() const;
+    size_t stringLength() const;
     size_t punctuatorLength() const;
     // The text ends in a null character, which no rule reads past.
     char at(size_t ahead) const { return text_[position_ + ahead]; }

@@ -55,7 +55,7 @@ struct Punctuator {
     std::string spelling() const;
 };
 
-enum class TokenKind : uint8_t { End, Newline, Identifier, Number, Punctuator, Stray, EndOfMacro };
+enum class TokenKind : uint8_t { End, Newline, Identifier, Number, String, Punctuator, Stray, EndOfMacro };
 
 struct Token {
     TokenKind kind = TokenKind::End;
@@ -63,7 +63,7 @@ struct Token {
     bool unexpandable = false;  // it named a macro inside that macro's own expansion
     Punctuator punctuator;      // or the stray character
     Location location;
-    Name* name = nullptr;  // of an identifier or number
+    Name* name = nullptr;  // of an identifier, a number, or a string with its quotes
 
     bool is(Punctuator other) const { return punctuator == other; }
     bool isIdentifier() const { return kind == TokenKind::Identifier; }
