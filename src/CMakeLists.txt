@@ -9,5 +9,7 @@ add_subdirectory(cuda)
 tessera_layer(glsl pipeline)
 tessera_layer(arbprog pipeline)
 add_subdirectory(gl)
+tessera_layer(inspect glsl)  # and gl, whose objects the core has
+add_dependencies(tessera_inspect tessera_gl_generated)
 add_subdirectory(winsys)
 add_subdirectory(fronts)

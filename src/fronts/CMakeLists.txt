@@ -26,7 +26,7 @@ endfunction()
 # Never unloaded, since worker threads and the handlers for fork and thread exit run its code.
 add_library(tessera_core SHARED $<TARGET_OBJECTS:tessera_winsys>)
 tessera_place(tessera_core ${main} tessera NAMELINK_SKIP)
-target_link_libraries(tessera_core PRIVATE tessera_gl tessera_cpu tessera_cuda Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(tessera_core PRIVATE tessera_gl tessera_inspect tessera_cpu tessera_cuda Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(tessera_core PRIVATE LINKER:-z,nodelete)
 tessera_exports(tessera_core core.map)
 set_target_properties(tessera_core PROPERTIES SOVERSION 0 INSTALL_RPATH "")

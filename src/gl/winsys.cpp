@@ -6,6 +6,7 @@
 
 #include "gl/dispatch/enter.h"
 #include "gl/hooks.h"
+#include "gl/observer.h"
 #include "gl/state/render_state.h"
 #include "support/settings.h"
 #include "support/text.h"
@@ -132,6 +133,13 @@ void flush(Context& context) {
     runGuarded(context, [&] { Flush(context); });
 }
 
+void flushForSwap(Context& context) {
+    runGuarded(context, [&] {
+        if (Observer* watcher = observer()) watcher->delivered(context, true);
+        Flush(context);
+    });
+}
+
 void finish(Context& context) {
     runGuarded(context, [&] { context.queue->finish(); });
 }
@@ -141,6 +149,7 @@ void Flush(Context& context) {
     const std::shared_ptr<Drawable> drawable = context.drawDrawable;
     if (drawable && std::exchange(drawable->frontChanged, false)) {
         context.markDirty(dirty::kFramebuffer);
+        if (Observer* watcher = observer()) watcher->delivered(context, false);
         drawable->presentFront(context);
     }
     context.queue->finish();

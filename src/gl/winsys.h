@@ -87,7 +87,8 @@ Context* currentContext();
 void drawableChanged(Context& context);           // one of its drawables has new images
 pipeline::Queue& flushedQueue(Context& context);  // with all batched vertices submitted
 pipeline::Blitter& blitterOf(Context& context);
-void flush(Context& context);   // glFlush
+void flush(Context& context);  // glFlush
+void flushForSwap(Context& context);
 void finish(Context& context);  // completes all its work without presenting: a fence made after it is signalled
 
 // For EGL_KHR_gl_texture_2D_image. `image` is null if that is not a level of a complete two-dimensional texture.

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "inspect/inspect.h"
 #include "winsys/error.h"
 #include "winsys/handles.h"
 
@@ -76,6 +77,7 @@ bool isStillOurs(const std::shared_ptr<Context>& context) {
 Context::Context(const gl::ContextRequest& request, const RefusalCodes& codes, pipeline::Device& device)
     : device_(device) {
     gl::ContextResult result = gl::createContext(device, request);
+    inspect::install();
     switch (result.refusal) {
     case gl::Refusal::None: break;
     case gl::Refusal::NoSuchVersion: throw Error{codes.noSuchVersion, result.reason};

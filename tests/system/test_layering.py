@@ -18,7 +18,8 @@ FOUNDATIONS: dict[str, list[str]] = {
     "glsl": ["pipeline"],
     "arbprog": ["pipeline"],
     "gl": ["glsl", "arbprog"],
-    "winsys": ["gl", "cuda"],
+    "inspect": ["gl"],
+    "winsys": ["inspect", "cuda"],
     "fronts": ["winsys"],
 }
 # These reach the driver as any program does.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "gl/debug/debug_state.h"
+#include "gl/observer.h"
 #include "gl/state/tables.h"
 #include "support/settings.h"
 #include "support/text.h"
@@ -89,6 +90,7 @@ void recordCurrentException(Context& context, const char* command) noexcept {
         if (isFirst) context.error = error.code;
         const std::string message = text("{} in {}: {}", Enum{error.code}, command, error.message);
         if (debugging(DebugFlag::Errors)) logLine(message);
+        if (Observer* watcher = observer()) watcher->failed(message);
         sendDebugMessage(context, {GL_DEBUG_SOURCE_API, GL_DEBUG_TYPE_ERROR, GL_DEBUG_SEVERITY_HIGH, error.code},
                          message);
     } catch (...) {
@@ -156,6 +158,8 @@ void PushDebugGroup(Context& context, GLenum source, GLuint id, GLsizei length, 
     require(groups.size() < kMaxDebugGroups, GL_STACK_OVERFLOW, "{} debug groups are open already", groups.size());
     groups.push_back({opening, groups.back().rules});
     sendDebugMessage(context, opening.kind, opening.text);
+    if (opening.text.starts_with(kObserverGroup)) wakeObserver();
+    if (Observer* watcher = observer()) watcher->enteredGroup(context, opening.text);
 }
 
 void PopDebugGroup(Context& context) {
@@ -164,6 +168,7 @@ void PopDebugGroup(Context& context) {
     DebugMessage closing = std::move(groups.back().opening);
     closing.kind.type = GL_DEBUG_TYPE_POP_GROUP;
     groups.pop_back();
+    if (Observer* watcher = observer()) watcher->leftGroup(context, closing.text);
     sendDebugMessage(context, closing.kind, closing.text);
 }
 

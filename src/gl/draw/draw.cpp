@@ -10,6 +10,7 @@
 #include "gl/draw/capture.h"
 #include "gl/draw/update.h"
 #include "gl/hooks.h"
+#include "gl/observer.h"
 #include "gl/query/query.h"
 #include "gl/vertex/arrays.h"
 
@@ -44,8 +45,18 @@ void updateDrawState(Context& context) {
 void submit(Context& context, const DrawCall& call) {
     if (context.renderMode != GL_RENDER) [[unlikely]]
         return drawForRenderMode(context, call);
-    context.queue->draw(context.drawState, context.changes, call);
+    if (Observer* watcher = observer()) [[unlikely]] {
+        watcher->draw(context, context.drawState, call);
+    } else {
+        context.queue->draw(context.drawState, context.changes, call);
+    }
     context.changes = {0, 0};
+}
+
+// For a draw that is valid, and still goes no further. Always false.
+[[gnu::cold]] bool drop(const char* message) {
+    if (Observer* watcher = observer()) watcher->failed(message);
+    return false;
 }
 
 // For a draw from the bound vertex array.
@@ -55,8 +66,10 @@ bool prepareArrayDraw(Context& context, GLenum mode) {
         updateAttributes(context);
         context.dirty &= ~dirty::kAttributes;
     }
+    if (!draws) return context.query->conditionPasses && drop("a draw wrote nothing: no program is in use");
     // Without a shader, it is the position that makes a vertex.
-    return draws && (context.vertexOrigin != Context::Origin::Fixed || (enabledSlots(*context.vertex->array) & 1) != 0);
+    return context.vertexOrigin != Context::Origin::Fixed || (enabledSlots(*context.vertex->array) & 1) != 0 ||
+           drop("a draw wrote nothing: no program is in use, and GL_VERTEX_ARRAY is not enabled");
 }
 
 uint32_t checkedCount(GLsizei count, const char* role) {
@@ -123,7 +136,10 @@ void drawIndices(Context& context, DrawCall& call, const void* indices) {
     if (const Buffer* elements = context.vertex->array->elements.get()) {
         call.indices = elements->storage.get();
         call.indexOffset = reinterpret_cast<uintptr_t>(indices);
-        if (call.indexOffset >= elements->size()) return;
+        if (call.indexOffset >= elements->size()) {
+            drop("a draw wrote nothing: its indices begin beyond the end of the element buffer");
+            return;
+        }
         if (copiesVertices) {
             const size_t count = std::min<size_t>(call.count, (elements->size() - call.indexOffset) / call.indexBytes);
             const std::byte* stored =

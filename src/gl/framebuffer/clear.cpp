@@ -5,6 +5,7 @@
 #include "gl/draw/draw.h"
 #include "gl/framebuffer/framebuffer.h"
 #include "gl/hooks.h"
+#include "gl/observer.h"
 #include "gl/state/render_state.h"
 
 namespace tessera::gl {
@@ -61,6 +62,7 @@ bool clear(Context& context, const Framebuffer& framebuffer, const ClearRequest&
     const pipeline::Clear described = describe(context, framebuffer, request);
     context.queue->clear(targets, described);
     if (framebuffer.isLayered()) clearExtraLayers(context, targets, described);
+    if (Observer* watcher = observer()) watcher->filled(context, "clear", framebuffer, targets);
     return true;
 }
 

@@ -2,6 +2,7 @@
 #include "gl/framebuffer/read_source.h"
 
 #include "gl/framebuffer/blit.h"
+#include "gl/observer.h"
 #include "gl/pixel/es_formats.h"
 #include "gl/pixel/image_transfer.h"
 #include "gl/state/render_state.h"
@@ -64,6 +65,7 @@ void readPixels(Context& context, Offset from, const PixelRequest& request) {
     require(suits, GL_INVALID_OPERATION, "{} pixels of type {} cannot be read as {} and {}",
             Enum{baseFormat(source.format())}, Enum{componentType(source.format())}, Enum{request.client.format},
             Enum{request.client.type});
+    if (Observer* watcher = observer()) watcher->delivered(context, false);
     source.read(from, destination, readConversion(context, source.format(), destination.layout));
 }
 

@@ -7,6 +7,7 @@
 
 #include "gl/fixed/generated_stage.h"
 #include "gl/legacy/legacy_state.h"
+#include "gl/observer.h"
 
 namespace tessera::gl {
 namespace {
@@ -152,7 +153,9 @@ void drawRectangle(Context& context, pipeline::DrawState state, const RectangleD
         .multisample = state.raster.multisample};
     state.capture = {};
     state.queries.primitivesGenerated = state.queries.primitivesCaptured = nullptr;
-    context.queue->draw(state, {}, {.topology = pipeline::Topology::TriangleStrip, .count = 4});
+    const pipeline::DrawCall call = {.topology = pipeline::Topology::TriangleStrip, .count = 4};
+    if (Observer* watcher = observer()) return watcher->draw(context, state, call);
+    context.queue->draw(state, {}, call);
 }
 
 }  // namespace tessera::gl

@@ -3,6 +3,7 @@
 
 #include "gl/debug/debug.h"
 #include "gl/draw/capture.h"
+#include "gl/observer.h"
 #include "gl/program/executable.h"
 #include "gl/program/program_state.h"
 #include "support/settings.h"
@@ -17,17 +18,6 @@ uint16_t languageVersion(const Context& context) {
     return static_cast<uint16_t>(context.version >= 30 ? 130 + 10 * (context.version - 30) : 120);
 }
 
-const glsl::Options& compilerOptions(Context& context) {
-    std::optional<glsl::Options>& options = context.program->compilerOptions;
-    if (!options) {
-        const glsl::Api desktopApi = context.isCore() ? glsl::Api::Core : glsl::Api::Compatibility;
-        options = {context.isEs() ? glsl::Api::Es : desktopApi, languageVersion(context),
-                   glsl::findExtensions([&](std::string_view name) { return context.advertises(name); })};
-        options->lint = debugging(DebugFlag::Lint);
-    }
-    return *options;
-}
-
 void report(Context& context, std::span<const glsl::Diagnostic> diagnostics, std::string& log) {
     for (const glsl::Diagnostic& diagnostic : diagnostics) {
         const std::string line = glsl::infoLog({&diagnostic, 1});
@@ -38,6 +28,7 @@ void report(Context& context, std::span<const glsl::Diagnostic> diagnostics, std
         const GLenum severity = isError ? GL_DEBUG_SEVERITY_HIGH : GL_DEBUG_SEVERITY_LOW;
         sendDebugMessage(context, {GL_DEBUG_SOURCE_SHADER_COMPILER, type, severity}, message);
         if (debugging(DebugFlag::Shaders)) logLine(message);
+        if (Observer* watcher = observer(); watcher && isError) watcher->failed(text("GLSL {}", message));
     }
 }
 
@@ -49,6 +40,17 @@ void printSource(const ShaderText& source) {
 }
 
 }  // namespace
+
+const glsl::Options& compilerOptions(Context& context) {
+    std::optional<glsl::Options>& options = context.program->compilerOptions;
+    if (!options) {
+        const glsl::Api desktopApi = context.isCore() ? glsl::Api::Core : glsl::Api::Compatibility;
+        options = {context.isEs() ? glsl::Api::Es : desktopApi, languageVersion(context),
+                   glsl::findExtensions([&](std::string_view name) { return context.advertises(name); })};
+        options->lint = debugging(DebugFlag::Lint);
+    }
+    return *options;
+}
 
 std::shared_ptr<const glsl::Shader> compileText(Context& context, const ShaderText& source, std::string& log) {
     if (debugging(DebugFlag::Shaders)) printSource(source);
@@ -73,6 +75,7 @@ void linkProgram(Context& context, Program& program, LinkInputs inputs, Compiled
         compilerOptions(context));
     if (result.program) {
         program.executable = std::make_shared<Executable>(std::move(*result.program), std::move(inputs));
+        if (program.executable->reflection.prints) wakeObserver();
         program.linked = true;
         program.retrievable = program.retrievableAfterLink;
         if (context.program->current.get() == &program) context.markDirty(dirty::kProgram);

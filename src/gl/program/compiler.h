@@ -7,6 +7,8 @@ namespace tessera::gl {
 
 using CompiledShaders = std::vector<std::shared_ptr<const glsl::Shader>>;
 
+const glsl::Options& compilerOptions(Context& context);
+
 // Null after an error. Appends to `log`.
 std::shared_ptr<const glsl::Shader> compileText(Context& context, const ShaderText& source, std::string& log);
 

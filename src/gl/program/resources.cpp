@@ -2,6 +2,7 @@
 #include "gl/program/resources.h"
 
 #include "gl/draw/capture.h"
+#include "gl/observer.h"
 #include "gl/program/executable.h"
 #include "gl/program/program_state.h"
 
@@ -177,7 +178,10 @@ GLint GetFragDataIndex(Context& context, GLuint program, const GLchar* name) {
 // ---- Uniforms
 
 GLint GetUniformLocation(Context& context, GLuint program, const GLchar* name) {
-    return getLinked(context, program).uniformLocation(nameArgument(name));
+    const GLint location = getLinked(context, program).uniformLocation(nameArgument(name));
+    if (Observer* watcher = observer(); watcher && location < 0)
+        watcher->missedUniform(context, getProgram(context, program), nameArgument(name));
+    return location;
 }
 
 void GetActiveUniform(Context& context, GLuint program, GLuint index, GLsizei bufSize, GLsizei* length, GLint* size,

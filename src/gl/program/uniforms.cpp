@@ -2,6 +2,7 @@
 #include <bit>
 #include <cstring>
 
+#include "gl/observer.h"
 #include "gl/program/executable.h"
 #include "gl/program/program_state.h"
 
@@ -103,6 +104,8 @@ void Uniform(Context& context, GLint location, const UniformData& data) {
     if (data.count > 1 && !target.isArray) failUniform(*executable, target, "is not an array");
     if (data.count == 0) return;
     require(data.values != nullptr, GL_INVALID_VALUE, "the values are null");
+    if (Observer* watcher = observer()) [[unlikely]]
+        watcher->setUniform(context, target.uniform);
 
     const uint32_t elements = std::min(static_cast<uint32_t>(data.count), target.elements);
     if (target.type.isSampler()) {

@@ -1,4 +1,5 @@
 // Texels between the client and textures: glTexImage, glTexSubImage and glGetTexImage.
+#include "gl/observer.h"
 #include "gl/pixel/es_formats.h"
 #include "gl/pixel/image_transfer.h"
 #include "gl/texture/borders.h"
@@ -72,6 +73,7 @@ void getImage(Context& context, const TextureLevel& level, ClientFormat client, 
     const unsigned dimensions = level.allFaces ? 3 : dimensionsOf(level.texture.kind);
     const PixelView whole =
         packDestination(context, {client, grown(level.size(), level.border()), pixels, dimensions, capacity});
+    if (Observer* watcher = observer()) watcher->delivered(context, false);
     if (image.frame) readImage(*context.queue, *image.frame, image.locate({}), image.arrange(whole));
     readImage(*context.queue, *image.storage, image.locate({}),
               image.arrange(whole.part(level.border(), level.size())));

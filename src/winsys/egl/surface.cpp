@@ -247,7 +247,7 @@ EGLBoolean ReleaseTexImage(EGLDisplay handle, EGLSurface surface, EGLint buffer)
 EGLBoolean SwapBuffers(EGLDisplay handle, EGLSurface surfaceHandle) {
     const auto surface = Display::findInitialized(handle).surface(surfaceHandle);
     require(surface == winsys::currentBinding().draw, EGL_BAD_SURFACE, "this thread does not draw to the surface");
-    winsys::flushCurrent();
+    gl::flushForSwap(*gl::currentContext());
     if (surface->type == EGL_WINDOW_BIT) surface->swap();
     return EGL_TRUE;
 }

@@ -169,7 +169,7 @@ void GetSelectedEvent(Display* display, GLXDrawable id, unsigned long* mask) {
 
 void SwapBuffers(Display* display, GLXDrawable id) {
     const auto drawable = Drawable::from(display, id);
-    if (winsys::currentContext<Context>()) winsys::flushCurrent();
+    if (winsys::currentContext<Context>()) gl::flushForSwap(*gl::currentContext());
     std::unique_lock lock(drawable->surfaceMutex);
     const std::shared_ptr<winsys::Surface> surface = drawable->surface;
     lock.unlock();

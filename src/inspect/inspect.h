@@ -1,0 +1,9 @@
+// The debugger inside the driver: --check, --pixel, --report and debugPrintfEXT. docs/debugging.md explains its design.
+#pragma once
+
+namespace tessera::inspect {
+
+// Makes it the GL layer's observer, which is awake from the start only if the environment asks for something.
+void install();
+
+}  // namespace tessera::inspect

@@ -1,0 +1,235 @@
+// The observer: counts frames and draws, and hands each event to the parts that were asked for.
+#include <unistd.h>
+
+#include <cerrno>
+#include <chrono>
+#include <cstdio>
+#include <cstring>
+
+#include "gl/debug/debug.h"
+#include "gl/observer.h"
+#include "gl/program/program_state.h"
+#include "inspect/check.h"
+#include "inspect/events.h"
+#include "inspect/inspect.h"
+#include "inspect/report.h"
+#include "inspect/story.h"
+#include "inspect/wording.h"
+#include "support/float_mode.h"
+
+namespace tessera::inspect {
+namespace {
+
+// A debug group with this and "X,Y" for a name gets the story of the draws inside it, as debug messages.
+constexpr std::string_view kStoryGroup = "tessera pixel ";
+static_assert(kStoryGroup.starts_with(gl::kObserverGroup));
+
+void writeFile(const std::string& path, const std::string& contents) {
+    std::FILE* file = std::fopen(path.c_str(), "we");
+    const bool written = file && std::fwrite(contents.data(), 1, contents.size(), file) == contents.size();
+    const bool closed = file && std::fclose(file) == 0;
+    say(written && closed ? text("wrote {}", path) : text("cannot write {}: {}", path, std::strerror(errno)));
+}
+
+class Inspector final : public gl::Observer {
+public:
+    Inspector() : options_(readOptions()), findings_(options_.findingsFile) {
+        beginFrame();
+        gl::installedObserver = this;
+        if (options_.check || options_.pixel || !options_.report.empty()) gl::wakeObserver();
+    }
+
+    void draw(gl::Context& context, const pipeline::DrawState& state, const pipeline::DrawCall& call) override {
+        const std::lock_guard lock(mutex_);
+        Lab lab = labOf(context);
+        const bool isOfPixels = &state != &context.drawState;
+        const gl::Program* program = isOfPixels ? nullptr : context.program->current.get();
+        const Draw draw = {context,   state,  call,    lab, program ? &notesOf(*program) : nullptr,
+                           untraced_, frame_, draws_++};
+        const bool checks = options_.check && !isOfPixels;
+        const bool prints = program && program->executable->reflection.prints && !options_.pixel;
+        if (!checks && !prints && !story_ && !askedStory_ && !report_) return context.queue->draw(state, {}, call);
+
+        const bool prepared = attempt([&] {
+            if (checks) checkBindings(draw, findings_);
+            if (checks) checkShaders(draw, findings_);
+            if (prints) logPrints(draw, options_.mostPrints);
+            forEachStory([&](Story& story) { story.beforeDraw(draw); });
+            if (report_) report_->beforeDraw(draw);
+        });
+        lab.queue.finish();
+        const auto start = std::chrono::steady_clock::now();
+        const uint64_t passed = lab.countSamples(state, call);
+        lab.queue.finish();
+        const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
+        if (!prepared || context.isLost) return;
+        attempt([&] {
+            if (checks) checkEffect(draw, passed, findings_);
+            forEachStory([&](Story& story) { story.afterDraw(draw); });
+            if (report_) report_->afterDraw(draw, passed, elapsed.count());
+        });
+    }
+
+    void filled(gl::Context& context, std::string_view how, const gl::Framebuffer& framebuffer,
+                const pipeline::Framebuffer& targets) override {
+        const std::lock_guard lock(mutex_);
+        Lab lab = labOf(context);
+        hasFills_ = true;
+        attempt([&] {
+            forEachStory([&](Story& story) { story.afterFill(lab, how, framebuffer, targets); });
+            if (report_) report_->afterFill(lab, how, framebuffer, targets);
+        });
+        if (report_) lab.queue.finish();
+    }
+
+    // A program that has never swapped renders off screen, and its frames end when it fetches them.
+    void delivered(gl::Context& context, bool bySwap) override {
+        const std::lock_guard lock(mutex_);
+        swaps_ |= bySwap;
+        if (bySwap ? draws_ == 0 && !hasFills_ : swaps_ || draws_ == 0) return;
+        Lab lab = labOf(context);
+        endFrame(lab);
+    }
+
+    void failed(std::string_view message) override {
+        const std::lock_guard lock(mutex_);
+        if (options_.check) findings_.addError(message, betweenDraws());
+    }
+
+    void missedUniform(gl::Context& context, const gl::Program& program, std::string_view name) override {
+        const std::lock_guard lock(mutex_);
+        if (!options_.check) return;
+        ProgramNotes& notes = notesOf(program);
+        if (findings_.isNew(text("{} location {}", notes.serial, gl::splitSubscript(name).base)))
+            explainMissingUniform(notes.traced(context, program), *program.executable, name, betweenDraws(), findings_);
+    }
+
+    void setUniform(gl::Context& context, unsigned index) override {
+        const std::lock_guard lock(mutex_);
+        if (options_.check) notesOf(*context.program->current).setUniforms.insert(index);
+    }
+
+    void enteredGroup(gl::Context&, std::string_view name) override {
+        const std::lock_guard lock(mutex_);
+        if (!name.starts_with(kStoryGroup)) return;
+        if (const std::optional<Pixel> pixel = parsePixel(name.substr(kStoryGroup.size()))) askedStory_.emplace(*pixel);
+    }
+
+    void leftGroup(gl::Context& context, std::string_view name) override {
+        std::unique_lock lock(mutex_);
+        if (!name.starts_with(kStoryGroup) || !askedStory_) return;
+        const std::string story = askedStory_->tell("");
+        askedStory_.reset();
+        lock.unlock();
+        for (size_t start = 0, end = 0; start < story.size(); start = end + 1) {
+            end = std::min(story.find('\n', start), story.size());
+            sendDebugMessage(context, {GL_DEBUG_SOURCE_THIRD_PARTY},
+                             std::string_view(story).substr(start, end - start));
+        }
+    }
+
+    // At exit. What has been drawn since the last frame ended is one too.
+    void finish() {
+        if (getpid() != process_) return;
+        const std::lock_guard lock(mutex_);
+        const FloatModeScope floatMode;
+        if (draws_ != 0 || (hasFills_ && frame_ == 0)) {
+            const std::unique_ptr<pipeline::Queue> queue = device_->createQueue();
+            Lab lab(*device_, *queue, supplies_);
+            endFrame(lab);
+        }
+        if (frame_ <= options_.frame && (options_.pixel || !options_.report.empty()))
+            say(text("there is no frame {}: the program drew {}, counted from 0", options_.frame,
+                     counted(frame_, "frame")));
+        if (options_.check) say(text("{} in {}", counted(findings_.all().size(), "finding"), counted(frame_, "frame")));
+    }
+
+private:
+    Lab labOf(gl::Context& context) {
+        device_ = &context.device;
+        return {context.device, *context.queue, supplies_};
+    }
+
+    ProgramNotes& notesOf(const gl::Program& program) {
+        const gl::Executable* key = program.executable.get();
+        if (const auto found = programs_.find(key); found != programs_.end() && !found->second.executable.expired())
+            return found->second;
+        std::erase_if(programs_, [](const auto& entry) { return entry.second.executable.expired(); });
+        ProgramNotes& notes = programs_[key];
+        notes.executable = program.executable;
+        notes.serial = ++programCount_;
+        return notes;
+    }
+
+    std::string betweenDraws() const { return text("frame {}, before draw {}", frame_, draws_); }
+
+    void forEachStory(FunctionRef<void(Story&)> visit) {
+        if (story_) visit(*story_);
+        if (askedStory_) visit(*askedStory_);
+    }
+
+    // The application goes on even if its draws are too large to be looked into.
+    bool attempt(FunctionRef<void()> work) {
+        try {
+            work();
+            return true;
+        } catch (const std::bad_alloc&) {
+            if (!std::exchange(ranOutOfMemory_, true)) logLine("there is not enough memory to inspect every draw");
+            return false;
+        }
+    }
+
+    void beginFrame() {
+        if (frame_ != options_.frame) return;
+        if (options_.pixel) story_.emplace(*options_.pixel);
+        if (!options_.report.empty()) report_.emplace();
+    }
+
+    void endFrame(Lab& lab) {
+        attempt([&] {
+            findings_.endFrame();
+            const std::string story = story_ ? story_->tell(text(" of frame {}", frame_)) : "";
+            if (story_) say(story);
+            if (!report_) return;
+            FrameReport frame = report_->finish(lab);
+            frame.title = text("Frame {} of {}", frame_, program_invocation_short_name);
+            frame.renderer = text("Tessera ({})", lab.device.description());
+            frame.story = story;
+            frame.findings = findings_.all();
+            writeFile(options_.report, pageOf(frame));
+        });
+        story_.reset();
+        report_.reset();
+        ++frame_;
+        draws_ = 0;
+        hasFills_ = false;
+        beginFrame();
+    }
+
+    const Options options_;
+    const pid_t process_ = getpid();
+    std::recursive_mutex mutex_;  // a lost context's message may run the application's callback in the midst of a draw
+
+    uint64_t frame_ = 0, draws_ = 0;
+    bool hasFills_ = false, swaps_ = false, ranOutOfMemory_ = false;
+
+    pipeline::Device* device_ = nullptr;
+    Supplies supplies_;
+    std::map<const gl::Executable*, ProgramNotes> programs_;
+    uint64_t programCount_ = 0;
+    UntracedStages untraced_;
+
+    Findings findings_;
+    std::optional<Story> story_, askedStory_;
+    std::optional<Report> report_;
+};
+
+}  // namespace
+
+void install() {
+    // Never destroyed: programs call GL from their own exit handlers.
+    static Inspector& inspector = *new Inspector;
+    [[maybe_unused]] static const int registered = gl::observer() ? std::atexit([] { inspector.finish(); }) : 0;
+}
+
+}  // namespace tessera::inspect

@@ -1,0 +1,227 @@
+// The experiments, and the few shaders of their own.
+#include "inspect/lab.h"
+
+#include <algorithm>
+#include <new>
+
+#include "ir/optimize.h"
+#include "ir/shader_ops.h"
+
+namespace tessera::inspect {
+namespace {
+
+using namespace pipeline;
+using ir::Float;
+using ir::Int;
+
+constexpr size_t kMostScratchImages = 8, kMostCapturedBytes = 256 << 20;
+
+struct GatherConstants {
+    std::array<float, 2> corner;
+    float step;
+    uint32_t layer, sampleMask;
+};
+
+Shader* shaderOf(std::shared_ptr<Shader>& kept, Stage stage, FunctionRef<void()> body) {
+    if (!kept) {
+        ir::Builder builder("inspect");
+        body();
+        kept = std::make_shared<Shader>(ShaderSource{.stage = stage, .code = optimize(builder.finish())});
+    }
+    return kept.get();
+}
+
+Int system(SystemValue value) {
+    return ir::as<Int>(ir::Builder::current().emit({ir::Op::System, ir::Type::Word, static_cast<uint32_t>(value)}));
+}
+
+void coverAll() {
+    const Int vertex = system(SystemValue::VertexId);
+    const ir::Float4 position = {select(vertex == 1, Float(3.f), Float(-1.f)),
+                                 select(vertex == 2, Float(3.f), Float(-1.f)), 0.f, 1.f};
+    for (unsigned i = 0; i < 4; ++i) ir::output(varying::kPosition + i, position[i]);
+}
+
+ir::Word4 fetch(std::array<float, 2> shift, Int sample) {
+    const auto constant = [](size_t offset) { return ir::uniform(0, static_cast<uint32_t>(offset)); };
+    ir::TextureRequest request = {.op = ir::TextureOp::Fetch,
+                                  .lod = floatFromBits(sample & constant(offsetof(GatherConstants, sampleMask)))};
+    for (size_t axis = 0; axis < 2; ++axis) {
+        const Float cell = floatFromBits(system(axis == 0 ? SystemValue::FragCoordX : SystemValue::FragCoordY));
+        request.coordinates[axis] =
+            floatFromBits(truncToInt(fma(cell + shift[axis], floatFromBits(constant(offsetof(GatherConstants, step))),
+                                         floatFromBits(constant(offsetof(GatherConstants, corner) + 4 * axis)))));
+    }
+    request.coordinates[2] = floatFromBits(constant(offsetof(GatherConstants, layer)));
+    return ir::texture(request);
+}
+
+void fetchOne() {
+    const ir::Word4 texel = fetch({0, 0}, truncToInt(floatFromBits(system(SystemValue::FragCoordX))));
+    for (unsigned i = 0; i < 4; ++i) ir::output(i, texel[i]);
+}
+
+void fetchMean() {
+    ir::Float4 mean = {0.f, 0.f, 0.f, 0.f};
+    for (uint32_t tap = 0; tap < kMultisampleCount; ++tap) {
+        const ir::Word4 texel = fetch({tap % 2 != 0 ? 0.25f : -0.25f, tap >= 2 ? 0.25f : -0.25f}, tap);
+        for (unsigned i = 0; i < 4; ++i) mean[i] = fma(floatFromBits(texel[i]), 0.25f, mean[i]);
+    }
+    for (unsigned i = 0; i < 4; ++i) ir::output(i, mean[i]);
+}
+
+Framebuffer framebufferOf(const Attachment& target) {
+    const ImageShape& shape = target.image->shape();
+    return {.colors = {target}, .width = shape.width, .height = shape.height, .samples = shape.samples};
+}
+
+}  // namespace
+
+DrawState withoutEffects(DrawState state) {
+    state.capture = {};
+    state.queries = {};
+    state.output.depthWrite = false;
+    for (StencilFace& face : state.output.stencil) face.writeMask = 0;
+    for (ColorMode& color : state.output.colors) color.writeMask = 0;
+    return state;
+}
+
+uint64_t Lab::countSamples(DrawState state, const DrawCall& call) {
+    const std::shared_ptr<Counter> own = device.createCounter();
+    Counter*& counter = state.queries.samplesPassed;
+    if (!counter) counter = own.get();
+    const uint64_t before = queue.read(*counter);
+    queue.draw(state, {}, call);
+    return queue.read(*counter) - before;
+}
+
+Lab::Captured Lab::capture(DrawState state, const DrawCall& call, std::span<const unsigned> components) {
+    const auto stride = static_cast<uint32_t>(4 * components.size());
+    std::vector<CapturedComponent> layout;
+    for (const unsigned component : components)
+        layout.push_back({static_cast<uint16_t>(component), 0, static_cast<uint32_t>(4 * layout.size())});
+    state = withoutEffects(state);
+    state.shaders[static_cast<size_t>(Stage::Fragment)] = nullptr;
+    state.raster.scissor = {};
+
+    // Only a draw tells how much room it needs.
+    std::shared_ptr<Buffer>& buffer = supplies_.captured;
+    for (size_t room = 4096;;) {
+        if (!buffer || buffer->size() < room) buffer = device.createBuffer(room);
+        const auto vertices = device.createCounter(), generated = device.createCounter(),
+                   written = device.createCounter();
+        state.capture = {layout, {BufferRange{buffer.get(), 0, buffer->size()}}, {stride}, vertices.get()};
+        state.queries = {.primitivesGenerated = generated.get(), .primitivesCaptured = written.get()};
+        queue.draw(state, {}, call);
+        const uint64_t primitives = queue.read(*generated), bytes = queue.read(*vertices) * stride;
+        room = std::min<uint64_t>(primitives * 3 * stride, kMostCapturedBytes);
+        if (queue.read(*written) < primitives && room > buffer->size()) continue;
+        const auto* words = reinterpret_cast<const uint32_t*>(queue.access(*buffer, 0, bytes, Access::Read));
+        return {primitives, {words, bytes / 4}};
+    }
+}
+
+Attachment Lab::scratch(const ImageShape& shape, unsigned role) {
+    std::vector<Supplies::Scratch>& images = supplies_.images;
+    const auto found = std::ranges::find_if(images, [&](const Supplies::Scratch& each) {
+        const ImageShape& other = each.image->shape();
+        return each.role == role && other.format == shape.format && other.width == shape.width &&
+               other.height == shape.height && other.layers == shape.layers && other.samples == shape.samples;
+    });
+    if (found != images.end()) {
+        std::rotate(found, found + 1, images.end());
+    } else {
+        // Generated code addresses an image with 31 bits.
+        const uint64_t texels = uint64_t{shape.width + 3} * (shape.height + 3) * shape.layers * shape.samples;
+        if (texels * layoutOf(shape.format).bytes >> 31 != 0) throw std::bad_alloc();
+        if (images.size() == kMostScratchImages) images.erase(images.begin());
+        images.push_back({role, device.createImage(shape)});
+    }
+    return {images.back().image.get(), 0, shape.format};
+}
+
+void Lab::erase(const Attachment& target, Rect area) {
+    queue.clear(framebufferOf(target), {.area = area, .colorMasks = {0xf}});
+}
+
+void Lab::addFragments(DrawState state, const DrawCall& call, const Attachment& target) {
+    state = withoutEffects(state);
+    state.framebuffer = framebufferOf(target);
+    state.shaders[static_cast<size_t>(Stage::Fragment)] =
+        shaderOf(supplies_.addOne, Stage::Fragment, [] { ir::output(0, Float(1.0f / 255)); });
+    state.output = {};
+    state.output.colors[0] = {.blends = true, .color = {.target = BlendFactor::One}};
+    queue.draw(state, {}, call);
+}
+
+std::vector<ColorBits> Lab::gather(Attachment source, const Grid& grid, bool averages) {
+    if (source.format.encoding == Encoding::Srgb) source.format.encoding = Encoding::Unorm;
+    const uint32_t samples = source.image->shape().samples;
+    const auto chain =
+        std::make_shared<MipChain>(std::vector{std::static_pointer_cast<Image>(source.image->shared_from_this())});
+    const GatherConstants constants = {
+        {grid.x, grid.y}, grid.step, source.layer, averages || grid.step == 0 ? samples - 1 : 0};
+    const Attachment target = scratch({kWords, grid.width, grid.height}, ~0u);
+
+    DrawState state;
+    state.framebuffer = framebufferOf(target);
+    state.shaders = {shaderOf(supplies_.coverAll, Stage::Vertex, [] { coverAll(); }), nullptr,
+                     shaderOf(averages ? supplies_.fetchMean : supplies_.fetchOne, Stage::Fragment,
+                              [&] { averages ? fetchMean() : fetchOne(); })};
+    state.textures[0] = {{samples > 1 ? TextureKind::MultisampleArray : TextureKind::PlaneArray, source.format},
+                         chain.get()};
+    state.constants[0].host = std::as_bytes(std::span(&constants, 1));
+    state.raster.viewport = {.width = static_cast<float>(grid.width), .height = static_cast<float>(grid.height)};
+    queue.draw(state, {}, {.count = 3});
+
+    std::vector<ColorBits> texels(size_t{grid.width} * grid.height);
+    queue.read(*target.image, {.width = static_cast<int32_t>(grid.width), .height = static_cast<int32_t>(grid.height)},
+               {reinterpret_cast<std::byte*>(texels.data()), static_cast<ptrdiff_t>(grid.width * sizeof(ColorBits))});
+    return texels;
+}
+
+std::vector<ColorBits> Lab::samplesAt(const Attachment& source, Pixel pixel) {
+    return gather(source, {static_cast<float>(pixel.x), static_cast<float>(pixel.y), 0, source.image->shape().samples},
+                  false);
+}
+
+uint32_t Lab::stencilAt(const Attachment& source, Pixel pixel) {
+    TexelBits texel = {};
+    queue.read(*source.image, {pixel.x, pixel.y, static_cast<int32_t>(source.layer), 1},
+               {reinterpret_cast<std::byte*>(texel.data())});
+    const BitField field = layoutOf(source.image->shape().format).stencil;
+    return texel[field.offset / 32] >> field.offset % 32 & 0xff;
+}
+
+void Lab::undoing(const Framebuffer& targets, Rect area, const std::function<void()>& experiment) {
+    struct Saved {
+        Image& original;
+        Box box;
+        std::shared_ptr<Image> copy;
+    };
+    std::vector<Attachment> attachments(targets.colors.begin(), targets.colors.end());
+    attachments.insert(attachments.end(), {targets.depth, targets.stencil});
+    std::vector<Saved> saved;
+    for (const auto& [image, layer, format] : attachments) {
+        if (!image) continue;
+        const Box box = {area.x,     area.y,      static_cast<int32_t>(layer),
+                         area.width, area.height, static_cast<int32_t>(targets.layers)};
+        saved.push_back({*image, box,
+                         device.createImage({image->shape().format, static_cast<uint32_t>(area.width),
+                                             static_cast<uint32_t>(area.height), targets.layers, targets.samples})});
+        queue.copy(*image, box, *saved.back().copy, {});
+    }
+    const auto restore = [&] {
+        for (const auto& [original, box, copy] : saved)
+            queue.copy(*copy, {0, 0, 0, box.width, box.height, box.layers}, original, box);
+    };
+    try {
+        experiment();
+    } catch (...) {
+        restore();
+        throw;
+    }
+    restore();
+}
+
+}  // namespace tessera::inspect

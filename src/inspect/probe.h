@@ -1,0 +1,58 @@
+// Runs a draw again with one stage instrumented, and reads the events of single invocations.
+#pragma once
+
+#include "inspect/draw.h"
+
+namespace tessera::inspect {
+
+struct Invocation {
+    Key key;
+    uint32_t events = 0;
+    Pixel pixel;           // of a fragment
+    uint32_t samples = 0;  // how many it covers
+};
+
+class Probe {
+public:
+    Probe(const Draw& draw, pipeline::Stage stage, Purpose purpose);
+    Probe(const Probe&) = delete;
+    Probe& operator=(const Probe&) = delete;
+
+    // Some of the invocations that have an event: the first vertices or primitives, or the lowest pixels.
+    std::vector<Invocation> find(size_t most);
+    // In their order, culled and scissored or not. With too many, the last.
+    std::vector<Invocation> fragmentsAt(Pixel pixel, size_t most);
+    // Of an invocation from the latest search.
+    Event event(const Invocation& invocation, uint32_t number);
+
+    // The draw with no stage probed, limited to a range of fragments. It holds until the next call on this.
+    pipeline::DrawState only(Key begin, Key end);
+    // A fragment shader for that, which keeps even what the application's discards.
+    pipeline::Shader* probingShader() { return code().variant(purpose_); }
+
+    StageCode& code() const { return *stages_[static_cast<size_t>(stage_)]; }
+    Spot spotAt(uint32_t place) const;
+    std::string nameOf(const Invocation& invocation) const;   // "vertex 3", "triangle 7 of instance 1"
+    std::string whereIs(const Invocation& invocation) const;  // the same, but "pixel 3,4" for a fragment
+    void watchTexture(unsigned index, bool watched);
+
+private:
+    pipeline::DrawState probing();
+    std::span<const Record> captureRecords();
+    std::vector<Record> recordsAt(Pixel pixel, bool evenIfCulled);
+    std::vector<Invocation> enumerate(Pixel pixel, size_t most, bool evenIfCulled);
+    std::vector<Pixel> findPixels(size_t most);
+
+    const Draw& draw_;
+    const pipeline::Stage stage_;
+    const Purpose purpose_;
+    std::array<StageCode*, pipeline::kStageCount> stages_ = {};
+    pipeline::DrawState state_;
+    std::vector<uint32_t> uniforms_;
+    Selector selector_;
+
+    // Before the rasteriser, one run gives an event of all invocations.
+    std::map<Key, std::vector<Event>> captured_;
+};
+
+}  // namespace tessera::inspect
