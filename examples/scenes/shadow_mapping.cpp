@@ -72,7 +72,7 @@ public:
 private:
     void drawObjects(const Program& program, float time) const {
         const auto drawMesh = [&](const Mesh& mesh, vec3 paint, const mat4& model) {
-            program.set("paint", paint);
+            if (&program == &shading_) program.set("paint", paint);
             program.set("model", model);
             mesh.draw();
         };

@@ -1,3 +1,4 @@
+#version 120
 // Blinn-Phong with a rim of light. Each uniform gets a control in `tessera view`.
 uniform vec3 glazeColor = vec3(0.9, 0.35, 0.15);
 uniform float shininess = 60.0;

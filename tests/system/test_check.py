@@ -25,6 +25,11 @@ class Check(unittest.TestCase):
         done = check({"a.vert": VERTEX, "b.frag.glsl": FRAGMENT})
         self.assertEqual((done.returncode, done.stdout, done.stderr), (0, "", ""))
 
+    def test_a_shadertoy_file_gets_no_warning_for_what_is_added_to_it(self) -> None:
+        done = check({"toy.glsl": "\ufeffuniform int spare;\nvoid mainImage(out vec4 c, vec2 p) { c = vec4(iTime); }"})
+        self.assertEqual((done.returncode, done.stdout.splitlines()[::3]),
+                         (0, ["toy.glsl:1:13: warning: the uniform 'spare' is never used"]))
+
     def test_errors_have_a_place_an_excerpt_and_a_suggestion(self) -> None:
         text = "\ufeffuniform vec4 tint;\r\nvoid main() {\r\n\t/* é */ gl_FragColor = tnit;\r\n  int i = 1.0;\r\n}"
         done = check({"my café.frag": text})

@@ -155,6 +155,10 @@ class Render(InFolder):
         self.assertEqual(self.pixels("1x1", shader), [RED])
         self.assertIn("missing.frag: No such file", self.refusal("missing.frag"))
 
+    def test_a_file_saved_as_utf16(self) -> None:
+        (self.folder / "a.frag").write_text("// caf\u00e9\nvoid main() { gl_FragColor = vec4(1, 0, 0, 1); }", "utf-16")
+        self.assertEqual(self.pixels("1x1", "a.frag"), [RED])
+
     def test_shards_give_the_files_of_one_run(self) -> None:
         shader = self.write("a.frag", "uniform float time; void main() { gl_FragColor = sin(gl_FragCoord * time); }")
         common = [shader, "--frames", "5", "--size", "16x16", "--time", "1"]
@@ -221,7 +225,7 @@ class View(InFolder):
             self.wait_for("loaded")
             self.assertEqual(first_pixel(self.screenshot()), BLUE)
 
-    def test_a_click_tells_what_a_paused_pixel_holds(self) -> None:
+    def test_a_click_tells_the_story_of_a_paused_pixel(self) -> None:
         shader = self.write("a.frag", """uniform float u_time;
             void main() { gl_FragColor = vec4(gl_FragCoord.xy, sqrt(-1.0 - u_time), 1); }""")
         with self.viewing(shader):
@@ -229,9 +233,9 @@ class View(InFolder):
             headings = []
             for _ in range(2):
                 self.act("click 1")
-                headings.append(self.wait_for("pixel"))
-                self.assertRegex(self.wait_for("colour"), "colour: 600.5, 79.5, -?nan, 1")
-                self.wait_for("NaN")
+                headings.append(self.wait_for("pixel 600"))
+                self.assertIn("is undefined", self.wait_for("! sqrt"))
+                self.assertEqual(self.wait_for("out colour"), "out colour = (600.5, 79.5, NaN, 1)")
             self.assertIn("pixel 600,79", headings[0])
             self.assertEqual(headings[0], headings[1])
 
@@ -239,11 +243,11 @@ class View(InFolder):
         shader = self.write("a.frag", "varying vec3 v_normal; void main() { gl_FragColor = vec4(v_normal, 1); }")
         with self.viewing(shader, "--model", "cube"):
             self.act("mousemove 300 280 click 1")
-            self.assertIn("fragments: 2", self.wait_for("fragments"))
-            self.assertEqual(self.wait_for("colour"), "colour: 0, 0, 1, 1")
+            self.wait_for("triangle ")
+            self.assertIn("colour (0, 0, 1, 1)", self.wait_for("in the end"))
             self.act("mousemove 600 400 sleep 0.3 mousedown 1 sleep 0.3 mousemove 470 400 sleep 0.3 mouseup 1")
             self.act("sleep 0.3 mousemove 300 280 click 1")
-            self.assertEqual(self.wait_for("colour"), "colour: 1, 0, 0, 1")
+            self.assertIn("colour (1, 0, 0, 1)", self.wait_for("in the end"))
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "commands.h"
+#include "conventions.h"
 #include "findings.h"
 #include "headless.h"
 
@@ -28,8 +29,9 @@ std::map<fs::path, std::vector<ShaderFile>> groupIntoPrograms(const CheckOptions
     return programs;
 }
 
-bool isEs(const ShaderFile& file, bool byDefault) {
-    std::istringstream lines(file.text.substr(file.text.starts_with("\xef\xbb\xbf") ? 3 : 0));
+bool isEs(ShaderFile file, bool byDefault) {
+    if (adoptShadertoy(stageOf(file.path), file.text)) return true;
+    std::istringstream lines(withoutMark(file.text));
     for (std::string line; std::getline(lines, line);) {
         unsigned version = 0;
         char profile = 0;
@@ -41,9 +43,12 @@ bool isEs(const ShaderFile& file, bool byDefault) {
 
 // Empty strings go before the text, so that the linker's messages number each file by its index.
 std::vector<Finding> attach(const Headless& driver, GLuint program, const ShaderFile& file, size_t index) {
-    std::vector<const char*> strings(index + 1, file.text.c_str());
+    std::string text = file.text;
+    if (adoptShadertoy(stageOf(file.path), text))
+        text = kShadertoyHeader + ("#line 1\n" + withoutMark(text)) + kShadertoyMain;
+    std::vector<const char*> strings(index + 1, text.c_str());
     std::vector<GLint> lengths(index + 1, 0);
-    lengths.back() = static_cast<GLint>(file.text.size());
+    lengths.back() = static_cast<GLint>(text.size());
     const GLuint shader = GL(driver, glCreateShader)(stageOf(file.path));
     if (shader == 0) return {{file.path, 0, 0, "error", "GLSL ES has no geometry shaders"}};
     GL(driver, glShaderSource)(shader, static_cast<GLsizei>(strings.size()), strings.data(), lengths.data());
@@ -67,7 +72,9 @@ std::vector<Finding> checkProgram(const Headless& driver, const std::vector<Shad
     for (Finding& finding :
          parseInfoLog(infoLog(program, GL(driver, glGetProgramiv), GL(driver, glGetProgramInfoLog)), files)) {
         // A stage may be checked without the others.
-        if (!finding.message.starts_with("the program has no ")) findings.push_back(std::move(finding));
+        const bool isOfAddedCode = finding.line == 0 && finding.column != 0 && !finding.isError();
+        if (!finding.message.starts_with("the program has no ") && !isOfAddedCode)
+            findings.push_back(std::move(finding));
     }
     return findings;
 }

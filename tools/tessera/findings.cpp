@@ -12,7 +12,6 @@ namespace {
 // Empty if #line may have changed the numbers.
 std::string lineOf(std::string_view text, unsigned number) {
     if (text.find("#line") != std::string_view::npos) return "";
-    if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
     for (; number > 1; --number) {
         text.remove_prefix(std::min(text.find_first_of("\r\n"), text.size()));
         text.remove_prefix(text.starts_with("\r\n") ? 2 : text.empty() ? 0 : 1);
@@ -50,7 +49,7 @@ std::vector<Finding> parseInfoLog(const std::string& log, std::span<const Shader
         finding.file = file.path;
         finding.severity = line.substr(placeLength, colon - placeLength);
         finding.message = line.substr(colon + 2);
-        if (finding.column != 0) finding.sourceLine = lineOf(file.text, finding.line);
+        if (finding.line != 0) finding.sourceLine = lineOf(withoutMark(file.text), finding.line);
         findings.push_back(std::move(finding));
     }
     return findings;
@@ -60,7 +59,7 @@ std::string asText(std::span<const Finding> findings) {
     std::ostringstream text;
     for (const Finding& finding : findings) {
         text << finding.file << ':';
-        if (finding.column != 0) text << finding.line << ':' << finding.column << ':';
+        if (finding.line != 0) text << finding.line << ':' << finding.column << ':';
         text << ' ' << finding.severity << ": " << finding.message << '\n';
         if (!finding.sourceLine.empty()) text << excerpt(finding);
     }

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "commands.h"
+#include "inspection.h"
 
 namespace tessera::tool {
 namespace {
@@ -39,12 +40,20 @@ int parseAndRun(int argc, char** argv) {
     CLI::App* runCommand = addSubcommand("run", "Run a program on Tessera: tessera run -- PROGRAM ARGS...");
     // The program's arguments are its own: CLI11 would split those in brackets and stop at a subcommand's name.
     runCommand->prefix_command();
+    Inspection inspection;
+    addInspectionOptions(*runCommand, inspection);
+    runCommand->footer(
+        "Examples:\n"
+        "  tessera run -- glmark2\n"
+        "  tessera run --check=fail -- python test_render.py\n"
+        "  tessera run --pixel 400,300 --frame 10 --report frame.html -- ./game");
 
     CLI::App* envCommand = addSubcommand("env", "Print what `run` sets: eval \"$(tessera env)\"");
 
     bool listExtensions = false;
     CLI::App* infoCommand = addSubcommand("info", "Show what the driver offers here, or why it cannot start");
     infoCommand->add_flag("--extensions", listExtensions, "List every extension");
+    infoCommand->footer("Example: tessera info --extensions | grep texture");
 
     CheckOptions checkOptions;
     CLI::App* checkCommand = app.add_subcommand("check", "Compile and link shaders, and explain what is wrong");
@@ -71,6 +80,7 @@ int parseAndRun(int argc, char** argv) {
         if (separator != end) command.insert(command.end(), separator + (command.empty() ? 1 : 0), end);
         if (command.empty()) throw std::runtime_error("name a program to run: tessera run -- PROGRAM ARGS...");
         if (command[0].starts_with('-')) throw std::runtime_error("run has no option " + command[0]);
+        beginInspection(inspection);
         return run(options, command);
     }
     if (*checkCommand) return check(checkOptions);

@@ -1,6 +1,8 @@
 // Reads shader files and info logs.
 #include "shader_file.h"
 
+#include <iconv.h>
+
 #include <cerrno>
 #include <cstring>
 #include <fstream>
@@ -10,10 +12,30 @@ namespace tessera::tool {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+// Notepad and PowerShell save UTF-16.
+std::string decode(const std::string& path, std::string bytes) {
+    if (!bytes.starts_with("\xff\xfe") && !bytes.starts_with("\xfe\xff")) return bytes;
+    std::string text(2 * bytes.size(), '\0');
+    char *from = bytes.data(), *to = text.data();
+    size_t left = bytes.size(), room = text.size();
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if (reinterpret_cast<intptr_t>(converter) != -1) {
+        iconv(converter, &from, &left, &to, &room);
+        iconv_close(converter);
+    }
+    if (left != 0) throw std::runtime_error(path + ": it cannot be read as UTF-16; save it as UTF-8");
+    return text.substr(0, text.size() - room);
+}
+
+}  // namespace
+
 fs::path withoutGlsl(fs::path path) { return path.extension() == ".glsl" ? path.replace_extension() : path; }
 
 GLenum stageOf(const std::string& path) {
     const fs::path ending = withoutGlsl(path).extension();
+    if (ending.empty() && path.ends_with(".glsl")) return GL_FRAGMENT_SHADER;
     if (ending == ".vert" || ending == ".vs" || ending == ".vsh") return GL_VERTEX_SHADER;
     if (ending == ".geom" || ending == ".gs" || ending == ".gsh") return GL_GEOMETRY_SHADER;
     if (ending == ".frag" || ending == ".fs" || ending == ".fsh") return GL_FRAGMENT_SHADER;
@@ -26,7 +48,11 @@ ShaderFile readFile(const std::string& path) {
         throw std::runtime_error(path + ": " + std::strerror(stream ? EISDIR : errno));
     std::ostringstream text;
     text << stream.rdbuf();
-    return {path, text.str()};
+    return {path, decode(path, text.str())};
+}
+
+std::string withoutMark(std::string_view text) {
+    return std::string(text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0));
 }
 
 std::string infoLog(GLuint object, PFNGLGETSHADERIVPROC getInteger, PFNGLGETSHADERINFOLOGPROC getLog) {

@@ -14,6 +14,7 @@ namespace {
 constexpr const char* kRenderExamples = R"(Examples:
   tessera render waves.frag --time 2.5 --set speed=3 -o waves.png
   tessera render toon.vert toon.frag --model bunny.obj --texture skin=fur.jpg -o bunny.png
+  tessera render waves.frag --check --pixel 400,300 --report waves.html
   tessera render waves.frag --frames 300 --shard $SLURM_ARRAY_TASK_ID/8 -o frames/waves.png
   tessera render waves.frag --frames 300 --size 640x360 -o - |
       ffmpeg -f rawvideo -pix_fmt rgb24 -s 640x360 -r 30 -i - waves.mp4)";
@@ -21,7 +22,7 @@ constexpr const char* kRenderExamples = R"(Examples:
 constexpr const char* kViewExamples = R"(Example:
   tessera view toon.vert toon.frag --model bunny.obj
 
-Save a file to reload it. Drag to orbit, scroll to zoom, and click a pixel to examine it.
+Save a file to reload it. Drag to orbit, scroll to zoom, and click a pixel for its story.
 Keys: space pauses, s writes a screenshot, h hides the controls, q quits.)";
 
 // Parses "AxB" or "A/B".
@@ -80,31 +81,34 @@ void addSequenceOptions(CLI::App& command, Options& options) {
         options.shard = shard.x;
         options.shardCount = shard.y;
     };
-    command.add_option("-o,--output", options.output, "A PNG file, or - for raw RGB on standard output")->required();
+    command.add_option("-o,--output", options.output, "A PNG file, or - for raw RGB on standard output");
+    addInspectionOptions(command, options.inspection);
     CLI::Option* frames =
         command.add_option("--frames", options.frames, "Write NAME-0000.png and so on")->check(CLI::Range(1, 10000000));
     command.add_option("--fps", options.framesPerSecond, "Frames in a second of time, 30 by default")
         ->check(CLI::Range(0.001, 100000.0));
     command.add_option_function<std::string>("--shard", setShard, "Only every Nth frame. I counts from 0 or from 1")
         ->type_name("I/N")
-        ->needs(frames);
+        ->needs(frames)
+        ->excludes("--pixel", "--report");
 }
 
 int parseAndRun(int argc, char** argv) {
     CLI::App app("Tessera's shader workbench", "tessera");
     app.require_subcommand(1);
-    Options options = {.output = "screenshot.png"};
+    Options options;
     CLI::App* renderCommand = app.add_subcommand("render", "Draw shaders to pictures or video, without a window");
     addSharedOptions(*renderCommand->footer(kRenderExamples), options);
     addSequenceOptions(*renderCommand, options);
     CLI::App* viewCommand = app.add_subcommand("view", "Show shaders in a window, and reload them when they are saved");
     addSharedOptions(*viewCommand->footer(kViewExamples), options);
-    viewCommand->add_option("-o,--output", options.output, "Where screenshots go; an existing file is kept")
-        ->capture_default_str();
+    viewCommand->add_option("-o,--output", options.output,
+                            "Where screenshots go, screenshot.png by default; an existing file is kept");
     CLI11_PARSE(app, argc, argv);
 
     const bool multisampled = options.samples == 0 ? drawsModel(options) : options.samples > 1;
     options.samples = multisampled ? 4 : 0;
+    if (*viewCommand && options.output.empty()) options.output = "screenshot.png";
     *renderCommand ? render(options) : view(options);
     return EXIT_SUCCESS;
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tools/kit/gl.h"
+#include "tools/tessera/inspection.h"
 
 namespace tessera::workbench {
 
@@ -26,6 +27,7 @@ struct Options {
     int frames = 0;  // 0 for one picture without a number
     double framesPerSecond = 30;
     int shard = 0, shardCount = 1;
+    tool::Inspection inspection;
 };
 
 void render(const Options& options);

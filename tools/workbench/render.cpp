@@ -38,7 +38,11 @@ void showProgress(int done, int total) {
 }
 
 void checkOutput(const Options& options) {
-    if (options.output != "-") {
+    if (options.inspection.frame >= static_cast<unsigned>(std::max(options.frames, 1)))
+        throw std::runtime_error("--frame counts from 0, and must be less than --frames");
+    if (options.output.empty()) {
+        if (!options.inspection.isWanted()) throw std::runtime_error("name the picture to write: -o FILE.png");
+    } else if (options.output != "-") {
         if (!options.output.ends_with(".png") && !options.output.ends_with(".PNG"))
             throw std::runtime_error(options.output + ": the output is a .png file, or - for raw video");
         const std::filesystem::path folder = std::filesystem::path(options.output).parent_path();
@@ -56,6 +60,7 @@ void checkOutput(const Options& options) {
 
 void render(const Options& options) {
     checkOutput(options);
+    beginInspection(options.inspection);
     const HeadlessContext context({Api::Gl21, options.size, options.samples});
     requireRenderer("Tessera");
     Sketch sketch(options);
@@ -71,7 +76,8 @@ void render(const Options& options) {
         sketch.draw({options.size, framingCamera(options.size), options.time + frame * step, step, frame});
         const Image image = readFramebuffer(options.size);
         requireNoGlError();
-        options.output == "-" ? writeRaw(image) : savePng(image, framePath(options, frame));
+        if (!options.output.empty())
+            options.output == "-" ? writeRaw(image) : savePng(image, framePath(options, frame));
         showProgress(++done, static_cast<int>(frames.size()));
     }
 }

@@ -37,6 +37,10 @@ bool suits(Meaning meaning, const UniformType& type) {
     return type.kind != UniformType::Kind::Sampler && wantsMatrix == (type.columns > 1);
 }
 
+bool isFed(const Uniform& uniform) {
+    return uniform.meaning || uniform.chosen || uniform.type.kind == UniformType::Kind::Sampler;
+}
+
 Image testCard() {
     return paint({256, 256}, [](vec2 uv) {
         const ivec2 cell = 8.0f * uv;
@@ -174,8 +178,7 @@ void Sketch::chooseValues(const Options& options) {
 
     for (size_t i = 0; i < uniforms.size(); i += uniforms[i].elementsLeft) {
         const Uniform& uniform = uniforms[i];
-        const bool isFed = uniform.meaning || uniform.chosen || uniform.type.kind == UniformType::Kind::Sampler;
-        if (!isFed && uniform.value == decltype(uniform.value){})
+        if (!isFed(uniform) && uniform.value == decltype(uniform.value){})
             notes += "note: " + describe({&uniform, 1}) + " is zero; choose with --set " + uniform.name + "=VALUE\n";
     }
 }
@@ -204,7 +207,10 @@ void Sketch::feedUniforms(const Moment& moment) {
         default: break;
         }
     }
-    for (const Uniform& uniform : uniforms) uniform.upload();
+    // One that nobody has given a value stays unset, for --check to find.
+    for (const Uniform& uniform : uniforms) {
+        if (isFed(uniform) || uniform.value != decltype(uniform.value){}) uniform.upload();
+    }
 }
 
 void Sketch::draw(const Moment& moment) {
@@ -219,9 +225,24 @@ void Sketch::draw(const Moment& moment) {
         glBindTexture(GL_TEXTURE_2D, objects_.textures[unit]);
     }
     feedUniforms(moment);
-    drawTriangles();
+    glDrawElements(GL_TRIANGLES, indexCount_, GL_UNSIGNED_INT, nullptr);
 }
 
-void Sketch::drawTriangles() const { glDrawElements(GL_TRIANGLES, indexCount_, GL_UNSIGNED_INT, nullptr); }
+std::vector<std::string> Sketch::tellStory(const Moment& moment, ivec2 pixel) {
+    const auto collect = [](GLenum source, GLenum, GLuint, GLenum, GLsizei, const GLchar* line, const void* lines) {
+        if (source == GL_DEBUG_SOURCE_THIRD_PARTY)
+            static_cast<std::vector<std::string>*>(const_cast<void*>(lines))->emplace_back(line);
+    };
+    std::vector<std::string> lines;
+    const std::string request = "tessera pixel " + std::to_string(pixel.x) + "," + std::to_string(pixel.y);
+    glDebugMessageCallback(collect, &lines);
+    glEnable(GL_DEBUG_OUTPUT);
+    glPushDebugGroup(GL_DEBUG_SOURCE_APPLICATION, 0, -1, request.c_str());
+    draw(moment);
+    glPopDebugGroup();
+    glDebugMessageCallback(nullptr, nullptr);
+    glDisable(GL_DEBUG_OUTPUT);
+    return lines;
+}
 
 }  // namespace tessera::workbench

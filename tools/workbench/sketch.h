@@ -26,8 +26,8 @@ public:
     explicit Sketch(const Options& options);
 
     void draw(const Moment& moment);
-    // Draws again without clearing.
-    void drawTriangles() const;
+    // Draws too, and returns the driver's account of one pixel, which counts from the bottom left.
+    std::vector<std::string> tellStory(const Moment& moment, ivec2 pixel);
 
     std::vector<Uniform> uniforms;
     std::string notes;  // lines for the user

@@ -2,83 +2,24 @@
 #include "tools/workbench/sources.h"
 
 #include <algorithm>
-#include <cctype>
 #include <stdexcept>
 
+#include "tools/tessera/conventions.h"
 #include "tools/tessera/findings.h"
 #include "tools/workbench/meaning.h"
 
 namespace tessera::workbench {
 namespace {
 
-constexpr const char* kShadertoyHeader = R"(#version 300 es
-precision highp float;
-precision highp int;
-uniform vec3 iResolution, iChannelResolution[4];
-uniform float iTime, iTimeDelta;
-uniform int iFrame;
-uniform vec4 iMouse, iDate;
-uniform highp sampler2D iChannel0, iChannel1, iChannel2, iChannel3;
-out vec4 shadertoyColor;
-)";
-
-constexpr const char* kShadertoyMain = R"(
-void main() {
-    vec4 color = vec4(0, 0, 0, 1);
-    mainImage(color, gl_FragCoord.xy);
-    shadertoyColor = vec4(color.rgb, 1);
-})";
-
-// Shadertoy's shaders are saved as plain .glsl files.
-GLenum stageOf(const std::string& path) {
-    return path.ends_with(".glsl") && !tool::withoutGlsl(path).has_extension() ? GL_FRAGMENT_SHADER
-                                                                               : tool::stageOf(path);
-}
-
-// A byte-order mark is only allowed at the very start of a shader, and a version may go before this text.
-std::string readText(const std::string& path) {
-    constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-    const std::string text = tool::readFile(path).text;
-    return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
-}
-
-// The words and punctuation of a text, without its comments. That is enough to recognise its conventions.
-class Words {
-public:
-    explicit Words(std::string_view text) {
-        const auto isLetter = [](unsigned char c) { return std::isalnum(c) || c == '_'; };
-        while (!text.empty()) {
-            size_t length = std::max<size_t>(1, std::find_if_not(text.begin(), text.end(), isLetter) - text.begin());
-            if (text.starts_with("//")) {
-                length = text.find_first_of("\r\n");
-            } else if (text.starts_with("/*")) {
-                length = std::min(text.find("*/", 2), text.size()) + 2;
-            } else if (!std::isspace(static_cast<unsigned char>(text[0]))) {
-                words_.emplace_back(text.substr(0, length));
-            }
-            text.remove_prefix(std::min(length, text.size()));
-        }
-    }
-
-    size_t size() const { return words_.size(); }
-    std::string operator[](size_t index) const { return index < words_.size() ? words_[index] : ""; }
-    bool has(std::string_view word) const { return std::find(words_.begin(), words_.end(), word) != words_.end(); }
-    bool hasVersion() const { return (*this)[0] == "#" && (*this)[1] == "version"; }
-
-private:
-    std::vector<std::string> words_;
-};
+using tool::stageOf;
+using tool::Words;
 
 ShaderFile readShader(const std::string& path, bool es) {
-    ShaderFile file = {.path = path, .stage = stageOf(path), .text = readText(path)};
-    const Words words(file.text);
-    if (file.stage == GL_FRAGMENT_SHADER && words.has("mainImage") && !words.has("main")) {
-        // The header brings a version of its own.
-        if (const size_t at = file.text.find("#version"); words.hasVersion() && at != std::string::npos)
-            file.text.replace(at, 2, "//");
-        file.before = kShadertoyHeader;
-        file.after = kShadertoyMain;
-    } else if (!words.hasVersion()) {
+    ShaderFile file = {.path = path, .stage = stageOf(path), .text = tool::withoutMark(tool::readFile(path).text)};
+    if (tool::adoptShadertoy(file.stage, file.text)) {
+        file.before = tool::kShadertoyHeader;
+        file.after = tool::kShadertoyMain;
+    } else if (!Words(file.text).hasVersion()) {
         file.before = es ? "#version 100\n" : "#version 120\n";
     }
     return file;
@@ -133,6 +74,9 @@ bool attach(GLuint program, const ShaderFile& file, size_t index, std::string& l
     for (const tool::ShaderFile& part : parts) strings.push_back(part.text.c_str());
 
     const GLuint shader = glCreateShader(file.stage);
+    constexpr size_t kLongestLabel = 255;
+    glObjectLabel(GL_SHADER, shader, -1,
+                  file.path.c_str() + file.path.size() - std::min(file.path.size(), kLongestLabel));
     glShaderSource(shader, static_cast<GLsizei>(strings.size()), strings.data(), nullptr);
     glCompileShader(shader);
     GLint compiled = GL_FALSE;

@@ -13,7 +13,7 @@
 
 #include "tools/kit/context.h"
 #include "tools/kit/image.h"
-#include "tools/workbench/probe.h"
+#include "tools/workbench/sketch.h"
 
 namespace tessera::workbench {
 namespace {
@@ -114,6 +114,7 @@ public:
             followKeys();
             followMouse();
             if (showsPanel_) showPanel();
+            if (showsPanel_ && !story_.empty()) showStory();
             draw();
             advance(start);
         }
@@ -178,7 +179,9 @@ private:
         const ImVec2 moved = ImGui::GetMouseDragDelta(ImGuiMouseButton_Left);
         if (sketch_ && ImGui::IsMouseReleased(ImGuiMouseButton_Left) && moved.x == 0 && moved.y == 0) {
             const ivec2 pixel = glm::floor(toPixels({io.MousePos.x + 0.5f, io.MousePos.y + 0.5f}));
-            story_ = probe_.examine(*sketch_, moment_, glm::clamp(pixel, ivec2(0), moment_.size - 1));
+            story_ = "at " + std::to_string(moment_.time) + " s, ";
+            for (const std::string& line : sketch_->tellStory(moment_, glm::clamp(pixel, ivec2(0), moment_.size - 1)))
+                story_ += line + "\n";
             print(stdout, story_);
         }
     }
@@ -193,11 +196,22 @@ private:
         ImGui::DragScalar("seconds", ImGuiDataType_Double, &moment_.time, 0.01f, nullptr, nullptr, "%.2f");
         if (sketch_) std::for_each(sketch_->uniforms.begin(), sketch_->uniforms.end(), showControl);
         ImGui::Separator();
-        ImGui::TextUnformatted(story_.c_str());
+        ImGui::TextUnformatted(status_.c_str());
         ImGui::PushTextWrapPos(ImGui::GetIO().DisplaySize.x - 30);
         if (!errors_.empty()) ImGui::TextColored({1, 0.45f, 0.4f, 1}, "%s", errors_.c_str());
         ImGui::PopTextWrapPos();
         ImGui::End();
+    }
+
+    void showStory() {
+        const ImVec2 display = ImGui::GetIO().DisplaySize;
+        ImGui::SetNextWindowPos({10, display.y - 10}, ImGuiCond_Appearing, {0, 1});
+        ImGui::SetNextWindowSize({0.7f * display.x, 0.36f * display.y}, ImGuiCond_Appearing);
+        bool isOpen = true;
+        ImGui::Begin("The pixel's story", &isOpen, ImGuiWindowFlags_HorizontalScrollbar);
+        ImGui::TextUnformatted(story_.c_str());
+        ImGui::End();
+        if (!isOpen) story_.clear();
     }
 
     void draw() {
@@ -217,11 +231,11 @@ private:
         try {
             const std::string path = freePath(options_.output);
             savePng(readFramebuffer(moment_.size), path);
-            story_ = "wrote " + path + "\n";
+            status_ = "wrote " + path + "\n";
         } catch (const std::exception& error) {
-            story_ = std::string(error.what()) + "\n";
+            status_ = std::string(error.what()) + "\n";
         }
-        print(stdout, story_);
+        print(stdout, status_);
     }
 
     // Nothing paces a software driver's swaps, so without the wait a still picture would take every core.
@@ -242,8 +256,7 @@ private:
     Watcher watcher_;
     Moment moment_;
     std::unique_ptr<Sketch> sketch_;  // the last that loaded
-    Probe probe_;
-    std::string errors_, story_ = "Drag to orbit, scroll to zoom,\nclick a pixel to examine it.";
+    std::string errors_, story_, status_ = "Drag to orbit, scroll to zoom,\nclick a pixel for its story.";
     bool paused_ = false, showsPanel_ = true, wantsScreenshot_ = false;
 };
 

@@ -1,0 +1,269 @@
+"""Small GL programs with planted faults, for the debugger to find: python3 -m tests.system.planted SCENE..."""
+
+import ctypes
+import struct
+import sys
+from collections.abc import Callable
+from typing import Any
+
+SIZE = 8
+MARKUP = "</pre></title><img id=injected src=x onerror=\"document.title='owned'\">&amp;"
+
+TRIANGLES, QUADS = 4, 7
+GREATER, NEVER, SRC_ALPHA, ONE_MINUS_SRC_ALPHA = 0x204, 0x200, 0x302, 0x303
+CULL_FACE, DEPTH_TEST, STENCIL_TEST, ALPHA_TEST, BLEND, SCISSOR_TEST = 0xB44, 0xB71, 0xB90, 0xBC0, 0xBE2, 0xC11
+TEXTURE_2D, CUBE_MAP, CUBE_FACE, RGBA, UNSIGNED_BYTE, FLOAT = 0xDE1, 0x8513, 0x8515, 0x1908, 0x1401, 0x1406
+VERTEX, GEOMETRY, FRAGMENT, ARRAY_BUFFER, STATIC_DRAW = 0x8B31, 0x8DD9, 0x8B30, 0x8892, 0x88E4
+FRAMEBUFFER, RENDERBUFFER, COLOR_ATTACHMENT, SAMPLES_PASSED = 0x8D40, 0x8D41, 0x8CE0, 0x8914
+ALL_BUFFERS, APPLICATION, PROGRAM, RENDERER = 0x4500, 0x824A, 0x82E2, 0x1F01
+
+PLAIN_VERTEX = "void main() { gl_Position = gl_Vertex; }"
+SCENES: dict[str, Callable[[], None]] = {}
+
+
+class Gl:
+    """A context on OSMesa. gl.Clear(…) is glClear(…), and takes Python's floats and strings."""
+
+    def start(self) -> None:
+        self.library = ctypes.CDLL("libOSMesa.so.8")
+        self.library.OSMesaCreateContextExt.restype = self.library.OSMesaGetProcAddress.restype = ctypes.c_void_p
+        self.pixels = ctypes.create_string_buffer(4 * SIZE * SIZE)
+        context = ctypes.c_void_p(self.library.OSMesaCreateContextExt(RGBA, 24, 8, 0, None))
+        assert self.library.OSMesaMakeCurrent(context, self.pixels, UNSIGNED_BYTE, SIZE, SIZE)
+        assert self.function("GetString", ctypes.c_char_p)(RENDERER).startswith(b"Tessera")
+        self.Clear(ALL_BUFFERS)
+
+    def function(self, name: str, result: Any = ctypes.c_int) -> Any:
+        return ctypes.CFUNCTYPE(result)(self.library.OSMesaGetProcAddress(f"gl{name}".encode()))
+
+    def __getattr__(self, name: str) -> Any:
+        def convert(value: Any) -> Any:
+            if isinstance(value, float):
+                return ctypes.c_float(value)
+            return value.encode() if isinstance(value, str) else value
+        return lambda *arguments: self.function(name)(*map(convert, arguments))
+
+
+gl = Gl()
+
+
+def scene(function: Callable[[], None]) -> Callable[[], None]:
+    SCENES[function.__name__] = function
+    return function
+
+
+def use(fragment: str, vertex: str = PLAIN_VERTEX, geometry: str = "") -> int:
+    program: int = gl.CreateProgram()
+    for stage, source in ((VERTEX, vertex), (GEOMETRY, geometry), (FRAGMENT, fragment)):
+        if source:
+            shader = gl.CreateShader(stage)
+            gl.ShaderSource(shader, 1, ctypes.byref(ctypes.c_char_p(source.encode())), None)
+            gl.CompileShader(shader)
+            gl.AttachShader(program, shader)
+    gl.LinkProgram(program)
+    gl.UseProgram(program)
+    return program
+
+
+def generate(kind: str) -> int:
+    name = ctypes.c_uint()
+    getattr(gl, f"Gen{kind}s")(1, ctypes.byref(name))
+    return name.value
+
+
+def square(z: float = 0.0, left: float = -1.0, right: float = 1.0) -> None:
+    gl.Begin(QUADS)
+    for x, y in ((left, -1.0), (right, -1.0), (right, 1.0), (left, 1.0)):
+        gl.Vertex3f(x, y, z)
+    gl.End()
+    gl.IsEnabled(BLEND)  # or the driver would merge it with the next
+
+
+def vertex_buffer(*coordinates: float) -> None:
+    gl.BindBuffer(ARRAY_BUFFER, generate("Buffer"))
+    data = struct.pack(f"{len(coordinates)}f", *coordinates)
+    gl.BufferData(ARRAY_BUFFER, ctypes.c_ssize_t(len(data)), data, STATIC_DRAW)
+    gl.VertexAttribPointer(0, 2, FLOAT, 0, 0, None)
+    gl.EnableVertexAttribArray(0)
+
+
+def image(target: int = TEXTURE_2D) -> None:
+    gl.TexImage2D(target, 0, RGBA, 2, 2, 0, RGBA, UNSIGNED_BYTE, b"\xff" * 16)
+
+
+@scene
+def error() -> None:
+    gl.Enable(RGBA)
+    gl.Enable(RGBA)
+    use("void main() { oops; }")
+
+
+@scene
+def locations() -> None:
+    program = use("uniform vec4 tint, spare;\nvoid main() { gl_FragColor = tint; }")
+    for name in ("tnit", "spare", "spare", "tint"):
+        gl.GetUniformLocation(program, name)
+
+
+@scene
+def unset() -> None:
+    program = use("""#version 140
+        uniform float given, preset = 1.0;
+        uniform vec4 forgotten;
+        uniform Block { vec4 unbound; };
+        out vec4 color;
+        void main() { color = given * preset * forgotten + unbound; }""")
+    gl.Uniform1f(gl.GetUniformLocation(program, "given"), 0.0)
+    square()
+    square()
+
+
+@scene
+def textures() -> None:
+    gl.BindTexture(TEXTURE_2D, generate("Texture"))
+    image()
+    gl.Enable(TEXTURE_2D)
+    square()
+    use("uniform sampler2D photo;\nvoid main() { gl_FragColor = texture2D(photo, vec2(0.5)); }")
+    square()
+    square()
+    gl.BindTexture(CUBE_MAP, generate("Texture"))
+    for face in range(5):
+        image(CUBE_FACE + face)
+    use("uniform samplerCube sky;\nvoid main() { gl_FragColor = textureCube(sky, vec3(1)); }")
+    square()
+
+
+@scene
+def vertices() -> None:
+    vertex_buffer(-1, -1, 1, -1, -1, 1)
+    use("void main() { gl_FragColor = vec4(1); }", "attribute vec4 corner; void main() { gl_Position = corner; }")
+    gl.DrawElements(TRIANGLES, 6, UNSIGNED_BYTE, bytes([0, 1, 2, 0, 1, 3]))
+
+
+@scene
+def stages() -> None:
+    """A NaN from a uniform of the vertex shader, and an index out of range in the geometry shader."""
+    program = use("#version 150\nin float shade; out vec4 color; void main() { color = vec4(shade); }",
+                  """#version 150
+                  uniform float scale; in vec4 corner; out float level;
+                  void main() { gl_Position = corner; level = gl_VertexID == 2 ? scale : 1.0; }""",
+                  """#version 150
+                  layout(triangles) in; layout(triangle_strip, max_vertices = 3) out;
+                  in float level[]; out float shade;
+                  void main() {
+                      for (int i = 0; i < 3; ++i) {
+                          gl_Position = gl_in[i].gl_Position; shade = level[i + 1]; EmitVertex();
+                      }
+                  }""")
+    gl.Uniform1f(gl.GetUniformLocation(program, "scale"), float("nan"))
+    vertex_buffer(-1, -1, 1, -1, -1, 1)
+    gl.DrawArrays(TRIANGLES, 0, 3)
+
+
+@scene
+def nothing() -> None:
+    gl.DrawArrays(TRIANGLES, 0, 3)
+    vertex_buffer(-1, -1, 1, -1, -1, 1)
+    gl.DrawArrays(TRIANGLES, 0, 2)
+    square(z=2.0)
+    square(left=0.0, right=0.0)
+    gl.Scissor(0, 0, 0, 0)
+    gl.AlphaFunc(NEVER, 0.0)
+    gl.StencilFunc(NEVER, 0, 255)
+    gl.DepthFunc(GREATER)
+    for test in (CULL_FACE, SCISSOR_TEST, ALPHA_TEST, STENCIL_TEST, DEPTH_TEST):
+        gl.Enable(test)
+        square(left=1.0, right=-1.0)
+        gl.Disable(test)
+    gl.ColorMask(0, 0, 0, 0)
+    square()
+    gl.ColorMask(1, 1, 1, 1)
+    use("void main() { discard; }")
+    square()
+
+
+@scene
+def innocent() -> None:
+    """What looks like a fault, and is none."""
+    program = use("""uniform sampler2D photo, skipped, dropped; uniform bool never; varying vec3 normal;
+        void main() {
+            float x = gl_FragCoord.x - 4.5;
+            vec3 unused = normalize(normal) + texture2D(dropped, vec2(0)).rgb;
+            float guarded = x >= 0.0 ? sqrt(x) : 0.0, harmless = min(1.0 / x, 1.0);
+            if (never) guarded = texture2D(skipped, vec2(0)).r;
+            if (x < 0.0) discard;
+            gl_FragColor = texture2D(photo, vec2(0.5)) * guarded * harmless + sqrt(x);
+        }""", """attribute vec3 arrow; varying vec3 normal;
+        void main() { gl_Position = gl_Vertex; normal = normalize(arrow); }""")
+    gl.Uniform1i(gl.GetUniformLocation(program, "skipped"), 1)
+    gl.Uniform1i(gl.GetUniformLocation(program, "never"), 0)
+    image()
+    gl.GenerateMipmap(TEXTURE_2D)
+    square()
+    gl.BeginQuery(SAMPLES_PASSED, query := generate("Querie"))
+    square(z=2.0)
+    square()
+    gl.EndQuery(SAMPLES_PASSED)
+    gl.GetQueryObjectuiv(query, 0x8866, ctypes.byref(samples := ctypes.c_uint()))
+    assert samples.value == SIZE * SIZE // 2
+
+
+@scene
+def layers() -> None:
+    """Frame 0 is empty. In frame 1, five squares meet five fates."""
+    square(left=0.5)
+    gl.Finish()
+    gl.Clear(ALL_BUFFERS)
+    gl.Enable(DEPTH_TEST)
+    gl.Enable(CULL_FACE)
+    gl.Color3f(1.0, 0.0, 0.0)
+    square()
+    square(z=0.5)
+    square(left=1.0, right=-1.0)
+    square(z=2.0)
+    gl.PushDebugGroup(APPLICATION, 0, -1, MARKUP)
+    program = use(f"""uniform float alpha; // {MARKUP}
+        void main() {{
+            float blue = 0.0;
+            for (int i = 0; i < 2; ++i) blue += 0.5;
+            if (gl_FragCoord.x > 4.0) discard;
+            gl_FragColor = vec4(0, 0, blue, alpha);
+        }}""")
+    gl.ObjectLabel(PROGRAM, program, -1, MARKUP)
+    gl.Uniform1f(gl.GetUniformLocation(program, "alpha"), 0.2)
+    gl.Enable(BLEND)
+    gl.BlendFunc(SRC_ALPHA, ONE_MINUS_SRC_ALPHA)
+    square(z=-0.5)
+    gl.PopDebugGroup()
+
+
+@scene
+def instances() -> None:
+    """Two instances, each of which a geometry shader doubles, add up in a multisampled target."""
+    gl.BindFramebuffer(FRAMEBUFFER, generate("Framebuffer"))
+    gl.BindRenderbuffer(RENDERBUFFER, buffer := generate("Renderbuffer"))
+    gl.RenderbufferStorageMultisample(RENDERBUFFER, 4, RGBA, SIZE, SIZE)
+    gl.FramebufferRenderbuffer(FRAMEBUFFER, COLOR_ATTACHMENT, RENDERBUFFER, buffer)
+    use("#version 150\nflat in int tag; out vec4 color; void main() { color = vec4(0.2); color.a = float(tag); }",
+        "#version 150\nin vec4 corner; out int id; void main() { gl_Position = corner; id = gl_InstanceID; }",
+        """#version 150
+        layout(triangles) in; layout(triangle_strip, max_vertices = 6) out; in int id[]; flat out int tag;
+        void main() {
+            for (int i = 0; i < 6; ++i) {
+                gl_Position = gl_in[i % 3].gl_Position; tag = 10 * id[0] + i / 3; EmitVertex();
+                if (i == 2) EndPrimitive();
+            }
+        }""")
+    gl.Enable(BLEND)
+    gl.BlendFunc(1, 1)
+    vertex_buffer(-1, -1, 1, -1, -1, 1)
+    gl.DrawArraysInstanced(TRIANGLES, 0, 3, 2)
+
+
+if __name__ == "__main__":
+    gl.start()
+    for name in sys.argv[1:]:
+        SCENES[name]()
+    gl.Finish()
+    print(gl.pixels.raw.hex())
