@@ -151,7 +151,7 @@ private:
 
 // Depth-only passes often keep a shader whose inputs nobody has set up.
 bool needsFragmentShader(const pipeline::DrawState& state) {
-    const pipeline::ShaderUsage& usage = state.shaders[static_cast<size_t>(Stage::Fragment)]->usage();
+    const pipeline::ShaderUsage& usage = state.shaders[kFragment]->usage();
     bool writes = usage.discards || usage.outputs[pipeline::fragment_output::kDepth];
     for (size_t i = 0; i < pipeline::kMaxColorTargets; ++i)
         writes |= state.framebuffer.colors[i].image && state.output.colors[i].writeMask != 0;

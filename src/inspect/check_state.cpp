@@ -179,7 +179,7 @@ bool writesStencil(const DrawState& state, pipeline::StencilOp pipeline::Stencil
 }
 
 bool storesWhatPasses(const DrawState& state) {
-    const pipeline::Shader* shader = state.shaders[static_cast<size_t>(pipeline::Stage::Fragment)];
+    const pipeline::Shader* shader = state.shaders[kFragment];
     for (unsigned i = 0; shader && i < pipeline::kMaxColorTargets; ++i) {
         const size_t slot = shader->source().broadcastColor ? 0 : i;
         const bool isOutput = (shader->usage().outputs >> 4 * slot & pipeline::ComponentSet(0xf)).any();
@@ -216,7 +216,7 @@ Rejection findRejection(const Draw& draw) {
     if (state.raster.discard) return {"discard", "GL_RASTERIZER_DISCARD is enabled"};
     const PrimitiveCounts primitives = countPrimitives(draw.lab, state, draw.call);
     if (primitives.assembled == 0) {
-        if (state.shaders[1]) return {"assembly", "the geometry shader emitted no whole primitive"};
+        if (state.shaders[kGeometry]) return {"assembly", "the geometry shader emitted no whole primitive"};
         return {"assembly", text("primitive assembly cannot make {} of {}", nameOf(draw.call.topology),
                                  counted(draw.call.count, "vertex"))};
     }

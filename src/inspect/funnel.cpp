@@ -13,8 +13,6 @@ namespace {
 
 using namespace pipeline;
 
-constexpr auto kFragment = static_cast<size_t>(Stage::Fragment);
-
 // A position, and then the enabled clip distances.
 struct Corner {
     std::span<const uint32_t> words;
@@ -57,7 +55,7 @@ PrimitiveCounts countPrimitives(Lab& lab, const DrawState& state, const DrawCall
     for (unsigned i = 0; i < kMaxClipDistances && !raster.discard; ++i) {
         if (raster.clipMask >> i & 1) components.push_back(varying::kClipDistance + i);
     }
-    const Shader* geometry = state.shaders[static_cast<size_t>(Stage::Geometry)];
+    const Shader* geometry = state.shaders[kGeometry];
     const size_t corners =
         static_cast<size_t>(kindOf(geometry ? geometry->source().outputTopology : call.topology)) + 1;
     const size_t stride = components.size();

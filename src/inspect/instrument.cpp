@@ -25,10 +25,6 @@ constexpr unsigned kKeyComponent = pipeline::varying::kCount - 3;
 
 static_assert(kRecordWords == 8);
 
-Int system(SystemValue value) {
-    return ir::as<Int>(ir::Builder::current().emit({Op::System, ir::Type::Word, static_cast<uint32_t>(value)}));
-}
-
 Int inputAt(unsigned component) { return ir::input({static_cast<uint16_t>(component)}); }
 Int selected(size_t offset) { return ir::uniform(Selector::kBlock, static_cast<uint32_t>(offset)); }
 Int codeOf(Event::Kind kind, uint32_t index) { return static_cast<uint32_t>(kind) << 24 | index; }
@@ -81,8 +77,9 @@ private:
 
     KeyWords key() const {
         const auto handed = [&](unsigned word) { return needsKeyVaryings() ? Int(0) : inputAt(kKeyComponent + word); };
-        if (stage_ == Stage::Vertex) return {system(SystemValue::InstanceId), system(SystemValue::VertexId), 0};
-        if (stage_ == Stage::Geometry) return {handed(0), system(SystemValue::PrimitiveIdIn), count_.get()};
+        if (stage_ == Stage::Vertex)
+            return {systemValue(SystemValue::InstanceId), systemValue(SystemValue::VertexId), 0};
+        if (stage_ == Stage::Geometry) return {handed(0), systemValue(SystemValue::PrimitiveIdIn), count_.get()};
         return {handed(0), select(handed(2) != 0, handed(1), inputAt(pipeline::varying::kPrimitiveId)), handed(2)};
     }
 
@@ -124,8 +121,8 @@ private:
 
     void recordInputs() const {
         record(Event::Kind::FragCoord, 0,
-               {system(SystemValue::FragCoordX), system(SystemValue::FragCoordY), system(SystemValue::FragCoordZ),
-                system(SystemValue::FragCoordW)});
+               {systemValue(SystemValue::FragCoordX), systemValue(SystemValue::FragCoordY),
+                systemValue(SystemValue::FragCoordZ), systemValue(SystemValue::FragCoordW)});
         for (unsigned slot = 0; 4 * slot < pipeline::varying::kCount && !code_.trace; ++slot) {
             Word4 words;
             for (unsigned i = 0; i < 4; ++i) {

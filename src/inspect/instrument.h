@@ -9,6 +9,7 @@
 #include <set>
 
 #include "glsl/trace.h"
+#include "ir/typed.h"
 #include "pipeline/shader.h"
 
 namespace tessera::inspect {
@@ -57,6 +58,10 @@ struct Selector {
     Key begin, end = {~0u, ~0u, ~0u};       // other fragments are discarded
     std::array<uint32_t, 2> textures = {};  // a bit each
 };
+
+inline ir::Int systemValue(pipeline::SystemValue value) {
+    return ir::as<ir::Int>(ir::Builder::current().emit({ir::Op::System, ir::Type::Word, static_cast<uint32_t>(value)}));
+}
 
 enum class Purpose : uint8_t {
     Plain,   // does what the shader does, and passes on the Key

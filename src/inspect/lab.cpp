@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <new>
 
+#include "inspect/instrument.h"
 #include "ir/optimize.h"
 #include "ir/shader_ops.h"
 
@@ -31,12 +32,8 @@ Shader* shaderOf(std::shared_ptr<Shader>& kept, Stage stage, FunctionRef<void()>
     return kept.get();
 }
 
-Int system(SystemValue value) {
-    return ir::as<Int>(ir::Builder::current().emit({ir::Op::System, ir::Type::Word, static_cast<uint32_t>(value)}));
-}
-
 void coverAll() {
-    const Int vertex = system(SystemValue::VertexId);
+    const Int vertex = systemValue(SystemValue::VertexId);
     const ir::Float4 position = {select(vertex == 1, Float(3.f), Float(-1.f)),
                                  select(vertex == 2, Float(3.f), Float(-1.f)), 0.f, 1.f};
     for (unsigned i = 0; i < 4; ++i) ir::output(varying::kPosition + i, position[i]);
@@ -47,7 +44,7 @@ ir::Word4 fetch(std::array<float, 2> shift, Int sample) {
     ir::TextureRequest request = {.op = ir::TextureOp::Fetch,
                                   .lod = floatFromBits(sample & constant(offsetof(GatherConstants, sampleMask)))};
     for (size_t axis = 0; axis < 2; ++axis) {
-        const Float cell = floatFromBits(system(axis == 0 ? SystemValue::FragCoordX : SystemValue::FragCoordY));
+        const Float cell = floatFromBits(systemValue(axis == 0 ? SystemValue::FragCoordX : SystemValue::FragCoordY));
         request.coordinates[axis] =
             floatFromBits(truncToInt(fma(cell + shift[axis], floatFromBits(constant(offsetof(GatherConstants, step))),
                                          floatFromBits(constant(offsetof(GatherConstants, corner) + 4 * axis)))));
@@ -57,7 +54,7 @@ ir::Word4 fetch(std::array<float, 2> shift, Int sample) {
 }
 
 void fetchOne() {
-    const ir::Word4 texel = fetch({0, 0}, truncToInt(floatFromBits(system(SystemValue::FragCoordX))));
+    const ir::Word4 texel = fetch({0, 0}, truncToInt(floatFromBits(systemValue(SystemValue::FragCoordX))));
     for (unsigned i = 0; i < 4; ++i) ir::output(i, texel[i]);
 }
 
@@ -101,7 +98,7 @@ Lab::Captured Lab::capture(DrawState state, const DrawCall& call, std::span<cons
     for (const unsigned component : components)
         layout.push_back({static_cast<uint16_t>(component), 0, static_cast<uint32_t>(4 * layout.size())});
     state = withoutEffects(state);
-    state.shaders[static_cast<size_t>(Stage::Fragment)] = nullptr;
+    state.shaders[kFragment] = nullptr;
     state.raster.scissor = {};
 
     // Only a draw tells how much room it needs.
@@ -147,8 +144,7 @@ void Lab::erase(const Attachment& target, Rect area) {
 void Lab::addFragments(DrawState state, const DrawCall& call, const Attachment& target) {
     state = withoutEffects(state);
     state.framebuffer = framebufferOf(target);
-    state.shaders[static_cast<size_t>(Stage::Fragment)] =
-        shaderOf(supplies_.addOne, Stage::Fragment, [] { ir::output(0, Float(1.0f / 255)); });
+    state.shaders[kFragment] = shaderOf(supplies_.addOne, Stage::Fragment, [] { ir::output(0, Float(1.0f / 255)); });
     state.output = {};
     state.output.colors[0] = {.blends = true, .color = {.target = BlendFactor::One}};
     queue.draw(state, {}, call);

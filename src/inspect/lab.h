@@ -25,6 +25,9 @@ struct Supplies {
     std::shared_ptr<pipeline::Shader> coverAll, fetchOne, fetchMean, addOne;
 };
 
+constexpr auto kGeometry = static_cast<size_t>(pipeline::Stage::Geometry);
+constexpr auto kFragment = static_cast<size_t>(pipeline::Stage::Fragment);
+
 constexpr pipeline::Format kWords = {pipeline::Channels::Rgba, pipeline::Packing::Bits32, pipeline::Encoding::Uint};
 constexpr pipeline::Format kOneByte = {pipeline::Channels::R};
 

@@ -13,8 +13,6 @@ namespace {
 
 using namespace pipeline;
 
-constexpr auto kGeometry = static_cast<size_t>(Stage::Geometry), kFragment = static_cast<size_t>(Stage::Fragment);
-
 // Without markers, only a position and the first colour are known to be floats.
 StageCode& untracedStage(const Draw& draw, const Shader* shader) {
     static const auto& kNoShader =

@@ -180,7 +180,7 @@ std::string noteUnfed(const Draw& draw) {
 
 bool mayCover(const Draw& draw, Pixel pixel) {
     DrawState state = withoutEffects(draw.state);
-    state.shaders[static_cast<size_t>(Stage::Fragment)] = nullptr;
+    state.shaders[kFragment] = nullptr;
     state.raster.cullFront = state.raster.cullBack = false;
     state.raster.scissor = {pixel.x, pixel.y, 1, 1};
     state.output = {};

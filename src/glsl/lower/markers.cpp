@@ -12,7 +12,7 @@ namespace {
 
 using ir::Bool;
 using ir::Float;
-using Kind = TraceSite::Kind;
+using SiteKind = TraceSite::Kind;
 
 // Where the specification leaves a function of single components undefined.
 struct Domain {
@@ -67,7 +67,7 @@ void Lowering::mark(TraceSite site, std::span<const Component> words) {
 }
 
 // A site for each scalar, vector or column, up to a number that a person would read.
-void Lowering::markValue(Kind kind, std::string name, const Type& type, const Components& value) {
+void Lowering::markValue(SiteKind kind, std::string name, const Type& type, const Components& value) {
     constexpr uint32_t kMostWords = 32;
     if (type.contains(Type::kSamplers)) return;
     forEachLeaf(std::move(name), type, Layout::Tight, [&](const Leaf& leaf) {
@@ -86,7 +86,7 @@ void Lowering::markInputs() {
     for (const Variable& global : stage_.globals) {
         const std::optional<Place>& input = globals_[stage_.indexOf(global)];
         if (!input || !global.isInterface(StorageClass::In) || global.name == "gl_FragCoord") continue;
-        markValue(Kind::Input, std::string(global.linkName()), *global.type, read(*input));
+        markValue(SiteKind::Input, std::string(global.linkName()), *global.type, read(*input));
     }
 }
 
@@ -104,7 +104,8 @@ void Lowering::noteOutputs() {
 void Lowering::markIfUndefined(std::string_view function, std::span<const Operand> arguments) {
     if (function == "normalize") {
         const Components& vector = arguments[0].value;
-        const TraceSite site = {.kind = Kind::Undefined, .text = "normalize() is undefined: the vector has no length"};
+        const TraceSite site = {.kind = SiteKind::Undefined,
+                                .text = "normalize() is undefined: the vector has no length"};
         const Float square = dotProduct(vector.data(), 1, vector.data(), vector.size());
         return when(square == 0.f, [&] { mark(site, std::span(vector).first(1)); });
     }
@@ -113,7 +114,7 @@ void Lowering::markIfUndefined(std::string_view function, std::span<const Operan
     for (size_t i = 0; i < arguments[0].value.size(); ++i) {
         const std::array<Component, 2> pair = {arguments[0].value[i], arguments.back().value[i]};
         when(domain->excludes(pair[0].asFloat(), pair[1].asFloat()),
-             [&] { mark({.kind = Kind::Undefined, .text = std::string(domain->complaint)}, pair); });
+             [&] { mark({.kind = SiteKind::Undefined, .text = std::string(domain->complaint)}, pair); });
     }
 }
 
@@ -122,7 +123,7 @@ void Lowering::markIfOutOfRange(Node subscript, const Type& base, Component inde
     when(!lessUnsigned(index.asInt(), ir::Int(partCount(base))), [&] {
         const std::string complaint = text("the index {{}} is out of range: '{}' has elements 0 to {}",
                                            spell(subscript->operands[0]), partCount(base) - 1);
-        mark({Kind::Subscript, subscript->operands[1]->type->basic.scalar, 1, 0, complaint}, {&index, 1});
+        mark({SiteKind::Subscript, subscript->operands[1]->type->basic.scalar, 1, 0, complaint}, {&index, 1});
     });
 }
 
@@ -133,7 +134,7 @@ void Lowering::print(Node node) {
     std::vector<PrintPiece> pieces = splitFormat(node->spelling);
     for (size_t i = 0; i < pieces.size(); ++i) {
         const bool isLast = i == arguments.size();
-        mark({.kind = isLast ? Kind::LastPrint : Kind::Print,
+        mark({.kind = isLast ? SiteKind::LastPrint : SiteKind::Print,
               .scalar = isLast ? Scalar::Int : arguments[i].type->basic.scalar,
               .text = std::move(pieces[i].text),
               .conversion = std::string(pieces[i].conversion)},
