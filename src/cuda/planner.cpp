@@ -146,7 +146,10 @@ private:
             batch.firstGeometryWarp = addWarps(Phase::Geometry, primitives);
         }
         if (const Bounds area = reachOf(draw); draw.program->drawsPixels() && !area.empty()) {
-            Bounds& all = extend(Phase::Pixels, {plan_.slots, plan_.slots + slots}, area).area;
+            Run& run = extend(Phase::Pixels, {plan_.slots, plan_.slots + slots}, area);
+            if (run.span.begin == plan_.slots) run.onlyDraw = batch.draw;
+            if (run.onlyDraw != batch.draw) run.onlyDraw = PixelJob::kSeveralDraws;
+            Bounds& all = run.area;
             all = {std::min(all.left, area.left), std::min(all.bottom, area.bottom), std::max(all.right, area.right),
                    std::max(all.top, area.top)};
         }

@@ -12,6 +12,7 @@ struct Run {
     Span span;              // of batches, or for pixels of slots
     uint32_t warps = 0;     // of a vertex or geometry shader
     pipeline::Bounds area;  // that pixels may lie in
+    uint32_t onlyDraw = 0;  // as in PixelJob
 };
 
 struct RoundPlan {

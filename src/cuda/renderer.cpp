@@ -100,10 +100,12 @@ void Renderer::aim(Pass& pass) {
     targets[kStencilAttachment] = describe(framebuffer.stencil);
     targets_ = pass.onDevice(pass.copy(targets)->data());
     layers_ = framebuffer.layers;
+    samples_ = framebuffer.samples;
 
     cells_ = 0;
     for (unsigned level = 0; level < Bins::kLevels; ++level) {
-        const auto along = [&](uint32_t pixels) { return divideUp(std::max(pixels, 1u), 1u << Bins::shiftOf(level)); };
+        // A block may reach into one more cell.
+        const auto along = [&](uint32_t pixels) { return divideUp(pixels, 1u << Bins::shiftOf(level)) + 1; };
         round_.bins.columns[level] = along(framebuffer.width);
         round_.bins.firstCell[level] = cells_;
         cells_ += along(framebuffer.width) * along(framebuffer.height);
@@ -176,13 +178,30 @@ void Renderer::attempt(Span slots) {
     setUp_.record(stream);
     for (const Run& run : plan_.runsOf(Phase::Pixels)) {
         const Span part = {std::max(run.span.begin, slots.begin), std::min(run.span.end, slots.end)};
-        if (part.begin >= part.end) continue;
-        constexpr int32_t kWidth = 2 * kPatchWidth, kHeight = 2 * kPatchHeight;
-        const PixelJob job = {targets_, run.area.left & -kWidth, run.area.bottom & -kHeight};
-        const Grid grid = {divideUp(run.area.right + 1 - job.left, kWidth),
-                           divideUp(run.area.top + 1 - job.bottom, kHeight), layers_};
-        stream.launch(run.kernel->handle(), grid, kBlockSize, round_, part, slots.end, job);
+        if (part.begin < part.end) drawPixels(run, part, slots.end);
     }
+}
+
+void Renderer::drawPixels(const Run& run, Span slots, uint32_t attemptEnd) const {
+    const int32_t width = 2 * patchesAcross(samples_) * kPatchWidth,
+                  height = 2 * patchesAcross(samples_) * kPatchHeight;
+    const uint32_t first = slots.begin, last = slots.end - 1;
+    const auto from = [](uint32_t bit) { return ~0u << bit % 32; };
+    const auto upTo = [](uint32_t bit) { return ~0u >> (31 - bit % 32); };
+    const PixelJob job = {targets_,
+                          run.area.left & -width,
+                          run.area.bottom & -height,
+                          slots,
+                          attemptEnd,
+                          run.onlyDraw,
+                          from(first / Bins::kSlotsPerGroup) & upTo(last / Bins::kSlotsPerGroup),
+                          first / Bins::kSlotsPerWord,
+                          last / Bins::kSlotsPerWord,
+                          from(first / kWarpSize),
+                          upTo(last / kWarpSize)};
+    const Grid grid = {divideUp(run.area.right + 1 - job.left, width), divideUp(run.area.top + 1 - job.bottom, height),
+                       layers_};
+    engine_.stream().launch(run.kernel->handle(), grid, kBlockSize, round_, job);
 }
 
 // By now the GPU is busy with the pixels, so looking at how setup went keeps nothing waiting.

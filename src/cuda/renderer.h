@@ -26,6 +26,7 @@ private:
     void placeRound();
     void runGeometry(const CaptureJob* capture);
     void attempt(Span slots);
+    void drawPixels(const Run& run, Span slots, uint32_t attemptEnd) const;
     void completeRound();
     size_t binBytes() const;
 
@@ -42,7 +43,7 @@ private:
     Event setUp_;
 
     const Target* targets_ = nullptr;
-    uint32_t layers_ = 0, cells_ = 0;
+    uint32_t layers_ = 0, samples_ = 0, cells_ = 0;
     RoundPlan plan_;
     Round round_ = {};
 };

@@ -100,8 +100,9 @@ constexpr uint32_t offsetOfFigure(uint32_t figure) {
 
 // ---- Bins
 
-// A warp draws these many pixels, and a block two by two such patches.
+// A warp shades a patch of pixels at a time. Its tile is a square of patches, and a block has two by two tiles.
 constexpr int32_t kPatchWidth = 8, kPatchHeight = 4;
+constexpr int32_t patchesAcross(uint32_t samples) { return samples > 1 ? 1 : 2; }
 
 // A pyramid of grids. A cell has a bit for each chunk of 32 slots that may touch it, so its chunks come out in order,
 // and it cannot overflow. A figure is entered at the first level where it spans few cells. Before a cell's words comes
@@ -159,9 +160,15 @@ struct alignas(16) Target {
     std::byte* base;
 };
 
+// Draws `slots`, as far as the attempt at setting up got.
 struct PixelJob {
+    static constexpr uint32_t kSeveralDraws = ~0u;
+
     const Target* targets;  // by attachment
     int32_t left, bottom;   // of the first block
+    Span slots;
+    uint32_t attemptEnd, onlyDraw;
+    uint32_t groups, firstWord, lastWord, ofFirstWord, ofLastWord;  // the bits of a cell that stand for the slots
 };
 
 // ---- The calls from kernels into generated code. Each structure is passed as words.

@@ -1,33 +1,27 @@
-// The loop around the tests and the fragment shader. A warp owns a patch of pixels and a thread one of them, so drawing
-// is in order without atomics. The warp reads the chunks that its bins name, a figure in each lane, and turns them into
-// a bit for each figure that covers the lane's own pixel. Each pixel, or each quad, then goes through its own figures.
+// The loop around the tests and the fragment shader. A warp owns a tile and a thread four places in it, so drawing is
+// in order without atomics. The places are the samples of one pixel, or without multisampling a pixel in each of four
+// patches. The warp reads the chunks that its bins name, a figure in each lane, and turns them into a bit for each
+// figure that covers a place. Each pixel, or each quad, then goes through its own figures.
 #include "cuda/kernels/warp.h"
+#include "pipeline/geometry/triangle_rules.h"
 
 namespace tessera::cuda {
-
 namespace {
 
 constexpr uint32_t kNoFigure = ~0u;
-constexpr int32_t kEighths = 8, kFarthestSample = 3;
+constexpr unsigned kPlaces = 4, kFirstRowBit = 16;
+static_assert(kPlaces == kMultisampleCount);
 
-using PerSample = std::array<uint32_t, kMultisampleCount>;
+using PerPlace = std::array<uint32_t, kPlaces>;
 
-// The bits of a word that stand for numbers in the span, where bit 0 stands for `first`.
-uint32_t bitsWithin(Span span, uint32_t first) {
-    const auto below = [&](uint32_t end) {
-        return end <= first ? 0 : end - first >= 32 ? ~0u : (1u << (end - first)) - 1;
-    };
-    return below(span.end) & ~below(span.begin);
-}
+// Brings the next patch's entry to the front.
+void rotate(PerPlace& places) { places = {places[1], places[2], places[3], places[0]}; }
 
-// The units of this size that the span touches.
-Span unitsOf(Span span, uint32_t size) { return {span.begin / size, divideUp(span.end, size)}; }
-
-// A figure within a patch. Its edge functions count eighths of a pixel from the first pixel's centre.
+// A figure within a tile. Its edge functions count steps from the centre of the first pixel.
 struct Piece {
     std::array<int32_t, 3> perX, perY, origin;
-    uint32_t lanes = 0;  // those within its bounds, or none if it misses
-    bool isSolid = false;
+    uint32_t outside = ~0u;  // a bit for each column and row beyond its bounds
+    bool hits = false, isSolid = false;
 };
 
 // They are constants, so the assembler drops what they rule out.
@@ -36,38 +30,53 @@ PixelTraits pixelTraits() {
     return {result<0>(), result<1>(), result<2>(), result<3>(), result<4>(), result<5>()};
 }
 
-class Patch {
+class Tile {
 public:
-    Patch(const Round& round, const PixelJob& job)
-        : round_(round),
-          targets_(job.targets),
-          left_(job.left + (2 * blockX() + threadInBlock() / kWarpSize % 2) * kPatchWidth),
-          bottom_(job.bottom + (2 * blockY() + threadInBlock() / kWarpSize / 2) * kPatchHeight) {}
+    // The shuffle shows the assembler that all lanes agree.
+    Tile(const Round& round, const PixelJob& job) : round_(round), job_(job) {
+        const uint32_t warp = fromLane(threadInBlock() / kWarpSize, 0);
+        left_ = job.left + (2 * blockX() + warp % 2) * width();
+        bottom_ = job.bottom + (2 * blockY() + warp / 2) * height();
+    }
 
-    [[gnu::always_inline]] void draw(Span slots) {
-        const Span chunks = unitsOf(slots, kWarpSize), words = unitsOf(slots, Bins::kSlotsPerWord);
-        uint32_t groups = bitsWithin(unitsOf(slots, Bins::kSlotsPerGroup), 0);
-        if ((groups & (groups - 1)) != 0) groups &= readBins(0) | 1;
+    [[gnu::always_inline]] void draw() {
+        const Span slots = {job_.slots.begin, std::min(job_.slots.end, job_.attemptEnd - round_.progress->unfinished)};
+        uint32_t groups = job_.groups;
+        if ((groups & (groups - 1)) != 0) groups &= fromLane(readBins(0), 0) | 1;
         for (; groups != 0; groups &= groups - 1) {
             const uint32_t firstWord = lowestBit(groups) * kWarpSize, word = firstWord + lane();
-            const uint32_t named =
-                word >= words.begin && word < words.end ? readBins(1 + word) & bitsWithin(chunks, 32 * word) : 0;
+            uint32_t named = word >= job_.firstWord && word <= job_.lastWord ? readBins(1 + word) : 0;
+            named &=
+                (word == job_.firstWord ? job_.ofFirstWord : ~0u) & (word == job_.lastWord ? job_.ofLastWord : ~0u);
             for (uint32_t lanes = ballot(named != 0); lanes != 0; lanes &= lanes - 1) {
-                const uint32_t source = lowestBit(lanes);
-                for (uint32_t bits = fromLane(named, source); bits != 0; bits &= bits - 1)
-                    drawChunk(((firstWord + source) * 32 + lowestBit(bits)) * kWarpSize + lane(), slots);
+                const uint32_t source = lowestBit(lanes), first = (firstWord + source) * Bins::kSlotsPerWord + lane();
+                for (uint32_t bits = fromLane(named, source); bits != 0; bits &= bits - 1) {
+                    const uint32_t slot = first + lowestBit(bits) * kWarpSize;
+                    drawChunk(slot >= slots.begin && slot < slots.end ? slot : kNoFigure);
+                }
             }
         }
-        if (traits_.defersShading) shadeVisible();
+        if (!traits_.defersShading) return;
+#pragma nounroll
+        for (uint32_t patch = 0; patch < patches(); ++patch, rotate(visible_)) shadeVisible(patch);
     }
 
 private:
+    bool multisampled() const { return traits_.samples > 1; }
+    uint32_t patches() const { return multisampled() ? 1 : kPlaces; }
+    int32_t width() const { return patchesAcross(traits_.samples) * kPatchWidth; }
+    int32_t height() const { return patchesAcross(traits_.samples) * kPatchHeight; }
+    // Samples lie on eighths of a pixel.
+    int32_t stepBits() const { return traits_.perSample ? 3 : 0; }
+
     // Lanes go through a pair of rows column by column, as memory does, so that four make a quad.
-    static int32_t column() { return lane() >> 1 & (kPatchWidth - 1); }
-    static int32_t row() { return (lane() & 1) | lane() >> 4 << 1; }
-    static uint32_t lanesFromColumn(int32_t first) { return (0xffffu << 2 * first & 0xffff) * 0x10001; }
-    static uint32_t lanesFromRow(int32_t first) {
-        return uint64_t{first % 2 != 0 ? 0xffffaaaa : ~0u} << first / 2 * 16;
+    static int32_t column(uint32_t patch) { return (lane() >> 1 & (kPatchWidth - 1)) + patch % 2 * kPatchWidth; }
+    static int32_t row(uint32_t patch) { return ((lane() & 1) | lane() >> 4 << 1) + patch / 2 * kPatchHeight; }
+
+    // In steps from the lane's first pixel.
+    SampleOffset offsetOf(unsigned place) const {
+        if (traits_.perSample) return kSamplePattern[place];
+        return multisampled() ? SampleOffset() : SampleOffset{column(place) - column(0), row(place) - row(0)};
     }
 
     uint32_t readBins(uint32_t word) const {
@@ -82,146 +91,170 @@ private:
         return bits;
     }
 
-    FigureHead headOf(uint32_t figure) const {
-        return loadWhole(round_.figures[figure / kWarpSize].heads[figure % kWarpSize]);
+    // A view in which the figure at this offset is the first.
+    const FigureBlock& blockFrom(uint32_t offset) const {
+        return *reinterpret_cast<const FigureBlock*>(reinterpret_cast<const std::byte*>(round_.figures) + offset);
     }
 
     // The figures of one primitive come before those of the next, so a turn ends with the first lane that has more.
-    [[gnu::always_inline]] void drawChunk(uint32_t slot, Span slots) {
-        uint32_t figure = slot >= slots.begin && slot < slots.end ? slot : kNoFigure;
+    [[gnu::always_inline]] void drawChunk(uint32_t figure) {
         for (uint32_t continuing = 1; continuing != 0;) {
+            const uint32_t offset = offsetOfFigure(figure);
             FigureHead head = {};
-            if (figure != kNoFigure) head = headOf(figure);
+            if (figure != kNoFigure) head = loadWhole(blockFrom(offset).heads[0]);
             continuing = ballot(head.next != 0);
-            const bool isTaken = figure != kNoFigure && ((continuing ^ (continuing - 1)) >> lane() & 1) != 0;
-            const Piece piece = isTaken ? cut(figure, head) : Piece();
-            if (const uint32_t hits = ballot(piece.lanes != 0); hits != 0)
-                drawPieces(hits, cover(hits, piece), offsetOfFigure(figure), head.draw());
+            const bool isTaken = ((continuing ^ (continuing - 1)) >> lane() & 1) != 0;
+            const Bounds part = head.bounds() & Bounds{left_, bottom_, left_ + width() - 1, bottom_ + height() - 1};
+            const bool overlaps = isTaken && !part.empty() && head.layer() == blockZ();
+            if (ballot(overlaps) != 0) {
+                const Piece piece = cut(overlaps ? offset : 0, part, overlaps);
+                if (const uint32_t hits = ballot(piece.hits); hits != 0) {
+                    PerPlace covers = cover(hits, piece);
+#pragma nounroll
+                    for (uint32_t patch = 0; patch < patches(); ++patch) {
+                        drawPieces(patch, hits, covers, offset, head.draw());
+                        if (!multisampled()) rotate(covers), rotate(visible_);
+                    }
+                }
+            }
             if (isTaken) figure = head.next != 0 ? head.next : kNoFigure;
         }
     }
 
-    // The guard band keeps an edge function from changing by 2^30 across a patch, so clamping changes no sign.
-    [[gnu::always_inline]] Piece cut(uint32_t figure, const FigureHead& head) const {
-        const Bounds part = head.bounds() & Bounds{left_, bottom_, left_ + kPatchWidth - 1, bottom_ + kPatchHeight - 1};
+    // The guard band keeps an edge function from changing by 2^30 across a tile, so clamping changes no sign.
+    [[gnu::always_inline]] Piece cut(uint32_t offset, const Bounds& part, bool overlaps) const {
+        const int32_t reach = traits_.perSample ? sampleReach(true) * 8 / kSubpixels : 0;
+        const int32_t lastX = ((width() - 1) << stepBits()) + reach, lastY = ((height() - 1) << stepBits()) + reach;
         Piece piece;
-        if (part.empty() || head.layer() != blockZ()) return piece;
-
-        const int32_t reach = traits_.perSample ? kFarthestSample : 0;
-        const int32_t halfWidth = (kPatchWidth - 1) * kEighths / 2, halfHeight = (kPatchHeight - 1) * kEighths / 2;
         int32_t best = 0, worst = 0;  // only their signs count
 #pragma unroll
         for (unsigned i = 0; i < 3; ++i) {
-            constexpr int64_t kLimit = 1 << 30;
-            const Edge edge = loadWhole(round_.figures[figure / kWarpSize].edges[i][figure % kWarpSize]);
-            const int64_t origin = (edge.origin >> (kSubpixelBits - 3)) + int64_t{edge.perX} * (left_ * kEighths) +
-                                   int64_t{edge.perY} * (bottom_ * kEighths);
+            const Edge edge = loadWhole(blockFrom(offset).edges[i][0]);
+            const int64_t origin =
+                multiplyAdd(edge.perX, left_ << stepBits(),
+                            multiplyAdd(edge.perY, bottom_ << stepBits(), edge.origin >> (kSubpixelBits - stepBits())));
             piece.perX[i] = edge.perX;
             piece.perY[i] = edge.perY;
-            piece.origin[i] = static_cast<int32_t>(std::clamp(origin, -kLimit, +kLimit));
-            const int32_t middle = piece.origin[i] + edge.perX * halfWidth + edge.perY * halfHeight;
-            const int32_t spread =
-                __builtin_abs(edge.perX) * (halfWidth + reach) + __builtin_abs(edge.perY) * (halfHeight + reach);
-            best |= middle + spread;
-            worst |= middle - spread;
+            piece.origin[i] = clampedTo30Bits(origin);
+            const int32_t upX = std::max(edge.perX, 0), upY = std::max(edge.perY, 0), downX = edge.perX - upX,
+                          downY = edge.perY - upY;
+            best |= piece.origin[i] + upX * lastX + upY * lastY - (downX + downY) * reach;
+            worst |= piece.origin[i] + downX * lastX + downY * lastY - (upX + upY) * reach;
         }
-        if (best < 0) return piece;
-        piece.lanes = lanesFromColumn(part.left - left_) & ~lanesFromColumn(part.right + 1 - left_) &
-                      lanesFromRow(part.bottom - bottom_) & ~lanesFromRow(part.top + 1 - bottom_);
-        piece.isSolid = worst >= 0 && piece.lanes == ~0u;
+        const auto within = [](int32_t first, int32_t last) { return (2u << (last & 15)) - (1u << (first & 15)); };
+        const uint32_t inside = within(part.left - left_, part.right - left_) |
+                                within(part.bottom - bottom_, part.top - bottom_) << kFirstRowBit;
+        piece.outside = ~inside;
+        piece.hits = overlaps && best >= 0;
+        piece.isSolid =
+            overlaps && worst >= 0 && inside == (within(0, width() - 1) | within(0, height() - 1) << kFirstRowBit);
         return piece;
     }
 
-    // For each sample of this lane's pixel, the lanes whose pieces cover it.
-    [[gnu::always_inline]] PerSample cover(uint32_t hits, const Piece& piece) const {
+    static int32_t clampedTo30Bits(int64_t value) {
+        constexpr int32_t kLimit = 1 << 30;
+        const auto low = static_cast<int32_t>(value), high = static_cast<int32_t>(value >> 32);
+        return std::min(std::max(high == low >> 31 ? low : (high >> 31) ^ INT32_MAX, -kLimit), +kLimit);
+    }
+
+    // For each of this lane's places, the lanes whose pieces cover it.
+    [[gnu::always_inline]] PerPlace cover(uint32_t hits, const Piece& piece) const {
         const uint32_t solid = ballot(piece.isSolid);
-        PerSample covers = {solid, solid, solid, solid};
-        for (uint32_t partial = hits & ~solid; partial != 0; partial &= partial - 1) {
-            const uint32_t source = lowestBit(partial), outside = ~fromLane(piece.lanes, source) << (31 - lane());
-            PerSample signs = {outside, outside, outside, outside};
+        PerPlace covers = {solid, solid, solid, solid};
+        for (uint32_t partial = hits & ~solid; partial != 0;) {
+            const uint32_t source = highestBit(partial), bit = 1u << source, outside = fromLane(piece.outside, source);
+            partial ^= bit;
+            PerPlace signs;
+#pragma unroll
+            for (unsigned place = 0; place < kPlaces; ++place) {
+                const uint32_t patch = multisampled() ? 0 : place;
+                signs[place] = outside << (31 - column(patch)) | outside << (31 - kFirstRowBit - row(patch));
+            }
 #pragma unroll
             for (unsigned i = 0; i < 3; ++i) {
                 const uint32_t perX = fromLane(piece.perX[i], source), perY = fromLane(piece.perY[i], source);
-                const uint32_t atCenter =
-                    fromLane(piece.origin[i], source) + perX * (column() * kEighths) + perY * (row() * kEighths);
+                const uint32_t atCenter = fromLane(piece.origin[i], source) + perX * (column(0) << stepBits()) +
+                                          perY * (row(0) << stepBits());
 #pragma unroll
-                for (unsigned sample = 0; sample < kMultisampleCount; ++sample) {
-                    const SampleOffset offset = traits_.perSample ? kSamplePattern[sample] : SampleOffset();
-                    signs[sample] |= atCenter + perX * offset.x + perY * offset.y;
-                }
+                for (unsigned place = 0; place < kPlaces; ++place)
+                    signs[place] |= atCenter + perX * offsetOf(place).x + perY * offsetOf(place).y;
             }
 #pragma unroll
-            for (unsigned sample = 0; sample < kMultisampleCount; ++sample)
-                covers[sample] |= ~signs[sample] >> 31 << source;
+            for (unsigned place = 0; place < kPlaces; ++place)
+                covers[place] |= ~static_cast<uint32_t>(static_cast<int32_t>(signs[place]) >> 31) & bit;
         }
         return covers;
     }
 
     // Generated code wants one draw in all lanes, and in each a figure of that draw, even if it covers nothing there.
-    [[gnu::always_inline]] void drawPieces(uint32_t hits, const PerSample& covers, uint32_t figure,
+    [[gnu::always_inline]] void drawPieces(uint32_t patch, uint32_t hits, const PerPlace& covers, uint32_t figure,
                                            uint32_t drawIndex) {
         const bool shadesNow = traits_.shades && !traits_.defersShading;
-        uint32_t covering = covers[0] | covers[1] | covers[2] | covers[3];
+        uint32_t covering = multisampled() ? covers[0] | covers[1] | covers[2] | covers[3] : covers[0];
         if (shadesNow && traits_.needsQuads) {
             covering |= fromPartner(covering, 1);
             covering |= fromPartner(covering, 2);
         }
-        while (hits != 0) {
+        while (ballot(covering != 0) != 0) {
             const uint32_t first = lowestBit(hits), chosen = fromLane(drawIndex, first);
             const uint32_t ofDraw = hits & ballot(drawIndex == chosen);
             const DrawRecord& draw = round_.draws[chosen];
-            hits &= ~ofDraw;
-            for (uint32_t left = covering & ofDraw; ballot(left != 0) != 0; left &= left - 1) {
-                const uint32_t source = left != 0 ? lowestBit(left) : first;
-                PixelCall call = callFor(fromLane(figure, source),
-                                         [&](unsigned sample) { return (covers[sample] & left & -left) != 0; });
-                call.samples = TESSERA_CALL(testPixel, call, &draw.bindings, targets_, round_.figures);
+            uint32_t left = covering & ofDraw;
+            hits ^= ofDraw;
+            covering ^= left;
+            while (ballot(left != 0) != 0) {
+                const uint32_t bit = left & -left, source = left != 0 ? highestBit(bit) : first;
+                left ^= bit;
+                PixelCall call = callFor(patch, fromLane(figure, source),
+                                         [&](unsigned sample) { return (covers[sample] & bit) != 0; });
+                call.samples = TESSERA_CALL(testPixel, call, &draw.bindings, job_.targets, round_.figures);
                 if (shadesNow && ballot(call.samples != 0) != 0)
                     call.samples =
-                        TESSERA_CALL(shadeNow, call, &draw.bindings, targets_, round_.figures, round_.vertices);
+                        TESSERA_CALL(shadeNow, call, &draw.bindings, job_.targets, round_.figures, round_.vertices);
                 if (traits_.countsSamples) count(*draw.samplesPassed, call.samples);
 #pragma unroll
                 for (unsigned sample = 0; sample < kMultisampleCount; ++sample)
-                    if ((call.samples >> sample & 1) != 0) visible_[sample] = call.figure;
+                    if (sample < traits_.samples && (call.samples >> sample & 1) != 0) visible_[sample] = call.figure;
             }
         }
     }
 
     // Shades each sample's last figure, with as many of one draw's figures at a time as there are pixels or quads.
-    [[gnu::always_inline]] void shadeVisible() {
+    [[gnu::always_inline]] void shadeVisible(uint32_t patch) {
         for (;;) {
             uint32_t figure = visible_[0];
-            if (traits_.samples > 1)
-                figure = std::min(std::min(figure, visible_[1]), std::min(visible_[2], visible_[3]));
+            if (multisampled()) figure = std::min(std::min(figure, visible_[1]), std::min(visible_[2], visible_[3]));
             if (traits_.needsQuads) {
                 figure = std::min(figure, fromPartner(figure, 1));
                 figure = std::min(figure, fromPartner(figure, 2));
             }
             const uint32_t busy = ballot(figure != kNoFigure);
             if (busy == 0) return;
-            const uint32_t fallback = fromLane(figure, lowestBit(busy));
+            const uint32_t fallback = fromLane(figure, highestBit(busy));
             if (figure == kNoFigure) figure = fallback;
-            const auto* head = reinterpret_cast<const std::byte*>(round_.figures) + figure;
-            const uint32_t drawIndex = reinterpret_cast<const FigureHead*>(head)->draw();
-            const uint32_t chosen = fromLane(drawIndex, lowestBit(busy));
-            if (drawIndex != chosen) figure = fallback;
-
-            const PixelCall call = callFor(figure, [&](unsigned sample) { return visible_[sample] == figure; });
-            TESSERA_CALL(shadeLater, call, &round_.draws[chosen].bindings, targets_, round_.figures, round_.vertices);
+            uint32_t chosen = job_.onlyDraw;
+            if (chosen == PixelJob::kSeveralDraws) {
+                const uint32_t drawIndex = blockFrom(figure).heads[0].draw();
+                chosen = fromLane(drawIndex, highestBit(busy));
+                if (drawIndex != chosen) figure = fallback;
+            }
+            const PixelCall call = callFor(patch, figure, [&](unsigned sample) { return visible_[sample] == figure; });
 #pragma unroll
             for (unsigned sample = 0; sample < kMultisampleCount; ++sample)
-                visible_[sample] = visible_[sample] == figure ? kNoFigure : visible_[sample];
+                visible_[sample] = (call.samples >> sample & 1) != 0 ? kNoFigure : visible_[sample];
+            TESSERA_CALL(shadeLater, call, &round_.draws[chosen].bindings, job_.targets, round_.figures,
+                         round_.vertices);
         }
     }
 
     template <class Predicate>
-    [[gnu::always_inline]] PixelCall callFor(uint32_t figure, const Predicate& isCovered) const {
+    [[gnu::always_inline]] PixelCall callFor(uint32_t patch, uint32_t figure, const Predicate& isCovered) const {
         uint32_t samples = 0;
 #pragma unroll
         for (unsigned sample = 0; sample < kMultisampleCount; ++sample)
             samples |= (sample < traits_.samples && isCovered(sample) ? 1 : 0) << sample;
-        return {static_cast<uint32_t>(left_ + column()), static_cast<uint32_t>(bottom_ + row()), blockZ(), figure,
-                samples};
+        return {static_cast<uint32_t>(left_ + column(patch)), static_cast<uint32_t>(bottom_ + row(patch)), blockZ(),
+                figure, samples};
     }
 
     static void count(uint64_t& counter, uint32_t samples) {
@@ -234,18 +267,16 @@ private:
 
     const PixelTraits traits_ = pixelTraits();
     const Round& round_;
-    const Target* targets_;
+    const PixelJob& job_;
     int32_t left_, bottom_;
-    PerSample visible_ = {kNoFigure, kNoFigure, kNoFigure, kNoFigure};  // by offset
+    PerPlace visible_ = {kNoFigure, kNoFigure, kNoFigure, kNoFigure};  // by offset
 };
 
 }  // namespace
 
-// Draws `slots`, as far as the attempt at setting up that ends at `attemptEnd` got.
-TESSERA_KERNEL run(const Round round, const Span slots, const uint32_t attemptEnd, const PixelJob job) {
+TESSERA_KERNEL run(const Round round, const PixelJob job) {
     declareCallRegisters();
-    const uint32_t end = std::min(slots.end, attemptEnd - round.progress->unfinished);
-    if (slots.begin < end) Patch(round, job).draw({slots.begin, end});
+    Tile(round, job).draw();
 }
 
 }  // namespace tessera::cuda

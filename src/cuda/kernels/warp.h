@@ -43,7 +43,16 @@ inline uint32_t fromLane(uint32_t value, uint32_t source) { return __nvvm_shfl_s
 inline uint32_t fromPartner(uint32_t value, uint32_t flip) { return __nvvm_shfl_sync_bfly_i32(~0u, value, flip, 31); }
 
 // Of a word that is not zero.
-inline uint32_t lowestBit(uint32_t bits) { return __builtin_clz(__builtin_bitreverse32(bits)); }
+inline uint32_t highestBit(uint32_t bits) {
+    asm("bfind.u32 %0, %0;" : "+r"(bits));
+    return bits;
+}
+inline uint32_t lowestBit(uint32_t bits) { return highestBit(bits & -bits); }
+
+inline int64_t multiplyAdd(int32_t a, int32_t b, int64_t sum) {
+    asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(sum) : "r"(a), "r"(b));
+    return sum;
+}
 
 template <class T>
 T atomicAdd(T& sum, T amount) {

@@ -3,6 +3,7 @@
 // triangles agree on where their common edge ends.
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <span>
 
@@ -42,7 +43,7 @@ private:
         std::array<ClipVertex, Outline::kCapacity> vertices;
         unsigned count;
 
-        void add(const ClipVertex& vertex) {
+        void add(ClipVertex vertex) {
             if (count < vertices.size()) vertices[count++] = vertex;
         }
     };
@@ -56,36 +57,49 @@ private:
         double distance(const ClipVertex& vertex) const { return sign * vertex.at[coordinate] + perW * vertex.at[kW]; }
     };
 
-    static ClipVertex crossing(const ClipVertex& inner, const ClipVertex& outer, const ClipPlane& plane, bool edge);
+    void addCrossing(const ClipVertex& inner, const ClipVertex& outer, const ClipPlane& plane, bool edge);
     static ClipVertex readVertex(const SetupInputs& inputs, size_t slot, unsigned index, bool edge);
     static Corner project(const RasterConstants& constants, const Coordinates& at);
     static bool projects(const VertexHeader& vertex);
-    void clipTo(const ClipPlane& plane, bool closed);
+    void clipTo(ClipPlane plane, bool closed);
     void clipToAll(const RasterSetup& raster, uint32_t outcodes, bool closed);
 
-    Polygon polygon_, kept_;
+    std::array<Polygon, 2> polygons_;
+    Polygon *polygon_, *kept_;
+    unsigned coordinates_;  // how many are in use
     Outline outline_;
 };
 
-inline Clipper::ClipVertex Clipper::crossing(const ClipVertex& inner, const ClipVertex& outer, const ClipPlane& plane,
-                                             bool edge) {
+inline void Clipper::addCrossing(const ClipVertex& inner, const ClipVertex& outer, const ClipPlane& plane, bool edge) {
+    if (kept_->count == Outline::kCapacity) return;
     const double near = plane.distance(inner), far = plane.distance(outer), span = near - far;
-    ClipVertex vertex = {{}, -1, edge};
-    for (unsigned i = 0; i < vertex.at.size(); ++i) vertex.at[i] = (outer.at[i] * near - inner.at[i] * far) / span;
-    return vertex;
+    const auto between = [&](unsigned i) { return (outer.at[i] * near - inner.at[i] * far) / span; };
+    const std::array<double, kDistances> first = {between(0), between(1), between(2),
+                                                  between(3), between(4), between(5)};
+    ClipVertex& vertex = kept_->vertices[kept_->count++];
+    for (unsigned i = 0; i < kDistances; ++i) vertex.at[i] = first[i];
+    for (unsigned i = kDistances; i < coordinates_; ++i) vertex.at[i] = between(i);
+    vertex.original = -1;
+    vertex.edge = edge;
 }
 
-[[gnu::noinline]] inline void Clipper::clipTo(const ClipPlane& plane, bool closed) {
-    kept_.count = 0;
-    for (unsigned i = 0; i < polygon_.count; ++i) {
-        const ClipVertex &from = polygon_.vertices[i], &to = polygon_.vertices[(i + 1) % polygon_.count];
-        const bool inside = plane.distance(from) >= 0;
-        if (inside) kept_.add(from);
-        if (inside == (plane.distance(to) >= 0) || (!closed && i + 1 == polygon_.count)) continue;
-        kept_.add(inside ? crossing(from, to, plane, plane.outlined) : crossing(to, from, plane, from.edge));
+[[gnu::noinline]] inline void Clipper::clipTo(ClipPlane plane, bool closed) {
+    const Polygon& polygon = *polygon_;
+    const unsigned count = polygon.count;
+    uint32_t outside = 0;
+    for (unsigned i = 0; i < count; ++i) outside |= (plane.distance(polygon.vertices[i]) >= 0 ? 0u : 1u) << i;
+    if (outside == 0) return;
+
+    kept_->count = 0;
+    for (unsigned i = 0; i < count; ++i) {
+        const unsigned next = i + 1 < count ? i + 1 : 0;
+        const ClipVertex &from = polygon.vertices[i], &to = polygon.vertices[next];
+        const bool inside = (outside >> i & 1) == 0;
+        if (inside) kept_->add(from);
+        if (inside == ((outside >> next & 1) == 0) || (!closed && next == 0)) continue;
+        addCrossing(inside ? from : to, inside ? to : from, plane, inside ? plane.outlined : from.edge);
     }
-    polygon_.count = kept_.count;
-    for (unsigned i = 0; i < kept_.count; ++i) polygon_.vertices[i] = kept_.vertices[i];
+    std::swap(polygon_, kept_);
 }
 
 inline Clipper::ClipVertex Clipper::readVertex(const SetupInputs& inputs, size_t slot, unsigned index, bool edge) {
@@ -137,16 +151,22 @@ inline bool Clipper::projects(const VertexHeader& vertex) {
 
 inline Outline& Clipper::clip(const SetupInputs& inputs, std::span<const uint32_t> slots, uint32_t edges,
                               uint32_t outcodes) {
-    polygon_.count = outline_.count = outline_.edges = 0;
+    polygon_ = &polygons_[0];
+    kept_ = &polygons_[1];
+    coordinates_ = kDistances + std::bit_width(unsigned{inputs.raster.state.clipMask});
+    polygon_->count = outline_.count = outline_.edges = 0;
     for (unsigned i = 0; i < slots.size(); ++i) {
-        polygon_.add(readVertex(inputs, slots[i], i, (edges >> i & 1) != 0));
-        const Coordinates& at = polygon_.vertices[i].at;
-        if (!std::all_of(at.begin(), at.end(), [](double value) { return std::isfinite(value); })) return outline_;
+        const ClipVertex vertex = readVertex(inputs, slots[i], i, (edges >> i & 1) != 0);
+        // Floats cannot overflow it.
+        double sum = 0;
+        for (const double value : vertex.at) sum += value;
+        if (!std::isfinite(sum)) return outline_;
+        polygon_->add(vertex);
     }
     clipToAll(inputs.raster, outcodes, slots.size() > 2);
 
-    for (unsigned i = 0; i < polygon_.count; ++i) {
-        const ClipVertex& vertex = polygon_.vertices[i];
+    for (unsigned i = 0; i < polygon_->count; ++i) {
+        const ClipVertex& vertex = polygon_->vertices[i];
         // Only the eye itself is left with no w, and no corner can stand for it.
         if (!(vertex.at[kW] > 0)) continue;
         // An original vertex keeps the position that its unclipped neighbours use.

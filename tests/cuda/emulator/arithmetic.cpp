@@ -70,6 +70,8 @@ template <class T>
 Handler decodeBitField(const Opcode& opcode) {
     using Unsigned = std::make_unsigned_t<T>;
     if (opcode.name == "popc") return rule<Unsigned>([](Unsigned a) { return std::popcount(a); });
+    if (opcode.name == "bfind")
+        return rule<Unsigned>([](Unsigned a) { return static_cast<int>(std::bit_width(a)) - 1; });
     if (opcode.name == "clz") return rule<Unsigned>([](Unsigned a) { return std::countl_zero(a); });
     if (opcode.name == "brev") {
         return rule<Bits>([](Bits a) {
