@@ -123,6 +123,14 @@ TEST_F(HostileShaders, WildPositionsStayInsideTheScissorBox) {
     EXPECT_TRUE(areaIs({0, 1, kSize, kSize - 1}, kTransparent));
 }
 
+using MissingArrays = CompatibilityTest;
+
+TEST_F(MissingArrays, AreNotReadThroughANullPointer) {
+    glInterleavedArrays(GL_T2F_C4UB_V3F, 0, nullptr);
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+    EXPECT_TRUE(allPixelsAre(kTransparent));
+}
+
 TEST_F(HostileShaders, FindNothingOfDeletedObjectsInNewOnes) {
     for (const GLsizei side : {4, 64, 1024}) {
         const size_t size = size_t{4} * side * side;

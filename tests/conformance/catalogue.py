@@ -51,11 +51,12 @@ def read_tests(piglit: Path) -> Iterator[Test]:
         for element in elements:
             options = {item.attrib["name"]: ast.literal_eval(item.attrib["value"]) for item in element.iter("option")}
             program, *arguments = _command(element.attrib["type"], options)
+            unwanted = [argument for argument in arguments if argument.startswith("!GL_")]
             yield Test(
                 name=element.attrib["name"],
                 command=[str(piglit / "bin" / program), *arguments],
                 api=options.get("api") or "",
                 api_version=options.get("api_version") or 0,
                 shader_version=options.get("shader_version") or 0,
-                extensions=frozenset(options.get("extensions") or ()),
+                extensions=frozenset([*(options.get("extensions") or ()), *unwanted]),
             )

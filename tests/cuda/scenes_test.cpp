@@ -292,7 +292,7 @@ TEST_F(CudaDevice, DrawsRandomScenesAsTheCpuDoes) {
 // More slots than one group of the bins has, and with TESSERA_DEBUG=spill, many rounds.
 TEST_F(CudaDevice, KeepsTheOrderOfManyPrimitives) {
     for (const Topology topology : {Topology::TriangleStrip, Topology::LineStrip}) {
-        const size_t drawn = expectSame(2, [&](Scene& scene) {
+        const size_t drawn = expectSame(1, [&](Scene& scene) {
             scene.changeState();
             scene.state().raster = {
                 .viewport = scene.state().raster.viewport, .lineStippled = true, .lineStipple = 0x0f3f};

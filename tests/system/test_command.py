@@ -103,7 +103,7 @@ class WithoutLibglvnd(unittest.TestCase):
 class Help(unittest.TestCase):
     def test_the_manual_names_every_subcommand(self) -> None:
         subcommands = re.findall(r"^  (\w+) ", run(TESSERA, "--help").stdout.partition("Subcommands:")[2], re.MULTILINE)
-        manual = re.findall(r"^\.SS (\w+)", (ROOT / "packaging/tessera.1").read_text(), re.MULTILINE)
+        manual = re.findall(r"^\.SS (\w+)$", (ROOT / "packaging/tessera.1").read_text(), re.MULTILINE)
         self.assertCountEqual(manual, subcommands)
 
     def test_the_shell_completes_subcommands_options_and_programs(self) -> None:

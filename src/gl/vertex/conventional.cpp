@@ -1,6 +1,7 @@
 // The conventional arrays of the compatibility profile: positions, normals, colours and the rest.
 #include <algorithm>
 
+#include "gl/buffer/bindings.h"
 #include "gl/state/tables.h"
 #include "gl/vertex/arrays.h"
 
@@ -144,7 +145,8 @@ void InterleavedArrays(Context& context, GLenum format, GLsizei stride, const vo
     const auto place = [&](const ConventionalArray& array, GLint size, GLenum type) {
         if (size != 0) point(context, array, size, type, stride, reinterpret_cast<const void*>(position));
         capabilityOf(context, array).set(context, size != 0);
-        position += bytes(size, type);
+        // Without a buffer, a null pointer means no array, and so for every member.
+        if (pointer != nullptr || context.buffer->array) position += bytes(size, type);
     };
     place(kTextureCoordinates, layout.textureCoordinates, GL_FLOAT);
     place(kPrimaryColors, layout.colors, layout.colorType);
