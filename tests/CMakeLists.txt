@@ -15,7 +15,7 @@ add_compile_options($<$<CONFIG:Release>:-O1>)  # their time goes to the driver
 
 # tessera_python_test(NAME MODULE ARGUMENT...)
 function(tessera_python_test name)
-    add_test(NAME ${name} COMMAND Python3::Interpreter -B -m ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -B -m ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT TESSERA_BUILD=${PROJECT_BINARY_DIR})
 endfunction()
 

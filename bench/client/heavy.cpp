@@ -126,7 +126,7 @@ void main() {
 })");
     // Parabolic arcs, since the host's sine would make the picture depend on its library.
     const auto wave = [](unsigned step, unsigned period) {
-        const float x = static_cast<float>(step % period) / static_cast<float>(period / 2) - 1, size = x < 0 ? -x : x;
+        const float x = static_cast<float>(step % period) / (static_cast<float>(period) / 2) - 1, size = x < 0 ? -x : x;
         return std::array{4 * x * (1 - size), 4 - 8 * size};
     };
     std::vector<std::array<float, 8>> vertices;

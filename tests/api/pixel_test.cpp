@@ -1,6 +1,7 @@
 // Pixel formats and types, the store and transfer state, and pixel buffers.
 #include <array>
 #include <climits>
+#include <cmath>
 #include <cstring>
 #include <numeric>
 
@@ -103,7 +104,7 @@ TEST_F(Pixels, FastLoopsAgreeWithTheGeneralRoute) {
 
             glGetTexImage(GL_TEXTURE_2D, 0, format, GL_FLOAT, floats.data());
             Bytes rounded;
-            for (const float value : floats) rounded.push_back(static_cast<uint8_t>(value * 255 + 0.5f));
+            for (const float value : floats) rounded.push_back(static_cast<uint8_t>(std::lround(value * 255)));
             EXPECT_EQ(download(floats.size(), format, GL_UNSIGNED_BYTE), rounded);
         }
     }

@@ -172,7 +172,8 @@ TEST_F(Sampler, FollowsTheSpecificationForEveryFilterAndWrap) {
 TEST_F(Sampler, IsExactAtTexelCentres) {
     bind(TextureKind::Plane, {kRgba8, 7, 13}, 1, noise);
     std::vector<Floats> points;
-    for (int i = 0; i < 13 * 7; ++i) points.push_back({(i % 7 + 0.5001f) / 7, (i / 7 + 0.4999f) / 13});
+    for (int y = 0; y < 13; ++y)
+        for (int x = 0; x < 7; ++x) points.push_back({(x + 0.5001f) / 7, (y + 0.4999f) / 13});
     EXPECT_EQ(sample(TextureOp::Sample, points), colorsOf(*chain->levels()[0]));
 }
 

@@ -188,7 +188,8 @@ TEST(Compression, EveryEncoderKeepsAGradient) {
     constexpr uint32_t kWidth = 7, kHeight = 5;
     std::vector<ColorBits> colors, decoded(kWidth * kHeight);
     for (uint32_t i = 0; i < kWidth * kHeight; ++i) {
-        const float ramp = static_cast<float>(i % kWidth + i / kWidth) / 64;
+        const uint32_t diagonal = i % kWidth + i / kWidth;
+        const float ramp = static_cast<float>(diagonal) / 64;
         colors.push_back(bitsOfFloats({0.2f + ramp, 0.7f + ramp, ramp, 1}));
     }
     for (int i = 1; i <= static_cast<int>(Compression::EacSignedRg); ++i) {

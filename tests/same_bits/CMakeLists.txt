@@ -4,7 +4,8 @@ target_include_directories(replay PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_BI
 target_link_libraries(replay PRIVATE tessera_core)
 target_compile_options(replay PRIVATE -O0)
 set_target_properties(replay PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
-tessera_python_test(same_bits tests.same_bits)
+# Unoptimised, the interpreter would take minutes.
+tessera_python_test(same_bits tests.same_bits $<$<CONFIG:Debug>:--once>)
 
 add_library(record MODULE EXCLUDE_FROM_ALL record.cpp)
 target_include_directories(record PRIVATE ${PROJECT_BINARY_DIR}/generated)

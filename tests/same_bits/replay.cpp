@@ -195,8 +195,10 @@ int main(int, char** argv) {
             }
             if (scene) scene->report(argv[1]);
             scene.emplace(line);
-            if (std::exchange(heading, text).empty())
-                std::puts(reinterpret_cast<const char* (*)(GLenum)>(tesseraFindFunction("glGetString"))(GL_RENDERER));
+            if (std::exchange(heading, text).empty()) {
+                const auto getString = reinterpret_cast<const GLubyte* (*)(GLenum)>(tesseraFindFunction("glGetString"));
+                std::puts(reinterpret_cast<const char*>(getString(GL_RENDERER)));
+            }
         }
         scene.value().report(argv[1]);
     } catch (const std::exception& error) {

@@ -1,5 +1,6 @@
 // Selection and feedback: the device shades the vertices, and the host clips and culls what would have been drawn.
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "gl/legacy/legacy_state.h"
@@ -163,7 +164,7 @@ void writeHitRecord(SelectionState& selection) {
     if (!std::exchange(selection.hit, false)) return;
     selection.buffer.write(static_cast<GLuint>(selection.names.size()));
     for (const double depth : {selection.nearest, selection.farthest})
-        selection.buffer.write(static_cast<GLuint>(depth * 0xffffffff + 0.5));
+        selection.buffer.write(static_cast<GLuint>(std::llround(depth * 0xffffffff)));
     for (const GLuint name : selection.names) selection.buffer.write(name);
     ++selection.records;
 }

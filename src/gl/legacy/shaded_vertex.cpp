@@ -14,7 +14,7 @@ namespace varying = pipeline::varying;
 
 constexpr auto kAllComponents = [] {
     std::array<pipeline::CapturedComponent, varying::kGeneric> components;
-    for (uint16_t i = 0; i < components.size(); ++i) components[i] = {.component = i, .offset = 4u * i};
+    for (uint16_t i = 0; i < uint16_t{varying::kGeneric}; ++i) components[i] = {.component = i, .offset = 4u * i};
     return components;
 }();
 

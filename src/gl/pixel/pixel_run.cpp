@@ -75,7 +75,7 @@ void store(const PixelLayout& layout, Field field, std::span<const uint32_t> bit
 double decodeValue(Field field, uint32_t bits) {
     switch (field.type) {
     case Unorm: return bits / static_cast<double>(maskOf(field.bits));
-    case Snorm: return std::max(signExtend(bits, field.bits) / static_cast<double>(maskOf(field.bits) / 2), -1.0);
+    case Snorm: return std::max(signExtend(bits, field.bits) / static_cast<double>(maskOf(field.bits) >> 1), -1.0);
     case Uint: return bits;
     case Sint: return signExtend(bits, field.bits);
     case Float: break;

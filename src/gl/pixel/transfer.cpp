@@ -29,7 +29,7 @@ void transferColors(const PixelState& state, PixelRun& run) {
         if (!state.transfer.mapColor) continue;
         const std::vector<double>& map = mapOf(state, PixelMapName::RedToRed, channel);
         const auto last = static_cast<double>(map.size() - 1);
-        for (double& value : run.channel(channel)) value = map[static_cast<size_t>(clampToUnit(value) * last + 0.5)];
+        for (double& value : run.channel(channel)) value = map[std::lround(clampToUnit(value) * last)];
     }
 }
 

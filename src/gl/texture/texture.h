@@ -73,7 +73,7 @@ struct Texture : Object {
     bool borderedChainsAreCurrent = false;
 
 private:
-    size_t indexOf(int32_t level, int32_t face) const { return static_cast<size_t>(level * faceCount() + face); }
+    size_t indexOf(int32_t level, int32_t face) const { return static_cast<size_t>(level) * faceCount() + face; }
     const StoredImage* reusableImage(int32_t level, const pipeline::ImageShape& shape) const;
     const Levels& findLevels();
     void forgetLevels(Context& context);

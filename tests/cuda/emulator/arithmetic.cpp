@@ -141,9 +141,9 @@ Handler decodeReal(const Opcode& opcode) {
     if (name == "neg") return rule<T>(std::negate<T>());
     if (name == "abs") return rule<T>([](T a) { return std::abs(a); });
     if (name == "min")
-        return rule<T, T>([](T a, T b) { return a != a || b < a || (b == a && std::signbit(b)) ? b : a; });
+        return rule<T, T>([](T a, T b) { return std::isnan(a) || b < a || (b == a && std::signbit(b)) ? b : a; });
     if (name == "max")
-        return rule<T, T>([](T a, T b) { return a != a || b > a || (b == a && std::signbit(a)) ? b : a; });
+        return rule<T, T>([](T a, T b) { return std::isnan(a) || b > a || (b == a && std::signbit(a)) ? b : a; });
     if (!opcode.has("rn")) return nullptr;
     if (name == "add") return rule<T, T>(std::plus<T>());
     if (name == "sub") return rule<T, T>(std::minus<T>());

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <type_traits>
 
 #include "cuda/emulator/machine.h"
@@ -44,7 +45,7 @@ T fromBits(uint64_t bits, bool flushes = false) {
 template <class T>
 uint64_t toBits(T value, bool flushes = false) {
     if constexpr (std::is_same_v<T, float>)
-        return value != value ? 0x7fffffff : flushed(std::bit_cast<uint32_t>(value), flushes);
+        return std::isnan(value) ? 0x7fffffff : flushed(std::bit_cast<uint32_t>(value), flushes);
     else if constexpr (std::is_same_v<T, double>)
         return std::bit_cast<uint64_t>(value);
     else
