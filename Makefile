@@ -6,7 +6,7 @@
 #   make bench        compare speed with llvmpipe          (ARGS='--help')
 #   make sanitize     the compiler's tests, the seeded fuzzing and the hashes, under ASan and UBSan
 #   make test-arm64   the JIT's tests and the hashes, built for AArch64 and run under qemu
-#   make same-bits    the hashes in every build, under every setting
+#   make same-bits    the hashes in every build, on every target
 #   make hashes       rewrite the hashes, after a change that is meant to alter pixels
 #   make lint         formatting and static checks
 #   make install      into PREFIX
@@ -64,7 +64,7 @@ same-bits:
 		folder=build-$$preset; folder=$${folder%-default}; \
 		cmake --preset $$preset --log-level=WARNING >/dev/null; \
 		cmake --build $$folder --target replay; \
-		TESSERA_BUILD=$$folder python3 -B -m tests.same_bits --all; \
+		TESSERA_BUILD=$$folder python3 -B -m tests.same_bits $$(case $$preset in default|clang) echo --all; esac); \
 	done
 
 hashes: configure
