@@ -5,6 +5,7 @@
 #include "codegen/ptx/ptx.h"
 #include "cuda/kernel_text.h"
 #include "cuda/kernels/jobs.h"
+#include "cuda/neighbours.h"
 #include "pipeline/fragment_stage.h"
 #include "pipeline/interpolation.h"
 #include "pipeline/vertex_stage.h"
@@ -200,11 +201,6 @@ void shadePixel(const Shaders& shaders, const Program& program) {
     CalledPixels::answer(program.linkage().testsLate ? passed : covered);
 }
 
-bool readsNeighbours(const ir::Function& function) {
-    return std::any_of(function.code.begin(), function.code.end(),
-                       [](const ir::Instruction& each) { return each.op == ir::Op::QuadSwizzle; });
-}
-
 }  // namespace
 
 std::string generateVertexKernel(const Shaders& shaders, const Program& program) {
@@ -242,9 +238,8 @@ std::string generatePixelKernel(const Shaders& shaders, const Program& program) 
     const bool shortcuts = !debugging(DebugFlag::NoFastPaths),
                defers = shortcuts && linkage.opaque && !linkage.centroid;
     const ir::Function shade = build(defers ? "shadeLater" : "shadeNow", [&] { shadePixel(shaders, program); });
-    const PixelTraits traits = {
-        tests.samples,      tests.perSample, linkage.shades, defers, !shortcuts || readsNeighbours(shade),
-        tests.countsSamples};
+    const std::optional<ir::Function> alone = shortcuts ? withoutNeighbours(shade) : std::nullopt;
+    const PixelTraits traits = {tests.samples, tests.perSample, linkage.shades, defers, !alone, tests.countsSamples};
     const auto words = std::bit_cast<std::array<uint32_t, sizeof traits / 4>>(traits);
     const ir::Function describe = build("pixelTraits", [&] {
         for (unsigned i = 0; i < words.size(); ++i) ptx::output(i, Int(words[i]));
@@ -253,7 +248,7 @@ std::string generatePixelKernel(const Shaders& shaders, const Program& program) 
     paste(kernel, describe, 0, words.size());
     paste(kernel, build("testPixel", [&] { testPixel(program); }), 3, 1);
     paste(kernel, build(defers ? "shadeNow" : "shadeLater", [] {}), 0, 1);
-    paste(kernel, shade, 4, 1);
+    paste(kernel, alone ? *alone : shade, 4, 1);
     return kernel;
 }
 

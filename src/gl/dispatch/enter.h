@@ -15,7 +15,7 @@ extern constinit thread_local Context* threadContext;
 struct CommandGuard {
     explicit CommandGuard(Context& context) : lock(context) {}
     ShareLock lock;
-    FloatModeScope floatMode;
+    StandardFloatModeScope floatMode;
 };
 
 // Vertex attributes are too frequent to guard. They touch nothing shared, and only those whose conversion rounds

@@ -20,7 +20,7 @@ const T* notNull(const T* pointer) {
 // Evaluates arithmetic that rounds in our own floating-point mode. The volatile accesses keep it inside the scope.
 template <class T, class Convert>
 float convertInOurMode(T value, Convert convert) {
-    const FloatModeScope scope;
+    const StandardFloatModeScope scope;
     const volatile T input = value;
     const volatile float output = convert(input);
     return output;

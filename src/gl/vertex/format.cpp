@@ -143,7 +143,7 @@ CurrentValue fetchElement(Context& context, unsigned slot, uint32_t element) {
 }
 
 void setPacked(Context& context, unsigned slot, unsigned size, GLenum type, bool normalized, GLuint word) {
-    const FloatModeScope floatMode;
+    const StandardFloatModeScope floatMode;
     const AttributeMode mode = {typeOf(context, type, types::kPacked), static_cast<uint8_t>(size),
                                 normalized ? normalization(context) : AttributeConversion::Cast};
     const CurrentValue value = decodeElement(mode, reinterpret_cast<const std::byte*>(&word));

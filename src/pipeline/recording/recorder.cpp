@@ -49,7 +49,7 @@ bool Recorder::record(const DrawState& state, Changes changes, const DrawCall& c
         changes = {};
     }
 
-    const FloatModeScope floatMode;
+    const StandardFloatModeScope floatMode;
     if (changed(Changes::kShaders)) recordShaders(state);
     if (changed(Changes::kRaster | Changes::kFramebuffer)) recordRaster(state);
     if (changed(Changes::kOutput)) draw_.bindings.output = pass_.onDevice(pass_.copy(describeOutput(state.output)));
