@@ -38,7 +38,7 @@ WORKLOADS = [
     Workload("ray-march", "A ray march at 1080p", 8, heavy("ray-march")),
     Workload("triangles", "1M lit, textured triangles", 6, heavy("triangles")),
     Workload("layers", "20 blended, textured layers", 6, heavy("layers")),
-    Workload("deferred", "Deferred shading, 1,000 lights", 5, gallery("deferred", "1920x1080", 30)),
+    Workload("deferred", "Deferred shading, 1,000 lights", 5, gallery("deferred", "1920x1080", 100)),
     Workload("mujoco", "MuJoCo at 256x256, read back", 3, python_scene("mujoco"), "python"),
     Workload("draws", "5,000 small draws", 1, heavy("draws")),
     Workload("tiny", "One object at 64x64", 0, gallery("toon", "64x64", 500)),

@@ -161,12 +161,33 @@ private:
     [[gnu::always_inline]] PerPlace cover(uint32_t hits, const Piece& piece) const {
         const uint32_t solid = ballot(piece.isSolid);
         PerPlace covers = {solid, solid, solid, solid};
-        for (uint32_t partial = hits & ~solid; partial != 0;) {
-            const uint32_t source = highestBit(partial), bit = 1u << source, outside = fromLane(piece.outside, source);
-            partial ^= bit;
+        uint32_t partial = hits & ~solid;
+        if (!multisampled()) {
+            coverPatch<0>(partial, piece, covers), coverPatch<1>(partial, piece, covers);
+            coverPatch<2>(partial, piece, covers), coverPatch<3>(partial, piece, covers);
+        }
+        coverPlaces<0, kPlaces>(partial, piece, covers);
+        return covers;
+    }
+
+    // Takes from `lanes` the pieces that lie within one patch, as most small ones do.
+    template <unsigned kPatch>
+    [[gnu::always_inline]] void coverPatch(uint32_t& lanes, const Piece& piece, PerPlace& covers) const {
+        constexpr uint32_t kInside = ((1u << kPatchWidth) - 1) << kPatch % 2 * kPatchWidth |
+                                     ((1u << kPatchHeight) - 1) << (kFirstRowBit + kPatch / 2 * kPatchHeight);
+        const uint32_t within = ballot((piece.outside | kInside) == ~0u) & lanes;
+        lanes ^= within;
+        coverPlaces<kPatch, kPatch + 1>(within, piece, covers);
+    }
+
+    template <unsigned kFirst, unsigned kEnd>
+    [[gnu::always_inline]] void coverPlaces(uint32_t lanes, const Piece& piece, PerPlace& covers) const {
+        while (lanes != 0) {
+            const uint32_t source = highestBit(lanes), bit = 1u << source, outside = fromLane(piece.outside, source);
+            lanes ^= bit;
             PerPlace signs;
 #pragma unroll
-            for (unsigned place = 0; place < kPlaces; ++place) {
+            for (unsigned place = kFirst; place < kEnd; ++place) {
                 const uint32_t patch = multisampled() ? 0 : place;
                 signs[place] = outside << (31 - column(patch)) | outside << (31 - kFirstRowBit - row(patch));
             }
@@ -176,14 +197,13 @@ private:
                 const uint32_t atCenter = fromLane(piece.origin[i], source) + perX * (column(0) << stepBits()) +
                                           perY * (row(0) << stepBits());
 #pragma unroll
-                for (unsigned place = 0; place < kPlaces; ++place)
+                for (unsigned place = kFirst; place < kEnd; ++place)
                     signs[place] |= atCenter + perX * offsetOf(place).x + perY * offsetOf(place).y;
             }
 #pragma unroll
-            for (unsigned place = 0; place < kPlaces; ++place)
+            for (unsigned place = kFirst; place < kEnd; ++place)
                 covers[place] |= ~static_cast<uint32_t>(static_cast<int32_t>(signs[place]) >> 31) & bit;
         }
-        return covers;
     }
 
     // Generated code wants one draw in all lanes, and in each a figure of that draw, even if it covers nothing there.
