@@ -43,6 +43,10 @@ class Check(unittest.TestCase):
             "              ^",
         ])
 
+    def test_no_break_spaces_and_an_ending_in_capitals_change_nothing(self) -> None:
+        done = check({"a.vert": VERTEX, "a.FRAG": FRAGMENT.replace(" ", "\u00a0")})
+        self.assertEqual((done.returncode, done.stdout, done.stderr), (0, "", ""))
+
     def test_link_errors_name_the_file(self) -> None:
         done = check({"a.vert": VERTEX, "a.frag": FRAGMENT.replace("vec2", "vec3")})
         self.assertEqual(done.returncode, 1)

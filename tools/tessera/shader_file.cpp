@@ -3,6 +3,7 @@
 
 #include <iconv.h>
 
+#include <cctype>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
@@ -29,13 +30,25 @@ std::string decode(const std::string& path, std::string bytes) {
     return text.substr(0, text.size() - room);
 }
 
+// Text that is copied from a web page has no-break spaces, which GLSL lacks.
+std::string withPlainSpaces(std::string text) {
+    for (size_t at = 0; (at = text.find("\u00a0", at)) != std::string::npos;) text.replace(at, 2, " ");
+    return text;
+}
+
+std::string endingOf(const fs::path& path) {
+    std::string ending = path.extension();
+    for (char& letter : ending) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    return ending;
+}
+
 }  // namespace
 
-fs::path withoutGlsl(fs::path path) { return path.extension() == ".glsl" ? path.replace_extension() : path; }
+fs::path withoutGlsl(fs::path path) { return endingOf(path) == ".glsl" ? path.replace_extension() : path; }
 
 GLenum stageOf(const std::string& path) {
-    const fs::path ending = withoutGlsl(path).extension();
-    if (ending.empty() && path.ends_with(".glsl")) return GL_FRAGMENT_SHADER;
+    const std::string ending = endingOf(withoutGlsl(path));
+    if (ending.empty() && endingOf(path) == ".glsl") return GL_FRAGMENT_SHADER;
     if (ending == ".vert" || ending == ".vs" || ending == ".vsh") return GL_VERTEX_SHADER;
     if (ending == ".geom" || ending == ".gs" || ending == ".gsh") return GL_GEOMETRY_SHADER;
     if (ending == ".frag" || ending == ".fs" || ending == ".fsh") return GL_FRAGMENT_SHADER;
@@ -48,7 +61,7 @@ ShaderFile readFile(const std::string& path) {
         throw std::runtime_error(path + ": " + std::strerror(stream ? EISDIR : errno));
     std::ostringstream text;
     text << stream.rdbuf();
-    return {path, decode(path, text.str())};
+    return {path, withPlainSpaces(decode(path, text.str()))};
 }
 
 std::string withoutMark(std::string_view text) {
