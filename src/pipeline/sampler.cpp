@@ -11,8 +11,9 @@ using namespace ir;
 using namespace sampling;
 
 // Within 0.008, and exact for powers of two. A float's bits are its logarithm, apart from a bulge in each octave.
+// A NaN counts as zero, since its sign depends on the processor.
 Float roughLog2(Float x) {
-    const Float straight = fma(toFloat(bitsOf(x)), 0x1p-23f, -127.0f), part = fract(straight);
+    const Float straight = fma(toFloat(bitsOf(max(x, 0.0f))), 0x1p-23f, -127.0f), part = fract(straight);
     return fma(fma(-part, part, part), 0.3466f, straight);
 }
 
