@@ -3,7 +3,6 @@
 
 #include <array>
 #include <memory>
-#include <mutex>
 #include <string_view>
 
 #include "gl/api.h"
@@ -13,6 +12,7 @@
 #include "gl/winsys.h"
 #include "pipeline/blitter.h"
 #include "pipeline/device.h"
+#include "support/light_mutex.h"
 
 namespace tessera::gl {
 
@@ -77,7 +77,7 @@ enum : uint8_t {
 // Every entry point but those for vertex attributes runs under the lock. When it passes from one context to another,
 // all of the newcomer's dirty bits are set, so a change to a shared object need only mark the context that makes it.
 struct ShareGroup {
-    std::recursive_mutex lock;
+    LightMutex lock;
     const Context* lastUser = nullptr;
 
     NameTable<Buffer> buffers;

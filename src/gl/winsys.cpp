@@ -1,6 +1,7 @@
 // The life of a context: creation, binding to a thread and its drawables, flushing and destruction.
 #include "gl/winsys.h"
 
+#include <mutex>
 #include <new>
 #include <utility>
 

@@ -5,8 +5,10 @@
 #include <atomic>
 #include <filesystem>
 #include <fstream>
+#include <mutex>
 #include <thread>
 
+#include "support/light_mutex.h"
 #include "support/processors.h"
 #include "support/worker_pool.h"
 
@@ -48,6 +50,26 @@ TEST(WorkerPool, WorksInAForkedChild) {
     int status = -1;
     waitpid(child, &status, 0);
     EXPECT_EQ(status, 0);
+}
+
+TEST(LightMutex, LetsInOneThreadAtATimeAndNests) {
+    constexpr int kThreads = 4, kRounds = 20'000;
+    LightMutex mutex;
+    int count = 0;
+    std::vector<std::jthread> threads(kThreads);
+    for (std::jthread& thread : threads)
+        thread = std::jthread([&] {
+            for (int round = 0; round < kRounds; ++round) {
+                const std::lock_guard outer(mutex);
+                const int before = count;
+                mutex.lock();
+                mutex.unlock();
+                if (round % 100 == 0) std::this_thread::yield();
+                count = before + 1;
+            }
+        });
+    threads.clear();
+    EXPECT_EQ(count, kThreads * kRounds);
 }
 
 TEST(Processors, TheTightestQuotaOnThePathCounts) {

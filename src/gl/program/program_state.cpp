@@ -1,6 +1,8 @@
 // The state of the programmable stages, as glGet and glEnable see it.
 #include "gl/program/program_state.h"
 
+#include <mutex>
+
 #include "gl/hooks.h"
 #include "gl/program/assembly.h"
 

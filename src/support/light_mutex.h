@@ -1,0 +1,42 @@
+#pragma once
+
+#include <pthread.h>
+
+#include <atomic>
+#include <cstdint>
+
+namespace tessera {
+
+// A recursive mutex for what is locked in every GL command and hardly ever contended. Locking takes one atomic
+// instruction and unlocking none. In return an unlock may miss a thread that is just falling asleep, so sleep is short.
+class LightMutex {
+public:
+    void lock() {
+        const pthread_t self = pthread_self();
+        if (owner_.load(std::memory_order_relaxed) != self) [[likely]] {
+            if (held_.exchange(1, std::memory_order_acquire) != 0) [[unlikely]]
+                waitAndTake();
+            owner_.store(self, std::memory_order_relaxed);
+        }
+        ++depth_;
+    }
+
+    void unlock() {
+        if (--depth_ != 0) return;
+        owner_.store({}, std::memory_order_relaxed);
+        held_.store(0, std::memory_order_release);
+        if (wanted_.load(std::memory_order_relaxed)) [[unlikely]]
+            wakeOne();
+    }
+
+private:
+    void waitAndTake();
+    void wakeOne();
+
+    std::atomic<uint32_t> held_ = 0;
+    std::atomic<bool> wanted_ = false;
+    std::atomic<pthread_t> owner_ = {};
+    uint32_t depth_ = 0;
+};
+
+}  // namespace tessera
