@@ -16,7 +16,7 @@ static_assert(static_cast<Scalar>(UniformData::Type::Float) == Scalar::Float &&
               static_cast<Scalar>(UniformData::Type::Int) == Scalar::Int &&
               static_cast<Scalar>(UniformData::Type::Uint) == Scalar::Uint);
 
-const UniformLocation& locationIn(const Executable& executable, GLint location) {
+inline const UniformLocation& locationIn(const Executable& executable, GLint location) {
     const auto index = static_cast<uint32_t>(location);
     require(index < executable.locations.size() && executable.locations[index].status != Status::Unused,
             GL_INVALID_OPERATION, "{} is not a uniform location of the program", location);
@@ -64,6 +64,21 @@ void setTransposed(std::span<uint32_t> words, const UniformData& data) {
                 words[matrix + column * rows + row] = wordAt(data, matrix + row * columns + column);
         }
     }
+}
+
+// Returns whether any word changed. Most uniforms are too short to repay two calls into the C library.
+bool setWords(std::span<uint32_t> words, const UniformData& data) {
+    if (words.size() > 4) {
+        if (std::memcmp(words.data(), data.values, words.size_bytes()) == 0) return false;
+        std::memcpy(words.data(), data.values, words.size_bytes());
+        return true;
+    }
+    uint32_t changed = 0;
+    for (size_t i = 0; i < words.size(); ++i) {
+        const uint32_t word = wordAt(data, i);
+        changed |= std::exchange(words[i], word) ^ word;
+    }
+    return changed != 0;
 }
 
 Value readUniform(Context& context, GLuint program, GLint location) {
@@ -117,9 +132,7 @@ void Uniform(Context& context, GLint location, const UniformData& data) {
         setBooleans(words, data);
     } else if (data.transpose) {
         setTransposed(words, data);
-    } else if (std::memcmp(words.data(), data.values, words.size_bytes()) != 0) {
-        std::memcpy(words.data(), data.values, words.size_bytes());
-    } else {
+    } else if (!setWords(words, data)) {
         return;  // so that the next draw need not copy the block
     }
     context.markDirty(dirty::kUniforms);

@@ -213,7 +213,9 @@ void Recorder::recordConstants(const DrawState& state, uint64_t changedBlocks) {
                 known.extent = std::max<size_t>(extent, known.view.size);
                 staleBlocks_ &= ~bit;
             }
-            views[i] = known.view;
+            // Member by member, since one wide load would wait for the two stores above.
+            views[i].data = known.view.data;
+            views[i].size = known.view.size;
         }
     }
 }
