@@ -1,6 +1,37 @@
 #include "cuda/pass.h"
 
+#include <tuple>
+
 namespace tessera::cuda {
+namespace {
+
+// Expanding a series costs a launch, which a few draws do not repay.
+constexpr uint32_t kAlikeBeforeSeries = 32;
+
+// It names every member, so that a new one cannot be forgotten. The program stands for the shaders.
+auto allButConstants(const pipeline::Draw& draw) {
+    const auto& [bindings, shaders, raster, capture, counters, indices, firstVertex, count, instances, baseInstance,
+                 restartIndex, restarts, topology, kind] = draw;
+    const auto& [vertex, geometry, fragment] = bindings.stages;
+    return std::tie(bindings.attributes, vertex.textures, geometry.textures, fragment.textures, bindings.output, raster,
+                    capture, counters, indices.data, indices.available, indices.bytes, firstVertex, count, instances,
+                    baseInstance, restartIndex, restarts, topology);
+}
+
+// Programs often draw one mesh many times with other uniforms, and the records of those lie evenly apart.
+bool addCopy(Draw& series, const pipeline::Draw& draw) {
+    const auto distance = [&](size_t stage) {
+        return draw.bindings.stages[stage].constants - series.bindings.stages[stage].constants;
+    };
+    const ptrdiff_t stride = series.copies == 1 ? distance(0) : series.viewStride;
+    for (size_t stage = 0; stage < pipeline::kStageCount; ++stage)
+        if (draw.shaders[stage] != nullptr && distance(stage) != series.copies * stride) return false;
+    series.viewStride = static_cast<uint32_t>(stride);
+    ++series.copies;
+    return true;
+}
+
+}  // namespace
 
 Pass::Pass(Program::Cache& programs, std::byte* deviceRecords) : programs_(programs) {
     setDeviceOffset(static_cast<ptrdiff_t>(addressOf(deviceRecords) - addressOf(records())));
@@ -8,7 +39,7 @@ Pass::Pass(Program::Cache& programs, std::byte* deviceRecords) : programs_(progr
 
 void Pass::close() {
     pipeline::Pass::close();
-    used_ = 0;
+    used_ = drawCount_ = 0;
     copies_.clear();
     draws_.clear();
     storages_.clear();
@@ -57,6 +88,11 @@ const std::byte* Pass::readOnHost(pipeline::Buffer& buffer) {
 }
 
 void Pass::append(const pipeline::Draw& draw, const pipeline::DrawCall& call) {
+    ++drawCount_;
+    const bool isAlike =
+        !draws_.empty() && draws_.back().program == program_ && allButConstants(draws_.back()) == allButConstants(draw);
+    alikeInARow_ = isAlike ? alikeInARow_ + 1 : 0;
+    if (alikeInARow_ > kAlikeBeforeSeries && addCopy(draws_.back(), draw)) return;
     Storage* indices = draw.indices.data != nullptr ? &Buffer::of(*call.indices).storage() : nullptr;
     draws_.push_back({draw, program_, layout_, indices});
 }

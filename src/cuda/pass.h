@@ -11,6 +11,8 @@ struct Draw : pipeline::Draw {
     const Program* program;
     const pipeline::VertexLayout* layout;  // on the device
     Storage* indexStorage;
+    // It stands for so many draws. The views of each one's constants lie this many views after those of the one before.
+    uint32_t copies = 1, viewStride = 0;
 };
 
 inline bool isStippled(const Draw& draw) {
@@ -44,7 +46,7 @@ public:
 
 private:
     void append(const pipeline::Draw& draw, const pipeline::DrawCall& call) override;
-    size_t recordBytes() const override { return used_ + draws_.size() * sizeof(Draw); }
+    size_t recordBytes() const override { return used_ + drawCount_ * sizeof(Draw); }
 
     Program::Cache& programs_;
     ZeroedMemory records_{kCapacity};
@@ -53,6 +55,8 @@ private:
     const pipeline::VertexLayout* layout_ = nullptr;
     std::unordered_map<const void*, const void*> copies_;  // on the device: of a program's layout, or a chain's levels
     std::vector<Draw> draws_;
+    uint32_t drawCount_ = 0;  // with their copies
+    uint32_t alikeInARow_ = 0;
     std::vector<std::shared_ptr<Storage>> storages_;
 };
 

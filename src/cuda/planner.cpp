@@ -34,10 +34,22 @@ public:
         bytesPerPrimitive_ =
             geometry != nullptr ? corners * linkage.geometryInput.stride() + emitted_ * projected : corners * projected;
 
-        if (draw.restarts && draw.indexStorage != nullptr &&
-            findRestart(hostIndices(), draw.restartIndex, 0, draw.count) < draw.count)
-            return addStrips(drawIndex);
-        addStrip({.draw = drawIndex, .range = wholeStrip(draw.count), .instances = draw.instances});
+        const bool restarts = draw.restarts && draw.indexStorage != nullptr &&
+                              findRestart(hostIndices(), draw.restartIndex, 0, draw.count) < draw.count;
+        const Batch whole = {.draw = drawIndex, .range = wholeStrip(draw.count), .instances = draw.instances};
+        const uint64_t primitives = uint64_t{whole.range.count} * whole.instances;
+        for (copy_ = 0; copy_ < draw.copies && primitives != 0 && !engine_.isOverdue(); ++copy_) {
+            if (restarts) {
+                addStrips(drawIndex);
+            } else if (const uint64_t fitting = room() / primitives; fitting == 0) {
+                addStrip(whole);
+            } else {
+                const auto count = static_cast<uint32_t>(
+                    std::min<uint64_t>({fitting, draw.copies - copy_, RoundPlan::kMostBatches - plan_.batchCount}));
+                append(whole, count);
+                copy_ += count - 1;
+            }
+        }
     }
 
     void endRound() {
@@ -93,7 +105,7 @@ private:
             batch.firstInstance = strip.firstInstance + done;
             batch.range.count = std::min(fitting, total - batch.range.first);
             batch.instances = batch.range.count == total ? std::min(fitting / total, strip.instances - done) : 1;
-            append(batch);
+            append(batch, 1);
             batch.range.first += batch.range.count;
             if (batch.range.first < total) continue;
             batch.range.first = 0;
@@ -128,8 +140,9 @@ private:
         return std::exchange(plan_.vertexBytes, plan_.vertexBytes + (count * stride + 15) / 16 * 16);
     }
 
-    void append(const Batch& wanted) {
-        Batch& batch = batches_[plan_.batchCount] = wanted;
+    // For `count` copies of the draw, from the current one on.
+    void append(const Batch& wanted, uint32_t count) {
+        Batch& batch = batches_[plan_.series.size()] = wanted;
         const Draw& draw = *draw_;
         const Linkage& linkage = draw.program->linkage();
         chooseVertices(batch);
@@ -139,14 +152,17 @@ private:
         batch.outcodes = reserve(projected, sizeof(uint32_t));
         batch.data = reserve(projected, linkage.layout.stride());
         batch.firstSlot = plan_.slots;
-        batch.firstVertexWarp = addWarps(Phase::Vertex, vertices);
+        Series series = {plan_.batchCount, slots, divideUp(vertices, kWarpSize), 0, 0, copy_, draw.viewStride};
+        batch.firstVertexWarp = addWarps(Phase::Vertex, series.vertexWarps, count);
         if (emitted_ != 0) {
             batch.inputs = reserve(vertices, linkage.geometryInput.stride());
             batch.stripLengths = reserve(slots, sizeof(uint32_t));
-            batch.firstGeometryWarp = addWarps(Phase::Geometry, primitives);
+            series.geometryWarps = divideUp(primitives, kWarpSize);
+            batch.firstGeometryWarp = addWarps(Phase::Geometry, series.geometryWarps, count);
         }
+        series.vertexBytes = plan_.vertexBytes - batch.headers;
         if (const Bounds area = reachOf(draw); draw.program->drawsPixels() && !area.empty()) {
-            Run& run = extend(Phase::Pixels, {plan_.slots, plan_.slots + slots}, area);
+            Run& run = extend(Phase::Pixels, {plan_.slots, plan_.slots + count * slots}, area);
             if (run.span.begin == plan_.slots) run.onlyDraw = batch.draw;
             if (run.onlyDraw != batch.draw) run.onlyDraw = PixelJob::kSeveralDraws;
             Bounds& all = run.area;
@@ -155,14 +171,17 @@ private:
         }
         plan_.counts |= draw.capture != nullptr || draw.counters->primitivesGenerated != nullptr;
         plan_.stippled |= isStippled(draw);
-        plan_.slots += slots;
-        ++plan_.batchCount;
+        plan_.hasCopies |= draw.copies > 1;
+        plan_.series.push_back(series);
+        plan_.slots += count * slots;
+        plan_.vertexBytes += (count - 1) * series.vertexBytes;
+        plan_.batchCount += count;
     }
 
     // Returns the first.
-    uint32_t addWarps(Phase phase, uint32_t threads) {
-        const uint32_t warps = divideUp(threads, kWarpSize);
-        extend(phase, {plan_.batchCount, plan_.batchCount + 1}, {}).warps += warps;
+    uint32_t addWarps(Phase phase, uint32_t warpsOfEach, uint32_t batches) {
+        const uint32_t warps = warpsOfEach * batches;
+        extend(phase, {plan_.batchCount, plan_.batchCount + batches}, {}).warps += warps;
         uint32_t& total = plan_.warps[static_cast<size_t>(phase)];
         return std::exchange(total, total + warps);
     }
@@ -183,6 +202,7 @@ private:
     RoundPlan plan_;
 
     const Draw* draw_ = nullptr;
+    uint32_t copy_ = 0;
     uint32_t emitted_ = 0, bytesPerPrimitive_ = 0;  // the first is the most vertices of a geometry shader
 };
 

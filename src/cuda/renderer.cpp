@@ -54,6 +54,7 @@ Target describe(const Attachment& attachment) {
 
 Renderer::Renderer(Engine& engine)
     : engine_(engine),
+      series_(kernel_text::kSeries),
       setup_(kernel_text::kSetup),
       capture_(kernel_text::kCapture),
       records_(engine, Pass::kCapacity),
@@ -72,18 +73,22 @@ void Renderer::render(Pass& pass) {
     auto* records = pass.allocateArray<DrawRecord>(draws.size());
     for (size_t i = 0; i < draws.size(); ++i) new (&records[i]) DrawRecord(describe(draws[i], pass));
     auto* batches = pass.allocateArray<Batch>(RoundPlan::kMostBatches);
-    round_.draws = pass.onDevice(records);
-    round_.batches = pass.onDevice(batches);
+    pass.allocateArray<Series>(RoundPlan::kMostBatches);  // room for those that follow the last batch
 
     const std::byte* unsent = pass.records();
     planRounds(engine_, draws, mostSlots(cells_), batches, [&](RoundPlan&& plan) {
         engine_.settle();
         plan_ = std::move(plan);
+        round_.draws = pass.onDevice(records);
+        round_.batches = pass.onDevice(batches);
         placeRound();
-        const auto* end = reinterpret_cast<const std::byte*>(batches + plan_.batchCount);
+        auto* series = reinterpret_cast<Series*>(batches + plan_.series.size());
+        const auto* end = reinterpret_cast<const std::byte*>(
+            plan_.hasCopies ? std::uninitialized_copy(plan_.series.begin(), plan_.series.end(), series) : series);
         engine_.stream().upload(addressOf(pass.onDevice(unsent)), unsent, end - unsent);
         unsent = reinterpret_cast<const std::byte*>(batches);
 
+        if (plan_.hasCopies) expandSeries(pass.onDevice(series));
         runGeometry(capture);
         if (!plan_.runsOf(Phase::Pixels).empty()) {
             attempt({0, plan_.slots});
@@ -141,6 +146,8 @@ void Renderer::placeRound() {
     const size_t figures = reserve(round_.pool.end / kWarpSize * sizeof(FigureBlock));
     const size_t hardSlots = reserve(slots * sizeof(uint32_t)), tallies = reserve(slots * sizeof(uint32_t));
     const size_t vertices = reserve(plan_.vertexBytes);
+    const size_t expanded = plan_.hasCopies ? plan_.batchCount : 0;
+    const size_t batches = reserve(expanded * sizeof(Batch)), draws = reserve(expanded * sizeof(DrawRecord));
     if (total > scratch_.size()) {
         scratch_ = {};
         scratch_ = Allocation(engine_, total + total / 4);
@@ -152,6 +159,16 @@ void Renderer::placeRound() {
     round_.hardSlots = reinterpret_cast<uint32_t*>(base + hardSlots);
     round_.tallies = reinterpret_cast<uint32_t*>(base + tallies);
     round_.vertices = base + vertices;
+    expansion_.batches = reinterpret_cast<Batch*>(base + batches);
+    expansion_.draws = reinterpret_cast<DrawRecord*>(base + draws);
+}
+
+void Renderer::expandSeries(const Series* series) {
+    expansion_.series = series;
+    expansion_.count = static_cast<uint32_t>(plan_.series.size());
+    expansion_.firstBatches = std::exchange(round_.batches, expansion_.batches);
+    expansion_.firstDraws = std::exchange(round_.draws, expansion_.draws);
+    launch(series_["expand"], plan_.batchCount, expansion_);
 }
 
 // All that must happen only once, however many attempts the rest takes.
@@ -193,7 +210,7 @@ void Renderer::drawPixels(const Run& run, Span slots, uint32_t attemptEnd) const
                           run.area.bottom & -height,
                           slots,
                           attemptEnd,
-                          run.onlyDraw,
+                          plan_.hasCopies ? PixelJob::kSeveralDraws : run.onlyDraw,
                           from(first / Bins::kSlotsPerGroup) & upTo(last / Bins::kSlotsPerGroup),
                           first / Bins::kSlotsPerWord,
                           last / Bins::kSlotsPerWord,

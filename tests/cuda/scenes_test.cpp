@@ -37,6 +37,7 @@ std::shared_ptr<Shader> vertexShader() {
         copyVector(0, varying::kPosition);
         copyVector(4, varying::kGeneric);
         ir::output(varying::kPosition, fma(toFloat(systemValue(SystemValue::InstanceId)), 0.11f, inputFloat(0)));
+        ir::output(varying::kPosition + 1, fma(floatFromBits(ir::uniform(0, 0)), 5.0f, inputFloat(1)));
         ir::output(varying::kPointSize, inputFloat(4) * 9.0f);
     });
 }
@@ -134,7 +135,7 @@ public:
     }
 
     // `size` is how far apart successive vertices lie, where the viewport is 2 wide.
-    void draw(uint32_t count, float size) {
+    void draw(uint32_t count, float size, uint32_t copies = 1) {
         std::vector<Vertex> vertices(count);
         float x = 0, y = 0;
         for (Vertex& vertex : vertices) {
@@ -160,6 +161,11 @@ public:
         }
         tint_ = unit() / 15;
         queue_->draw(state_, {}, call);
+        for (uint32_t copy = 1; copy < copies; ++copy) {
+            const bool changesTint = !oneIn(20);
+            if (changesTint) tint_ = unit() / 15;
+            queue_->draw(state_, {0, changesTint}, call);
+        }
     }
 
     void drawRandomly() {
@@ -287,6 +293,20 @@ TEST_F(CudaDevice, DrawsRandomScenesAsTheCpuDoes) {
     size_t drawn = 0;
     for (int i = 0; i < 24; ++i) drawn += expectSame(++seed, [](Scene& scene) { scene.drawRandomly(); });
     EXPECT_GT(drawn, 10'000);
+}
+
+// Such draws reach the GPU as series.
+TEST_F(CudaDevice, DrawsAMeshManyTimesWithOtherUniforms) {
+    size_t drawn = 0;
+    for (uint32_t seed = 1; seed <= 10; ++seed) {
+        drawn += expectSame(seed, [](Scene& scene) {
+            for (const uint32_t copies : {60, 1, 38}) {
+                scene.changeState();
+                scene.draw(copies == 38 ? 40 : 9, 0.4f, copies);
+            }
+        });
+    }
+    EXPECT_GT(drawn, 1'000);
 }
 
 // More slots than one group of the bins has, and with TESSERA_DEBUG=spill, many rounds.

@@ -5,13 +5,8 @@
 
 namespace tessera::cuda {
 
-// The last of these batches that begins at or before `number`.
 inline const Batch& findBatch(const Round& round, Span batches, uint32_t Batch::*first, uint32_t number) {
-    while (batches.end - batches.begin > 1) {
-        const uint32_t middle = (batches.begin + batches.end) / 2;
-        batches = round.batches[middle].*first <= number ? Span{middle, batches.end} : Span{batches.begin, middle};
-    }
-    return round.batches[batches.begin];
+    return round.batches[lastAtOrBefore(round.batches, batches, first, number)];
 }
 
 // OpenGL lets indices begin at any byte.

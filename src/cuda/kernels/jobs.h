@@ -51,6 +51,23 @@ struct alignas(16) Batch {
     uint32_t stripLengths;  // likewise: so far, at each vertex that a geometry shader may emit. Zero if it did not
 };
 
+// Batches that follow one another in equal steps, since their draws differ only in constants.
+struct Series {
+    uint32_t firstBatch;
+    uint32_t slots, vertexWarps, geometryWarps, vertexBytes;  // that each takes
+    uint32_t firstCopy, viewStride;                           // as in Draw
+};
+
+// The host sends the first batch of each series. Every batch of the round then gets a DrawRecord of its own.
+struct SeriesJob {
+    const Series* series;
+    uint32_t count;
+    const Batch* firstBatches;
+    const DrawRecord* firstDraws;
+    Batch* batches;
+    DrawRecord* draws;
+};
+
 // ---- Figures
 
 // A figure is a shape with its planes. Each primitive of a round has a slot, and the figure of that number. If it needs

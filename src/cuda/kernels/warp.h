@@ -74,6 +74,16 @@ void storeWhole(T& destination, const std::type_identity_t<T>& value) {
     *reinterpret_cast<Quadword*>(&destination) = std::bit_cast<Quadword>(value);
 }
 
+// The last in this span of sorted items that begins at or before `number`.
+template <class Item>
+uint32_t lastAtOrBefore(const Item* items, Span span, uint32_t Item::*first, uint32_t number) {
+    while (span.end - span.begin > 1) {
+        const uint32_t middle = (span.begin + span.end) / 2;
+        span = items[middle].*first <= number ? Span{middle, span.end} : Span{span.begin, middle};
+    }
+    return span.begin;
+}
+
 // ---- Calls into generated code. The host pastes it in place of the mark, and arguments pass through these registers.
 
 inline void declareCallRegisters() { asm volatile(".reg .b64 %pointer<4>;\n.reg .b32 %input<16>, %output<8>;"); }
