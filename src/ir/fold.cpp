@@ -91,7 +91,7 @@ private:
             if (opOf(a) == Op::FNeg && isConstant(b))
                 return emit(Op::FMul, operand(a, 0), constant(bits(b) ^ kSignMask));
             return is(b, kOne) ? a : kNoValue;
-        case Op::FDiv: return divideByPowerOfTwo();
+        case Op::FDiv: return isConstant(b) && opOf(a) == Op::IntToFloat ? normalize() : divideByPowerOfTwo();
         case Op::Fma:
             if (is(b, kOne)) return emit(Op::FAdd, a, c);
             if (is(b, kOne | kSignMask)) return emit(Op::FSub, c, a);
@@ -130,6 +130,18 @@ private:
         const uint32_t exponent = bits(b) >> 23 & 0xff;
         if (exponent < 1 || exponent > 253) return kNoValue;
         return emit(Op::FMul, a, constant((bits(b) & kSignMask) | (254 - exponent) << 23));
+    }
+
+    // A field of up to 24 bits over its largest value. With the reciprocal in two parts, each quotient rounds alike.
+    Value normalize() {
+        const auto divisor = std::bit_cast<float>(bits(b));
+        const uint32_t largest = divisor >= 3 && divisor < 0x1p24f ? static_cast<uint32_t>(divisor) : 0;
+        if (largest == 0 || static_cast<float>(largest) != divisor || !std::has_single_bit(largest + 1) ||
+            possible(operand(a, 0)) > largest)
+            return divideByPowerOfTwo();
+        const auto high = static_cast<float>(1.0 / divisor), low = static_cast<float>(1.0 / divisor - high);
+        const Value rest = emit(Op::FMul, a, constant(std::bit_cast<uint32_t>(low)));
+        return emit(Op::Fma, a, constant(std::bit_cast<uint32_t>(high)), rest);
     }
 
     // (x op k1) op k2, for an associative operation.

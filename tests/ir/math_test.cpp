@@ -128,6 +128,25 @@ TEST(Math, IsExactAtSpecialValues) {
     EXPECT_EQ(at(atan2, -1, 0), -1.57079637f);
 }
 
+TEST(Math, NormalizesEveryFieldExactlyWithoutDividing) {
+    for (uint32_t largest = 3; largest < 1 << 24; largest = 2 * largest + 1) {
+        const Builder builder;
+        const auto divisor = static_cast<float>(largest);
+        const Instruction sum = builder[(toFloat(load(parameter(0), Int(0)) & largest) / divisor).id];
+        ASSERT_EQ(sum.op, Op::Fma);
+        const auto factorOf = [&](const Instruction& product) {
+            return std::bit_cast<float>(builder[product.operands[1]].immediate);
+        };
+        const float high = factorOf(sum), low = factorOf(builder[sum.operands[2]]);
+        size_t wrong = 0;
+        for (uint32_t field = 0; field <= largest; ++field) {
+            const auto value = static_cast<float>(field);
+            wrong += std::fma(value, high, value * low) != value / divisor;
+        }
+        EXPECT_EQ(wrong, 0u) << largest;
+    }
+}
+
 TEST(Math, ConvertsAndDividesIntegers) {
     const Builder builder;
     EXPECT_EQ(constantBits(unsignedToFloat(0xffffffffu)), std::bit_cast<uint32_t>(0x1p32f));
