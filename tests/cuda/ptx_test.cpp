@@ -129,6 +129,28 @@ TEST_F(Ptx, FloatOperationsAreExactAtTheEdges) {
     }
 }
 
+// It has a way of its own.
+TEST_F(Ptx, DividesWhatIsOftenZero) {
+    const Words values = {0,          0x80000000, 1,          0x00800001, 0x3fc00000, 0xc0400000,
+                          0x7f7fffff, 0xff7fffff, 0x7f800000, 0xff800000, 0x7fc00000};
+    Words words;
+    for (const uint32_t a : values)
+        for (const uint32_t b : values) words.insert(words.end(), {a, b});
+    const auto blocks = static_cast<uint32_t>(words.size() / 2 / kLanes + 1);
+    words.resize(size_t{2} * blocks * kLanes);
+    const Words operands = words;
+
+    Builder builder("division");
+    const Int offset = (special(Special::BlockX) * kLanes + laneIndex()) * 8;
+    const Int a = load(parameter(0), offset), b = load(parameter(0), offset, {4});
+    store(parameter(0), offset, bitsOf(select(a == 7, Float(0.0f), floatFromBits(a)) / floatFromBits(b)), {});
+    run(builder, words, blocks);
+    const auto withOneNan = [](uint32_t word) { return word << 1 > 0xff000000 ? ~0u : word; };
+    for (size_t i = 0; i < words.size(); i += 2)
+        EXPECT_EQ(withOneNan(words[i]), withOneNan(evaluateConstant({.op = Op::FDiv}, {operands[i], operands[i + 1]})))
+            << text("{:#x} / {:#x}", operands[i], operands[i + 1]);
+}
+
 TEST_F(Ptx, LanesFollowPointersOfTheirOwn) {
     Builder builder("own");
     const Pointer own = parameter(0) + laneIndex() * 4;

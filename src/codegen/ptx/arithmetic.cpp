@@ -18,7 +18,6 @@ std::string_view opcodeOf(Op op) {
     case Op::FAdd: return "add.rn.ftz.f32";
     case Op::FSub: return "sub.rn.ftz.f32";
     case Op::FMul: return "mul.rn.ftz.f32";
-    case Op::FDiv: return "div.rn.ftz.f32";
     case Op::Fma: return "fma.rn.ftz.f32";
     case Op::Sqrt: return "sqrt.rn.ftz.f32";
     case Op::Floor: return "cvt.rmi.ftz.f32.f32";
@@ -106,13 +105,38 @@ void Writer::writeExtreme(Value at) {
     line("selp.f32 {}, {}, {}, {}", name(at), first, second, takesFirst);
 }
 
+// Such as a colour times a clamped cosine.
+bool Writer::isOftenZero(Value value, unsigned depth) const {
+    const auto& [a, b, c, d] = code_[value].operands;
+    const auto isZero = [&](Value each) { return code_[each].op == Op::Constant && code_[each].immediate == 0; };
+    switch (depth == 0 ? Op::Constant : code_[value].op) {
+    case Op::FMax: return isZero(a) || isZero(b);
+    case Op::Select: return isZero(b) || isZero(c);
+    case Op::FMin:
+    case Op::FMul: return isOftenZero(a, depth - 1) || isOftenZero(b, depth - 1);
+    default: return false;
+    }
+}
+
+// One lane that divides zero sends the warp through a slow subroutine. Zero times the reciprocal gives the same.
+void Writer::writeDivision(Value at) {
+    const auto& [a, b, c, d] = code_[at].operands;
+    if (code_[a].op == Op::Constant && code_[a].immediate == kOne)
+        return line("rcp.rn.ftz.f32 {}, {}", name(at), real(b));
+    if (!isOftenZero(a)) return line("div.rn.ftz.f32 {}, {}, {}", name(at), real(a), real(b));
+    const Name isZero = temporary(Type::Bool), numerator = temporary(Type::Word);
+    line("setp.eq.f32 {}, {}, 0f00000000", isZero, real(a));
+    line("selp.f32 {}, 0f3F800000, {}, {}", numerator, real(a), isZero);
+    line("div.rn.ftz.f32 {}, {}, {}", name(at), numerator, real(b));
+    line("@{0} mul.rn.ftz.f32 {1}, {1}, {2}", isZero, name(at), real(a));
+}
+
 void Writer::writeArithmetic(Value at) {
     const Instruction& instruction = code_[at];
     const auto& [a, b, c, d] = instruction.operands;
     const Op op = instruction.op;
     const Name result = name(at);
-    if (op == Op::FDiv && code_[a].op == Op::Constant && code_[a].immediate == kOne)
-        return line("rcp.rn.ftz.f32 {}, {}", result, real(b));
+    if (op == Op::FDiv) return writeDivision(at);
     if (op >= Op::FLess && op <= Op::FNotEqual) return writeComparison(at);
     // ptxas 13.0 takes this for a signed maximum, and concludes that the result is not negative.
     if (op == Op::UMax && name(b) == "0") return line("mov.b32 {}, {}", result, name(a));

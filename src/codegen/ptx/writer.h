@@ -42,6 +42,8 @@ private:
     void writeArithmetic(Value at);
     void writeExtreme(Value at);
     void writeComparison(Value at);
+    void writeDivision(Value at);
+    bool isOftenZero(Value value, unsigned depth = 6) const;
     void findFlushedValues();
     Name flushedReal(Value value);
     bool isNormalConstant(Value value) const;
