@@ -1,5 +1,6 @@
 // Deferred shading: 1,000 lights over a field of blocks, with frustum culling and sorting from front to back.
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "examples/support/scene.h"
@@ -84,15 +85,30 @@ struct Light {
     vec3 centre, color;
 };
 
-// Whether a ball may be seen: it is not wholly outside any of the view's six planes.
-bool isInView(const Frame& frame, vec3 centre, float radius) {
-    const mat4 rows = glm::transpose(frame.projection * frame.view);
-    for (int i = 0; i < 6; ++i) {
-        const vec4 plane = i < 3 ? rows[3] + rows[i] : rows[3] - rows[i - 3];
-        if (glm::dot(plane, vec4(centre, 1)) < -radius * glm::length(vec3(plane))) return false;
+// A light circles round its place.
+struct Orbit {
+    Light light;
+    float speed, phase;
+};
+
+class Frustum {
+public:
+    explicit Frustum(const Frame& frame) {
+        const mat4 rows = glm::transpose(frame.projection * frame.view);
+        for (int i = 0; i < 6; ++i) {
+            const vec4 plane = i < 3 ? rows[3] + rows[i] : rows[3] - rows[i - 3];
+            planes_[i] = plane / glm::length(vec3(plane));
+        }
     }
-    return true;
-}
+
+    // Whether a ball may be seen: it is not wholly outside any of the six planes.
+    bool mayShow(vec3 centre, float radius) const {
+        return std::ranges::all_of(planes_, [&](vec4 plane) { return glm::dot(plane, vec4(centre, 1)) >= -radius; });
+    }
+
+private:
+    std::array<vec4, 6> planes_;
+};
 
 std::string saving(size_t left, size_t all, const std::string& things) {
     const size_t percent = all > left ? 100 * (all - left) / all : 0;
@@ -109,6 +125,12 @@ public:
             const vec3 size = {0.42f, 0.25f + 0.9f * hash(i, 0) * hash(i, 1), 0.42f};
             blocks_.push_back(
                 {{kFieldRadius * cell.x, size.y, kFieldRadius * cell.y}, size, vec3(0.6f + 0.3f * hash(i, 2))});
+        }
+        for (int i = 0; i < kLights; ++i) {
+            const vec2 place = kFieldRadius * (2.0f * vec2(hash(i, 5), hash(i, 6)) - 1.0f);
+            const Light light = {{place.x, 0.5f + 1.1f * hash(i, 7), place.y},
+                                 2.2f * glm::pow(hue(hash(i, 8)), vec3(3))};
+            orbits_.push_back({light, hash(i, 3) + 0.3f, 2 * kPi * hash(i, 4)});
         }
         glGenBuffers(1, &lightBuffer_);
         glEnable(GL_CULL_FACE);
@@ -142,9 +164,10 @@ public:
 private:
     std::vector<Block> chooseBlocks(const Frame& frame, bool culls, bool sorts) const {
         std::vector<Block> chosen = blocks_;
+        const Frustum frustum(frame);
         if (culls)
             std::erase_if(chosen,
-                          [&](const Block& block) { return !isInView(frame, block.centre, glm::length(block.size)); });
+                          [&](const Block& block) { return !frustum.mayShow(block.centre, glm::length(block.size)); });
         const auto isNearer = [&](const Block& a, const Block& b) {
             return glm::distance(a.centre, frame.eye) < glm::distance(b.centre, frame.eye);
         };
@@ -152,15 +175,13 @@ private:
         return chosen;
     }
 
-    static std::vector<Light> chooseLights(const Frame& frame, bool culls) {
+    std::vector<Light> chooseLights(const Frame& frame, bool culls) const {
         std::vector<Light> chosen;
-        for (int i = 0; i < kLights; ++i) {
-            const float angle = frame.time * (hash(i, 3) + 0.3f) + 2 * kPi * hash(i, 4);
-            const vec2 place =
-                kFieldRadius * (2.0f * vec2(hash(i, 5), hash(i, 6)) - 1.0f) + vec2(std::cos(angle), std::sin(angle));
-            const Light light = {{place.x, 0.5f + 1.1f * hash(i, 7), place.y},
-                                 2.2f * glm::pow(hue(hash(i, 8)), vec3(3))};
-            if (!culls || isInView(frame, light.centre, kLightReach)) chosen.push_back(light);
+        const Frustum frustum(frame);
+        for (auto [light, speed, phase] : orbits_) {
+            const float angle = frame.time * speed + phase;
+            light.centre += vec3(std::cos(angle), 0, std::sin(angle));
+            if (!culls || frustum.mayShow(light.centre, kLightReach)) chosen.push_back(light);
         }
         return chosen;
     }
@@ -233,6 +254,7 @@ private:
     Target surfaces_{{GL_RGBA8, GL_RGB10_A2, GL_DEPTH_COMPONENT24}}, radiance_{{GL_RGBA16F}};
     Mesh block_{roundedBox(6, 24)}, ground_{ground()}, lightBall_{sphere(12)}, square_{square()};
     std::vector<Block> blocks_;
+    std::vector<Orbit> orbits_;
     GLuint lightBuffer_ = 0;
     bool culls_ = true, sorts_ = true;
 };
