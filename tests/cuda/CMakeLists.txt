@@ -20,11 +20,12 @@ function(tessera_gpu_test name)
 endfunction()
 
 find_program(TESSERA_PTXAS ptxas PATHS /usr/local/cuda/bin)
-add_executable(ptx_tests ptx_test.cpp ../codegen/random_program.cpp)
+add_executable(ptx_tests ptx_test.cpp neighbours_test.cpp ../codegen/random_program.cpp)
 target_compile_definitions(ptx_tests PRIVATE TESSERA_PTXAS="${TESSERA_PTXAS}")
 target_include_directories(ptx_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(ptx_tests PRIVATE tessera_cuda GTest::gtest_main ${CMAKE_DL_LIBS})
 tessera_gpu_test(ptx ptx_tests --gtest_filter=Ptx.*)
+add_test(NAME cuda_neighbours COMMAND ptx_tests --gtest_filter=Neighbours.*)
 add_test(NAME ptx_assembles COMMAND ptx_tests --gtest_filter=Ptxas.*)
 set_tests_properties(ptx_assembles PROPERTIES SKIP_REGULAR_EXPRESSION "${nothing_ran}")
 
