@@ -12,7 +12,7 @@ namespace {
 
 // The grammar. After a $, I is an int, F a float, V a vec3, B a bool, S a statement, L one in a loop, K a constant,
 // and X a subscript, whose comma keeps it from being a constant expression that is out of range. The first rules of
-// each kind do not recurse.
+// each kind do not recurse. A product in a sum is fused unless it is constant, so those have a variable factor.
 struct Rules {
     char kind;
     size_t leaves;
@@ -29,13 +29,30 @@ const Rules kGrammar[] = {
               "list[$X]",    "table[$X]", "(i++)",      "(j -= $I)",  "pairs[$X].count"}},
     {'F',
      4,
-     {"x", "y", "v.y", "float($K)", "($F + $F)", "($F * $F)", "($F - $F * $F)", "($F / $F)", "float($I)", "sin($F)",
-      "exp2($F)", "sqrt(abs($F))", "fract($F)", "floor($F)", "clamp($F, -4.0, 4.0)", "mix($F, $F, 0.25)", "dot($V, $V)",
-      "$V[$X]", "($B ? $F : $F)"}},
+     {"x",
+      "y",
+      "v.y",
+      "float($K)",
+      "($F + $F)",
+      "float($F * $F)",
+      "($F - x * $F)",
+      "($F * y + $F)",
+      "($F / $F)",
+      "float($I)",
+      "sin($F)",
+      "exp2($F)",
+      "sqrt(abs($F))",
+      "fract($F)",
+      "floor($F)",
+      "clamp($F, -4.0, 4.0)",
+      "mix($F, $F, 0.25)",
+      "dot($V, $V)",
+      "$V[$X]",
+      "($B ? $F : $F)"}},
     {'V',
      2,
-     {"v", "s.point", "vec3($F, $F, $I)", "($V + $V * $F)", "$V.zxx", "(m * $V)", "m[$X]", "cross($V, $V)",
-      "pairs[$X].point"}},
+     {"v", "s.point", "vec3($F, $F, $I)", "($V + v * $F)", "vec3($V * $F)", "$V.zxx", "(m * $V)", "m[$X]",
+      "cross($V, $V)", "pairs[$X].point"}},
     {'B',
      2,
      {"b", "(n > $K)", "($I < $I)", "($I == $I)", "($F <= $F)", "!$B", "($B && $B)", "($B || $B)", "($B ^^ $B)",

@@ -192,6 +192,9 @@ constexpr Computation kComputations[] = {
      }},
     {"", "float nan = (one - 1) / (one - 1); return int(max(nan, one) + min(2 * one, nan));", [](int) { return 3; }},
     {"", "return int(sin(0.7) == sin(0.7 * one) && pow(1.3, 2.9) == pow(1.3 * one, 2.9));", [](int) { return 1; }},
+    // The square is one more than the nearest float.
+    {"", "float near = 16785408 * one; return int(4097.0 * 4097.0 - near) * 10 + int(4097.0 * one * 4097.0 - near);",
+     [](int) { return 1; }},
     {"", "return int(isinf(1e39) && 1e-60 == 0.0 && 0.000001e44 < 2e38);", [](int) { return 1; }},
 };
 
