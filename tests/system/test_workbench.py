@@ -159,6 +159,11 @@ class Render(InFolder):
         (self.folder / "a.frag").write_text("// caf\u00e9\nvoid main() { gl_FragColor = vec4(1, 0, 0, 1); }", "utf-16")
         self.assertEqual(self.pixels("1x1", "a.frag"), [RED])
 
+    def test_a_zero_byte_does_not_cut_a_file_short(self) -> None:
+        main = "void main() { gl_FragColor = vec4(1, 0, 0, 1); }"
+        self.assertEqual(self.pixels("1x1", self.write("a.frag", main + "\0")), [RED])
+        self.assertIn("a.frag: line 2 has a zero byte", self.refusal(self.write("a.frag", main + "\n\0oops")))
+
     def test_shards_give_the_files_of_one_run(self) -> None:
         shader = self.write("a.frag", "uniform float time; void main() { gl_FragColor = sin(gl_FragCoord * time); }")
         common = [shader, "--frames", "5", "--size", "16x16", "--time", "1"]

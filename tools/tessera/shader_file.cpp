@@ -3,6 +3,7 @@
 
 #include <iconv.h>
 
+#include <algorithm>
 #include <cctype>
 #include <cerrno>
 #include <cstring>
@@ -36,6 +37,15 @@ std::string withPlainSpaces(std::string text) {
     return text;
 }
 
+// GL ends a string at a zero byte, so whatever follows one would be lost in silence.
+void requireWhole(const ShaderFile& file) {
+    const size_t zero = file.text.find('\0');
+    if (file.text.find_first_not_of('\0', zero) == std::string::npos) return;
+    const auto line = 1 + std::ranges::count(std::string_view(file.text).substr(0, zero), '\n');
+    throw std::runtime_error(file.path + ": line " + std::to_string(line) +
+                             " has a zero byte; remove it, or save the file as UTF-8");
+}
+
 std::string endingOf(const fs::path& path) {
     std::string ending = path.extension();
     for (char& letter : ending) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
@@ -61,7 +71,9 @@ ShaderFile readFile(const std::string& path) {
         throw std::runtime_error(path + ": " + std::strerror(stream ? EISDIR : errno));
     std::ostringstream text;
     text << stream.rdbuf();
-    return {path, withPlainSpaces(decode(path, text.str()))};
+    ShaderFile file = {path, withPlainSpaces(decode(path, text.str()))};
+    requireWhole(file);
+    return file;
 }
 
 std::string withoutMark(std::string_view text) {
