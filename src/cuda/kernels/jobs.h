@@ -88,6 +88,12 @@ struct alignas(16) FigureHead {
         return {static_cast<int32_t>(low & 0xffff), static_cast<int32_t>(low >> 16),
                 static_cast<int32_t>(high & 0xffff) - 1, static_cast<int32_t>(high >> 16) - 1};
     }
+    // Both axes at once: a half keeps its top bit if what is taken from it is no larger.
+    bool overlaps(const pipeline::Bounds& area) const {
+        constexpr uint32_t kTopBits = 0x80008000, kOnes = 0x10001;
+        const uint32_t first = area.left | area.bottom << 16, last = area.right | area.top << 16;
+        return ((high + (kTopBits - kOnes - first)) & (kTopBits + last - low) & kTopBits) == kTopBits;
+    }
     uint32_t layer() const { return (facts & 0xffff) >> kLayerShift; }
     uint32_t draw() const { return facts >> kDrawShift; }
 };

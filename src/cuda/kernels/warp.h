@@ -1,5 +1,5 @@
 // What a kernel's source includes first. It makes all the C++ that follows device code, and names the GPU's
-// instructions, so that Clang needs no CUDA toolkit. No kernel here uses shared memory or waits for another warp.
+// instructions, so that Clang needs no CUDA toolkit. No kernel here waits for another warp.
 #pragma once
 
 // What is constexpr in the standard library is device code already. These are all else that setup calls.
@@ -32,6 +32,7 @@ using namespace pipeline;
 
 inline uint32_t threadInBlock() { return __nvvm_read_ptx_sreg_tid_x(); }
 inline uint32_t lane() { return threadInBlock() % kWarpSize; }
+inline uint32_t lanesBefore() { return (1u << lane()) - 1; }
 inline uint32_t blockX() { return __nvvm_read_ptx_sreg_ctaid_x(); }
 inline uint32_t blockY() { return __nvvm_read_ptx_sreg_ctaid_y(); }
 inline uint32_t blockZ() { return __nvvm_read_ptx_sreg_ctaid_z(); }
@@ -39,6 +40,8 @@ inline uint32_t threadInGrid() { return blockX() * kBlockSize + threadInBlock();
 
 // All lanes of a warp call these together.
 inline uint32_t ballot(bool holds) { return __nvvm_vote_ballot_sync(~0u, holds); }
+inline bool any(bool holds) { return __nvvm_vote_any_sync(~0u, holds); }
+inline void syncLanes() { __nvvm_bar_warp_sync(~0u); }  // between their accesses to shared memory
 inline uint32_t fromLane(uint32_t value, uint32_t source) { return __nvvm_shfl_sync_idx_i32(~0u, value, source, 31); }
 inline uint32_t fromPartner(uint32_t value, uint32_t flip) { return __nvvm_shfl_sync_bfly_i32(~0u, value, flip, 31); }
 
@@ -52,6 +55,18 @@ inline uint32_t lowestBit(uint32_t bits) { return highestBit(bits & -bits); }
 inline int64_t multiplyAdd(int32_t a, int32_t b, int64_t sum) {
     asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(sum) : "r"(a), "r"(b));
     return sum;
+}
+
+// These keep the compiler from rewriting them as something slower.
+inline uint32_t multiplyAdd(uint32_t a, uint32_t b, uint32_t sum) {
+    asm("mad.lo.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+    return sum;
+}
+
+inline int32_t saturated(int64_t value) {
+    int32_t low, high;
+    asm("mov.b64 {%0, %1}, %2;" : "=r"(low), "=r"(high) : "l"(value));
+    return high == low >> 31 ? low : (high >> 31) ^ INT32_MAX;
 }
 
 template <class T>
