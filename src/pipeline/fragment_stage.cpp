@@ -174,8 +174,7 @@ Coverage shadeFragments(const Shader& shader, const Variant& variant, const Link
         coverage = testSamples(tests, fragments.bindings, fragments.pixels, interpolator.flags(), depths, coverage);
     }
 
-    for (unsigned target = 0; target < kMaxColorTargets; ++target) {
-        if ((linkage.writtenTargets >> target & 1) == 0) continue;
+    const auto write = [&](unsigned target) {
         const Format format = mode.targets[target].format;
         const bool clamps = mode.clampColor && (mode.smooth || !clampsItself(format));
         const unsigned slot = shader.source().broadcastColor ? 0 : target;
@@ -188,7 +187,12 @@ Coverage shadeFragments(const Shader& shader, const Variant& variant, const Link
                 floatFromBits(outputConstant(fragments.bindings, offsetof(OutputConstants, blendColor), i));
         }
         writeTarget(target, mode.targets[target], inputs, fragments.pixels, coverage);
-    }
+    };
+    const bool mayAllBeGone = shader.usage().discards && !debugging(DebugFlag::NoFastPaths);
+    when(mayAllBeGone ? ballot(anySample(coverage)) != 0 : Bool(true), [&] {
+        for (unsigned target = 0; target < kMaxColorTargets; ++target)
+            if ((linkage.writtenTargets >> target & 1) != 0) write(target);
+    });
     return coverage;
 }
 
