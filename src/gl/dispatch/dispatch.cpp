@@ -19,7 +19,9 @@ const char* apiName(Api api) {
 void prepareToRun(Context& context, Command command) {
     const unsigned reasons = context.gate & infoOf(command).gateMask;
     require((reasons & gate::kInsideBegin) == 0, GL_INVALID_OPERATION, "not allowed between glBegin and glEnd");
-    if (reasons & gate::kPendingVertices) flushVertices(context);
+    if ((reasons & gate::kPendingVertices) == 0) return;
+    const StandardFloatModeScope floatMode;  // which not every guard has set
+    flushVertices(context);
 }
 
 }  // namespace

@@ -18,6 +18,9 @@ struct CommandGuard {
     StandardFloatModeScope floatMode;
 };
 
+// Uniforms are only copied, and even reading the floating-point mode takes longer than that.
+using UniformGuard = ShareLock;
+
 // Vertex attributes are too frequent to guard. They touch nothing shared, and only those whose conversion rounds
 // set the floating-point mode.
 struct AttributeGuard {
@@ -30,6 +33,20 @@ bool admit(Context& context, const Call& call);
 // The whole of an entry point that no context has.
 intptr_t refuse(Command command) noexcept;
 
+template <class Result>
+Result failureOf(Command command) {
+    if constexpr (std::is_integral_v<Result>) return static_cast<Result>(infoOf(command).failureResult);
+    return Result();
+}
+
+// Apart, so that only this path keeps the arguments across a call.
+template <class Result, class... Arguments>
+[[gnu::noinline]] Result runIfAdmitted(Context& context, Command command, Result (*function)(Context&, Arguments...),
+                                       Arguments... arguments) {
+    if (admit(context, {command, {Argument(arguments)...}})) return function(context, arguments...);
+    return failureOf<Result>(command);
+}
+
 // One copy serves all the commands with the same parameter types.
 template <class Guard, class Result, class... Arguments>
 [[gnu::noinline]] Result enter(Command command, Result (*function)(Context&, Arguments...),
@@ -37,14 +54,13 @@ template <class Guard, class Result, class... Arguments>
     if (Context* context = threadContext) [[likely]] {
         try {
             const Guard guard(*context);
-            if ((context->gate & infoOf(command).gateMask) == 0 || admit(*context, {command, {Argument(arguments)...}}))
-                return function(*context, arguments...);
+            if ((context->gate & infoOf(command).gateMask) == 0) return function(*context, arguments...);
+            return runIfAdmitted(*context, command, function, arguments...);
         } catch (...) {
             recordCurrentException(*context, infoOf(command).name);
         }
     }
-    if constexpr (std::is_integral_v<Result>) return static_cast<Result>(infoOf(command).failureResult);
-    return Result();
+    return failureOf<Result>(command);
 }
 
 }  // namespace tessera::gl

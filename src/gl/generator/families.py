@@ -177,3 +177,11 @@ def forward_of(command: Command) -> Forward | None:
 
 def sets_attribute(command: Command) -> bool:
     return bool(ATTRIBUTE.fullmatch(command.name) or PACKED_ATTRIBUTE.fullmatch(command.name))
+
+
+def guard_of(command: Command) -> str:
+    """What enter() holds while the command runs."""
+    if sets_attribute(command):
+        return "AttributeGuard"
+    forward = forward_of(command)
+    return "UniformGuard" if forward and forward.declaration == UNIFORM else "CommandGuard"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .families import forward_of, prototype_of, sets_attribute
+from .families import forward_of, guard_of, prototype_of
 from .registry import Api, Command, Registry
 from .traits import FAILURE_RESULTS, element_count, gate_mask, is_listed
 
@@ -13,9 +13,8 @@ def _wrapper(command: Command) -> str:
     if not command.apis:
         return f"intptr_t gl{command.name}() {{ return refuse(Command::{command.name}); }}"
     parameters = ", ".join(f"{parameter.type} {parameter.name}" for parameter in command.parameters)
-    guard = "AttributeGuard" if sets_attribute(command) else "CommandGuard"
     arguments = ", ".join([f"Command::{command.name}", command.name, *(p.name for p in command.parameters)])
-    return f"{command.result} gl{command.name}({parameters}) {{ return enter<{guard}>({arguments}); }}"
+    return f"{command.result} gl{command.name}({parameters}) {{ return enter<{guard_of(command)}>({arguments}); }}"
 
 
 def entry_points(registry: Registry) -> Iterator[str]:

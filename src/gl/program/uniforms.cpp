@@ -66,19 +66,20 @@ void setTransposed(std::span<uint32_t> words, const UniformData& data) {
     }
 }
 
-// Returns whether any word changed. Most uniforms are too short to repay two calls into the C library.
-bool setWords(std::span<uint32_t> words, const UniformData& data) {
-    if (words.size() > 4) {
-        if (std::memcmp(words.data(), data.values, words.size_bytes()) == 0) return false;
-        std::memcpy(words.data(), data.values, words.size_bytes());
-        return true;
-    }
+// These return whether any word changed. A vector is too short to repay two calls into the C library.
+inline bool setFewWords(std::span<uint32_t> words, const UniformData& data) {
     uint32_t changed = 0;
     for (size_t i = 0; i < words.size(); ++i) {
         const uint32_t word = wordAt(data, i);
         changed |= std::exchange(words[i], word) ^ word;
     }
     return changed != 0;
+}
+
+bool setWords(std::span<uint32_t> words, const UniformData& data) {
+    if (std::memcmp(words.data(), data.values, words.size_bytes()) == 0) return false;
+    std::memcpy(words.data(), data.values, words.size_bytes());
+    return true;
 }
 
 Value readUniform(Context& context, GLuint program, GLint location) {
@@ -104,9 +105,7 @@ void readUniform(Context& context, GLuint program, GLint location, T* destinatio
     value.store(destination);
 }
 
-}  // namespace
-
-void Uniform(Context& context, GLint location, const UniformData& data) {
+[[gnu::noinline]] void setAnyUniform(Context& context, GLint location, const UniformData& data) {
     Executable* executable = context.program->executable();
     require(data.count >= 0, GL_INVALID_VALUE, "the count {} is negative", data.count);
     require(executable != nullptr, GL_INVALID_OPERATION, "no program is in use");
@@ -136,6 +135,24 @@ void Uniform(Context& context, GLint location, const UniformData& data) {
         return;  // so that the next draw need not copy the block
     }
     context.markDirty(dirty::kUniforms);
+}
+
+// Where one scalar or vector goes as it is, which is nearly every call, or else null.
+uint32_t* plainWords(const Context& context, GLint location, const UniformData& data) {
+    Executable* executable = context.program->executable();
+    if (executable == nullptr || static_cast<uint32_t>(location) >= executable->locations.size()) return nullptr;
+    const UniformLocation& target = executable->locations[location];
+    const bool isPlain = target.status == Status::Active && data.count == 1 && data.columns == 1 &&
+                         target.type == glsl::BasicType{static_cast<Scalar>(data.type), data.rows};
+    return isPlain && data.values != nullptr && observer() == nullptr ? &executable->words[target.start] : nullptr;
+}
+
+}  // namespace
+
+void Uniform(Context& context, GLint location, const UniformData& data) {
+    uint32_t* words = plainWords(context, location, data);
+    if (words == nullptr) return setAnyUniform(context, location, data);
+    if (setFewWords({words, data.rows}, data)) context.markDirty(dirty::kUniforms);
 }
 
 void GetUniformfv(Context& context, GLuint program, GLint location, GLfloat* params) {
