@@ -1,21 +1,13 @@
 #include "cuda/pass.h"
 
-#include <tuple>
-
 namespace tessera::cuda {
 namespace {
 
 // Expanding a series costs a launch, which a few draws do not repay.
 constexpr uint32_t kAlikeBeforeSeries = 32;
 
-// It names every member, so that a new one cannot be forgotten. The program stands for the shaders.
-auto allButConstants(const pipeline::Draw& draw) {
-    const auto& [bindings, shaders, raster, capture, counters, indices, firstVertex, count, instances, baseInstance,
-                 restartIndex, restarts, topology, kind] = draw;
-    const auto& [vertex, geometry, fragment] = bindings.stages;
-    return std::tie(bindings.attributes, vertex.textures, geometry.textures, fragment.textures, bindings.output, raster,
-                    capture, counters, indices.data, indices.available, indices.bytes, firstVertex, count, instances,
-                    baseInstance, restartIndex, restarts, topology);
+bool differInConstantsOnly(const pipeline::Draw& first, const pipeline::Draw& second) {
+    return first.stateNumber == second.stateNumber && static_cast<const pipeline::DrawExtent&>(first) == second;
 }
 
 // Programs often draw one mesh many times with other uniforms, and the records of those lie evenly apart.
@@ -89,9 +81,7 @@ const std::byte* Pass::readOnHost(pipeline::Buffer& buffer) {
 
 void Pass::append(const pipeline::Draw& draw, const pipeline::DrawCall& call) {
     ++drawCount_;
-    const bool isAlike =
-        !draws_.empty() && draws_.back().program == program_ && allButConstants(draws_.back()) == allButConstants(draw);
-    alikeInARow_ = isAlike ? alikeInARow_ + 1 : 0;
+    alikeInARow_ = !draws_.empty() && differInConstantsOnly(draws_.back(), draw) ? alikeInARow_ + 1 : 0;
     if (alikeInARow_ > kAlikeBeforeSeries && addCopy(draws_.back(), draw)) return;
     Storage* indices = draw.indices.data != nullptr ? &Buffer::of(*call.indices).storage() : nullptr;
     draws_.push_back({draw, program_, layout_, indices});

@@ -24,19 +24,25 @@ struct Counters {
     Counter *samplesPassed = nullptr, *primitivesGenerated = nullptr, *primitivesCaptured = nullptr;
 };
 
-// The bindings, indices and capture buffers have the device's addresses, and all else the host's.
-struct Draw {
-    Bindings bindings;
-    Shaders shaders = {};
-    const RasterSetup* raster = nullptr;
-    const CaptureSetup* capture = nullptr;
-    const Counters* counters = nullptr;
-
+// What a draw takes from its call.
+struct DrawExtent {
     Indices indices;
     uint32_t firstVertex = 0;  // added to each index, or to each position without indices
     uint32_t count = 0, instances = 0, baseInstance = 0, restartIndex = 0;
     bool restarts = false;
     Topology topology = Topology::Points;
+
+    bool operator==(const DrawExtent&) const = default;
+};
+
+// The bindings, indices and capture buffers have the device's addresses, and all else the host's.
+struct Draw : DrawExtent {
+    Bindings bindings;
+    Shaders shaders = {};
+    const RasterSetup* raster = nullptr;
+    const CaptureSetup* capture = nullptr;
+    const Counters* counters = nullptr;
+    uint32_t stateNumber = 0;  // draws with the same one differ only in their extents and constants
     PrimitiveKind kind = PrimitiveKind::Point;  // of what reaches the rasteriser
 
     const Shader* geometryShader() const { return shaderOf(shaders, Stage::Geometry); }

@@ -12,6 +12,8 @@ struct Indices {
     const std::byte* data = nullptr;
     uint32_t available = 0;
     uint8_t bytes = 0;  // none if 0
+
+    bool operator==(const Indices&) const = default;
 };
 
 template <class Index>

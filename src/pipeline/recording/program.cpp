@@ -19,8 +19,20 @@ Digest programKey(const Shaders& shaders, const Variant& variant) {
 }
 
 Program::Program(const Shaders& shaders, const Variant& variant) : variant_(variant), linkage_(shaders, variant) {
-    for (unsigned stage = 0; stage < kStageCount; ++stage)
-        if (shaders[stage] != nullptr) constantExtents_[stage] = pipeline::constantExtents(*shaders[stage]);
+    size_t first = 0;
+    for (unsigned stage = 0; stage < kStageCount; ++stage) {
+        if (shaders[stage] == nullptr) continue;
+        const std::vector<uint8_t>& blocks = shaders[stage]->usage().constantBlocks;
+        if (!std::ranges::equal(std::span(constantUses_).subspan(first), blocks, {}, &ConstantUse::block)) {
+            first = constantUses_.size();
+            for (const uint8_t block : blocks) constantUses_.push_back({block, 0});
+        }
+        firstConstantUses_[stage] = static_cast<uint32_t>(first);
+        for (size_t i = first; const uint32_t extent : constantExtents(*shaders[stage])) {
+            ConstantUse& use = constantUses_[i++];
+            use.extent = std::max(use.extent, extent);
+        }
+    }
 }
 
 Digester& Program::addVertexPhase(Digester& key, const Shaders& shaders) const {

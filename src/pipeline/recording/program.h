@@ -19,7 +19,13 @@ public:
     const DrawModes& modes() const { return variant_.modes; }
     const Linkage& linkage() const { return linkage_; }
     bool drawsPixels() const { return linkage_.shades || linkage_.earlyTests.hasEffects(); }
-    const std::vector<uint32_t>& constantExtents(size_t stage) const { return constantExtents_[stage]; }
+
+    // What a draw's views of constants show, stage after stage. Stages that read the same blocks share theirs.
+    struct ConstantUse {
+        uint32_t block, extent;
+    };
+    const std::vector<ConstantUse>& constantUses() const { return constantUses_; }
+    uint32_t firstConstantUse(size_t stage) const { return firstConstantUses_[stage]; }
 
 protected:
     // Each adds all that the generators of a phase read.
@@ -30,7 +36,8 @@ protected:
 private:
     Variant variant_;
     Linkage linkage_;
-    std::array<std::vector<uint32_t>, kStageCount> constantExtents_;
+    std::vector<ConstantUse> constantUses_;
+    std::array<uint32_t, kStageCount> firstConstantUses_ = {};
 };
 
 Digest programKey(const Shaders& shaders, const Variant& variant);

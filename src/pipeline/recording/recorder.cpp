@@ -42,21 +42,36 @@ void Recorder::specialize(std::vector<T>& parts, size_t count) {
 
 bool Recorder::record(const DrawState& state, Changes changes, const DrawCall& call) {
     if (std::exchange(lastState_, nullptr) != &state) changes = {};
-    const auto changed = [&](uint32_t parts) { return (changes.parts & parts) != 0; };
-    if (changed(Changes::kFramebuffer) && pass_.isOpen() && state.framebuffer != pass_.framebuffer()) return false;
+    if ((changes.parts & Changes::kFramebuffer) != 0 && pass_.isOpen() && state.framebuffer != pass_.framebuffer())
+        return false;
     if (!pass_.isOpen()) {
         pass_.open(state.framebuffer);
         changes = {};
     }
 
+    const Shader* geometry = state.shaders[static_cast<size_t>(Stage::Geometry)];
+    const PrimitiveKind kind = kindOf(geometry != nullptr ? geometry->source().outputTopology : call.topology);
+    if (changes.parts != 0 || kind != draw_.kind) recordState(state, changes, kind);
+    recordConstants(state, (changes.parts & Changes::kShaders) != 0 ? ~uint64_t{0} : changes.constantBlocks);
+    recordCall(call);
+
+    const uint8_t writes = attachmentsWrittenBy(*program_);
+    if (pass_.conflictsWith(sampledAttachments_, writes)) return false;
+    if (program_->drawsPixels() || draw_.capture != nullptr || draw_.counters->primitivesGenerated != nullptr)
+        pass_.add(draw_, call, sampledAttachments_, writes);
+    lastState_ = &state;
+    return true;
+}
+
+void Recorder::recordState(const DrawState& state, Changes changes, PrimitiveKind kind) {
+    const auto changed = [&](uint32_t parts) { return (changes.parts & parts) != 0; };
     const StandardFloatModeScope floatMode;
+    ++draw_.stateNumber;
     if (changed(Changes::kShaders)) recordShaders(state);
     if (changed(Changes::kRaster | Changes::kFramebuffer)) recordRaster(state);
     if (changed(Changes::kOutput)) draw_.bindings.output = pass_.onDevice(pass_.copy(describeOutput(state.output)));
     if (changed(Changes::kCounting)) recordCounting(state);
 
-    const Shader* geometry = draw_.geometryShader();
-    const PrimitiveKind kind = kindOf(geometry != nullptr ? geometry->source().outputTopology : call.topology);
     const bool hadEdgeFlags = variant_.modes.vertex.edgeFlags;
     if (std::exchange(draw_.kind, kind) != kind ||
         changed(Changes::kRaster | Changes::kOutput | Changes::kFramebuffer | Changes::kCounting))
@@ -68,15 +83,6 @@ bool Recorder::record(const DrawState& state, Changes changes, const DrawCall& c
         for (size_t stage = 0; stage < kStageCount; ++stage) recordTextures(state, stage);
     }
     if (variantChanged_) findProgram();
-    recordConstants(state, changed(Changes::kShaders) ? ~uint64_t{0} : changes.constantBlocks);
-    recordCall(call);
-
-    const uint8_t writes = attachmentsWrittenBy(*program_);
-    if (pass_.conflictsWith(sampledAttachments_, writes)) return false;
-    if (program_->drawsPixels() || draw_.capture != nullptr || draw_.counters->primitivesGenerated != nullptr)
-        pass_.add(draw_, call, sampledAttachments_, writes);
-    lastState_ = &state;
-    return true;
 }
 
 void Recorder::recordShaders(const DrawState& state) {
@@ -198,25 +204,22 @@ ConstantView Recorder::viewOf(const ConstantBlock& block, size_t extent) {
 }
 
 void Recorder::recordConstants(const DrawState& state, uint64_t changedBlocks) {
+    if (changedBlocks == 0) return;
     staleBlocks_ |= changedBlocks;
-    for (size_t stage = 0; stage < kStageCount && changedBlocks != 0; ++stage) {
-        if (draw_.shaders[stage] == nullptr) continue;
-        const std::vector<uint8_t>& used = draw_.shaders[stage]->usage().constantBlocks;
-        auto* views = pass_.allocateArray<ConstantView>(used.size());
-        draw_.bindings.stages[stage].constants = pass_.onDevice(views);
-        for (size_t i = 0; i < used.size(); ++i) {
-            const uint64_t bit = uint64_t{1} << used[i];
-            const size_t extent = program_->constantExtents(stage)[i];
-            KnownBlock& known = blocks_[used[i]];
-            if ((staleBlocks_ & bit) != 0 || known.extent < extent) {
-                known.view = viewOf(state.constants[used[i]], extent);
-                known.extent = std::max<size_t>(extent, known.view.size);
-                staleBlocks_ &= ~bit;
-            }
-            // Member by member, since one wide load would wait for the two stores above.
-            views[i].data = known.view.data;
-            views[i].size = known.view.size;
+    auto* view = pass_.allocateArray<ConstantView>(program_->constantUses().size());
+    for (size_t stage = 0; stage < kStageCount; ++stage)
+        draw_.bindings.stages[stage].constants = pass_.onDevice(view) + program_->firstConstantUse(stage);
+    for (const auto [block, extent] : program_->constantUses()) {
+        const uint64_t bit = uint64_t{1} << block;
+        KnownBlock& known = blocks_[block];
+        if ((staleBlocks_ & bit) != 0 || known.extent < extent) {
+            known.view = viewOf(state.constants[block], extent);
+            known.extent = std::max<size_t>(extent, known.view.size);
+            staleBlocks_ &= ~bit;
         }
+        // Member by member, since one wide load would wait for the two stores above.
+        view->data = known.view.data;
+        view++->size = known.view.size;
     }
 }
 

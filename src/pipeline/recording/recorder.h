@@ -16,6 +16,7 @@ public:
     void forget() { lastState_ = nullptr; }
 
 private:
+    [[gnu::noinline]] void recordState(const DrawState& state, Changes changes, PrimitiveKind kind);
     void recordShaders(const DrawState& state);
     void recordRaster(const DrawState& state);
     void recordCounting(const DrawState& state);
