@@ -309,6 +309,23 @@ TEST_F(CudaDevice, DrawsAMeshManyTimesWithOtherUniforms) {
     EXPECT_GT(drawn, 1'000);
 }
 
+// A tile then has several warps' worth of figures, most of which a lane walks by itself.
+TEST_F(CudaDevice, BlendsPilesOfTinyPrimitives) {
+    size_t drawn = 0;
+    for (uint32_t seed = 1; seed <= 12; ++seed) {
+        drawn += expectSame(seed, [](Scene& scene) {
+            for (const float size : {0.03f, 0.1f}) {
+                scene.changeState();
+                scene.state().output = {};
+                scene.state().output.colors[0] = {
+                    true, {.source = BlendFactor::SourceAlpha, .target = BlendFactor::OneMinusSourceAlpha}};
+                scene.draw(900, size);
+            }
+        });
+    }
+    EXPECT_GT(drawn, 1'000);
+}
+
 // More slots than one group of the bins has, and with TESSERA_DEBUG=spill, many rounds.
 TEST_F(CudaDevice, KeepsTheOrderOfManyPrimitives) {
     for (const Topology topology : {Topology::TriangleStrip, Topology::LineStrip}) {

@@ -100,19 +100,20 @@ private:
 #pragma unroll
         for (unsigned place = 0; place < kPlaces; ++place) walkedAt(place) = covers[place];
         syncLanes();
-        if (walks) walk();
+        walk(walks);
         syncLanes();
 #pragma unroll
         for (unsigned place = 0; place < kPlaces; ++place) covers[place] = walkedAt(place);
     }
 
-    // In one loop, so that the warp takes only as many turns as its largest piece has pixels.
-    [[gnu::always_inline]] void walk() const {
+    // The warp takes as many turns as its largest piece has pixels, and idle lanes set no bit. If lanes left a loop
+    // with atomics one by one, the assembler would doubt in the whole kernel that they are together.
+    [[gnu::always_inline]] void walk(bool walks) const {
         const int32_t last = indexOf(part_.right, part_.top);
         int32_t column = part_.left, row = part_.bottom;
 #pragma nounroll
-        for (int32_t index = -1; index != last;) {
-            index = indexOf(column, row);
+        do {
+            const int32_t index = walks ? indexOf(column, row) : lane() * tile_.traits.samples;
             std::array<uint32_t, 3> values;
 #pragma unroll
             for (unsigned i = 0; i < 3; ++i) values[i] = valueAt(perX_[i], perY_[i], origin_[i], column, row);
@@ -123,11 +124,13 @@ private:
 #pragma unroll
                 for (unsigned i = 0; i < 3; ++i) signs |= values[i] + perX_[i] * offset.x + perY_[i] * offset.y;
                 if (sample < tile_.traits.samples)
-                    atomicOr(walkedCovers[tile_.warp][index + sample], unlessNegative(signs, 1u << lane()));
+                    atomicOr(walkedCovers[tile_.warp][index + sample],
+                             unlessNegative(signs, uint32_t{walks} << lane()));
             }
             row += column == part_.right ? 1 : 0;
             column = column == part_.right ? part_.left : column + 1;
-        }
+            walks &= index != last;
+        } while (any(walks));
     }
 
     [[gnu::always_inline]] void addSent(uint32_t lanes, PerPlace& covers) const {
