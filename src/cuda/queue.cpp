@@ -28,7 +28,8 @@ void Queue::lose(const std::string& reason) {
     if (!std::exchange(lost_, true) && onLoss) onLoss(reason);
 }
 
-void Queue::guarded(FunctionRef<void()> work) {
+template <class Work>
+void Queue::guarded(const Work& work) {
     try {
         work();
     } catch (const Error& error) {

@@ -41,7 +41,8 @@ public:
 
 private:
     // Each loses the queue if the GPU fails, or has abandoned its draws. The second takes a Turn.
-    void guarded(FunctionRef<void()> work);
+    template <class Work>
+    void guarded(const Work& work);
     void onGpu(FunctionRef<void()> work);
     void lose(const std::string& reason);
     void submit();

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <pthread.h>
-
 #include <atomic>
 #include <cstdint>
 
@@ -12,7 +10,7 @@ namespace tessera {
 class LightMutex {
 public:
     void lock() {
-        const pthread_t self = pthread_self();
+        const void* self = __builtin_thread_pointer();
         if (owner_.load(std::memory_order_relaxed) != self) [[likely]] {
             if (held_.exchange(1, std::memory_order_acquire) != 0) [[unlikely]]
                 waitAndTake();
@@ -23,7 +21,7 @@ public:
 
     void unlock() {
         if (--depth_ != 0) return;
-        owner_.store({}, std::memory_order_relaxed);
+        owner_.store(nullptr, std::memory_order_relaxed);
         held_.store(0, std::memory_order_release);
         if (wanted_.load(std::memory_order_relaxed)) [[unlikely]]
             wakeOne();
@@ -35,7 +33,7 @@ private:
 
     std::atomic<uint32_t> held_ = 0;
     std::atomic<bool> wanted_ = false;
-    std::atomic<pthread_t> owner_ = {};
+    std::atomic<const void*> owner_ = nullptr;
     uint32_t depth_ = 0;
 };
 

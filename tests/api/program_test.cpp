@@ -196,6 +196,27 @@ TEST_F(Uniforms, ValuesAreConvertedInAndOut) {
     EXPECT_TRUE(draws(kGreen));
 }
 
+TEST_F(Uniforms, AVectorCommandRefusesAMatrixOrSamplerOfItsShape) {
+    const GLuint program =
+        useColor("uniform mat2 matrix; uniform sampler2D picture;", "texture(picture, matrix * vec2(1))");
+    glUniform2f(glGetUniformLocation(program, "matrix"), 1, 1);
+    EXPECT_TRUE(errorIs(GL_INVALID_OPERATION));
+    glUniform1f(glGetUniformLocation(program, "picture"), 1);
+    EXPECT_TRUE(errorIs(GL_INVALID_OPERATION));
+}
+
+TEST_F(Uniforms, StagesReadDifferentPartsOfOneShortBlock) {
+    const std::string block = "layout(std140) uniform Both { vec4 near; vec4 unused[40]; vec4 far; };";
+    useProgram("#version 330\n" + block + "in vec4 position; void main() { gl_Position = position + far; }",
+               fragmentShader(block, "near"));
+    const float contents[] = {0, 1, 0, 1};
+    GLuint buffer = 0;
+    glGenBuffers(1, &buffer);
+    glBindBufferBase(GL_UNIFORM_BUFFER, 0, buffer);
+    glBufferData(GL_UNIFORM_BUFFER, sizeof contents, contents, GL_STATIC_DRAW);
+    EXPECT_TRUE(draws(kGreen));
+}
+
 TEST_F(Uniforms, BlocksReadTheBufferAtTheirBinding) {
     const GLuint program = useColor("layout(std140) uniform Paint { float unused; vec4 tint; } paints[2];",
                                     "paints[0].tint + paints[1].tint");

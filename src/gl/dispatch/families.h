@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "gl/hooks.h"
+#include "gl/program/plain_uniform.h"
 #include "gl/vertex/arrays.h"
 #include "support/float_mode.h"
 

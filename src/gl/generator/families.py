@@ -143,8 +143,8 @@ UNIFORM = "void Uniform(Context& context, GLint location, const UniformData& dat
 def _uniform(match: re.Match[str], command: Command) -> Forward:
     rows, kind, vector = match.groups()
     scalars = f"std::array{{{', '.join(_names(command.parameters[1:]))}}}.data(), 1"
-    data = f"{{{'value, count' if vector else scalars}, UniformData::Type::{UNIFORM_TYPES[kind]}, 1, {rows}}}"
-    return Forward(_call("Uniform", ["location", data]), UNIFORM)
+    setter = f"setVectorUniform<UniformData::Type::{UNIFORM_TYPES[kind]}, {rows}>"
+    return Forward(_call(setter, ["location", "value, count" if vector else scalars]), UNIFORM)
 
 
 def _uniform_matrix(match: re.Match[str], _: Command) -> Forward:

@@ -66,16 +66,7 @@ void setTransposed(std::span<uint32_t> words, const UniformData& data) {
     }
 }
 
-// These return whether any word changed. A vector is too short to repay two calls into the C library.
-inline bool setFewWords(std::span<uint32_t> words, const UniformData& data) {
-    uint32_t changed = 0;
-    for (size_t i = 0; i < words.size(); ++i) {
-        const uint32_t word = wordAt(data, i);
-        changed |= std::exchange(words[i], word) ^ word;
-    }
-    return changed != 0;
-}
-
+// Returns whether any word changed.
 bool setWords(std::span<uint32_t> words, const UniformData& data) {
     if (std::memcmp(words.data(), data.values, words.size_bytes()) == 0) return false;
     std::memcpy(words.data(), data.values, words.size_bytes());
@@ -105,7 +96,9 @@ void readUniform(Context& context, GLuint program, GLint location, T* destinatio
     value.store(destination);
 }
 
-[[gnu::noinline]] void setAnyUniform(Context& context, GLint location, const UniformData& data) {
+}  // namespace
+
+void Uniform(Context& context, GLint location, const UniformData& data) {
     Executable* executable = context.program->executable();
     require(data.count >= 0, GL_INVALID_VALUE, "the count {} is negative", data.count);
     require(executable != nullptr, GL_INVALID_OPERATION, "no program is in use");
@@ -135,24 +128,6 @@ void readUniform(Context& context, GLuint program, GLint location, T* destinatio
         return;  // so that the next draw need not copy the block
     }
     context.markDirty(dirty::kUniforms);
-}
-
-// Where one scalar or vector goes as it is, which is nearly every call, or else null.
-uint32_t* plainWords(const Context& context, GLint location, const UniformData& data) {
-    Executable* executable = context.program->executable();
-    if (executable == nullptr || static_cast<uint32_t>(location) >= executable->locations.size()) return nullptr;
-    const UniformLocation& target = executable->locations[location];
-    const bool isPlain = target.status == Status::Active && data.count == 1 && data.columns == 1 &&
-                         target.type == glsl::BasicType{static_cast<Scalar>(data.type), data.rows};
-    return isPlain && data.values != nullptr && observer() == nullptr ? &executable->words[target.start] : nullptr;
-}
-
-}  // namespace
-
-void Uniform(Context& context, GLint location, const UniformData& data) {
-    uint32_t* words = plainWords(context, location, data);
-    if (words == nullptr) return setAnyUniform(context, location, data);
-    if (setFewWords({words, data.rows}, data)) context.markDirty(dirty::kUniforms);
 }
 
 void GetUniformfv(Context& context, GLuint program, GLint location, GLfloat* params) {
