@@ -150,7 +150,8 @@ Coverage shadeFragments(const Shader& shader, const Variant& variant, const Link
     const FragmentMode& mode = variant.modes.fragment;
     const TestMode& tests = variant.modes.tests;
     const Interpolator interpolator(mode, linkage, fragments.primitive, fragments.x, fragments.y, fragments.covered);
-    const auto [outputs, discarded] = runShader(shader, variant, fragments, interpolator);
+    const ShaderResults results = runShader(shader, variant, fragments, interpolator);
+    const Components& outputs = results.outputs;
 
     const Float smoothing = mode.smooth ? interpolator.smoothCoverage() : Float(1.0f);
     const auto finalAlpha = [&](Int alpha) {
@@ -160,7 +161,8 @@ Coverage shadeFragments(const Shader& shader, const Variant& variant, const Link
     const Int alpha = colorAt(outputs, fragment_output::kColor, false, mode.clampColor)[3];
     const Float reference =
         floatFromBits(outputConstant(fragments.bindings, offsetof(OutputConstants, alphaReference)));
-    const Bool survives = (!discarded) & (smoothing > 0.0f) & passes(mode.alphaTest, finalAlpha(alpha), reference);
+    const Bool survives =
+        (!results.discarded) & (smoothing > 0.0f) & passes(mode.alphaTest, finalAlpha(alpha), reference);
 
     Coverage coverage;
     for (unsigned sample = 0; sample < tests.samples; ++sample) {
