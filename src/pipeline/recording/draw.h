@@ -42,7 +42,7 @@ struct Draw : DrawExtent {
     const RasterSetup* raster = nullptr;
     const CaptureSetup* capture = nullptr;
     const Counters* counters = nullptr;
-    uint32_t stateNumber = 0;  // draws with the same one differ only in their extents and constants
+    uint32_t stateNumber = 0;                   // draws with the same one differ only in their extents and constants
     PrimitiveKind kind = PrimitiveKind::Point;  // of what reaches the rasteriser
 
     const Shader* geometryShader() const { return shaderOf(shaders, Stage::Geometry); }
