@@ -144,8 +144,8 @@ private:
 #pragma unroll
             for (unsigned place = 0; place < kPlaces; ++place) {
                 const uint32_t patch = tile_.multisampled() ? 0 : place;
-                signs[place] = outside << (31 - Tile::column(patch)) | outside
-                                                                           << (31 - kFirstRowBit - Tile::row(patch));
+                const uint32_t columnBit = Tile::column(patch), rowBit = kFirstRowBit + Tile::row(patch);
+                signs[place] = outside << (31 - columnBit) | outside << (31 - rowBit);
             }
 #pragma unroll
             for (unsigned i = 0; i < 3; ++i) {

@@ -90,6 +90,7 @@ struct alignas(16) FigureHead {
     }
     // Both axes at once: a half keeps its top bit if what is taken from it is no larger.
     bool overlaps(const pipeline::Bounds& area) const {
+        static_assert(pipeline::kMaxImageSize <= 0x4000);
         constexpr uint32_t kTopBits = 0x80008000, kOnes = 0x10001;
         const uint32_t first = area.left | area.bottom << 16, last = area.right | area.top << 16;
         return ((high + (kTopBits - kOnes - first)) & (kTopBits + last - low) & kTopBits) == kTopBits;
