@@ -4,6 +4,8 @@
 #include <dlfcn.h>
 
 #include <array>
+#include <atomic>
+#include <cstdlib>
 #include <new>
 #include <utility>
 #include <variant>
@@ -17,11 +19,19 @@ namespace {
 constexpr int kLeastComputeMajor = 7;
 
 thread_local ContextHandle current = nullptr;
+std::atomic<bool> compilerIsGone = false;
 
 std::string describe(const Driver& functions, Result result) {
     const char* words = nullptr;
     functions.getErrorString(result, &words);
     return text("{} (CUDA error {})", words != nullptr ? words : "unknown error", static_cast<int>(result));
+}
+
+// libcuda opens its compiler on first use, and calls it even after exit() has destroyed it, which hangs or aborts.
+// Opened now, it outlives the exit handlers that the program adds from here on. Earlier ones are refused.
+void openCompiler() {
+    dlopen("libnvidia-ptxjitcompiler.so.1", RTLD_LAZY | RTLD_LOCAL);
+    std::atexit([] { compilerIsGone = true; });
 }
 
 // The functions, or why there are none.
@@ -36,6 +46,7 @@ std::variant<Driver, std::string> load() {
 #undef TESSERA_LOAD
     const Result result = functions.init(0);
     if (result != Result::Success) return text("NVIDIA's driver does not start: {}", describe(functions, result));
+    openCompiler();
     return functions;
 }
 
@@ -145,6 +156,7 @@ PinnedMemory::PinnedMemory(size_t bytes) : size_(bytes) {
 }
 
 Module::Module(const std::string& ptx) {
+    if (compilerIsGone) throw Error("the process is exiting, and CUDA compiles no more");
     std::array<char, 2048> log = {};
     std::array options = {JitOption::ErrorLog, JitOption::ErrorLogBytes};
     std::array<void*, 2> values = {log.data(),

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdlib>
 #include <optional>
+#include <random>
 
 #include "api/harness.h"
 #include "cuda/driver.h"
@@ -154,6 +155,40 @@ void drawAfterAFault(const cuda::Gpu& gpu) {
 TEST_F(CudaDevice, LosesItsContextInAFaultAndLetsTheProgramGoOn) {
     GTEST_FLAG_SET(death_test_style, "threadsafe");
     EXPECT_EXIT(drawAfterAFault(*gpu), testing::ExitedWithCode(EXIT_SUCCESS), "context is lost");
+}
+
+// With a shader that CUDA's cache cannot have, so that its compiler runs.
+bool drawsNewShader() {
+    glClear(GL_COLOR_BUFFER_BIT);
+    const std::string limit = std::to_string(kSize + std::random_device()() % 16'000'000);
+    useProgram("#version 330\nin vec4 position; void main() { gl_Position = position; }",
+               "#version 330\nout vec4 color; void main() { color = vec4(0, gl_FragCoord.x < " + limit + ", 0, 1); }");
+    drawRectangle();
+    return colorAt(0, 0) == kGreen;
+}
+
+[[noreturn]] void drawAndExit() { std::exit(drawsNewShader() ? 2 : 3); }
+
+TEST_F(CudaDevice, DrawsInAnExitHandler) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    const auto run = [] {
+        std::atexit([] { std::_Exit(drawsNewShader() ? EXIT_SUCCESS : EXIT_FAILURE); });
+        drawAndExit();
+    };
+    EXPECT_EXIT(run(), testing::ExitedWithCode(EXIT_SUCCESS), "");
+}
+
+// The program has started CUDA itself, and added the handler before the driver saw a GPU.
+TEST(CudaAtExit, AnEarlierHandlerLosesTheContext) {
+    if (cuda::gpuCount() == 0) GTEST_SKIP() << "no GPU";
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    const auto run = [] {
+        std::atexit(
+            [] { std::_Exit(!drawsNewShader() && glGetError() == GL_CONTEXT_LOST ? EXIT_SUCCESS : EXIT_FAILURE); });
+        const Context context(Api::Core, {.device = deviceOn(0)});
+        drawAndExit();
+    };
+    EXPECT_EXIT(run(), testing::ExitedWithCode(EXIT_SUCCESS), "the process is exiting");
 }
 
 }  // namespace
