@@ -140,6 +140,7 @@ void Writer::writeArithmetic(Value at) {
     if (op >= Op::FLess && op <= Op::FNotEqual) return writeComparison(at);
     // ptxas 13.0 takes this for a signed maximum, and concludes that the result is not negative.
     if (op == Op::UMax && name(b) == "0") return line("mov.b32 {}, {}", result, name(a));
+    // The assembler keeps both shifts of a sign extension, which filtering has many of.
     if (op == Op::ShiftRightSigned && code_[a].op == Op::ShiftLeft && name(b) == "16" && code_[a].operands[1] == b)
         return line("bfe.s32 {}, {}, 0, 16", result, name(code_[a].operands[0]));
     if (const std::string_view opcode = opcodeOf(op); !opcode.empty()) {
