@@ -16,6 +16,9 @@ constexpr size_t kProgressBytes = 256;
 // TESSERA_DEBUG=spill makes small scenes take the ways of huge ones.
 uint32_t pooledFigures() { return debugging(DebugFlag::Spill) ? 512 : kPooledFigures; }
 
+// The smaller is still more than the largest outline needs.
+uint32_t clippedVertexBytes() { return debugging(DebugFlag::Spill) ? 32 << 10 : 4 << 20; }
+
 uint32_t mostSlots(uint32_t cells) {
     if (debugging(DebugFlag::Spill)) return Bins::kSlotsPerWord;
     return std::min(kBinWords / cells, Bins::kMostSlots / Bins::kSlotsPerWord) * Bins::kSlotsPerWord;
@@ -145,7 +148,8 @@ void Renderer::placeRound() {
     reserve(kProgressBytes + binBytes());
     const size_t figures = reserve(round_.pool.end / kWarpSize * sizeof(FigureBlock));
     const size_t hardSlots = reserve(slots * sizeof(uint32_t)), tallies = reserve(slots * sizeof(uint32_t));
-    const size_t vertices = reserve(plan_.vertexBytes);
+    round_.clippedVertices = {plan_.vertexBytes, plan_.vertexBytes + clippedVertexBytes()};
+    const size_t vertices = reserve(round_.clippedVertices.end);
     const size_t expanded = plan_.hasCopies ? plan_.batchCount : 0;
     const size_t batches = reserve(expanded * sizeof(Batch)), draws = reserve(expanded * sizeof(DrawRecord));
     if (total > scratch_.size()) {

@@ -8,26 +8,34 @@ namespace {
 ComponentSet span(unsigned first, unsigned count) { return ComponentSet((uint64_t{1} << count) - 1) << first; }
 
 template <class Predicate>
-bool anyInput(const Shader& shader, const Predicate& holds) {
+ComponentSet inputsWhere(const Shader& shader, const Predicate& holds) {
+    ComponentSet inputs = shader.usage().inputs;
     for (unsigned component = 0; component < varying::kCount; ++component)
-        if (shader.usage().inputs[component] && holds(shader.source().inputModes[component])) return true;
-    return false;
+        if (!holds(shader.source().inputModes[component])) inputs.reset(component);
+    return inputs;
 }
 
-ComponentSet rasterComponents(const Shader& last, const Shader* fragment, const Variant& variant) {
+ComponentSet withBackColors(const ComponentSet& inputs, const FragmentMode& mode) {
+    if (!mode.twoSidedColor) return inputs;
+    return inputs | (inputs & span(varying::kColor, 8)) << (varying::kBackColor - varying::kColor);
+}
+
+VertexLayout rasterLayout(const Shader& last, const Shader* fragment, const Variant& variant) {
     const VertexMode& mode = variant.modes.vertex;
-    ComponentSet wanted = fragment != nullptr ? fragment->usage().inputs : ComponentSet();
-    if (variant.modes.fragment.twoSidedColor)
-        wanted |= (wanted & span(varying::kColor, 8)) << (varying::kBackColor - varying::kColor);
+    const auto isScreenLinear = [](VaryingMode input) { return input.interpolation == Interpolation::NoPerspective; };
+    ComponentSet wanted, screenLinear;
+    if (fragment != nullptr) {
+        wanted = withBackColors(fragment->usage().inputs, variant.modes.fragment);
+        screenLinear = withBackColors(inputsWhere(*fragment, isScreenLinear), variant.modes.fragment);
+    }
     if (mode.pointSize) wanted.set(varying::kPointSize);
     if (mode.layered) wanted.set(varying::kLayer);
 
     ComponentSet components = (wanted & last.usage().outputs) | variant.captured;
-    const auto isScreenLinear = [](VaryingMode input) { return input.interpolation == Interpolation::NoPerspective; };
-    if (fragment != nullptr && anyInput(*fragment, isScreenLinear)) components.set(varying::kPosition + 3);
+    if (screenLinear.any()) components.set(varying::kPosition + 3);
     components |= ComponentSet(mode.clipMask) << varying::kClipDistance;
     if (mode.edgeFlags && last.source().stage == Stage::Vertex) components.set(varying::kEdgeFlag);
-    return components;
+    return VertexLayout(components, screenLinear);
 }
 
 uint8_t targetsWritten(const Shader& shader, const FragmentMode& mode) {
@@ -47,8 +55,9 @@ bool readsAnyTarget(const FragmentMode& mode) {
 }
 
 // Runs ahead of the depth writes of earlier primitives in the same draw. Those only make an ordering test stricter.
-TestMode rejectionOnly(TestMode tests, bool replacesDepth) {
-    if (replacesDepth || tests.stencilWrite || (tests.depthWrite && tests.depthTest == Compare::NotEqual)) {
+// How far ahead depends on the threads, so it must not reject samples whose absence the shader could notice.
+TestMode rejectionOnly(TestMode tests, bool shaderNeedsAllSamples) {
+    if (shaderNeedsAllSamples || tests.stencilWrite || (tests.depthWrite && tests.depthTest == Compare::NotEqual)) {
         tests.depthFormat = {};
         tests.depthTest = Compare::Always;
     }
@@ -60,7 +69,8 @@ TestMode rejectionOnly(TestMode tests, bool replacesDepth) {
 
 }  // namespace
 
-VertexLayout::VertexLayout(const ComponentSet& components) : components_(components) {
+VertexLayout::VertexLayout(const ComponentSet& components, const ComponentSet& screenLinear)
+    : components_(components), screenLinear_(screenLinear) {
     for (unsigned component = 0; component < varying::kCount; ++component) {
         if (!components_[component]) continue;
         offsets_[component] = static_cast<uint16_t>(stride_);
@@ -80,13 +90,13 @@ Linkage::Linkage(const Shaders& shaders, const Variant& variant) : earlyTests(va
         testsLate = replacesDepth || (kills && earlyTests.hasEffects());
         shades = writtenTargets != 0 || testsLate;
         opaque = shades && !kills && !testsLate && writtenTargets == mode.attachedTargets && !readsAnyTarget(mode);
-        centroid = earlyTests.perSample && anyInput(*fragment, [](VaryingMode input) { return input.centroid; });
-        if (testsLate) earlyTests = rejectionOnly(earlyTests, replacesDepth);
+        centroid =
+            earlyTests.perSample && inputsWhere(*fragment, [](VaryingMode input) { return input.centroid; }).any();
+        if (testsLate) earlyTests = rejectionOnly(earlyTests, replacesDepth || centroid);
     }
 
     const Shader &vertex = *shaderOf(shaders, Stage::Vertex), *geometry = shaderOf(shaders, Stage::Geometry);
-    layout =
-        VertexLayout(rasterComponents(geometry != nullptr ? *geometry : vertex, shades ? fragment : nullptr, variant));
+    layout = rasterLayout(geometry != nullptr ? *geometry : vertex, shades ? fragment : nullptr, variant);
     if (geometry != nullptr) {
         geometryInput = VertexLayout(vertex.usage().outputs & geometry->usage().inputs);
         geometryOutput = VertexLayout(ComponentSet(geometry->usage().outputs).set(kBeginsStrip));

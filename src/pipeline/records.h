@@ -24,15 +24,16 @@ struct VertexHeader {
 class VertexLayout {
 public:
     VertexLayout() = default;
-    explicit VertexLayout(const ComponentSet& components);
+    explicit VertexLayout(const ComponentSet& components, const ComponentSet& screenLinear = {});
 
     const ComponentSet& components() const { return components_; }
     bool has(unsigned component) const { return components_[component]; }
+    bool isScreenLinear(unsigned component) const { return screenLinear_[component]; }  // without perspective
     uint32_t offsetOf(unsigned component) const { return offsets_[component]; }
     uint32_t stride() const { return stride_; }  // a multiple of 16
 
 private:
-    ComponentSet components_;
+    ComponentSet components_, screenLinear_;
     std::array<uint16_t, varying::kCount> offsets_ = {};
     uint32_t stride_ = 0;
 };
@@ -56,7 +57,7 @@ constexpr uint32_t kRound = 8;
 
 constexpr unsigned kProvokingCorner = 3;
 
-// Clipping changes only the planes, so attributes are never interpolated before a pixel needs them.
+// Clipping mostly changes only the planes, so that attributes are not interpolated before a pixel needs them.
 // In a draw with FragmentMode::smooth, more Planes follow: the coverage is the product of the four, each clamped to
 // [0, 1], or for a round point the third less the length of the first two.
 struct PrimitiveRecord {

@@ -123,6 +123,8 @@ struct RasterState {
     bool discard = false;
     bool depthZeroToOne = false, flipY = false;  // clip control; flipY leaves facing as it was
     bool depthClamp = false;
+    // Points and lines are cut off at the viewport's sides as pixels, once they are wide, and not before as geometry.
+    bool clipsPixelsToViewport = false;
     // Enabled clip distances. If the shader writes none, they are the planes times its clip vertex, or else position.
     uint8_t clipMask = 0;
     std::array<std::array<float, 4>, kMaxClipDistances> clipPlanes = {};

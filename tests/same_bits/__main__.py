@@ -12,7 +12,7 @@ from pathlib import Path
 from scripts.driver import BUILD
 
 from .record import GALLERY
-from .scenes import scenes
+from .scenes import mixed_scenes, scenes
 
 HASHES = Path(__file__).with_name("hashes.txt")
 EMULATOR = re.findall(r"^CMAKE_CROSSCOMPILING_EMULATOR:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)
@@ -23,7 +23,7 @@ THREADS = ("1", "2", "7")
 def streams():
     """Each scene's calls, by its name."""
     recorded = re.split(r"^(?=scene )", lzma.decompress(GALLERY.read_bytes()).decode(), flags=re.MULTILINE)[1:]
-    return {stream.split(maxsplit=2)[1]: stream for stream in recorded} | dict(scenes())
+    return {stream.split(maxsplit=2)[1]: stream for stream in recorded} | scenes()
 
 
 def replay(stream, settings, *arguments):
@@ -62,6 +62,20 @@ def runs(extent, count):
             for shift, isa in enumerate(sets) for turn, rest in enumerate(combinations)]
 
 
+def compare_mixed(count):
+    """These have no stored hashes: the plainest way to draw them is the reference."""
+    everything = mixed_scenes(count)
+    stream = "".join(everything.values())
+    _, expected = replay(stream, {"TESSERA_THREADS": "1", "TESSERA_DEBUG": "nofast"})
+    failures = 0
+    for threads in ("1", "7"):
+        renderer, hashes = replay(stream, {"TESSERA_THREADS": threads})
+        different = [name for name in everything if hashes[name] != expected[name]]
+        print(f"{renderer}: {len(different)} of {count} differ from nofast", *different, flush=True)
+        failures += len(different)
+    return 1 if failures else 0
+
+
 def main():
     parser = argparse.ArgumentParser(prog="python3 -m tests.same_bits", description=__doc__)
     parser.add_argument("pattern", nargs="?", default="", help="take only the scenes whose names match")
@@ -71,7 +85,11 @@ def main():
                         help="draw every scene once, with the settings in the environment")
     parser.add_argument("--update", action="store_true", help="as --once, but write the hashes to hashes.txt")
     parser.add_argument("--dump", metavar="FOLDER", help="as --once, and write what each scene reads back")
+    parser.add_argument("--mixed", type=int, metavar="COUNT",
+                        help="draw that many scenes that mix all features, with and without shortcuts and threads")
     options = parser.parse_args()
+    if options.mixed:
+        sys.exit(compare_mixed(options.mixed))
 
     everything = streams()
     chosen = [name for name in everything if re.search(options.pattern, name)]

@@ -166,6 +166,27 @@ def blending(scene, number):
         scene.read()
 
 
+def random_raster_state(scene):
+    scene.maybe_enable("DEPTH_TEST", 0.8)
+    scene.maybe_enable("""STENCIL_TEST CULL_FACE DEPTH_CLAMP SCISSOR_TEST ALPHA_TEST LINE_STIPPLE POLYGON_STIPPLE
+        LINE_SMOOTH POINT_SMOOTH POLYGON_OFFSET_FILL POLYGON_OFFSET_LINE SAMPLE_ALPHA_TO_COVERAGE SAMPLE_COVERAGE
+        CLIP_PLANE0 BLEND""", 0.2)
+    scene.BlendFunc("SRC_ALPHA", "ONE_MINUS_SRC_ALPHA")
+    scene.DepthFunc(scene.one_of("LESS LEQUAL " + COMPARISONS))
+    scene.AlphaFunc("GREATER", scene.real(0, 0.5))
+    scene.StencilFunc(scene.one_of(COMPARISONS), scene.below(3), 255)
+    scene.StencilOp(*(scene.one_of("KEEP ZERO REPLACE INCR DECR INVERT INCR_WRAP DECR_WRAP") for _ in range(3)))
+    scene.Scissor(scene.below(20), scene.below(20), 50, 50)
+    scene.LineStipple(1 + scene.below(3), scene.below(65536))
+    scene.PolygonStipple(scene.noise(128))
+    scene.PolygonOffset(scene.real(-2, 2), scene.real(-9, 9))
+    scene.SampleCoverage(scene.real(0.3, 0.8), scene.chance())
+    scene.LineWidth(scene.real(0.6, 5))
+    scene.PointSize(scene.real(0.6, 9))
+    scene.PolygonMode(scene.one_of("FRONT BACK"), scene.one_of("FILL FILL LINE POINT"))
+    scene.ShadeModel(scene.one_of("SMOOTH SMOOTH FLAT"))
+
+
 def rasterising(scene, number):
     """Every primitive, under random tests, and with four samples in the later scenes."""
     formats = {"COLOR_ATTACHMENT0": scene.one_of("RGBA8 RGBA8 RGBA16F"),
@@ -175,34 +196,67 @@ def rasterising(scene, number):
     scene.GenQueries(1, bytes(4))
     scene.BeginQuery("SAMPLES_PASSED", 1)
     for mode in (MODES.split()[number % 10], "TRIANGLES", scene.one_of(MODES)):
-        scene.maybe_enable("DEPTH_TEST", 0.8)
-        scene.maybe_enable("""STENCIL_TEST CULL_FACE DEPTH_CLAMP SCISSOR_TEST ALPHA_TEST LINE_STIPPLE POLYGON_STIPPLE
-            LINE_SMOOTH POINT_SMOOTH POLYGON_OFFSET_FILL POLYGON_OFFSET_LINE SAMPLE_ALPHA_TO_COVERAGE SAMPLE_COVERAGE
-            CLIP_PLANE0 BLEND""", 0.2)
-        scene.BlendFunc("SRC_ALPHA", "ONE_MINUS_SRC_ALPHA")
-        scene.DepthFunc(scene.one_of("LESS LEQUAL " + COMPARISONS))
-        scene.AlphaFunc("GREATER", scene.real(0, 0.5))
-        scene.StencilFunc(scene.one_of(COMPARISONS), scene.below(3), 255)
-        scene.StencilOp(*(scene.one_of("KEEP ZERO REPLACE INCR DECR INVERT INCR_WRAP DECR_WRAP") for _ in range(3)))
-        scene.Scissor(scene.below(20), scene.below(20), 50, 50)
-        scene.LineStipple(1 + scene.below(3), scene.below(65536))
-        scene.PolygonStipple(scene.noise(128))
-        scene.PolygonOffset(scene.real(-2, 2), scene.real(-9, 9))
-        scene.SampleCoverage(scene.real(0.3, 0.8), scene.chance())
-        scene.LineWidth(scene.real(0.6, 5))
-        scene.PointSize(scene.real(0.6, 9))
-        scene.PolygonMode(scene.one_of("FRONT BACK"), scene.one_of("FILL FILL LINE POINT"))
-        scene.ShadeModel(scene.one_of("SMOOTH SMOOTH FLAT"))
+        random_raster_state(scene)
         scene.primitives(mode, 24, scene.one_of([1.1, 1.3, 1.3, 300]))
     scene.EndQuery("SAMPLES_PASSED")
     scene.GetQueryObjectuiv(1, "QUERY_RESULT", "@4")
-    scene.Disable("SCISSOR_TEST")
-    scene.new_framebuffer(**formats)
-    scene.BindFramebuffer("READ_FRAMEBUFFER", 1)
-    scene.BlitFramebuffer(*[0, 0, WIDTH, HEIGHT] * 2, "COLOR_BUFFER_BIT|DEPTH_BUFFER_BIT|STENCIL_BUFFER_BIT", "NEAREST")
-    scene.BindFramebuffer("READ_FRAMEBUFFER", 2)
-    scene.read()
-    scene.read_depth_and_stencil()
+    scene.resolve(**formats)
+
+
+def mixed_program(scene):
+    """Thousands of overlapping primitives from one draw, some of them huge, with a random choice of shader features."""
+    qualifiers = [scene.one_of(["", "", "centroid", "centroid", "flat", "noperspective", "noperspective centroid"])
+                  for _ in range(2)]
+    inputs = "".join(f"{qualifier} {{0}} vec4 {name};" for qualifier, name in zip(qualifiers, "ab"))
+    statements = [statement for statement in """
+        color = texture(image, 3 * a.xy + b.zw) * color;
+        color += fwidth(b) * 4;
+        if (fract(7 * a.x) < 0.3) discard;
+        for (int i = 0; i < int(clamp(4 * b.x, 0, 4)); ++i) color = color.yzwx * 0.9;
+        if (b.y > 0.5) color = dFdx(a).wzyx + textureLod(image, b.xy, 1);
+        gl_FragDepth = gl_FragCoord.z * (0.9 + 0.1 * a.y);
+        color.b = gl_FrontFacing ? fract(0.01 * gl_PrimitiveID) : gl_FragCoord.w;
+        """.split("\n") if scene.chance(0.4)]
+    scene.use_program(
+        vertex=f"""{inputs.format("out")} void main() {{
+            vec4 centre = sin(gl_InstanceID * vec4(1.1, 2.3, 3.7, 4.3) + {scene.below(100)});
+            vec4 corner = sin(gl_VertexID * vec4(2, 5, 1, 3) + 9 * centre);
+            float size = gl_InstanceID % 97 == 0 ? {scene.one_of("1. 3. 5000.")} : {scene.one_of("0.03 0.1 0.3")};
+            gl_Position = vec4(centre.xyz + size * corner.xyz, 1) * (1.5 + corner.w);
+            gl_PointSize = 4 + 3 * corner.x;
+            a = abs(corner);
+            b = abs(centre.zwxy + corner) / 2;
+        }}""",
+        fragment=f"""{inputs.format("in")} uniform sampler2D image; out vec4 color;
+            void main() {{ color = mix(a, b, 0.3); {"".join(statements)} }}""")
+
+
+def mixed(scene, _):
+    """All of the above at once, since the shortcuts of the renderer go wrong where features meet."""
+    formats = {"COLOR_ATTACHMENT0": scene.one_of("RGBA8 RGBA8 RGB565 SRGB8_ALPHA8 RGBA16F"),
+               "DEPTH_STENCIL_ATTACHMENT": scene.one_of(DEPTH_FORMATS[3:])}
+    random_texture(scene)
+    scene.new_framebuffer(scene.one_of([0, 4]), **formats)
+    scene.Clear("DEPTH_BUFFER_BIT")
+    scene.GenQueries(1, bytes(4))
+    for _ in range(3):
+        random_blending(scene)
+        random_raster_state(scene)
+        scene.maybe_enable("PROGRAM_POINT_SIZE FRAMEBUFFER_SRGB")
+        scene.maybe_enable("MULTISAMPLE", 0.9)
+        scene.DepthMask(scene.chance(0.8))
+        scene.ColorMask(*(scene.chance(0.95) for _ in range(4)))
+        if scene.chance(0.15):
+            scene.Clear(scene.one_of("COLOR_BUFFER_BIT DEPTH_BUFFER_BIT STENCIL_BUFFER_BIT"))
+        mixed_program(scene)
+        counts = scene.chance(0.3)
+        if counts:
+            scene.BeginQuery("SAMPLES_PASSED", 1)
+        scene.DrawArraysInstanced(scene.one_of("TRIANGLES TRIANGLES " + MODES), 0, 4, scene.one_of([30, 300, 1500]))
+        if counts:
+            scene.EndQuery("SAMPLES_PASSED")
+            scene.GetQueryObjectuiv(1, "QUERY_RESULT", "@4")
+    scene.resolve(**formats)
 
 
 def crowd(scene, number):
@@ -320,16 +374,21 @@ def function(scene, number):
     scene.read()
 
 
+def make_scene(family, case):
+    scene = Scene(f"{family.__name__}-{case}".lower().replace("_", "-"), 4 * (family is crowd and case >= 2))
+    family(scene, case)
+    return scene.name, "\n".join(scene.lines) + "\n"
+
+
 def scenes():
     """Each scene's lines, by its name."""
     families = {
         color_format: COLOR_FORMATS, compressed_format: BLOCK_SIZES, depth_format: DEPTH_FORMATS,
         filtering: range(36), blending: range(15), rasterising: range(40), crowd: range(4), fixed_function: range(20),
         pixel_path: range(4), wild_values: ["RGBA8", "RGBA16", "RGBA8_SNORM", "RGB10_A2", "SRGB8_ALPHA8"],
-        function: range(len(FUNCTIONS))}
-    for family, cases in families.items():
-        for case in cases:
-            samples = 4 * (family is crowd and case >= 2)
-            scene = Scene(f"{family.__name__}-{case}".lower().replace("_", "-"), samples)
-            family(scene, case)
-            yield scene.name, "\n".join(scene.lines) + "\n"
+        function: range(len(FUNCTIONS)), mixed: range(12)}
+    return dict(make_scene(family, case) for family, cases in families.items() for case in cases)
+
+
+def mixed_scenes(count):
+    return dict(make_scene(mixed, case) for case in range(count))

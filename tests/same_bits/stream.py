@@ -77,6 +77,17 @@ class Scene:
         self.GetUniformLocation(self.program, name.encode())
         getattr(self, f"Uniform{len(values)}f")("last", *values)
 
+    def resolve(self, **formats):
+        """Reads all of the first framebuffer, through one with a single sample."""
+        self.Disable("SCISSOR_TEST")
+        self.new_framebuffer(**formats)
+        self.BindFramebuffer("READ_FRAMEBUFFER", 1)
+        buffers = "COLOR_BUFFER_BIT|DEPTH_BUFFER_BIT|STENCIL_BUFFER_BIT"
+        self.BlitFramebuffer(*[0, 0, WIDTH, HEIGHT] * 2, buffers, "NEAREST")
+        self.BindFramebuffer("READ_FRAMEBUFFER", self.framebuffers)
+        self.read()
+        self.read_depth_and_stencil()
+
     def new_framebuffer(self, samples=0, **attachments):
         self.framebuffers += 1
         self.GenFramebuffers(1, bytes(4))

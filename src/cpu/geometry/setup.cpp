@@ -14,10 +14,8 @@ public:
     using Slot = uint16_t;
     using Record = PrimitiveFacts;
 
-    ChunkSink(const Draw& draw, uint32_t drawIndex, const std::byte* vertices, Chunk& chunk)
+    ChunkSink(const Draw& draw, uint32_t drawIndex, Chunk& chunk)
         : chunk_(chunk),
-          vertices_(vertices),
-          stride_(draw.program->linkage().layout.stride()),
           drawIndex_(drawIndex),
           shades_(draw.program->linkage().shades),
           smooth_(draw.program->modes().fragment.smooth) {}
@@ -37,9 +35,7 @@ public:
 
         std::byte* memory = chunk_.arena().allocate(sizeof(PrimitiveRecord) + (smooth_ ? sizeof(Planes) : 0));
         prefetchAfter(memory);
-        const auto vertex = [&](unsigned corner) { return vertices_ + source.slots[corner] * stride_; };
-        facts.record = new (memory)
-            PrimitiveRecord{planes, x, y, source.flags, source.id, {vertex(0), vertex(1), vertex(2), vertex(3)}};
+        facts.record = new (memory) PrimitiveRecord{planes, x, y, source.flags, source.id, source.vertices};
         if (smooth_) new (memory + sizeof(PrimitiveRecord)) Planes(smoothing);
         return facts;
     }
@@ -49,11 +45,10 @@ public:
     }
 
     Clipper& clipper() { return clipper_; }
+    std::byte* allocateVertices(size_t bytes) { return shades_ ? chunk_.arena().allocate(bytes) : nullptr; }
 
 private:
     Chunk& chunk_;
-    const std::byte* vertices_;
-    size_t stride_;
     uint32_t drawIndex_;
     bool shades_, smooth_;
     Clipper clipper_;
@@ -64,7 +59,7 @@ private:
 void setUp(const Draw& draw, uint32_t drawIndex, const AssembledPrimitives& batch, Chunk& chunk,
            uint32_t& stippleCount) {
     const DrawModes& modes = draw.program->modes();
-    ChunkSink sink(draw, drawIndex, batch.vertices.data, chunk);
+    ChunkSink sink(draw, drawIndex, chunk);
     Setup setup({*draw.raster, draw.program->linkage().layout, batch.vertices, draw.topology, modes.tests.perSample,
                  modes.fragment.smooth},
                 sink, stippleCount);

@@ -28,7 +28,7 @@ const TriangleBatch& describe(const Draw& draw, uint32_t drawIndex, const Assemb
         .hasFloatDepth = raster.depthFormat.encoding == Encoding::Float,
         .depthResolution = depthResolution(raster.depthFormat),
         .offsetFactor = raster.state.offsetFactor,
-        .offsetUnits = raster.state.offsetUnits,
+        .offsetUnits = offsetUnitsFor(raster.depthFormat, raster.state.offsetUnits),
     });
 }
 

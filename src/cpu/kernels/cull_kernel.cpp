@@ -1,6 +1,7 @@
 // Sorts a batch's triangles into the invisible, the small, and those that need the general setup.
 #include "cpu/kernels/generators.h"
 #include "cpu/kernels/triangle_vector.h"
+#include "pipeline/geometry/triangle_rules.h"
 
 namespace tessera::cpu {
 
@@ -10,6 +11,7 @@ using ir::Pointer;
 
 // A larger triangle has enough blocks to repay a loop of its own.
 constexpr int32_t kSmallPixels = 2048;
+static_assert(kSmallPixels / (2 * kLargestBlockSide + 1) < pipeline::kPixelsWithoutDrift, "none needs new vertices");
 
 ir::Function generateCullKernel(const KernelInputs& inputs) {
     ir::Builder builder("cull");

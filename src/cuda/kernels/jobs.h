@@ -146,8 +146,8 @@ struct Bins {
 
 // Zero before each attempt at setting up.
 struct SetupProgress {
-    uint32_t pooledFigures, listedSlots;
-    uint32_t unfinished;  // counted back from the attempt's end, to the first slot that found the pool empty
+    uint32_t pooledFigures, clippedQuadwords, listedSlots;
+    uint32_t unfinished;  // counted back from the attempt's end, to the first slot that found a pool empty
 };
 
 // As much of a pass as has room. Most kernels take this and a Span of its slots or batches.
@@ -158,6 +158,7 @@ struct Round {
     std::byte* vertices;
     FigureBlock* figures;
     Span pool;
+    Span clippedVertices;  // the bytes of `vertices` that setup may fill
     Bins bins;
     SetupProgress* progress;
     uint32_t* ranOut;     // in host memory: set along with SetupProgress::unfinished

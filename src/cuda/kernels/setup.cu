@@ -89,8 +89,9 @@ protected:
 #pragma unroll
         for (unsigned index = 0; index < kDepth; ++index)
             writePlane(block.planes[index][i], record.planes, index, record.source.id);
-        const uint32_t data = batch_.data, stride = draw_.layout->stride();
-        const auto vertex = [&](unsigned corner) { return data + record.source.slots[corner] * stride; };
+        const auto vertex = [&](unsigned corner) {
+            return static_cast<uint32_t>(record.source.vertices[corner] - round_.vertices);
+        };
         storeWhole(block.vertices[i], {{vertex(0), vertex(1), vertex(2), vertex(3)}});
         if (!draw_.smooth) return;
 #pragma unroll
@@ -123,16 +124,26 @@ struct ChainSink : FigureSink {
 
     Clipper& clipper() const { return workspace; }
 
+    std::byte* allocateVertices(uint32_t bytes) {
+        if (discards || !draw_.shades) return nullptr;
+        // In units of 16 bytes, so that the requests of a whole round cannot overflow it.
+        const uint64_t first = round_.clippedVertices.begin + uint64_t{16} * atomicAdd(round_.progress->clippedQuadwords, bytes / 16);
+        if (first + bytes <= round_.clippedVertices.end) return round_.vertices + first;
+        leaveToNextAttempt();
+        return nullptr;
+    }
+
+    void leaveToNextAttempt() {
+        atomicMax(round_.progress->unfinished, end - slot);
+        *round_.ranOut = 1;
+        discards = true;
+    }
+
     [[gnu::noinline]] void emit(const Shape& shape, const Record& record, uint32_t layer) {
         if (discards) return;
         const uint32_t figure =
             last == kNone ? slot : round_.pool.begin + atomicAdd(round_.progress->pooledFigures, 1u);
-        if (figure >= round_.pool.end) {
-            atomicMax(round_.progress->unfinished, end - slot);
-            *round_.ranOut = 1;
-            discards = true;
-            return;
-        }
+        if (figure >= round_.pool.end) return leaveToNextAttempt();
         write(figure, shape, record, layer);
         if (last != kNone) round_.figures[last / kWarpSize].heads[last % kWarpSize].next = figure;
         last = figure;

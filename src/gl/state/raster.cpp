@@ -99,6 +99,7 @@ void updateRaster(Context& context) {
     raster.depthZeroToOne = state.clip.depthMode == GL_ZERO_TO_ONE;
     raster.flipY = state.clip.origin == GL_UPPER_LEFT;
     raster.depthClamp = state.clip.depthClamp;
+    raster.clipsPixelsToViewport = context.isEs();
     raster.clipMask = state.clip.distances;
     raster.firstVertexProvokes = state.shading.provokingVertex == GL_FIRST_VERTEX_CONVENTION;
     raster.flatShading = state.shading.model == GL_FLAT;

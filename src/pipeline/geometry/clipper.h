@@ -7,7 +7,7 @@
 #include <cmath>
 #include <span>
 
-#include "pipeline/geometry/inputs.h"
+#include "pipeline/geometry/triangle_rules.h"
 
 namespace tessera::pipeline {
 
@@ -15,10 +15,18 @@ struct Outline {
     // Each plane adds at most one corner to a convex polygon. The rest is room for rounding.
     static constexpr unsigned kCapacity = 32;
 
+    // Where a corner lies in the original primitive.
+    struct Weights {
+        std::array<double, 2> ofVertex;  // the second and the third
+        double w;
+    };
+
     std::array<Corner, kCapacity> corners;
+    std::array<Weights, kCapacity> weights;
     std::array<int8_t, kCapacity> vertices;  // the original vertex that a corner is, or -1
     uint32_t edges;                          // bit i: the edge from corner i shows in a wireframe
     unsigned count;
+    bool losesPrecision;  // an original vertex is more than kMostDistanceRatio times as far out as the nearest corner
 };
 
 // Only room to work in, which needs no initialising, and is too large for the stack of a GPU's thread.
@@ -58,7 +66,7 @@ private:
     };
 
     void addCrossing(const ClipVertex& inner, const ClipVertex& outer, const ClipPlane& plane, bool edge);
-    static ClipVertex readVertex(const SetupInputs& inputs, size_t slot, unsigned index, bool edge);
+    static ClipVertex readVertex(const SetupInputs& inputs, uint32_t slot, unsigned index, bool edge);
     static Corner project(const RasterConstants& constants, const Coordinates& at);
     static bool projects(const VertexHeader& vertex);
     void clipTo(ClipPlane plane, bool closed);
@@ -102,7 +110,7 @@ inline void Clipper::addCrossing(const ClipVertex& inner, const ClipVertex& oute
     std::swap(polygon_, kept_);
 }
 
-inline Clipper::ClipVertex Clipper::readVertex(const SetupInputs& inputs, size_t slot, unsigned index, bool edge) {
+inline Clipper::ClipVertex Clipper::readVertex(const SetupInputs& inputs, uint32_t slot, unsigned index, bool edge) {
     const VertexHeader& header = inputs.vertices.headers[slot];
     ClipVertex vertex = {{header.position[0], header.position[1], header.position[2], header.position[3]},
                          static_cast<int8_t>(index),
@@ -155,12 +163,15 @@ inline Outline& Clipper::clip(const SetupInputs& inputs, std::span<const uint32_
     kept_ = &polygons_[1];
     coordinates_ = kDistances + std::bit_width(unsigned{inputs.raster.state.clipMask});
     polygon_->count = outline_.count = outline_.edges = 0;
+    outline_.losesPrecision = false;
+    double farthest = 0;
     for (unsigned i = 0; i < slots.size(); ++i) {
         const ClipVertex vertex = readVertex(inputs, slots[i], i, (edges >> i & 1) != 0);
         // Floats cannot overflow it.
         double sum = 0;
         for (const double value : vertex.at) sum += value;
         if (!std::isfinite(sum)) return outline_;
+        for (const unsigned axis : {0u, 1u, +kW}) farthest = std::max(farthest, std::abs(vertex.at[axis]));
         polygon_->add(vertex);
     }
     clipToAll(inputs.raster, outcodes, slots.size() > 2);
@@ -175,6 +186,8 @@ inline Outline& Clipper::clip(const SetupInputs& inputs, std::span<const uint32_
         outline_.corners[outline_.count] = original != nullptr && projects(*original)
                                                ? Corner::of(*original, vertex.original)
                                                : project(inputs.raster.constants, vertex.at);
+        outline_.weights[outline_.count] = {{vertex.at[kWeights], vertex.at[kWeights + 1]}, vertex.at[kW]};
+        outline_.losesPrecision |= farthest > kMostDistanceRatio * vertex.at[kW];
         outline_.vertices[outline_.count] = vertex.original;
         outline_.edges |= (vertex.edge ? 1u : 0u) << outline_.count++;
     }

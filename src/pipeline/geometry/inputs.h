@@ -11,7 +11,7 @@ struct RasterSetup {
     RasterState state;
     RasterConstants constants;
     Bounds scissor;   // within the framebuffer
-    Bounds viewport;  // within the scissor. Points and lines may be wide enough to reach beyond it
+    Bounds viewport;  // within the scissor. Wide points and lines may reach beyond it
     Format depthFormat;
     uint32_t layers;
 };
@@ -37,9 +37,10 @@ struct SetupInputs {
     Topology topology;  // as the client drew it
     bool perSample, smooth;
 
+    const std::byte* vertex(uint32_t slot) const { return vertices.data + slot * layout.stride(); }
     template <class T>
-    T component(size_t slot, unsigned index, T otherwise) const {
-        return componentOf(layout, vertices.data + slot * layout.stride(), index, otherwise);
+    T component(uint32_t slot, unsigned index, T otherwise) const {
+        return componentOf(layout, vertex(slot), index, otherwise);
     }
 };
 
@@ -55,6 +56,8 @@ struct Corner {
         const float q = vertex.inverseW;
         return {{vertex.x, vertex.y}, PlaneValues{index == 1 ? q : 0, index == 2 ? q : 0, q, vertex.depth}};
     }
+
+    void becomeVertex(unsigned index) { *this = of({at.x, at.y, values[kDepth], values[kInverseW]}, index); }
 };
 
 }  // namespace tessera::pipeline

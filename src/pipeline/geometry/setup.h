@@ -1,5 +1,5 @@
 // Clips, culls and sets up primitives, and hands the shapes that are left to a device. The members are defined in
-// setup_points.h, setup_lines.h and setup_polygons.h.
+// setup_points.h, setup_lines.h, setup_polygons.h and setup_clipped.h.
 #pragma once
 
 #include <bit>
@@ -18,7 +18,7 @@ struct Surface {
 
 // The primitive that is being drawn.
 struct SourcePrimitive {
-    std::array<uint32_t, 4> slots;  // as PrimitiveRecord::vertices
+    std::array<const std::byte*, 4> vertices;  // as PrimitiveRecord::vertices
     uint32_t id, flags;
 };
 
@@ -28,6 +28,7 @@ struct SourcePrimitive {
 //   Record record(source, x, y, planes, smoothing)    the parts of a PrimitiveRecord
 //   void emit(shape, record, layer)           whose bounds are inside the framebuffer, and not empty
 //   Clipper& clipper()
+//   std::byte* allocateVertices(bytes)        which last as long as the records; null if no pixel will read them
 template <class Sink>
 class Setup {
 public:
@@ -43,7 +44,7 @@ public:
 
     void addPoint(const Primitive& primitive, uint32_t id);
     void addLine(const Primitive& primitive, uint32_t id);
-    // A triangle that is clipped, smooth or not filled is not plain. It needs addOutline.
+    // A triangle that is clipped, steep, smooth or not filled is not plain. It needs addOutline.
     bool addIfPlain(const Primitive& primitive, uint32_t id);
     void addOutline(const Primitive& primitive, uint32_t id);
 
@@ -52,12 +53,16 @@ private:
 
     const VertexHeader& header(uint32_t slot) const { return in_.vertices.headers[slot]; }
     void begin(const std::array<uint32_t, 4>& slots, uint32_t id, uint32_t flags) {
-        source_ = {slots, id, flags};
+        source_ = {{in_.vertex(slots[0]), in_.vertex(slots[1]), in_.vertex(slots[2]), in_.vertex(slots[3])}, id, flags};
         if (in_.raster.layers == 1) return;
         layer_ = in_.component(slots[kProvokingCorner], varying::kLayer, 0u);
         layer_ = layer_ < in_.raster.layers ? layer_ : 0;
     }
 
+    // For a vertex of a point or a line.
+    uint32_t outcodeOf(uint32_t slot) const {
+        return in_.vertices.outcodes[slot] & ~(in_.raster.state.clipsPixelsToViewport ? outcode::kSides : 0);
+    }
     // The union of a triangle's outcodes, and whether one plane has it all outside.
     std::pair<uint32_t, bool> classify(const Primitive& triangle) const {
         const uint32_t* outcodes = in_.vertices.outcodes;
@@ -65,6 +70,15 @@ private:
                        c = outcodes[triangle.corners[2]];
         return {a | b | c, (a & b & c & ~outcode::kGuardBand) != 0};
     }
+    // Whether the first corner is so much further from the eye than the other that varyings would drift.
+    static bool isSteep(const Corner& first, const Corner& other) {
+        return other.values[kInverseW] > kMostDistanceRatio * first.values[kInverseW];
+    }
+    const std::byte* makeClippedVertices(const Outline& outline);
+    template <size_t kCount>
+    std::array<Corner, kCount> takeCorners(const Outline& outline, const std::byte* made,
+                                           const std::array<unsigned, kCount>& numbers);
+
     uint32_t visibleEdges(const Primitive& primitive) const;
     bool isCulled(int64_t area) const {
         return area == 0 || (area < 0 ? winding_.cullsClockwise : winding_.cullsCounterclockwise);

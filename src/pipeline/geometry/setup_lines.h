@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "pipeline/geometry/setup.h"
+#include "pipeline/geometry/setup_clipped.h"
 
 namespace tessera::pipeline {
 
@@ -110,13 +110,17 @@ template <class Sink>
 void Setup<Sink>::addLine(const Primitive& primitive, uint32_t id) {
     const std::array<uint32_t, 2> slots = {primitive.corners[0], primitive.corners[1]};
     if (primitive.begins) stippleCount_ = 0;
-    const uint32_t first = in_.vertices.outcodes[slots[0]], second = in_.vertices.outcodes[slots[1]];
+    const uint32_t first = outcodeOf(slots[0]), second = outcodeOf(slots[1]);
     if ((first & second & ~outcode::kGuardBand) != 0) return;
     begin({slots[0], slots[1], slots[0], primitive.provoking}, id, primitive_flag::kFrontFacing);
 
-    if ((first | second) == 0) return drawLine(Corner::of(header(slots[0]), 0), Corner::of(header(slots[1]), 1));
-    const Outline& ends = sink_.clipper().clip(in_, slots, 0, first | second);
-    if (ends.count == 2) drawLine(ends.corners[0], ends.corners[1]);
+    std::array<Corner, 2> ends = {Corner::of(header(slots[0]), 0), Corner::of(header(slots[1]), 1)};
+    if ((first | second) != 0 || isSteep(ends[0], ends[1])) {
+        const Outline& clipped = sink_.clipper().clip(in_, slots, 0, first | second);
+        if (clipped.count != 2) return;
+        ends = takeCorners<2>(clipped, makeClippedVertices(clipped), {0, 1});
+    }
+    drawLine(ends[0], ends[1]);
 }
 
 }  // namespace tessera::pipeline

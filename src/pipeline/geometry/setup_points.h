@@ -39,7 +39,7 @@ void Setup<Sink>::drawPoint(uint32_t slot, Corner center) {
         center.at = {snapped(center.at.x), snapped(center.at.y)};
     }
 
-    source_.slots[0] = source_.slots[1] = source_.slots[2] = slot;
+    source_.vertices[0] = source_.vertices[1] = source_.vertices[2] = in_.vertex(slot);
     source_.flags |= primitive_flag::kPoint | (smooth ? primitive_flag::kRound : 0);
     const float q = center.values[kInverseW], step = q / size;
     const Surface surface = {center.at, PlaneValues{step, 0, 0, 0},
@@ -62,7 +62,7 @@ void Setup<Sink>::drawPoint(uint32_t slot, Corner center) {
 template <class Sink>
 void Setup<Sink>::addPoint(const Primitive& primitive, uint32_t id) {
     const uint32_t slot = primitive.corners[0];
-    if (in_.vertices.outcodes[slot] != 0) return;
+    if (outcodeOf(slot) != 0) return;
     begin({slot, slot, slot, slot}, id, primitive_flag::kFrontFacing);
     drawPoint(slot, Corner::of(header(slot), 0));
 }

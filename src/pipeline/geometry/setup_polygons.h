@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "pipeline/geometry/setup.h"
+#include "pipeline/geometry/setup_clipped.h"
 
 namespace tessera::pipeline {
 
@@ -44,7 +44,7 @@ float Setup<Sink>::depthOffset(const Surface& surface, float largestDepth) const
     if (in_.raster.depthFormat.encoding == Encoding::Float)
         resolution *= std::bit_cast<float>(std::bit_cast<uint32_t>(largestDepth) & kExponentBits);
     return polygonOffset<float>(surface.perX[kDepth], surface.perY[kDepth], resolution, in_.raster.state.offsetFactor,
-                                in_.raster.state.offsetUnits);
+                                offsetUnitsFor(in_.raster.depthFormat, in_.raster.state.offsetUnits));
 }
 
 template <class Sink>
@@ -96,7 +96,7 @@ uint32_t Setup<Sink>::visibleEdges(const Primitive& primitive) const {
     const Topology topology = in_.topology;
     if (topology != Topology::Triangles && topology != Topology::Quads && topology != Topology::Polygon) return edges;
     for (unsigned i = 0; i < 3; ++i)
-        if (in_.component(source_.slots[i], varying::kEdgeFlag, 1.0f) == 0) edges &= ~(1u << i);
+        if (in_.component(primitive.corners[i], varying::kEdgeFlag, 1.0f) == 0) edges &= ~(1u << i);
     return edges;
 }
 
@@ -122,12 +122,13 @@ void Setup<Sink>::addOutline(const Primitive& primitive, uint32_t id) {
     if (outline.count < 3 || isCulled(winding)) return;
     source_.flags = facing(winding);
     const FillMode fill = in_.raster.state.fill[source_.flags != 0 ? 0 : 1];
+    const std::byte* const made = makeClippedVertices(outline);
 
     if (fill == FillMode::Fill) {
         source_.flags |= primitive_flag::kFilledPolygon;
         for (unsigned i = 2; i < outline.count; ++i) {
-            const Corner &a = corners[0], &b = corners[i - 1], &c = corners[i];
             if (fanArea(i) == 0 || (fanArea(i) < 0) != (area < 0)) continue;
+            const auto [a, b, c] = takeCorners<3>(outline, made, {0, i - 1, i});
             const uint32_t edges = (i == 2 ? outline.edges & 1 : 0) | (outline.edges >> (i - 1) & 1) << 1 |
                                    (i + 1 == outline.count ? outline.edges >> i & 1 : 0) << 2;
             if (in_.smooth && in_.raster.state.polygonSmooth)
@@ -148,10 +149,12 @@ void Setup<Sink>::addOutline(const Primitive& primitive, uint32_t id) {
     for (unsigned i = 0; i < outline.count; ++i) {
         if ((outline.edges >> i & 1) == 0) continue;
         const int vertex = outline.vertices[i];
-        if (fill == FillMode::Line)
-            drawLine(corners[i], corners[(i + 1) % outline.count]);
-        else if (vertex >= 0 && in_.vertices.outcodes[slots[vertex]] == 0)
+        if (fill == FillMode::Line) {
+            const auto [from, to] = takeCorners<2>(outline, made, {i, (i + 1) % outline.count});
+            drawLine(from, to);
+        } else if (vertex >= 0 && in_.vertices.outcodes[slots[vertex]] == 0) {
             drawPoint(slots[vertex], corners[i]);
+        }
         source_ = polygon;
     }
 }
@@ -168,8 +171,11 @@ template <class Sink>
                  c = Corner::of(header(slots[2]), 2);
     const int64_t area = areaOf(a.at, b.at, c.at);
     if (isCulled(area)) return true;
-    const Bounds bounds = samplesWithin(lowest(a.at, b.at, c.at), highest(a.at, b.at, c.at)) & in_.raster.viewport;
+    const Point low = lowest(a.at, b.at, c.at), high = highest(a.at, b.at, c.at);
+    const Bounds bounds = samplesWithin(low, high) & in_.raster.viewport;
     if (bounds.empty()) return true;
+    if ((isSteep(a, b) || isSteep(a, c)) && std::max(high.x - low.x, high.y - low.y) > kPixelsWithoutDrift * kSubpixels)
+        return false;
     begin({slots[0], slots[1], slots[2], primitive.provoking}, id, facing(area) | primitive_flag::kFilledPolygon);
     fillTriangle(a, b, c, area, bounds);
     return true;

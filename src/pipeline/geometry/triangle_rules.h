@@ -25,6 +25,11 @@ inline bool isFilled(const RasterState& state) {
 // How far a sample lies from its pixel's centre along an axis, at most, in sub-pixels.
 constexpr int32_t sampleReach(bool perSample) { return perSample ? 3 * kSubpixels / 8 : 0; }
 
+// Varyings drift by about 2^-24 of a primitive's size on the screen, times the ratio of the distances of its first
+// vertex and of the pixel. Within either of these limits, that stays far below a pixel. See setup_clipped.h.
+constexpr float kMostDistanceRatio = 256;
+constexpr int32_t kPixelsWithoutDrift = 256;
+
 // In sub-pixels: the way from the first corner to the other two, and twice the area.
 template <class Real>
 struct TriangleSpread {
@@ -49,6 +54,12 @@ template <class Value, class Real>
 // format, this is scaled by the exponent of the polygon's largest depth.
 inline float depthResolution(Format format) { return format.packing == Packing::Bits16 ? 0x1p-15f : 0x1p-23f; }
 constexpr uint32_t kExponentBits = 0x7f800000;
+
+// The offset moves the depth's plane, whose values are rounded afterwards. That may take back one step, which is all
+// that a unit of a floating-point format is.
+inline float offsetUnitsFor(Format format, float units) {
+    return format.encoding != Encoding::Float || units == 0 ? units : units > 0 ? units + 1 : units - 1;
+}
 
 template <class Real>
 Real polygonOffset(Real perX, Real perY, Real resolution, Real factor, Real units) {

@@ -100,12 +100,14 @@ void Recorder::recordShaders(const DrawState& state) {
 void Recorder::recordRaster(const DrawState& state) {
     const Framebuffer& framebuffer = state.framebuffer;
     const Bounds scissor = boundsWithin(framebuffer, state.raster.scissor);
-    draw_.raster = new (pass_.allocateArray<RasterSetup>(1)) RasterSetup{state.raster,
-                                                                         describeRaster(state.raster, framebuffer),
-                                                                         scissor,
-                                                                         pixelsOf(state.raster.viewport) & scissor,
-                                                                         framebuffer.depth.format,
-                                                                         framebuffer.layers};
+    const Bounds viewport = pixelsOf(state.raster.viewport) & scissor;
+    draw_.raster =
+        new (pass_.allocateArray<RasterSetup>(1)) RasterSetup{state.raster,
+                                                              describeRaster(state.raster, framebuffer),
+                                                              state.raster.clipsPixelsToViewport ? viewport : scissor,
+                                                              viewport,
+                                                              framebuffer.depth.format,
+                                                              framebuffer.layers};
     draw_.bindings.raster = pass_.onDevice(&draw_.raster->constants);
 }
 

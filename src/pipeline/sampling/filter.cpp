@@ -38,7 +38,8 @@ Float positionAlong(const SamplerMode& mode, const SamplePoint& point, unsigned 
     if (wrap == Wrap::Clamp) coordinate = clamp(coordinate, 0.0f, normalised ? 1.0f : size);
 
     const Float linear = fma(coordinate, scale, kOrigin - 0.5f), texel = floor(coordinate * scale);
-    const Float nearest = (wrap == Wrap::Clamp ? min(texel, size - 1.0f) : texel) + kOrigin;
+    // On a cube's edge, rounding may put the coordinate just beyond its face.
+    const Float nearest = (wrap == Wrap::Clamp || mode.seamless ? clamp(texel, 0.0f, size - 1.0f) : texel) + kOrigin;
     const auto positionFor = [&](Filter filter) { return filter == Filter::Linear ? linear : nearest; };
     if (mode.minify == mode.magnify) return positionFor(mode.minify);
     return select(point.minified, positionFor(mode.minify), positionFor(mode.magnify));
