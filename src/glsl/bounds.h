@@ -17,11 +17,11 @@ constexpr Bound kNestingBound = {128, "levels of nesting"};
 constexpr Bound kInlinedNestingBound = {256, "levels of nesting once functions are inlined"};
 constexpr Bound kOverloadBound = {1024, "overloads of one function"};
 constexpr Bound kMemberBound = {4096, "members of one structure or block"};
-constexpr Bound kTypeSizeBound = {1 << 18, "components in one array or structure"};
+constexpr Bound kTypeSizeBound = {1 << 18, "components in one variable"};
 constexpr Bound kConstantBound = {1 << 22, "components in constant expressions"};
 constexpr Bound kGlobalBound = {1 << 20, "components of global variables"};
 constexpr Bound kVariableBound = {1 << 16, "components in one stage's arrays"};
-constexpr Bound kDeclaredUniformBound = {1 << 18, "components of declared uniforms"};
+constexpr Bound kUniformBound = {1 << 18, "components of uniforms"};
 constexpr Bound kInliningBound = {1 << 20, "operations once functions are inlined"};
 
 }  // namespace tessera::glsl

@@ -33,6 +33,9 @@ constexpr ExtensionSet kTextureLod = 1 << 17;
 constexpr ExtensionSet kTextureMultisample = 1 << 18;
 constexpr ExtensionSet kTextureRectangle = 1 << 19;
 constexpr ExtensionSet kUniformBufferObject = 1 << 20;
+constexpr ExtensionSet kDualSource = 1 << 21;
+constexpr ExtensionSet kNoPerspective = 1 << 22;
+constexpr ExtensionSet kTextureLodEs = 1 << 23;
 constexpr ExtensionSet kDebugPrintf = ExtensionSet{1} << 63;  // no context lists it, and all have it
 }  // namespace extension
 
@@ -73,7 +76,9 @@ struct Language {
         if (es) return version >= feature.es && version < feature.removedFromEs;
         return version >= feature.desktop && (compatibility || !feature.compatibilityOnly);
     }
-    bool has(const Availability& feature) const { return (feature.extensions & enabled) != 0 || hasInCore(feature); }
+    bool has(const Availability& feature) const {
+        return hasInCore(feature) || ((feature.extensions & enabled) != 0 && (!es || version < feature.removedFromEs));
+    }
     bool isIn(uint8_t stages) const { return (stages & stageBit(stage)) != 0; }
 
     std::string name() const;

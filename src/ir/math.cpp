@@ -29,6 +29,9 @@ Float oddSeries(Float x, std::initializer_list<float> coefficients) {
     return fma(polynomial(square, coefficients), x * square, x);
 }
 
+// Unlike clamp(), which gives the lower bound.
+Float clampKeepingNan(Float x, float low, float high) { return min(Float(high), max(Float(low), x)); }
+
 Float flipSign(Float x, Int signBit) { return floatFromBits(bitsOf(x) ^ signBit); }
 Float timesSignOf(Float x, Float sign) { return flipSign(x, bitsOf(sign) & kSignBit); }
 
@@ -36,7 +39,7 @@ Float timesSignOf(Float x, Float sign) { return flipSign(x, bitsOf(sign) & kSign
 Float shiftedSine(Float x, Float halfTurns, Float parity) {
     const Float reduced = fma(halfTurns, -kPiRemainder, fma(halfTurns, -kPi, x));
     const Float sine = oddSeries(reduced, {-0.166666592f, 0.00833305563f, -0.000198087766f, 2.6046e-06f});
-    return flipSign(clamp(sine, -1.0f, 1.0f), truncToInt(parity) << 31);
+    return flipSign(clampKeepingNan(sine, -1.0f, 1.0f), truncToInt(parity) << 31);
 }
 
 // asin(x) up to a half, and acos(x) above, for a positive x. An x that rounding has pushed past one counts as one.
@@ -116,7 +119,7 @@ Float cosh(Float x) {
 }
 
 Float tanh(Float x) {
-    const Float bounded = clamp(x, -10.0f, 10.0f);
+    const Float bounded = clampKeepingNan(x, -10.0f, 10.0f);
     return sinh(bounded) / cosh(bounded);
 }
 
@@ -134,7 +137,7 @@ Float atanh(Float x) {
 
 Float exp2(Float x) {
     // The bounds give the exponent fields of zero and of infinity.
-    const Float bounded = clamp(x, -127.0f, 128.0f), whole = floor(bounded);
+    const Float bounded = clampKeepingNan(x, -127.0f, 128.0f), whole = floor(bounded);
     const Float scale = floatFromBits(bitsOf(whole + (0x1p23f + 127)) << kMantissaBits);
     return scale *
            polynomial(bounded - whole, {1, 0.693151313f, 0.240164436f, 0.0557999656f, 0.00901695752f, 0.00186716425f});
@@ -157,8 +160,8 @@ Float pow(Float x, Float y) {
             if (static_cast<float>(whole) == exponent) return integerPower(x, whole);
         }
     }
-    // A finite logarithm of zero makes pow(0, 0) one. GLSL leaves a negative base open: its magnitude avoids a NaN.
-    return exp2(y * select(x == 0.0f, Float(std::numeric_limits<float>::lowest()), finiteLog2(abs(x))));
+    // A finite logarithm of zero makes pow(0, 0) one. The sum keeps a NaN.
+    return exp2(y * select(abs(x) > 0.0f, finiteLog2(abs(x)), x + std::numeric_limits<float>::lowest()));
 }
 
 Float inverseSqrt(Float x) { return 1.0f / sqrt(x); }

@@ -24,7 +24,7 @@ Float exp2(Float x);
 Float log2(Float x);
 Float exp(Float x);
 Float log(Float x);
-Float pow(Float x, Float y);
+Float pow(Float x, Float y);  // of the magnitude of x, unless y is a constant whole number
 Float inverseSqrt(Float x);
 Float fract(Float x);
 Float mix(Float a, Float b, Float t);

@@ -80,12 +80,12 @@ constexpr Excess kCases[] = {
     {"Structures", &kNestingBound, [] { return "struct S0 { int a; };" + repeat("struct S@ { S$ a; };", 1000); }},
     {"Members", &kMemberBound, [] { return "struct S {" + repeat("int a$;", kDeep); }},
     {"Overloads", &kOverloadBound, [] { return repeat("void f(int[@]);", 1100).insert(0, "#version 120\n"); }},
-    {"Array", &kTypeSizeBound, [] { return inMain("mat4 a[0x7fffffff];"); }},
+    {"Array", &kTypeSizeBound, [] { return inMain("mat4 a[0x7fffffff]; y = a[n][0][0];"); }},
     {"ImpliedArray", &kTypeSizeBound, [] { return inMain("float a[]; a[0x7ffffffe] = 1;"); }},
     {"StructureGrowth", &kTypeSizeBound,
-     [] { return "struct S0 { int a; };" + repeat("struct S@ { S$ a, b; };", 40); }},
-    {"Globals", &kGlobalBound, [] { return repeat("float a$[100000];", 100); }},
-    {"Uniforms", &kDeclaredUniformBound, [] { return inMain("", repeat("uniform float a$[100000];", 4)); }},
+     [] { return "struct S0 { int a; };" + repeat("struct S@ { S$ a, b; };", 40) + "S40 a; void f() { a; }"; }},
+    {"Globals", &kGlobalBound, [] { return repeat("float a$[100000]; void f$() { a$[0]; }", 100); }},
+    {"Uniforms", &kUniformBound, [] { return inMain(repeat("a$[n];", 4), repeat("uniform float a$[100000];", 4)); }},
     {"Constants", &kConstantBound,
      [] {
          return inMain(repeat("c13 == c13;", 1000),
@@ -103,6 +103,10 @@ constexpr Excess kCases[] = {
     {"Calls", &kInlinedNestingBound,
      [] { return inMain("f9000();", "void f0() {}" + repeat("void f@() { if (x > $) return; f$(); }", 9000)); }},
 
+    {"UnusedVariables", nullptr,
+     [] {
+         return inMain("S b[9999];", "struct S { mat4 m[9999]; };" + repeat("uniform S u$[9999]; out S o$;", 1000));
+     }},
     {"DeepExpression", nullptr,
      [] { return inMain("y = " + repeat("abs(", kAllowed) + "x" + repeat(")", kAllowed) + ";"); }},
     {"DeepBranches", nullptr,

@@ -56,7 +56,6 @@ Components componentwise(Arguments in) {
 Float radians(Float x) { return x * static_cast<float>(std::numbers::pi / 180); }
 Float degrees(Float x) { return x * static_cast<float>(180 / std::numbers::pi); }
 Float sign(Float x) { return select(x > 0.f, Float(1.f), select(x < 0.f, Float(-1.f), Float(0.f))); }
-Float modulo(Float x, Float y) { return fma(-y, floor(x / y), x); }
 Float step(Float edge, Float x) { return select(x < edge, Float(0.f), Float(1.f)); }
 Float clampBetween(Float x, Float low, Float high) { return min(max(x, low), high); }
 Bool isNan(Float x) { return x != x; }
@@ -67,6 +66,23 @@ template <Float (*kExtreme)(Float, Float)>
 Float ignoringNan(Float a, Float b) {
     if (constantBits(a)) std::swap(a, b);
     return select(isNan(b), a, kExtreme(a, b));
+}
+
+// Not fused: where the quotient rounds up to a whole number, the product must round with it. Even so it may come out
+// a step too large, and shaders count on the result having the sign of y.
+Float modulo(Float x, Float y) {
+    const Float rest = x - y * floor(x / y);
+    return select(y > 0.f, max(Float(0.f), rest), min(Float(0.f), rest));
+}
+
+// GLSL leaves a negative base open. Graphics hardware gives a NaN, and shaders count on max(pow(x, 8.), 0.) being zero
+// there. They also count on pow(x, 2.) and pow(x, 4.) being products. An odd power suits both habits as it is.
+Float power(Float x, Float y) {
+    const Float magnitude = ir::pow(abs(x), y);
+    const Bool isOdd = ir::fract(y * 0.5f) == 0.5f, isProduct = (y == 0.f) | (y == 2.f) | (y == 4.f);
+    const Float ofNegative =
+        select(isOdd, -magnitude, select(isProduct, magnitude, Float(std::numeric_limits<float>::quiet_NaN())));
+    return select(x < 0.f, ofNegative, magnitude);
 }
 
 Float smoothStep(Float low, Float high, Float x) {
@@ -286,7 +302,7 @@ constexpr auto kFunctions = sortedByName<BuiltinFunction>({
     {"asinh", "F F", each<ir::asinh>, kSince130},
     {"acosh", "F F", each<ir::acosh>, kSince130},
     {"atanh", "F F", each<ir::atanh>, kSince130},
-    {"pow", "F F F", each2<ir::pow>},
+    {"pow", "F F F", each2<power>},
     {"exp", "F F", each<ir::exp>},
     {"log", "F F", each<ir::log>},
     {"exp2", "F F", each<ir::exp2>},

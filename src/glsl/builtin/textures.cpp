@@ -17,6 +17,7 @@ constexpr Availability kVolumes = {110, kNever, extension::kTexture3D};
 constexpr Availability kRectangles = {140, kNever, extension::kTextureRectangle};
 constexpr Availability kArrays = {.extensions = extension::kTextureArray};
 constexpr Availability kGradients = {.extensions = extension::kTextureLod};
+constexpr Availability kEsLevels = {.extensions = extension::kTextureLodEs};
 
 constexpr auto kTextureFunctions = sortedByName<TextureFunction>({
     {"texture", Sample},
@@ -47,6 +48,10 @@ constexpr auto kTextureFunctions = sortedByName<TextureFunction>({
     {"texture2DProj", Sample, kProjective, kBeforeEs300, Plane},
     {"texture2DProjLod", SampleLod, kProjective, kBeforeEs300, Plane},
     {"texture2DProjGradARB", SampleGrad, kProjective, kGradients, Plane},
+    {"texture2DLodEXT", SampleLod, 0, kEsLevels, Plane},
+    {"texture2DGradEXT", SampleGrad, 0, kEsLevels, Plane},
+    {"texture2DProjLodEXT", SampleLod, kProjective, kEsLevels, Plane},
+    {"texture2DProjGradEXT", SampleGrad, kProjective, kEsLevels, Plane},
     {"texture3D", Sample, 0, kVolumes, Volume},
     {"texture3DLod", SampleLod, 0, kVolumes, Volume},
     {"texture3DGradARB", SampleGrad, 0, kGradients, Volume},
@@ -56,6 +61,8 @@ constexpr auto kTextureFunctions = sortedByName<TextureFunction>({
     {"textureCube", Sample, 0, kBeforeEs300, Cube},
     {"textureCubeLod", SampleLod, 0, kBeforeEs300, Cube},
     {"textureCubeGradARB", SampleGrad, 0, kGradients, Cube},
+    {"textureCubeLodEXT", SampleLod, 0, kEsLevels, Cube},
+    {"textureCubeGradEXT", SampleGrad, 0, kEsLevels, Cube},
     {"shadow1D", Sample, kWideShadow, kDesktop, Line},
     {"shadow1DLod", SampleLod, kWideShadow, kDesktop, Line},
     {"shadow1DGradARB", SampleGrad, kWideShadow, kGradients, Line},

@@ -19,6 +19,8 @@ using enum BuiltinVariable::Trait;
 using Limit = int32_t Limits::*;
 
 constexpr Availability kLegacy = kCompatibilityOnly, kSince150 = {150};
+constexpr Availability kDualSource = {.extensions = extension::kDualSource};
+constexpr Availability kDualSourceOutputs = {.extensions = extension::kDualSource, .removedFromEs = 300};
 constexpr Availability kEsLimits = {410, 100, extension::kEs2Compatibility};
 constexpr uint8_t kBeforeFragment = kInVertex | kInGeometry;
 
@@ -93,6 +95,9 @@ constexpr auto kVariables = sortedByName<BuiltinVariable>({
     {"gl_FogFragCoord", "float", Input, kInFragment, kLegacy, varying::kFog},
     {"gl_FragColor", "vec4", Output, kInFragment, kBeforeEs300, output::kColor},
     {"gl_FragData", "vec4", Output, kInFragment, kBeforeEs300, output::kColor, &Limits::drawBuffers},
+    {"gl_SecondaryFragColorEXT", "vec4", Output, kInFragment, kDualSourceOutputs, output::kSecondSource},
+    {"gl_SecondaryFragDataEXT", "vec4", Output, kInFragment, kDualSourceOutputs, output::kSecondSource,
+     &Limits::dualSourceDrawBuffers},
     {"gl_FragDepth", "float", Output, kInFragment, {110, 300}, output::kDepth},
     {"gl_FragDepthEXT", "float", Output, kInFragment, {.extensions = extension::kFragDepth}, output::kDepth},
 
@@ -142,6 +147,7 @@ constexpr auto kVariables = sortedByName<BuiltinVariable>({
     constant("gl_MaxTextureCoords", &Limits::textureCoordinates, kLegacy),
     constant("gl_MaxVertexAttribs", &Limits::vertexAttributes, kEverywhere),
     constant("gl_MaxDrawBuffers", &Limits::drawBuffers, kEverywhere),
+    constant("gl_MaxDualSourceDrawBuffersEXT", &Limits::dualSourceDrawBuffers, kDualSource),
     constant("gl_MaxTextureImageUnits", &Limits::stageTextureUnits, kEverywhere),
     constant("gl_MaxVertexTextureImageUnits", &Limits::stageTextureUnits, kEverywhere),
     constant("gl_MaxGeometryTextureImageUnits", &Limits::stageTextureUnits, kSince150),

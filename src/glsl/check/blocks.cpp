@@ -171,7 +171,7 @@ const Type* declareStruct(Unit& unit, const Identifier& name, std::span<const De
     }
     const Type* type = recordType(unit.arena, Type::Kind::Struct, name.text(), makeFields(unit, members));
     if (name.name) unit.declare(name, {.structure = type});
-    return unit.checkedSize(type, name.location);
+    return unit.checkedDepth(type, name.location);
 }
 
 void declareBlock(Unit& unit, const BlockDeclaration& block) {
@@ -187,7 +187,8 @@ void declareBlock(Unit& unit, const BlockDeclaration& block) {
         fields[i].rowMajor = layout[LayoutId::RowMajor] == 1;
     }
     const Type* type = recordType(unit.arena, Type::Kind::Block, block.name.text(), fields);
-    type = unit.checkedSize(block.length ? arrayType(unit.arena, type, *block.length) : type, at);
+    type = unit.checkedDepth(block.length ? arrayType(unit.arena, type, *block.length) : type, at);
+    unit.enforce(kTypeSizeBound, type->components, at);  // a block is part of the interface even if nothing uses it
     if (block.name.text() == "gl_PerVertex" && qualifiers.storage != StorageClass::Uniform) {
         return redeclarePerVertex(unit, block, type);
     }
@@ -230,7 +231,7 @@ void sizeGeometryInput(Unit& unit, Variable& input, Location at) {
                      unit.inputVertices);
         unit.inputVertices = type.length;
     } else if (unit.shader.inputLayout.has(LayoutId::Primitive)) {
-        resizeArray(unit, input, unit.checkedSize(arrayType(unit.arena, type.element, unit.inputVertices), at), at);
+        resizeArray(unit, input, unit.checkedDepth(arrayType(unit.arena, type.element, unit.inputVertices), at), at);
     }
 }
 

@@ -63,7 +63,8 @@ bool isUsable(const Language& language, const BuiltinFunction& function) {
 // The explicit levels of GLSL 1.10 are for vertex shaders.
 bool lacksLevels(const Language& language, const TextureFunction& function) {
     return function.op == ir::TextureOp::SampleLod && language.stage == Stage::Fragment &&
-           !language.has({130, 300, extension::kTextureLod});
+           !language.has({130, 300, extension::kTextureLod}) &&
+           function.available.extensions != extension::kTextureLodEs;
 }
 
 bool isUsable(const Language& language, const TextureFunction& function) {
@@ -86,6 +87,11 @@ BuiltinChoice chooseBuiltin(const Language& language, std::string_view name, Typ
     }
     if (best.match != Match::None || arguments.empty()) return best;
     for (const TextureFunction& function : textureFunctionsNamed(name)) {
+        // GLSL ES has no textureOffset for a sampler2DArrayShadow.
+        const BasicType& sampler = arguments[0]->basic;
+        if (language.es && function.name == "textureOffset" && sampler.shadow &&
+            sampler.texture == TextureKind::PlaneArray)
+            continue;
         if (isUsable(language, function)) forEachOverload(function, *arguments[0], language.stage, consider);
     }
     return best;
@@ -183,7 +189,7 @@ Node callBuiltin(Unit& unit, const Identifier& callee, const Overload& overload,
 }  // namespace
 
 Node makeAggregate(Unit& unit, Location at, const Type* type, std::span<const Node> parts) {
-    if (type->isUnsized()) type = unit.checkedSize(arrayType(unit.arena, type->element, parts.size()), at);
+    if (type->isUnsized()) type = unit.checkedDepth(arrayType(unit.arena, type->element, parts.size()), at);
     const size_t count = type->hasFields() ? type->fields.size() : partCount(*type);
     unit.require(parts.size() == count && count > 0, at, "{} needs {} values, not {}", *type, count, parts.size());
     std::vector<Node> operands(count);

@@ -179,8 +179,7 @@ Node makeReference(Unit& unit, const Identifier& identifier) {
     if (variable->qualifiers.isConst && variable->initializer && variable->initializer->isConstant()) {
         return makeConstant(unit, at, variable->type, variable->initializer->words);
     }
-    variable->usage.referenced = true;
-    ++variable->usage.otherUses;
+    unit.noteUse(*variable, at);
     const Node reference = unit.arena.make(
         Expression{.kind = Kind::Variable, .location = at, .type = variable->type, .variable = variable});
     return symbol->member < 0 ? reference : makeField(unit, at, reference, symbol->member);

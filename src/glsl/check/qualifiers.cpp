@@ -22,7 +22,7 @@ constexpr LayoutName packing(std::string_view name, Packing value) {
 
 constexpr LayoutName kLayoutNames[] = {
     {"location", LayoutId::Location, -1, kLocations},
-    {"index", LayoutId::Index, -1, {330, kNever, extension::kExplicitAttribLocation}},
+    {"index", LayoutId::Index, -1, {330, kNever, extension::kExplicitAttribLocation | extension::kDualSource}},
     {"binding", LayoutId::Binding, -1, kSince420},
     packing("shared", Packing::Shared),
     packing("packed", Packing::Packed),

@@ -42,8 +42,7 @@ bool Unit::need(const Availability& feature, Location at, std::string_view what)
     return true;
 }
 
-const Type* Unit::checkedSize(const Type* type, Location at) {
-    enforce(kTypeSizeBound, type->components, at);
+const Type* Unit::checkedDepth(const Type* type, Location at) {
     enforce(kNestingBound, type->depth, at);
     return type;
 }
@@ -76,9 +75,22 @@ Symbol* Unit::findInThisScope(Name& name) const {
     return name.symbol && name.symbol->depth == depth_ ? name.symbol : nullptr;
 }
 
-void Unit::addGlobal(Variable& variable) {
-    enforce(kGlobalBound, globalComponents_ += variable.type->components, variable.location);
-    shader.globals.push_back(&variable);
+void Unit::addGlobal(Variable& variable) { shader.globals.push_back(&variable); }
+
+void Unit::noteUse(Variable& variable, Location at) {
+    enforce(kTypeSizeBound, variable.type->components, at);
+    if (variable.isGlobal && !variable.usage.referenced)
+        enforce(kGlobalBound, globalComponents_ += variable.type->components, at);
+    variable.usage.referenced = true;
+    ++variable.usage.otherUses;
+}
+
+void Unit::dropUnusedBeyondBounds() {
+    std::erase_if(shader.globals, [&](const Variable* global) {
+        if (global->usage.referenced || global->initializer || global->isBlock()) return false;
+        const size_t size = global->type->components;
+        return size > kTypeSizeBound.most || (globalComponents_ += size) > kGlobalBound.most;
+    });
 }
 
 void Unit::checkUserName(const Identifier& identifier) {

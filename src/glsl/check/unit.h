@@ -43,7 +43,11 @@ public:
 
     // Records an error if the language lacks the feature.
     bool need(const Availability& feature, Location at, std::string_view what);
-    const Type* checkedSize(const Type* type, Location at);
+    const Type* checkedDepth(const Type* type, Location at);
+    // The bounds on size apply to what an expression names, since shaders include headers of which they use little.
+    void noteUse(Variable& variable, Location at);
+    // Keeps the linker's work bounded.
+    void dropUnusedBeyondBounds();
     // Makes a builder current on which constant expressions fold.
     void prepareToFold(size_t components, Location at);
 

@@ -13,8 +13,8 @@
 namespace tessera::glsl {
 namespace {
 
-void checkOutputs(Linker& linker, const LinkedStage& stage) {
-    linker.check(stage.stage != Stage::Vertex || stage.language.has({140, 100}) || stage.assigns("gl_Position"), {},
+void checkOutputs(Linker& linker, const LinkedStage& stage, bool needsPosition) {
+    linker.check(stage.stage != Stage::Vertex || !needsPosition || stage.assigns("gl_Position"), {},
                  "the vertex shader does not write gl_Position");
     linker.check(!stage.assigns("gl_ClipVertex") || !stage.assigns("gl_ClipDistance"), {},
                  "the {} shader writes both gl_ClipVertex and gl_ClipDistance", stageName(stage.stage));
@@ -39,11 +39,15 @@ std::vector<LinkedStage> joinStages(Linker& linker, const LinkRequest& request) 
                  "the program has no vertex shader");
     linker.check(has(Stage::Fragment) || !isEs, {}, "the program has no fragment shader");
 
+    // The rule is that of the program's newest shader.
+    const bool needsPosition = std::ranges::none_of(request.shaders, [](const auto& shader) {
+        return shader->language.has({140, 100});
+    });
     std::vector<LinkedStage> stages;
     stages.reserve(shaders.size());
     for (const std::vector<const Shader*>& group : shaders) {
         if (group.empty()) continue;
-        checkOutputs(linker, stages.emplace_back(joinShaders(linker, group)));
+        checkOutputs(linker, stages.emplace_back(joinShaders(linker, group)), needsPosition);
         if (stages.size() > 1) checkInterface(linker, stages[stages.size() - 2], stages.back());
     }
     return stages;
@@ -80,8 +84,10 @@ void compileStages(Linker& linker, const LinkRequest& request, std::span<const L
                            static_cast<size_t>(linker.limits.geometryTotalOutputComponents),
                        {}, "the geometry shader can emit more than {} components",
                        linker.limits.geometryTotalOutputComponents);
-        source.code =
-            ir::optimize(lower(linker, stage, outputs, [&](const Variable& each) { return uniforms.locate(each); }));
+        const ir::Function code =
+            lower(linker, stage, outputs, [&](const Variable& each) { return uniforms.locate(each); });
+        if (i > 0) checkInputsAreDeclared(linker, stages[i - 1], stage, code);
+        source.code = ir::optimize(code);
         if (linker.reflection.prints && !linker.traces) removeMarkers(source.code);
         uniforms.resolve(stage.stage, source.code);
         if (stage.stage == Stage::Vertex) return assignAttributes(linker, stage, request.attributes, source.code);

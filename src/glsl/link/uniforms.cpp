@@ -51,6 +51,7 @@ bool samePrecisions(const Type& a, const Type& b) {
 
 void UniformTable::checkPrecision(const Entry& entry, const Variable& other, const Language& language) {
     const Variable& first = entry.variable;
+    if (first.isBlock()) return;  // the layout of its members does not depend on their precision
     // Programs for ES 2.0 count on a uniform that one stage ignores being free to differ.
     if (!language.es || (language.version == 100 && !(first.usage.referenced && other.usage.referenced))) return;
     linker_.check(first.qualifiers.precision == other.qualifiers.precision && samePrecisions(*first.type, *other.type),
@@ -65,6 +66,8 @@ void UniformTable::add(const LinkedStage& stage) {
         Entry& entry = isNew ? entries_.emplace_back(Entry{global}) : entries_[known->second];
         if (!isNew) {
             checkPrecision(entry, global, stage.language);
+            linker_.check(entry.variable.name.empty() == global.name.empty(), global.location,
+                          "the block '{}' must have an instance name in every stage, or in none", global.linkName());
             mergeDeclaration(linker_, entry.variable, global);
         }
         entry.declaringStages |= stageBit(stage.stage);
@@ -101,7 +104,8 @@ void UniformTable::layOutBlocks() {
     for (Entry& entry : entries_) {
         Variable& variable = entry.variable;
         variable.type = activeType(linker_.arena, variable);
-        linker_.enforce(kDeclaredUniformBound, declaredComponents_ += variable.type->components, variable.location);
+        if (variable.usage.referenced || variable.initializer)
+            linker_.enforce(kUniformBound, usedComponents_ += variable.type->components, variable.location);
         if (!variable.isBlock()) continue;
         addBlock(entry);
         for (const Field& member : variable.name.empty() ? variable.type->fields : std::span<const Field>()) {

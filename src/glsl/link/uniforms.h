@@ -44,7 +44,7 @@ private:
     std::deque<Entry> entries_;
     std::array<std::unordered_map<std::string_view, uint32_t>, 2> indices_;  // of variables, and of blocks
     std::vector<uint32_t> samplerOwners_;
-    size_t declaredComponents_ = 0;
+    size_t usedComponents_ = 0;
 };
 
 }  // namespace tessera::glsl

@@ -16,18 +16,21 @@ const Type& perVertexType(const LinkedStage& consumer, const Variable& input) {
     return consumer.stage == Stage::Geometry ? *input.type->element : *input.type;
 }
 
+void reportUndeclared(Linker& linker, const LinkedStage& producer, const LinkedStage& consumer, const Variable& input) {
+    Suggestion suggestion(input.linkName());
+    for (const Variable& global : producer.globals) {
+        if (global.isInterface(StorageClass::Out)) suggestion.consider(global.linkName());
+    }
+    linker.check(false, input.location, "the {} shader reads '{}', which the {} shader does not declare{}",
+                 stageName(consumer.stage), input.linkName(), stageName(producer.stage), suggestion.hint());
+}
+
 void checkVarying(Linker& linker, const LinkedStage& producer, const LinkedStage& consumer, const Variable& input) {
     const std::string_view name = input.linkName(), from = stageName(producer.stage), to = stageName(consumer.stage);
     const Variable* output = producer.find(StorageClass::Out, name);
     if (!output) {
-        Suggestion suggestion(name);
-        for (const Variable& global :
-             input.usage.referenced ? std::span(producer.globals) : std::span<const Variable>()) {
-            if (global.isInterface(StorageClass::Out)) suggestion.consider(global.linkName());
-        }
-        linker.check(!input.usage.referenced, input.location,
-                     "the {} shader reads '{}', which the {} shader does not declare{}", to, name, from,
-                     suggestion.hint());
+        // Desktop shaders share a library of functions, and only what main can reach counts there.
+        if (input.usage.referenced && consumer.language.es) reportUndeclared(linker, producer, consumer, input);
         return;
     }
     const Type& type = perVertexType(consumer, input);
@@ -107,6 +110,18 @@ void checkInterface(Linker& linker, const LinkedStage& producer, const LinkedSta
     for (const Variable& input : consumer.globals) {
         if (input.isInterface(StorageClass::In))
             (input.builtin ? checkBuiltinInput : checkVarying)(linker, producer, consumer, input);
+    }
+}
+
+void checkInputsAreDeclared(Linker& linker, const LinkedStage& producer, const LinkedStage& consumer,
+                            const ir::Function& code) {
+    std::vector<bool> isRead(consumer.globals.size());
+    for (const ir::Instruction& instruction : code.code) {
+        if (instruction.op == ir::Op::Input) isRead[std::bit_cast<ir::InputSlot>(instruction.immediate).vertex] = true;
+    }
+    for (const Variable& input : consumer.globals) {
+        if (isRead[consumer.indexOf(input)] && !input.builtin && !producer.find(StorageClass::Out, input.linkName()))
+            reportUndeclared(linker, producer, consumer, input);
     }
 }
 

@@ -12,6 +12,10 @@ namespace tessera::glsl {
 
 void checkInterface(Linker& linker, const LinkedStage& producer, const LinkedStage& consumer);
 
+// `code` is the consumer's, before it is optimised.
+void checkInputsAreDeclared(Linker& linker, const LinkedStage& producer, const LinkedStage& consumer,
+                            const ir::Function& code);
+
 // The boundary behind a vertex or geometry stage.
 class Varyings {
 public:

@@ -16,6 +16,8 @@ namespace tessera::glsl {
 // A variable with its subscripts and selections, as the source has it.
 std::string spell(Node node);
 
+inline bool needsStorage(const Variable& local) { return local.usage.referenced || local.initializer; }
+
 class Lowering {
 public:
     Lowering(Linker& linker, const LinkedStage& stage, std::span<const ComponentBinding> outputs,

@@ -52,7 +52,8 @@ void Lowering::lowerStatement(const Statement& statement) {
     const NestingGuard guard = enter(statement.location);
     switch (statement.kind) {
     case Statement::Kind::Declaration:
-        locals_.insert_or_assign(statement.variable, declare(*statement.variable));
+        if (needsStorage(*statement.variable))
+            locals_.insert_or_assign(statement.variable, declare(*statement.variable));
         break;
     case Statement::Kind::Expression: value(statement.expression); break;
     case Statement::Kind::If:
@@ -107,7 +108,7 @@ void Lowering::lowerSwitch(const Statement& statement) {
     const ir::Int selector = value(statement.expression)[0].asInt();
     // What one case declares, the later ones can use.
     for (const Statement* child : statement.children) {
-        if (child->kind != Statement::Kind::Declaration) continue;
+        if (child->kind != Statement::Kind::Declaration || !needsStorage(*child->variable)) continue;
         const Variable& variable = *child->variable;
         locals_[&variable] =
             allocate(*withImpliedLengths(linker_.arena, variable.type), variable.usage.dynamicallyIndexed);

@@ -38,9 +38,12 @@ void Parser::parseDeclaration(Statements& into) {
                     "{} cannot have a precision", *type);
         return allowLayouts(unit_, qualifiers.layout, {}, at, "a type");
     }
-    const Identifier first = expectName("a name");
-    if (peek().is("(")) return parseFunction({qualifiers, type, first});
-    parseVariable(parseDeclarator(qualifiers, type, first), into);
+    // The grammar lets the list begin with a type alone, as in "int, a;".
+    if (!peek().is(",")) {
+        const Identifier first = expectName("a name");
+        if (peek().is("(")) return parseFunction({qualifiers, type, first});
+        parseVariable(parseDeclarator(qualifiers, type, first), into);
+    }
     while (accept(",")) parseVariable(parseDeclarator(qualifiers, type, expectName("a name")), into);
     expect(";");
 }

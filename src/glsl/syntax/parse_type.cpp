@@ -159,7 +159,7 @@ const Type* Parser::parseArraySuffix(const Type* element) {
     if (!length) return element;
     if (element->isArray() || peek().is("["))
         unit_.fail(at, "an array of arrays {}", unit_.language.explainAbsence({430, 310}));
-    return unit_.checkedSize(arrayType(unit_.arena, element, *length), at);
+    return unit_.checkedDepth(arrayType(unit_.arena, element, *length), at);
 }
 
 }  // namespace tessera::glsl

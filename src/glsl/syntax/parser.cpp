@@ -21,6 +21,7 @@ void Parser::parseShader() {
         recovering([&] { parseDeclaration(unused); });
     }
     checkWholeShader(unit_);
+    unit_.dropUnusedBeyondBounds();
 }
 
 const Token& Parser::peek(size_t ahead) const {

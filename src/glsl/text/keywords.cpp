@@ -63,7 +63,7 @@ constexpr Keyword kMeaningful[] = {
     {"invariant", Word::Invariant, {120, 100}},
     {"flat", Word::Flat, kSince130, {130, 100}},
     {"smooth", Word::Smooth, kSince130},
-    {"noperspective", Word::NoPerspective, {130}, kSince130},
+    {"noperspective", Word::NoPerspective, {130, kNever, extension::kNoPerspective}, kSince130},
     {"layout", Word::Layout, kLayouts},
     {"precision", Word::Precision, kPrecisions, {120}},
     {"lowp", Word::LowPrecision, kPrecisions, {120}},
@@ -153,8 +153,8 @@ constexpr ReservedWords kReserved[] = {
     {kSince130,
      "common partition active filter image1D iimage1D uimage1D image2D iimage2D uimage2D image3D iimage3D uimage3D "
      "imageCube iimageCube uimageCube image1DArray iimage1DArray uimage1DArray image2DArray iimage2DArray "
-     "uimage2DArray imageBuffer iimageBuffer uimageBuffer image1DShadow image2DShadow image1DArrayShadow "
-     "image2DArrayShadow "},
+     "uimage2DArray imageBuffer iimageBuffer uimageBuffer "},
+    {{130}, "image1DShadow image2DShadow image1DArrayShadow image2DArrayShadow "},
     {{420, 300}, "coherent restrict readonly writeonly resource atomic_uint patch sample subroutine "},
 };
 

@@ -288,10 +288,11 @@ private:
 
     // ---- Macros
 
-    Name* macroName() {
+    Name* macroName(bool mayBePredefined = false) {
         Name* name = expectName(0, "a macro's name");
         const Location at = line_[0].location;
-        diagnostics_.require(!name->macro || !name->macro->predefined, at, "macro '{}' is predefined", name->text);
+        diagnostics_.require(mayBePredefined || !name->macro || !name->macro->predefined, at,
+                             "macro '{}' is predefined", name->text);
         diagnostics_.require(!name->text.starts_with("GL_") && name->text != "defined", at,
                              "the macro name '{}' is reserved", name->text);
         return name;
@@ -325,7 +326,7 @@ private:
             body.push_back({token, number == numbers.end() ? -1 : number->second});
             diagnostics_.require(!isFunction || !token.is("#"), token.location, "GLSL has no strings for '#' to make");
             if (!token.is("##")) continue;
-            diagnostics_.require(!language_.es || language_.version > 100, token.location, "GLSL ES 1.00 has no '##'");
+            diagnostics_.require(!language_.es, token.location, "GLSL ES has no '##'");
             diagnostics_.require(body.size() > 1 && &token != &line_.back(), token.location,
                                  "'##' needs a token on each side");
         }
@@ -337,7 +338,7 @@ private:
     }
 
     void undefine() {
-        macroName()->macro = nullptr;
+        macroName(!language_.es)->macro = nullptr;
         expectEnd(1);
     }
 
