@@ -4,12 +4,13 @@ find_package(nlohmann_json REQUIRED)
 add_compile_options($<$<CONFIG:Release>:-O1>)  # their time goes to the driver
 
 # The workbench reads shaders and reports their errors as `tessera check` does, and has the options of `run`.
-add_library(shader_files STATIC
-    tessera/conventions.cpp tessera/findings.cpp tessera/inspection.cpp tessera/shader_file.cpp)
+set(shared conventions findings inspection output shader_file supervisor)
+list(TRANSFORM shared REPLACE .+ ${CMAKE_CURRENT_SOURCE_DIR}/tessera/\\0.cpp)
+add_library(shader_files STATIC ${shared})
 target_link_libraries(shader_files PRIVATE nlohmann_json::nlohmann_json)
 
 file(GLOB sources CONFIGURE_DEPENDS tessera/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/(conventions|findings|inspection|shader_file).cpp$")
+list(REMOVE_ITEM sources ${shared})
 add_executable(tessera_command ${sources})
 set_property(SOURCE tessera/info.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)  # Xlib's macros would reach CLI11
 set_target_properties(tessera_command PROPERTIES OUTPUT_NAME tessera)

@@ -14,6 +14,8 @@ public:
     bool isNew(std::string place) { return places_.insert(std::move(place)).second; }
     void add(const Spot& spot, std::string_view message, std::string_view when);
     // A GL error or a compiler's. Of those that differ only in their numbers, a few.
+    // Tells the user, and whoever reads TESSERA_FINDINGS.
+    void announce(const std::string& message);
     void addError(std::string_view message, std::string_view when);
 
     // A draw that wrote nothing is an object out of sight if one like it writes something before the frame is over.

@@ -1,6 +1,8 @@
 // Logs findings, and keeps them.
 #include <algorithm>
+#include <cerrno>
 #include <cstdio>
+#include <cstring>
 #include <utility>
 
 #include "inspect/check.h"
@@ -12,14 +14,17 @@ void Findings::add(const Spot& spot, std::string_view message, std::string_view 
     const std::string& finding =
         all_.emplace_back(spot ? text("{}: {}\n{}\n    at {}", spot.name(), message, spot.excerpt(), when)
                                : text("{}\n    at {}", message, when));
-    say(finding);
+    announce(finding);
+}
+
+void Findings::announce(const std::string& message) {
+    say(message);
     if (file_.empty()) return;
-    if (std::FILE* file = std::fopen(file_.c_str(), "ae")) {
-        std::fprintf(file, "%s\n", finding.c_str());
-        std::fclose(file);
-    } else {
-        logLine(text("TESSERA_FINDINGS={} cannot be written", std::exchange(file_, {})));
-    }
+    std::FILE* file = std::fopen(file_.c_str(), "ae");
+    const bool written = file && std::fputs(text("{}\n", message).c_str(), file) >= 0;
+    const bool closed = file && std::fclose(file) == 0;
+    if (!written || !closed)
+        logLine(text("TESSERA_FINDINGS={} cannot be written: {}", std::exchange(file_, {}), std::strerror(errno)));
 }
 
 void Findings::addError(std::string_view message, std::string_view when) {

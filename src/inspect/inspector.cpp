@@ -25,11 +25,12 @@ namespace {
 constexpr std::string_view kStoryGroup = "tessera pixel ";
 static_assert(kStoryGroup.starts_with(gl::kObserverGroup));
 
-void writeFile(const std::string& path, const std::string& contents) {
+void writeFile(const std::string& path, const std::string& contents, Findings& findings) {
     std::FILE* file = std::fopen(path.c_str(), "we");
     const bool written = file && std::fwrite(contents.data(), 1, contents.size(), file) == contents.size();
     const bool closed = file && std::fclose(file) == 0;
-    say(written && closed ? text("wrote {}", path) : text("cannot write {}: {}", path, std::strerror(errno)));
+    if (written && closed) return say(text("wrote {}", path));
+    findings.announce(text("cannot write {}: {}", path, std::strerror(errno)));
 }
 
 class Inspector final : public gl::Observer {
@@ -197,7 +198,7 @@ private:
             frame.renderer = text("Tessera ({})", lab.device.description());
             frame.story = story;
             frame.findings = findings_.all();
-            writeFile(options_.report, pageOf(frame));
+            writeFile(options_.report, pageOf(frame), findings_);
         });
         story_.reset();
         report_.reset();

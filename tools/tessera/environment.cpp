@@ -1,9 +1,13 @@
 #include "environment.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <link.h>
+#include <sys/auxv.h>
+#include <xcb/xcb.h>
 
 #include <cstdlib>
+#include <memory>
 #include <stdexcept>
 
 namespace tessera::tool {
@@ -31,18 +35,44 @@ bool systemHasLibglvnd() {
     return found;
 }
 
+// libglvnd tells programs that there is no GLX if the X server lacks that extension, though the driver needs none of
+// it. The connection stays open, even in the program that this process becomes: a server resets when its last client
+// leaves.
+bool serverLacksGlx() {
+    const char* display = std::getenv("DISPLAY");
+    void* xcb = display && *display ? dlopen("libxcb.so.1", RTLD_LAZY) : nullptr;
+    if (!xcb) return false;
+#define XCB(function) reinterpret_cast<decltype(&function)>(dlsym(xcb, #function))
+    xcb_connection_t* connection = XCB(xcb_connect)(display, nullptr);
+    if (XCB(xcb_connection_has_error)(connection) != 0) return false;
+    fcntl(XCB(xcb_get_file_descriptor)(connection), F_SETFD, 0);
+    const std::unique_ptr<xcb_query_extension_reply_t, void (*)(void*)> answer(
+        XCB(xcb_query_extension_reply)(connection, XCB(xcb_query_extension)(connection, 3, "GLX"), nullptr), std::free);
+#undef XCB
+    return answer && !answer->present;
+}
+
+bool libglvndServes() {
+    static const bool kServes = systemHasLibglvnd() && !serverLacksGlx();
+    return kServes;
+}
+
 // Each loads the driver's libraries from its own folder.
 std::vector<std::filesystem::path> preloads(const DriverOptions& options) {
     const std::filesystem::path folder = libraryFolder();
-    if (!options.standalone && systemHasLibglvnd()) return {folder / kPreloadLibrary};
+    if (!options.standalone && libglvndServes()) return {folder / kPreloadLibrary};
     return {folder / kPreloadLibrary, folder / kStandaloneLibrary};
 }
 
 }  // namespace
 
+// From the kernel's own record, since a chroot or a sandbox may have no /proc.
+std::filesystem::path commandPath() {
+    return std::filesystem::canonical(reinterpret_cast<const char*>(getauxval(AT_EXECFN)));
+}
+
 std::filesystem::path libraryFolder() {
-    const std::filesystem::path command = std::filesystem::canonical("/proc/self/exe");
-    std::filesystem::path folder = command.parent_path().parent_path() / TESSERA_LIBRARY_FOLDER;
+    std::filesystem::path folder = commandPath().parent_path().parent_path() / TESSERA_LIBRARY_FOLDER;
     if (!std::filesystem::exists(folder / kPreloadLibrary)) {
         throw std::runtime_error("the driver's libraries are not in " + folder.string() +
                                  ": keep the bin and lib folders side by side");

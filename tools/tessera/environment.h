@@ -18,6 +18,7 @@ struct Variable {
     std::string name, value;
 };
 
+std::filesystem::path commandPath();
 // Found from the command's own path, so that a build tree or an installation can be moved.
 std::filesystem::path libraryFolder();
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace tessera::tool {
 
@@ -28,8 +29,8 @@ void addInspectionOptions(Command& command, Inspection& inspection) {
         ->type_name("N");
 }
 
-// Passes the options to the driver of this process and of its children. With --check=fail it returns in a child
-// process, and the caller's own only waits for that one and its findings.
-void beginInspection(const Inspection& inspection);
+// Passes the options to the driver of this process and of its children. With --check=fail or --report it returns
+// in a child process, and the caller's own only waits for that one. The report may replace none of the `inputs`.
+void beginInspection(const Inspection& inspection, const std::vector<std::string>& inputs);
 
 }  // namespace tessera::tool

@@ -7,6 +7,7 @@
 
 #include "commands.h"
 #include "inspection.h"
+#include "output.h"
 
 namespace tessera::tool {
 namespace {
@@ -80,9 +81,10 @@ int parseAndRun(int argc, char** argv) {
         if (separator != end) command.insert(command.end(), separator + (command.empty() ? 1 : 0), end);
         if (command.empty()) throw std::runtime_error("name a program to run: tessera run -- PROGRAM ARGS...");
         if (command[0].starts_with('-')) throw std::runtime_error("run has no option " + command[0]);
-        beginInspection(inspection);
+        beginInspection(inspection, command);
         return run(options, command);
     }
+    reportFailedWrites();
     if (*checkCommand) return check(checkOptions);
     if (*envCommand) return env(options);
     if (*infoCommand) return info(options, listExtensions);
@@ -94,10 +96,5 @@ int parseAndRun(int argc, char** argv) {
 }  // namespace tessera::tool
 
 int main(int argc, char** argv) {
-    try {
-        return tessera::tool::parseAndRun(argc, argv);
-    } catch (const std::exception& error) {
-        std::fprintf(stderr, "tessera: %s\n", error.what());
-        return EXIT_FAILURE;
-    }
+    return tessera::tool::runCommandLine([&] { return tessera::tool::parseAndRun(argc, argv); });
 }

@@ -24,8 +24,7 @@ int run(const DriverOptions& options, const std::vector<std::string>& command) {
 }
 
 int workbench(std::vector<std::string> arguments) {
-    const std::filesystem::path program =
-        std::filesystem::canonical("/proc/self/exe").replace_filename("tessera-workbench");
+    const std::filesystem::path program = commandPath().replace_filename("tessera-workbench");
     if (!std::filesystem::exists(program))
         throw std::runtime_error(arguments[0] + " needs " + program.string() + ", which this installation leaves out");
     arguments.insert(arguments.begin(), program);

@@ -8,7 +8,6 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
-#include <sstream>
 
 namespace tessera::tool {
 
@@ -16,9 +15,27 @@ namespace fs = std::filesystem;
 
 namespace {
 
+// The compiler's own limit.
+constexpr size_t kMostMebibytes = 8;
+
 // Notepad and PowerShell save UTF-16.
+bool isUtf16(std::string_view bytes) { return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff"); }
+
+// It stops at the limit, since the file may be huge, or a pipe without an end.
+std::string readWithinLimit(const std::string& path, std::istream& stream) {
+    std::string bytes;
+    for (char block[1 << 16]; stream.read(block, sizeof block).gcount() > 0;) {
+        bytes.append(block, stream.gcount());
+        if (bytes.size() > (kMostMebibytes << 20) * (isUtf16(bytes) ? 2 : 1))
+            throw std::runtime_error(path + ": a shader may have at most " + std::to_string(kMostMebibytes) + " MiB (" +
+                                     std::to_string(kMostMebibytes << 20) + " bytes) of source");
+    }
+    if (stream.bad()) throw std::runtime_error(path + ": " + std::strerror(errno));
+    return bytes;
+}
+
 std::string decode(const std::string& path, std::string bytes) {
-    if (!bytes.starts_with("\xff\xfe") && !bytes.starts_with("\xfe\xff")) return bytes;
+    if (!isUtf16(bytes)) return bytes;
     std::string text(2 * bytes.size(), '\0');
     char *from = bytes.data(), *to = text.data();
     size_t left = bytes.size(), room = text.size();
@@ -32,9 +49,13 @@ std::string decode(const std::string& path, std::string bytes) {
 }
 
 // Text that is copied from a web page has no-break spaces, which GLSL lacks.
-std::string withPlainSpaces(std::string text) {
-    for (size_t at = 0; (at = text.find("\u00a0", at)) != std::string::npos;) text.replace(at, 2, " ");
-    return text;
+std::string withPlainSpaces(std::string_view text) {
+    constexpr std::string_view kNoBreakSpace = "\u00a0";
+    std::string plain;
+    for (size_t at = 0; (at = text.find(kNoBreakSpace)) != std::string::npos;
+         text.remove_prefix(at + kNoBreakSpace.size()))
+        plain.append(text.substr(0, at)).push_back(' ');
+    return plain.append(text);
 }
 
 // GL ends a string at a zero byte, so whatever follows one would be lost in silence.
@@ -52,16 +73,24 @@ std::string endingOf(const fs::path& path) {
     return ending;
 }
 
-}  // namespace
-
-fs::path withoutGlsl(fs::path path) { return endingOf(path) == ".glsl" ? path.replace_extension() : path; }
-
-GLenum stageOf(const std::string& path) {
+// Zero for another ending.
+GLenum findStage(const std::string& path) {
     const std::string ending = endingOf(withoutGlsl(path));
     if (ending.empty() && endingOf(path) == ".glsl") return GL_FRAGMENT_SHADER;
     if (ending == ".vert" || ending == ".vs" || ending == ".vsh") return GL_VERTEX_SHADER;
     if (ending == ".geom" || ending == ".gs" || ending == ".gsh") return GL_GEOMETRY_SHADER;
     if (ending == ".frag" || ending == ".fs" || ending == ".fsh") return GL_FRAGMENT_SHADER;
+    return 0;
+}
+
+}  // namespace
+
+fs::path withoutGlsl(fs::path path) { return endingOf(path) == ".glsl" ? path.replace_extension() : path; }
+
+bool isShaderName(const std::string& path) { return findStage(path) != 0 || endingOf(path) == ".glsl"; }
+
+GLenum stageOf(const std::string& path) {
+    if (const GLenum stage = findStage(path)) return stage;
     throw std::runtime_error(path + ": its ending must tell the stage: .vert, .geom or .frag");
 }
 
@@ -69,9 +98,7 @@ ShaderFile readFile(const std::string& path) {
     std::ifstream stream(path, std::ios::binary);
     if (!stream || fs::is_directory(path))
         throw std::runtime_error(path + ": " + std::strerror(stream ? EISDIR : errno));
-    std::ostringstream text;
-    text << stream.rdbuf();
-    ShaderFile file = {path, withPlainSpaces(decode(path, text.str()))};
+    ShaderFile file = {path, withPlainSpaces(decode(path, readWithinLimit(path, stream)))};
     requireWhole(file);
     return file;
 }

@@ -21,6 +21,7 @@ std::string withoutMark(std::string_view text);
 
 // "phong.vert.glsl" counts as "phong.vert".
 std::filesystem::path withoutGlsl(std::filesystem::path path);
+bool isShaderName(const std::string& path);
 // From the file's ending. Shadertoy's shaders are saved as plain .glsl, which is a fragment shader.
 GLenum stageOf(const std::string& path);
 

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "tools/tessera/output.h"
 #include "tools/workbench/sketch.h"
 
 namespace tessera::workbench {
@@ -117,10 +118,6 @@ int parseAndRun(int argc, char** argv) {
 }  // namespace tessera::workbench
 
 int main(int argc, char** argv) {
-    try {
-        return tessera::workbench::parseAndRun(argc, argv);
-    } catch (const std::exception& error) {
-        std::fprintf(stderr, "tessera: %s\n", error.what());
-        return EXIT_FAILURE;
-    }
+    tessera::tool::reportFailedWrites();
+    return tessera::tool::runCommandLine([&] { return tessera::workbench::parseAndRun(argc, argv); });
 }

@@ -8,10 +8,13 @@
 
 #include "tools/kit/context.h"
 #include "tools/kit/image.h"
+#include "tools/tessera/output.h"
 #include "tools/workbench/sketch.h"
 
 namespace tessera::workbench {
 namespace {
+
+namespace fs = std::filesystem;
 
 // "out/wave.png" becomes "out/wave-0007.png". All the frames of a run have numbers of one width.
 std::string framePath(const Options& options, int frame) {
@@ -37,6 +40,35 @@ void showProgress(int done, int total) {
     std::fprintf(stderr, "\r[%s] %d/%d%s", bar.c_str(), done, total, done == total ? "\n" : "");
 }
 
+std::vector<std::string> inputsOf(const Options& options) {
+    std::vector<std::string> inputs = options.shaders;
+    inputs.push_back(options.model);
+    for (const auto& [sampler, file] : options.textures) inputs.push_back(file);
+    return inputs;
+}
+
+// A frame depends on its number alone, so shards give the same pixels as one run.
+std::vector<int> framesOf(const Options& options) {
+    std::vector<int> frames;
+    for (int frame = options.shard % options.shardCount; frame < std::max(options.frames, 1);
+         frame += options.shardCount)
+        frames.push_back(frame);
+    return frames;
+}
+
+// All of them before the first is written.
+void checkPictures(const Options& options) {
+    const std::vector<std::string> inputs = inputsOf(options);
+    const std::string& report = options.inspection.report;
+    for (const int frame : framesOf(options)) {
+        const std::string path = framePath(options, frame);
+        tool::requireReplaceable("-o", path, inputs);
+        if (!report.empty() &&
+            weakly_canonical(absolute(fs::path(path))) == weakly_canonical(absolute(fs::path(report))))
+            throw std::runtime_error("-o and --report both name " + report);
+    }
+}
+
 void checkOutput(const Options& options) {
     if (options.inspection.frame >= static_cast<unsigned>(std::max(options.frames, 1)))
         throw std::runtime_error("--frame counts from 0, and must be less than --frames");
@@ -45,6 +77,7 @@ void checkOutput(const Options& options) {
     } else if (options.output != "-") {
         if (!options.output.ends_with(".png") && !options.output.ends_with(".PNG"))
             throw std::runtime_error(options.output + ": the output is a .png file, or - for raw video");
+        checkPictures(options);
         const std::filesystem::path folder = std::filesystem::path(options.output).parent_path();
         if (!folder.empty()) std::filesystem::create_directories(folder);
     } else if (isatty(STDOUT_FILENO)) {
@@ -60,17 +93,13 @@ void checkOutput(const Options& options) {
 
 void render(const Options& options) {
     checkOutput(options);
-    beginInspection(options.inspection);
+    beginInspection(options.inspection, inputsOf(options));
     const HeadlessContext context({Api::Gl21, options.size, options.samples});
     requireRenderer("Tessera");
     Sketch sketch(options);
     std::fputs(sketch.notes.c_str(), stderr);
 
-    // A frame depends on its number alone, so shards give the same pixels as one run.
-    std::vector<int> frames;
-    for (int frame = options.shard % options.shardCount; frame < std::max(options.frames, 1);
-         frame += options.shardCount)
-        frames.push_back(frame);
+    const std::vector<int> frames = framesOf(options);
     for (int done = 0; const int frame : frames) {
         const double step = 1 / options.framesPerSecond;
         sketch.draw({options.size, framingCamera(options.size), options.time + frame * step, step, frame});
