@@ -1,10 +1,12 @@
 # Shortcuts over CMake's presets. Each installs the Debian packages that it lacks.
-#   make              the driver and the command, build/bin/tessera
+#   make              the driver and the whole command, build/bin/tessera
 #   make demo         render the gallery to a PNG
 #   make test         all tests, with a fixed sample of piglit
 #   make conformance  all of piglit that applies           (ARGS='--help')
+#   make cts          Khronos's conformance lists          (ARGS='BUILD_OF_THE_SUITE')
 #   make bench        compare speed with llvmpipe          (ARGS='--help')
-#   make sanitize     the compiler's tests, the seeded fuzzing and the hashes, under ASan and UBSan
+#   make sanitize     the compiler's and the API's tests, the seeded fuzzing and the hashes, under ASan and UBSan
+#   make test-threads the tests of threads, under TSan
 #   make test-arm64   the JIT's tests and the hashes, built for AArch64 and run under qemu
 #   make same-bits    the hashes in every build, on every target
 #   make hashes       rewrite the hashes, after a change that is meant to alter pixels
@@ -19,11 +21,11 @@ ARGS ?=
 NEED := scripts/install-packages
 BUILD := cmake --build --preset default
 
-.PHONY: driver configure demo test conformance bench sanitize test-arm64 same-bits hashes lint install deb portable clean
+.PHONY: driver configure demo test conformance cts bench sanitize test-threads test-arm64 same-bits hashes lint install deb portable clean
 .NOTPARALLEL:
 
 driver: configure
-	$(BUILD) --target driver
+	$(BUILD) --target driver tessera_workbench
 
 configure:
 	@$(NEED) build
@@ -41,6 +43,9 @@ conformance: driver
 	@$(NEED) test
 	python3 -B -m tests.conformance $(ARGS)
 
+cts: driver
+	python3 -B -m tests.cts $(ARGS)
+
 bench: configure
 	@$(NEED) bench
 	$(BUILD) --target benchmarks
@@ -51,6 +56,12 @@ sanitize:
 	@cmake --preset sanitize --log-level=WARNING >/dev/null
 	cmake --build --preset sanitize
 	ctest --preset sanitize --parallel $$(nproc)
+
+test-threads:
+	@$(NEED) build sanitize
+	@cmake --preset thread --log-level=WARNING >/dev/null
+	cmake --build --preset thread
+	ctest --preset thread --parallel $$(nproc)
 
 test-arm64:
 	@$(NEED) build arm64

@@ -5,7 +5,7 @@ endif()
 
 install(FILES tessera.1 DESTINATION share/man/man1)
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME tessera)
-install(FILES ../LICENSE ../README.md DESTINATION share/doc/tessera)
+install(FILES ../CHANGELOG.md ../LICENSE ../README.md DESTINATION share/doc/tessera)
 install(DIRECTORY ../docs DESTINATION share/doc/tessera)
 
 set(CPACK_PACKAGE_NAME tessera)

@@ -53,6 +53,9 @@ endfunction()
 
 tessera_driver_tests(api api_harness)
 target_include_directories(api_tests PRIVATE ${PROJECT_BINARY_DIR}/generated)
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
+    target_compile_definitions(api_tests PRIVATE TESSERA_SANITIZED)
+endif()
 add_test(NAME api COMMAND api_tests)
 
 tessera_driver_tests(osmesa front_OSMesa GTest::gtest_main)
@@ -67,7 +70,7 @@ tessera_python_test(winsys_at_16_bits scripts.xvfb --depth 16 $<TARGET_FILE:wins
 tessera_python_test(winsys_without_libglvnd scripts.xvfb
     $<TARGET_FILE:tessera_command> run --standalone -- $<TARGET_FILE:winsys_tests>)
 
-foreach(name layering libraries command check glmark2 gallery workbench inspect)
+foreach(name layering libraries command hosts outputs check glmark2 gallery workbench inspect)
     tessera_python_test(${name} unittest tests.system.test_${name})
 endforeach()
 

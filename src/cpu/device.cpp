@@ -18,6 +18,7 @@ public:
         return std::make_shared<Image>(shape);
     }
     std::shared_ptr<pipeline::Counter> createCounter() override { return std::make_shared<Counter>(); }
+    void releaseUnusedCode() override { Program::dropOrphans(); }
 };
 
 }  // namespace

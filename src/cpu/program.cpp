@@ -28,6 +28,8 @@ std::shared_ptr<const Program> Program::find(const Shaders& shaders, const Varia
     return cache().program(shaders, variant);
 }
 
+void Program::dropOrphans() { cache().dropOrphans(); }
+
 Program::Program(const Shaders& shaders, const Variant& variant, Cache& cache) : pipeline::Program(shaders, variant) {
     for (unsigned index = 0; index < kKernelKinds; ++index) {
         const auto kind = static_cast<KernelKind>(index);

@@ -24,6 +24,7 @@ public:
 
     // Safe from any thread.
     static std::shared_ptr<const Program> find(const pipeline::Shaders& shaders, const pipeline::Variant& variant);
+    static void dropOrphans();
 
     Program(const pipeline::Shaders& shaders, const pipeline::Variant& variant, Cache& cache);
 

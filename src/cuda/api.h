@@ -18,6 +18,7 @@ enum class Result : int {
     Success = 0,
     InvalidValue = 1,
     OutOfMemory = 2,
+    NotInitialized = 3,
     NoDevice = 100,
     InvalidDevice = 101,
     InvalidContext = 201,

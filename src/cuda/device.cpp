@@ -22,6 +22,7 @@ public:
         return std::make_shared<Image>(engine_, shape);
     }
     std::shared_ptr<pipeline::Counter> createCounter() override { return std::make_shared<Counter>(engine_); }
+    void releaseUnusedCode() override { workshop_->programs.dropOrphans(); }
 
 private:
     Engine engine_;

@@ -35,7 +35,7 @@ void openCompiler() {
 }
 
 // The functions, or why there are none.
-std::variant<Driver, std::string> load() {
+std::variant<Driver, std::string> findFunctions() {
     void* const library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
     if (library == nullptr) return text("NVIDIA's driver is not installed: {}", dlerror());
     Driver functions;
@@ -44,10 +44,17 @@ std::variant<Driver, std::string> load() {
     if (functions.member == nullptr) return "libcuda.so.1 is too old: it lacks " #symbol;
     TESSERA_CUDA_FUNCTIONS(TESSERA_LOAD)
 #undef TESSERA_LOAD
-    const Result result = functions.init(0);
-    if (result != Result::Success) return text("NVIDIA's driver does not start: {}", describe(functions, result));
-    openCompiler();
     return functions;
+}
+
+std::variant<Driver, std::string> load() {
+    std::variant<Driver, std::string> found = findFunctions();
+    const Driver* functions = std::get_if<Driver>(&found);
+    if (functions == nullptr) return found;
+    const Result result = functions->init(0);
+    if (result != Result::Success) return text("NVIDIA's driver does not start: {}", describe(*functions, result));
+    openCompiler();
+    return found;
 }
 
 const std::variant<Driver, std::string>& loaded() {
@@ -70,6 +77,14 @@ const Driver& driver() {
 void check(Result result) {
     if (result == Result::OutOfMemory) throw std::bad_alloc();
     if (result != Result::Success) throw Error(describe(driver(), result));
+}
+
+DriverState driverState() {
+    const std::variant<Driver, std::string> found = findFunctions();
+    const Driver* functions = std::get_if<Driver>(&found);
+    if (functions == nullptr) return DriverState::Absent;
+    int count = 0;
+    return functions->deviceGetCount(&count) == Result::Success ? DriverState::Started : DriverState::Installed;
 }
 
 unsigned gpuCount() {

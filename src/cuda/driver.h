@@ -27,6 +27,10 @@ const Driver& driver();
 // Throws std::bad_alloc where memory ran out, and an Error for any other failure.
 void check(Result result);
 // Zero where there is no driver.
+enum class DriverState : uint8_t { Absent, Installed, Started };
+// Whoever started it. Unlike all else here, this does not.
+DriverState driverState();
+
 unsigned gpuCount();
 std::string gpuName(unsigned ordinal);
 

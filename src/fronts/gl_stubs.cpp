@@ -2,5 +2,6 @@
 #include "fronts/stub.h"
 #include "gl/enums.h"
 
-// Uses both of the above.
+// These use both of the above. Programs link functions that they call only if a version or extension is there.
+#include "gl/absent_entry_points.def"
 #include "gl/entry_points.def"

@@ -25,7 +25,14 @@ inline void* resolve(std::atomic<void*>& cache, const char* name) {
         return reinterpret_cast<Result(*) parameters>(tessera::fronts::resolve(cache, #name)) arguments; \
     }
 
-// The functions of EGL and GLX take at most five integers or pointers and return at most one. All of those travel in
+#define TESSERA_ABSENT_ENTRY_POINT(name) \
+    TESSERA_EXPORT intptr_t name() { return tesseraRefuse(#name); }
+
+// Our functions of EGL and GLX take at most five integers or pointers and return at most one. All of those travel in
 // registers on the processors that we support, so one signature forwards them all.
-#define TESSERA_WINDOW_SYSTEM_FUNCTION(name) \
-    TESSERA_ENTRY_POINT(uint64_t, name, (uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e), (a, b, c, d, e))
+#define TESSERA_WINDOW_SYSTEM_FUNCTION(name)                                                             \
+    TESSERA_EXPORT uint64_t name(uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e) {           \
+        static constinit std::atomic<void*> cache = nullptr;                                             \
+        const auto function = reinterpret_cast<decltype(&name)>(tessera::fronts::resolve(cache, #name)); \
+        return function ? function(a, b, c, d, e) : 0;                                                   \
+    }

@@ -1,14 +1,14 @@
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 find_file(TESSERA_GL_XML gl.xml PATH_SUFFIXES share/khronos-api REQUIRED DOC "Khronos's OpenGL registry")
 
-set(generated api.h commands.h entry_points.def enum_groups.def enums.h
+set(generated absent_entry_points.def api.h commands.h entry_points.def enum_groups.def enums.h glx_functions.def
     entry_points.cpp fallbacks.cpp families.cpp listed_calls.cpp tables.cpp)
 list(TRANSFORM generated PREPEND ${PROJECT_BINARY_DIR}/generated/gl/)
 file(GLOB generator CONFIGURE_DEPENDS generator/*.py)
 add_custom_command(
     OUTPUT ${generated}
     COMMAND Python3::Interpreter -B -m generator ${TESSERA_GL_XML} extensions.txt ${PROJECT_BINARY_DIR}/generated/gl
-    DEPENDS ${generator} ${TESSERA_GL_XML} extensions.txt
+    DEPENDS ${generator} ${TESSERA_GL_XML} extensions.txt unregistered.txt
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
     COMMENT "Generating the GL entry points")
 add_custom_target(tessera_gl_generated DEPENDS ${generated})

@@ -35,7 +35,10 @@ void lose(Context& context, const std::string& reason) {
     context.isLost = true;
     context.markDirty(dirty::kAll);
     context.error = GL_CONTEXT_LOST;
-    if (context.flags.loseContextOnReset) context.resetStatus = GL_GUILTY_CONTEXT_RESET;
+    if (context.flags.loseContextOnReset) {
+        context.resetStatus = GL_GUILTY_CONTEXT_RESET;
+        context.gate |= gate::kReset;
+    }
     const std::string message = "a context is lost, because " + reason;
     logLine(message);
     sendDebugMessage(context, {GL_DEBUG_SOURCE_API, GL_DEBUG_TYPE_ERROR, GL_DEBUG_SEVERITY_HIGH, GL_CONTEXT_LOST},

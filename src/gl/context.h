@@ -71,6 +71,7 @@ enum : uint8_t {
     kInsideBegin = 1 << 3,
     kPendingVertices = 1 << 4,  // flushVertices() runs before the command
     kCompiling = 1 << 5,        // the command goes to compileCall()
+    kReset = 1 << 6,            // the context is lost, and asked to be told
 };
 }  // namespace gate
 

@@ -46,9 +46,13 @@ ContextResult checkRequest(const ContextRequest& request) {
     if (isEs && request.major == 1) return {nullptr, Refusal::NoSuchVersion, "OpenGL ES 1 is not supported"};
     if (request.flags.forwardCompatible && (isEs || request.major < 3))
         return {nullptr, Refusal::BadFlags, "only OpenGL 3.0 and later can be forward compatible"};
+    if (request.flags.noError && (request.flags.debug || request.flags.robustAccess))
+        return {nullptr, Refusal::BadFlags, "a context without errors cannot be robust or for debugging"};
     if (request.major * 10 + request.minor > highestVersion(request.api)) return refuseVersion(request);
     if (request.shareWith && request.shareWith->flags.loseContextOnReset != request.flags.loseContextOnReset)
         return {nullptr, Refusal::BadShare, "contexts that share objects need the same reset notification strategy"};
+    if (request.shareWith && request.shareWith->flags.noError != request.flags.noError)
+        return {nullptr, Refusal::BadShare, "contexts that share objects must all report errors, or none"};
     return {};
 }
 
@@ -103,10 +107,14 @@ ContextResult createContext(pipeline::Device& device, const ContextRequest& requ
 
 void ContextDeleter::operator()(Context* context) const noexcept {
     finish(*context);
-    const std::shared_ptr<ShareGroup> group = context->shared;
-    const std::lock_guard lock(group->lock);
-    group->lastUser = nullptr;
-    delete context;
+    pipeline::Device& device = context->device;
+    {
+        const std::shared_ptr<ShareGroup> group = context->shared;
+        const std::lock_guard lock(group->lock);
+        group->lastUser = nullptr;
+        delete context;
+    }
+    device.releaseUnusedCode();
 }
 
 void makeCurrent(Context* context, std::shared_ptr<Drawable> draw, std::shared_ptr<Drawable> read) {
@@ -120,6 +128,8 @@ void makeCurrent(Context* context, std::shared_ptr<Drawable> draw, std::shared_p
 }
 
 Context* currentContext() { return threadContext; }
+
+const ContextFlags& flagsOf(const Context& context) { return context.flags; }
 
 void drawableChanged(Context& context) { context.markDirty(dirty::kFramebuffer | dirty::kRaster); }
 
@@ -157,6 +167,10 @@ void Flush(Context& context) {
 }
 
 void Finish(Context& context) { Flush(context); }
+
+// Texels are sampled straight from their images, so it is enough that the draws before it are not mixed with later
+// ones.
+void TextureBarrier(Context& context) { context.queue->finish(); }
 
 GLenum GetGraphicsResetStatus(Context& context) { return std::exchange(context.resetStatus, GL_NO_ERROR); }
 

@@ -17,6 +17,8 @@ enum class Api : uint8_t { Compatibility, Core, Es };
 
 struct ContextFlags {
     bool debug = false, forwardCompatible = false, robustAccess = false, loseContextOnReset = false;
+    bool noError = false;  // errors are still found, and do no harm, but glGetError keeps them to itself
+    bool flushesOnRelease = true;
 };
 
 // The image behind an EGLImage. `image` is null if the handle is not one.
@@ -81,6 +83,7 @@ public:
 // Flushes the thread's old context without presenting. A null context releases it; drawables may be null.
 void makeCurrent(Context* context, std::shared_ptr<Drawable> draw, std::shared_ptr<Drawable> read);
 Context* currentContext();
+const ContextFlags& flagsOf(const Context& context);
 
 // These take a context that is current on the calling thread, or on none. They may throw std::bad_alloc.
 
@@ -104,5 +107,7 @@ void copyContextState(Context& source, Context& destination, uint32_t mask);
 // TESSERA_ENTRY_POINT(result, name, (parameters), (arguments)).
 using EntryPoint = void (*)();
 EntryPoint findEntryPoint(std::string_view name);
+// Raises the error for a command that no context has. "gl/absent_entry_points.def" lists those of the registry.
+void refuseAbsent(const char* name);
 
 }  // namespace tessera::gl

@@ -76,6 +76,8 @@ public:
     virtual std::shared_ptr<Buffer> createBuffer(size_t size) = 0;  // zeroed, and aligned to 64 bytes
     virtual std::shared_ptr<Image> createImage(const ImageShape& shape) = 0;
     virtual std::shared_ptr<Counter> createCounter() = 0;
+    // Frees the code of shaders that are gone. Without this it waits for new code to take its place.
+    virtual void releaseUnusedCode() = 0;
 };
 
 }  // namespace tessera::pipeline

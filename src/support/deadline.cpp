@@ -23,7 +23,7 @@ class Watchdog {
 public:
     void watch(uint32_t& flag) {
         const std::lock_guard lock(mutex_);
-        if (!started_) started_ = startThread([](void* self) -> void* { static_cast<Watchdog*>(self)->run(); }, this);
+        if (!started_) started_ = startThread([](void* self) { static_cast<Watchdog*>(self)->run(); }, this);
         watched_.push_back({&flag, 0});
     }
 

@@ -1,12 +1,10 @@
 #include "support/processors.h"
 
-#include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdio>
 #include <cstdlib>
-#include <string_view>
 
 namespace tessera {
 namespace {
@@ -15,7 +13,7 @@ namespace {
 std::string readSmallFile(const std::string& path) {
     std::FILE* file = std::fopen(path.c_str(), "re");
     if (file == nullptr) return {};
-    std::string contents(4096, '\0');
+    std::string contents(16 << 10, '\0');
     contents.resize(std::fread(contents.data(), 1, contents.size(), file));
     std::fclose(file);
     return contents;
@@ -31,34 +29,52 @@ unsigned quotaOf(const std::string& group) {
     return quota > 0 && period > 0 ? static_cast<unsigned>((quota + period - 1) / period) : 0;
 }
 
-// The rest of the line of /proc/self/cgroup that has `marker`.
-std::string groupAfter(const std::string& memberships, std::string_view marker) {
-    const size_t found = memberships.find(marker);
-    if (found == std::string::npos) return {};
-    const size_t begin = found + marker.size();
-    return memberships.substr(begin, memberships.find('\n', begin) - begin);
-}
-
 unsigned tighter(unsigned a, unsigned b) { return a != 0 && b != 0 ? std::min(a, b) : std::max(a, b); }
 
-}  // namespace
-
-unsigned cgroupQuota(const std::string& root, std::string path) {
-    unsigned quota = quotaOf(root);
+unsigned quotaAlong(const std::string& hierarchy, std::string path) {
+    unsigned quota = quotaOf(hierarchy);
     for (; path.size() > 1 && path.front() == '/'; path.resize(path.rfind('/')))
-        quota = tighter(quota, quotaOf(root + path));
+        quota = tighter(quota, quotaOf(hierarchy + path));
     return quota;
 }
 
-unsigned usableProcessors() {
-    std::array<cpu_set_t, 8> affinity = {};
-    sched_getaffinity(0, sizeof affinity, affinity.data());
-    const unsigned allowed = std::max(CPU_COUNT_S(sizeof affinity, affinity.data()), 1);
+// Removes and returns what comes before the separator.
+std::string takeField(std::string_view& rest, char separator) {
+    const std::string field(rest.substr(0, rest.find(separator)));
+    rest.remove_prefix(std::min(field.size() + 1, rest.size()));
+    return field;
+}
 
-    const std::string memberships = readSmallFile("/proc/self/cgroup");
-    const unsigned unified = cgroupQuota("/sys/fs/cgroup", groupAfter(memberships, "0::"));
-    const unsigned legacy = cgroupQuota("/sys/fs/cgroup/cpu", groupAfter(memberships, ":cpu,cpuacct:"));
-    return tighter(allowed, tighter(unified, legacy));
+}  // namespace
+
+Affinity Affinity::ofProcess() {
+    Affinity main, caller;
+    sched_getaffinity(getpid(), sizeof main.sets_, main.sets_.data());
+    sched_getaffinity(0, sizeof caller.sets_, caller.sets_.data());
+    CPU_OR_S(sizeof main.sets_, main.sets_.data(), main.sets_.data(), caller.sets_.data());
+    return main;
+}
+
+unsigned Affinity::count() const { return std::max(CPU_COUNT_S(sizeof sets_, sets_.data()), 1); }
+
+void Affinity::applyToThisThread() const { sched_setaffinity(0, sizeof sets_, sets_.data()); }
+
+// A line is NUMBER:CONTROLLERS:PATH. Version 2 names no controllers. Version 1 lists them in any order, and mounts the
+// hierarchy under that list, under "cpu", or both.
+unsigned cgroupQuota(const std::string& root, std::string_view memberships) {
+    unsigned quota = quotaOf(root);
+    while (!memberships.empty()) {
+        takeField(memberships, ':');
+        const std::string controllers = takeField(memberships, ':'), path = takeField(memberships, '\n');
+        if (controllers.empty()) quota = tighter(quota, quotaAlong(root, path));
+        if (("," + controllers + ",").find(",cpu,") == std::string::npos) continue;
+        quota = tighter(quota, tighter(quotaAlong(root + "/cpu", path), quotaAlong(root + "/" + controllers, path)));
+    }
+    return quota;
+}
+
+unsigned usableProcessors(const Affinity& affinity) {
+    return tighter(affinity.count(), cgroupQuota("/sys/fs/cgroup", readSmallFile("/proc/self/cgroup")));
 }
 
 }  // namespace tessera

@@ -1,13 +1,31 @@
+// Which processors the driver's threads may use.
 #pragma once
 
+#include <sched.h>
+
+#include <array>
 #include <string>
+#include <string_view>
 
 namespace tessera {
 
-// How many threads can run at once: the CPU affinity, limited by the cgroup's quota.
-unsigned usableProcessors();
+class Affinity {
+public:
+    // The processors of the main thread and of the calling one. Either may have been pinned to one of the process's.
+    static Affinity ofProcess();
 
-// The tightest CPU quota from the group `path` up to the hierarchy mounted at `root`, rounded up. 0 if there is none.
-unsigned cgroupQuota(const std::string& root, std::string path);
+    unsigned count() const;
+    void applyToThisThread() const;
+
+private:
+    std::array<cpu_set_t, 8> sets_ = {};
+};
+
+// The tightest CPU quota of the groups that `memberships` names, as /proc/self/cgroup does, and of their ancestors in
+// the hierarchies under `root`. In processors, rounded up; 0 if there is none.
+unsigned cgroupQuota(const std::string& root, std::string_view memberships);
+
+// How many threads can run at once on these processors, within the process's quota.
+unsigned usableProcessors(const Affinity& affinity);
 
 }  // namespace tessera

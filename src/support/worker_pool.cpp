@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -29,6 +30,18 @@ template <class Condition>
 void waitBriefly(const Condition& done) {
     const auto deadline = std::chrono::steady_clock::now() + kPatience;
     while (!done() && std::chrono::steady_clock::now() < deadline) sched_yield();
+}
+
+// As they were when the threads were counted.
+struct Processors {
+    Affinity affinity = Affinity::ofProcess();
+    unsigned threads = settings().threads != 0 ? settings().threads : usableProcessors(affinity);
+    pid_t process = getpid();
+};
+
+const Processors& processors() {
+    static const Processors kProcessors;
+    return kProcessors;
 }
 
 // The items of one seat. Its owner takes them from the front, and those who have run out from the back.
@@ -113,7 +126,7 @@ private:
     }
 
     bool startWorker() {
-        return startThread([](void* pool) -> void* { static_cast<Pool*>(pool)->serve(); }, this);
+        return startThread([](void* pool) { static_cast<Pool*>(pool)->serve(); }, this);
     }
 
     Job* findJob() const {
@@ -123,6 +136,8 @@ private:
 
     [[noreturn]] void serve() {
         pthread_setname_np(pthread_self(), "tessera");
+        // It has inherited the affinity of a thread that may be pinned. A forked child may have chosen its own.
+        (processors().process == getpid() ? processors().affinity : Affinity::ofProcess()).applyToThisThread();
         const FloatModeScope floatMode;
         std::unique_lock lock(mutex_);
         const unsigned seat = ++seatsTaken_;
@@ -187,10 +202,7 @@ void runAndReport(size_t count, FunctionRef<void(size_t item, unsigned seat)> wo
 
 }  // namespace
 
-unsigned threadCount() {
-    static const unsigned kCount = settings().threads != 0 ? settings().threads : usableProcessors();
-    return kCount;
-}
+unsigned threadCount() { return processors().threads; }
 
 void parallelFor(size_t count, FunctionRef<void(size_t item, unsigned seat)> work) {
     count > 1 && debugging(DebugFlag::Serial) ? runAndReport(count, work) : runJob(count, work);

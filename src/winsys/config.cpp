@@ -10,6 +10,9 @@ using pipeline::Packing;
 
 constexpr pipeline::Format kDepth16 = {Channels::Depth, Packing::Bits16}, kDepth24 = {Channels::Depth, Packing::Bits24};
 
+constexpr pipeline::Format kDepth32 = {Channels::Depth, Packing::Bits32, pipeline::Encoding::Float};
+constexpr pipeline::Format kDepth32Stencil8 = {Channels::DepthStencil, Packing::Bits32, pipeline::Encoding::Float};
+
 bool satisfies(const Criterion& criterion, AttributeValues valueOf) {
     switch (criterion.match) {
     case Match::Exact: return valueOf(criterion.name) == criterion.wanted;
@@ -28,7 +31,8 @@ int Config::depthBits() const { return depthStencil.hasDepth() ? layoutOf(depthS
 int Config::stencilBits() const { return depthStencil.hasStencil() ? layoutOf(depthStencil).stencil.bits : 0; }
 
 bool Config::isCompatibleWith(const Config& other) const {
-    return color.channels == other.color.channels && depthStencil == other.depthStencil && samples == other.samples;
+    return color.channels == other.color.channels && color.packing == other.color.packing &&
+           depthStencil == other.depthStencil && samples == other.samples;
 }
 
 pipeline::Format depthStencilFormat(int depthBits, int stencilBits) {
@@ -37,16 +41,18 @@ pipeline::Format depthStencilFormat(int depthBits, int stencilBits) {
     return depthBits > 0 ? kDepth16 : pipeline::Format{};
 }
 
-std::vector<Config> basicConfigs() {
+std::vector<Config> basicConfigs(std::initializer_list<pipeline::Format> colors) {
     std::vector<Config> configs;
     for (const uint32_t samples : {1u, pipeline::kMultisampleCount}) {
-        for (const pipeline::Format depthStencil : {pipeline::kDepth24Stencil8, kDepth24, kDepth16, {}}) {
-            for (const pipeline::Format color : {pipeline::kRgba8, pipeline::kRgb8}) {
+        for (const pipeline::Format depthStencil :
+             {pipeline::kDepth24Stencil8, kDepth24, kDepth16, {}, kDepth32Stencil8, kDepth32}) {
+            for (const pipeline::Format color : colors) {
                 configs.push_back(
                     {{.color = color, .depthStencil = depthStencil, .samples = samples, .doubleBuffered = true}});
             }
         }
     }
+    std::ranges::stable_partition(configs, [](const Config& config) { return !config.isSlow(); });
     return configs;
 }
 

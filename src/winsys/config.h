@@ -22,15 +22,22 @@ struct Config : gl::Drawable::Visual {
     int sampleCount() const { return samples > 1 ? static_cast<int>(samples) : 0; }
     bool isSrgb() const { return color.encoding == pipeline::Encoding::Srgb; }
 
+    // These lack the renderer's shortcuts for the usual formats. The caveat also sorts them last, so that only the
+    // programs that need one get it.
+    bool isSlow() const { return color.packing == pipeline::Packing::Bits565 || depthBits() > 24; }
+
     // Whether a context made for this config may draw to a surface made for the other.
     bool isCompatibleWith(const Config& other) const;
 };
 
-// The smallest format with that many bits, or else the largest.
+constexpr pipeline::Format kRgb565 = {pipeline::Channels::Rgb, pipeline::Packing::Bits565};
+
+// The smallest fixed-point format with that many bits, or else the largest.
 pipeline::Format depthStencilFormat(int depthBits, int stencilBits);
 
-// Each combination of alpha, depth, stencil and multisampling, double-buffered. The most useful comes first.
-std::vector<Config> basicConfigs();
+// Each combination of these colours with depth, stencil and multisampling, double-buffered. The most useful comes
+// first.
+std::vector<Config> basicConfigs(std::initializer_list<pipeline::Format> colors = {pipeline::kRgba8, pipeline::kRgb8});
 
 constexpr int kDontCare = -1;  // in both EGL and GLX
 

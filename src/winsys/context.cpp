@@ -108,6 +108,11 @@ void flushCurrent() {
     if (gl::Context* context = gl::currentContext()) gl::flush(*context);
 }
 
+void flushForRelease() {
+    if (gl::Context* context = gl::currentContext(); context && gl::flagsOf(*context).flushesOnRelease)
+        gl::flush(*context);
+}
+
 void waitForGl() {
     const Binding& binding = currentBinding();
     if (!binding.context) return;

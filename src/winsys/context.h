@@ -57,6 +57,8 @@ T* currentContext() {
 
 // glFlush, if the thread has a context.
 void flushCurrent();
+// The same before the context stops being current, unless it was made not to.
+void flushForRelease();
 // glXWaitGL and eglWaitClient: what GL has drawn is there for the window system to see.
 void waitForGl();
 // glXWaitX and eglWaitNative: what the window system has drawn is there for GL to see.

@@ -9,6 +9,7 @@
 #include "cpu/device.h"
 #include "cuda/device.h"
 #include "cuda/driver.h"
+#include "cuda/gpu_list.h"
 #include "support/text.h"
 
 namespace tessera::winsys {
@@ -63,7 +64,7 @@ std::vector<DeviceChoice> offeredChoices() {
     const std::vector<unsigned> visible = visibleNumbers();
     std::vector<DeviceChoice> choices(visible.empty() ? 1 : std::ranges::max(visible) + 1, defaultChoice());
     if (!wanted().empty() && wanted() != "cuda") return choices;
-    for (unsigned gpu = 0; gpu < cuda::gpuCount(); ++gpu) {
+    for (unsigned gpu = 0; gpu < cuda::listGpus().size(); ++gpu) {
         if (wanted() == "cuda" && gpu < visible.size()) {
             choices[visible[gpu]] = {gpu};
         } else if (choices[0].gpu != gpu) {
@@ -75,10 +76,10 @@ std::vector<DeviceChoice> offeredChoices() {
 
 const char* nameOf(DeviceChoice choice) {
     if (!choice.gpu) return "cpu";
-    if (*choice.gpu >= cuda::gpuCount()) return "cuda (missing)";
+    if (*choice.gpu >= cuda::listGpus().size()) return "cuda (missing)";
     static const auto& kNames = *new auto([] {
-        std::vector<std::string> names(cuda::gpuCount());
-        for (unsigned gpu = 0; gpu < names.size(); ++gpu) names[gpu] = text("cuda:{} ({})", gpu, cuda::gpuName(gpu));
+        std::vector<std::string> names = cuda::listGpus();
+        for (unsigned gpu = 0; gpu < names.size(); ++gpu) names[gpu] = text("cuda:{} ({})", gpu, names[gpu]);
         return names;
     }());
     return kNames[*choice.gpu].c_str();

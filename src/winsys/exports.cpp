@@ -9,3 +9,8 @@ void* tesseraFindFunction(const char* name) {
     if (wanted.starts_with("glX")) return glx::functions().find(wanted);
     return osmesa::findFunction(wanted);
 }
+
+intptr_t tesseraRefuse(const char* name) {
+    tessera::gl::refuseAbsent(name);
+    return 0;
+}

@@ -1,4 +1,4 @@
-// All that the core library exports. The libraries that programs load are thin fronts over these three functions.
+// All that the core library exports. The libraries that programs load are thin fronts over these functions.
 #pragma once
 
 #include <cstdint>
@@ -10,3 +10,5 @@ TESSERA_EXPORT unsigned tesseraEglMain(uint32_t version, const void* exports, vo
 TESSERA_EXPORT int tesseraGlxMain(uint32_t version, const void* exports, void* imports);
 // A function of GL, EGL, GLX or OSMesa, or null. This is every GetProcAddress of the fronts that need no libglvnd.
 TESSERA_EXPORT void* tesseraFindFunction(const char* name);
+// Stands for a GL function that the driver lacks: raises an error that names it, and returns zero.
+TESSERA_EXPORT intptr_t tesseraRefuse(const char* name);

@@ -225,7 +225,7 @@ TEST_F(EsFramebuffers, RulesAreStricter) {
     const GLenum misplaced = GL_COLOR_ATTACHMENT1;
     glDrawBuffers(1, &misplaced);
     EXPECT_TRUE(errorIs(GL_INVALID_OPERATION));
-    glRenderbufferStorage(GL_RENDERBUFFER, GL_RGB16F, 1, 1);
+    glRenderbufferStorage(GL_RENDERBUFFER, GL_RGB32F, 1, 1);
     EXPECT_TRUE(errorIs(GL_INVALID_ENUM));
     attachRenderbuffer(GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT16);
     attachRenderbuffer(GL_STENCIL_ATTACHMENT, GL_STENCIL_INDEX8);

@@ -39,8 +39,11 @@ EGLConfig chooseConfig(EGLDisplay display, int samples) {
     return config;
 }
 
-std::vector<EGLint> contextAttributes(Api api, bool debug) {
-    std::vector<EGLint> attributes = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_OPENGL_DEBUG, debug};
+std::vector<EGLint> contextAttributes(Api api, const ContextOptions& options) {
+    std::vector<EGLint> attributes = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_OPENGL_DEBUG, options.debug};
+    if (options.notifiesOfReset)
+        attributes.insert(attributes.end(),
+                          {EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY, EGL_LOSE_CONTEXT_ON_RESET});
     if (api != Api::Es) {
         const EGLint profile =
             api == Api::Core ? EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT : EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT;
@@ -84,7 +87,7 @@ Context::Context(Api api, const ContextOptions& options)
     requireEgl(eglBindAPI(api == Api::Es ? EGL_OPENGL_ES_API : EGL_OPENGL_API), "eglBindAPI");
     EGLConfig config = chooseConfig(display_, options.samples);
     context_ = eglCreateContext(display_, config, options.share ? options.share->context_ : EGL_NO_CONTEXT,
-                                contextAttributes(api, options.debug).data());
+                                contextAttributes(api, options).data());
     requireEgl(context_ != EGL_NO_CONTEXT, "eglCreateContext");
     if (options.width != 0) {
         const EGLint size[] = {EGL_WIDTH, options.width, EGL_HEIGHT, options.height, EGL_NONE};

@@ -25,7 +25,7 @@ class Context;
 struct ContextOptions {
     int width = kSize, height = kSize;  // zero for no default framebuffer
     int samples = 0;
-    bool debug = false;
+    bool debug = false, notifiesOfReset = false;
     const Context* share = nullptr;
     void* device = nullptr;  // an EGL device, or null for the default
 };

@@ -17,21 +17,12 @@
 #include <thread>
 #include <tuple>
 
-#include "api/harness.h"
+#include "api/process.h"
 
 namespace tessera::test {
 namespace {
 
-constexpr size_t kMegabyte = 1 << 20;
 constexpr ContextOptions kTiny = {.width = 4, .height = 4};
-
-// `body` sets `color`, and may use the uniforms `number` and `real`.
-GLuint useFragmentBody(const std::string& body, const std::string& declarations = "") {
-    return useProgram(
-        "#version 330\nin vec4 position; out vec2 place; void main() { gl_Position = position; place = position.xy; }",
-        "#version 330\nin vec2 place; out vec4 color; uniform int number; uniform float real;" + declarations +
-            "void main() {" + body + "}");
-}
 
 GLuint makeTexture(GLsizei size, const void* texels = nullptr) {
     GLuint texture = 0;
@@ -60,26 +51,6 @@ std::vector<Color> renderInNewContext() {
     const Context context(Api::Compatibility);
     return renderScene();
 }
-
-// The address space, or with `resident` the memory, that the process has.
-size_t processBytes(bool resident = false) {
-    size_t mapped = 0, touched = 0;
-    std::ifstream("/proc/self/statm") >> mapped >> touched;
-    return (resident ? touched : mapped) * sysconf(_SC_PAGESIZE);
-}
-
-size_t mappingsWith(const std::string& permissions) {
-    std::ifstream maps("/proc/self/maps");
-    size_t bytes = 0;
-    for (std::string line; std::getline(maps, line);) {
-        if (line.compare(line.find(' ') + 1, permissions.size(), permissions) != 0) continue;
-        bytes += std::stoul(line.substr(line.find('-') + 1), nullptr, 16) - std::stoul(line, nullptr, 16);
-    }
-    return bytes;
-}
-
-// Ends a death test's process with the verdict of the checks that it made.
-[[noreturn]] void exitWithVerdict() { std::exit(testing::Test::HasFailure() ? EXIT_FAILURE : EXIT_SUCCESS); }
 
 using HostileShaders = CoreTest;
 
@@ -161,11 +132,6 @@ TEST_F(HostileShaders, LoopsRunToTheirEnd) {
     EXPECT_TRUE(pixelIs(0, 0, kGreen));
 }
 
-// Each runs in a new process, since settings are read once and some of them end it.
-class HostProcess : public testing::Test {
-    void SetUp() override { GTEST_FLAG_SET(death_test_style, "threadsafe"); }
-};
-
 void loopForEver() {
     setenv("TESSERA_TIMEOUT", "1", 1);
     {
@@ -191,8 +157,7 @@ TEST_F(HostProcess, GoesOnAfterAnEndlessShaderLosesItsContext) {
 void exhaustMemory() {
     const Context context(Api::Compatibility);
     const std::vector<Color> before = renderScene();
-    const rlimit limit = {processBytes() + 200 * kMegabyte, RLIM_INFINITY};
-    setrlimit(RLIMIT_AS, &limit);
+    const AddressSpaceCap cap(200 * kMegabyte);
     const GLuint texture = makeTexture(16384);
     EXPECT_EQ(glGetError(), GLenum{GL_OUT_OF_MEMORY});
     glDeleteTextures(1, &texture);
@@ -203,7 +168,7 @@ void exhaustMemory() {
     exitWithVerdict();
 }
 
-TEST_F(HostProcess, KeepsItsContextWhenMemoryRunsOut) { EXPECT_EXIT(exhaustMemory(), testing::ExitedWithCode(0), ""); }
+TEST_F(HostMemory, MayRunOutAndTheContextGoesOn) { EXPECT_EXIT(exhaustMemory(), testing::ExitedWithCode(0), ""); }
 
 void exitInMidFrame() {
     std::atomic<bool> drawing = false;
@@ -364,7 +329,7 @@ TEST_F(HostProcess, NeverHasWritableCode) {
     EXPECT_EQ(mappingsWith("rwx"), 0u);
 }
 
-TEST_F(HostProcess, HoldsAMillionDrawsInBoundedMemory) {
+TEST_F(HostMemory, HoldsAMillionDrawsInBoundedMemory) {
     const Context context(Api::Compatibility, kTiny);
     const GLint real = glGetUniformLocation(useFragmentBody("color = vec4(real);"), "real");
     const std::array<float, 2> point = {0.1f, 0.1f};
@@ -379,7 +344,7 @@ TEST_F(HostProcess, HoldsAMillionDrawsInBoundedMemory) {
     EXPECT_TRUE(pixelIs(2, 2, kWhite));
 }
 
-TEST_F(HostProcess, LeaksNothingOverTenThousandContexts) {
+TEST_F(HostMemory, LeaksNothingOverTenThousandContexts) {
     const auto rounds = [](int first, int last) {
         for (int round = first; round < last; ++round) {
             const Context context(Api::Core, kTiny);

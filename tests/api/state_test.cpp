@@ -83,7 +83,7 @@ TEST_F(CoreState, RemovedCommandsAndEnumerantsAreErrors) {
 }
 
 TEST_F(EsState, HasNoDesktopState) {
-    for (const GLenum name : {GL_DEPTH_CLAMP, GL_MULTISAMPLE, GL_PRIMITIVE_RESTART, GL_CLIP_DISTANCE0}) {
+    for (const GLenum name : {GL_PROGRAM_POINT_SIZE, GL_MULTISAMPLE, GL_PRIMITIVE_RESTART, GL_CLIP_DISTANCE0}) {
         glEnable(name);
         EXPECT_TRUE(errorIs(GL_INVALID_ENUM)) << name;
     }

@@ -27,6 +27,10 @@ class Selection(unittest.TestCase):
         for text in ("Tessera (CPU", "cuda:0 (emulated GPU 0)", "cuda:1 (emulated GPU 1)"):
             self.assertIn(text, info)
 
+    def test_listing_devices_does_not_start_cuda(self) -> None:
+        listing = run("run", "--", sys.executable, "-B", "-m", "tests.cuda.list_devices", "--state", gpus=2)
+        self.assertEqual(listing.stdout.split(), ["cpu", "0", "1", "untouched"])
+
     def test_the_renderer_names_the_chosen_gpu(self) -> None:
         self.assertIn("Tessera (CUDA, emulated GPU 0)", run("info", "--device", "cuda", gpus=2).stdout)
         self.assertIn("Tessera (CUDA, emulated GPU 1)", run("info", gpus=2, TESSERA_DEVICE="cuda:1").stdout)

@@ -81,12 +81,15 @@ TEST(Processors, TheTightestQuotaOnThePathCounts) {
     write("jobs/cpu.max", "250000 100000\n");
     write("jobs/one/cpu.max", "max 100000\n");
     write("jobs/two/cpu.max", "50000 100000\n");
-    write("old/cpu.cfs_quota_us", "400000\n");
-    write("old/cpu.cfs_period_us", "100000\n");
-    EXPECT_EQ(cgroupQuota(root, "/"), 0u);
-    EXPECT_EQ(cgroupQuota(root, "/jobs/one"), 3u);
-    EXPECT_EQ(cgroupQuota(root, "/jobs/two"), 1u);
-    EXPECT_EQ(cgroupQuota(root, "/old"), 4u);
+    EXPECT_EQ(cgroupQuota(root, "0::/\n"), 0u);
+    EXPECT_EQ(cgroupQuota(root, "0::/jobs/one\n"), 3u);
+    EXPECT_EQ(cgroupQuota(root, "0::/jobs/two\n"), 1u);
+    for (const std::string controllers : {"cpuacct,cpu", "cpu,cpuacct", "cpuset,cpu,cpuacct", "cpu"}) {
+        write(controllers + "/old/cpu.cfs_quota_us", "400000\n");
+        write(controllers + "/old/cpu.cfs_period_us", "100000\n");
+        EXPECT_EQ(cgroupQuota(root, "10:memory:/jobs/two\n4:" + controllers + ":/old\n0::/\n"), 4u);
+    }
+    EXPECT_EQ(cgroupQuota(root, "3:cpuset:/old\n"), 0u);
     std::filesystem::remove_all(root);
 }
 

@@ -55,12 +55,18 @@ class Libraries(unittest.TestCase):
 
     def test_only_the_api_is_exported(self) -> None:
         egl, glx, osmesa = map(exports, FRONTS)
-        self.assertEqual(exports(CORE), {"tesseraEglMain", "tesseraGlxMain", "tesseraFindFunction"})
+        self.assertEqual(exports(CORE), {"tesseraEglMain", "tesseraGlxMain", "tesseraFindFunction", "tesseraRefuse"})
         self.assertEqual(exports(FOLDER / "libtessera_preload.so"), set())
         self.assertEqual(egl, {"__egl_Main"})
         self.assertEqual(glx, {"__glx_Main"})
         self.assertEqual([name for name in osmesa if not re.match("(gl|OSMesa)[A-Z]", name)], [])
         self.assertLessEqual({"OSMesaMakeCurrent", "glBegin", "glActiveTextureARB", "glDrawArraysInstanced"}, osmesa)
+
+    def test_the_stand_alone_libraries_export_all_that_libglvnd_does(self) -> None:
+        for ours in STANDALONE:
+            theirs = Path(re.findall(rf"{ours.name} .*=> (\S+)", output_of("/sbin/ldconfig", "-p"))[0])
+            functions = {name for name in exports(theirs) if re.match("e?gl[A-Z]", name)}
+            self.assertEqual(functions - exports(ours), set(), ours.name)
 
     @unittest.skipUnless(IS_RELEASE, "with assertions on, Xbyak includes <iostream>")
     def test_our_code_has_no_static_constructors(self) -> None:

@@ -36,6 +36,37 @@ TEST_F(EglX11, ASwapShowsThePictureTheRightWayUp) {
     }
 }
 
+TEST_F(EglX11, Rgb565AndDeepDepthAreThereForProgramsThatAsk) {
+    EXPECT_EQ(attribute(choose({}), EGL_RED_SIZE), 8);
+    EGLSurface surface = createWindowSurface({EGL_CONFIG_CAVEAT, EGL_SLOW_CONFIG, EGL_DEPTH_SIZE, 32});
+    drawTo(surface);
+    EXPECT_EQ(getInteger(GL_GREEN_BITS), 6);
+    EXPECT_EQ(getInteger(GL_DEPTH_BITS), 32);
+    drawCornerMark();
+    ASSERT_TRUE(eglSwapBuffers(display, surface));
+    EXPECT_EQ(server->shownAt(window, 0, kSize - 1), kRed);
+    EXPECT_EQ(server->shownAt(window, 0, 0), kBlue);
+}
+
+TEST_F(EglX11, AContextMayBeReleasedWithoutAFlush) {
+    EGLSurface surface = createWindowSurface({}, {EGL_RENDER_BUFFER, EGL_SINGLE_BUFFER});
+    EGLContext context = createContext({EGL_CONTEXT_RELEASE_BEHAVIOR_KHR, EGL_CONTEXT_RELEASE_BEHAVIOR_NONE_KHR});
+    ASSERT_TRUE(eglMakeCurrent(display, surface, surface, context));
+    EXPECT_EQ(getInteger(GL_CONTEXT_RELEASE_BEHAVIOR), GL_NONE);
+    clearTo(kBlue);
+    eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+    EXPECT_EQ(server->shownAt(window, 0, 0), kBlack);
+}
+
+TEST_F(EglX11, AContextMayKeepItsErrorsToItself) {
+    ASSERT_TRUE(eglMakeCurrent(display, nullptr, nullptr, createContext({EGL_CONTEXT_OPENGL_NO_ERROR_KHR, EGL_TRUE})));
+    EXPECT_EQ(getInteger(GL_CONTEXT_FLAGS), GL_CONTEXT_FLAG_NO_ERROR_BIT);
+    glLineWidth(-1);
+    EXPECT_TRUE(errorIs(GL_NO_ERROR));
+    EXPECT_TRUE(failsWith(
+        EGL_BAD_MATCH, createContext({EGL_CONTEXT_OPENGL_NO_ERROR_KHR, EGL_TRUE, EGL_CONTEXT_OPENGL_DEBUG, EGL_TRUE})));
+}
+
 TEST_F(EglX11, ASingleBufferedWindowIsShownAtAFlush) {
     drawTo(createWindowSurface({}, {EGL_RENDER_BUFFER, EGL_SINGLE_BUFFER}));
     for (const Color color : {kGreen, kRed}) {

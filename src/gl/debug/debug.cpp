@@ -87,7 +87,7 @@ void recordCurrentException(Context& context, const char* command) noexcept {
     if (isFirst) context.error = GL_OUT_OF_MEMORY;
     try {
         const Error error = currentError();
-        if (isFirst) context.error = error.code;
+        if (isFirst) context.error = context.flags.noError && error.code != GL_OUT_OF_MEMORY ? GL_NO_ERROR : error.code;
         const std::string message = text("{} in {}: {}", Enum{error.code}, command, error.message);
         if (debugging(DebugFlag::Errors)) logLine(message);
         if (Observer* watcher = observer()) watcher->failed(message);

@@ -1,4 +1,6 @@
-// The labels that KHR_debug gives to objects.
+// The labels that KHR_debug and EXT_debug_label give to objects.
+#include <algorithm>
+
 #include "gl/debug/debug_state.h"
 #include "gl/hooks.h"
 #include "gl/query/query.h"
@@ -31,6 +33,25 @@ Object& labelled(Context& context, GLenum identifier, GLuint name) {
     return *object;
 }
 
+// EXT_debug_label has its own names for some kinds, and its own error.
+Object& labelledByExt(Context& context, GLenum type, GLuint name) {
+    constexpr std::pair<GLenum, GLenum> kKinds[] = {{GL_BUFFER_OBJECT_EXT, GL_BUFFER},
+                                                    {GL_FRAMEBUFFER, GL_FRAMEBUFFER},
+                                                    {GL_PROGRAM_OBJECT_EXT, GL_PROGRAM},
+                                                    {GL_QUERY_OBJECT_EXT, GL_QUERY},
+                                                    {GL_RENDERBUFFER, GL_RENDERBUFFER},
+                                                    {GL_SAMPLER, GL_SAMPLER},
+                                                    {GL_SHADER_OBJECT_EXT, GL_SHADER},
+                                                    {GL_TEXTURE, GL_TEXTURE},
+                                                    {GL_TRANSFORM_FEEDBACK, GL_TRANSFORM_FEEDBACK},
+                                                    {GL_VERTEX_ARRAY_OBJECT_EXT, GL_VERTEX_ARRAY}};
+    const auto* kind = std::ranges::find(kKinds, type, &std::pair<GLenum, GLenum>::first);
+    requireEnum(kind != std::end(kKinds), type, "kind of object");
+    Object* object = findLabelled(context, kind->second, name);
+    require(object != nullptr, GL_INVALID_OPERATION, "{} is not the name of a {}", name, Enum{kind->second});
+    return *object;
+}
+
 void setLabel(Object& object, GLsizei length, const GLchar* label) {
     object.label = label ? boundedString(label, length, kMaxLabelLength) : "";
 }
@@ -57,6 +78,15 @@ void ObjectPtrLabel(Context& context, const void* ptr, GLsizei length, const GLc
 
 void GetObjectLabel(Context& context, GLenum identifier, GLuint name, GLsizei bufSize, GLsizei* length, GLchar* label) {
     getLabel(labelled(context, identifier, name), bufSize, length, label);
+}
+
+void LabelObjectEXT(Context& context, GLenum type, GLuint object, GLsizei length, const GLchar* label) {
+    require(length >= 0, GL_INVALID_VALUE, "the length {} is negative", length);
+    labelledByExt(context, type, object).label = !label ? "" : length == 0 ? label : std::string(label, length);
+}
+
+void GetObjectLabelEXT(Context& context, GLenum type, GLuint object, GLsizei bufSize, GLsizei* length, GLchar* label) {
+    getLabel(labelledByExt(context, type, object), bufSize, length, label);
 }
 
 void GetObjectPtrLabel(Context& context, const void* ptr, GLsizei bufSize, GLsizei* length, GLchar* label) {

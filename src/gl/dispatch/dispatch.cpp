@@ -4,6 +4,7 @@
 
 #include "gl/dispatch/enter.h"
 #include "gl/hooks.h"
+#include "gl/value.h"
 
 namespace tessera::gl {
 namespace {
@@ -24,6 +25,17 @@ void prepareToRun(Context& context, Command command) {
     flushVertices(context);
 }
 
+// So that a program that polls for its work does not wait for ever.
+void answerPoll(const Call& call) {
+    const auto& arguments = call.arguments;
+    if (call.command == Command::GetSynciv && arguments[1].as<GLenum>() == GL_SYNC_STATUS &&
+        arguments[2].as<GLsizei>() > 0)
+        Value(GL_SIGNALED).store(arguments[4].as<GLint*>());
+    const bool asksQuery = call.command == Command::GetQueryObjectuiv || call.command == Command::GetQueryObjectiv;
+    if (asksQuery && arguments[1].as<GLenum>() == GL_QUERY_RESULT_AVAILABLE)
+        Value(true).store(arguments[2].as<GLint*>());
+}
+
 }  // namespace
 
 constinit thread_local Context* threadContext = nullptr;
@@ -32,6 +44,10 @@ bool admit(Context& context, const Call& call) {
     const unsigned reasons = context.gate & infoOf(call.command).gateMask;
     require((reasons & kApiBits) == 0, GL_INVALID_OPERATION, "not part of {} or of its extensions",
             apiName(context.api));
+    if (reasons & gate::kReset) {
+        answerPoll(call);
+        fail(GL_CONTEXT_LOST, "the context has been reset: make a new one");
+    }
     if (reasons & gate::kCompiling) {
         compileCall(context, call);
         return false;
@@ -47,6 +63,16 @@ intptr_t refuse(Command command) noexcept {
 }
 
 void failUnbuilt() { fail(GL_INVALID_OPERATION, "this driver has no such function"); }
+
+void refuseAbsent(const char* name) {
+    if (!threadContext) return;
+    try {
+        failUnbuilt();
+    } catch (...) {
+        const ShareLock lock(*threadContext);
+        recordCurrentException(*threadContext, name);
+    }
+}
 
 void execute(Context& context, const Call& call) noexcept {
     try {

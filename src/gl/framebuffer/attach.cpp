@@ -65,10 +65,12 @@ AttachmentPoint targetPoint(Context& context, unsigned dimensions, GLenum target
     using enum TextureKind;
     if (name == 0) return {};
     const Target found = findTarget(context, target);
-    requireEnum(found.kind != None && !found.isProxy, target, "texture target");
+    // OpenGL ES 3.0 and OES_texture_3D chose different errors.
+    const bool isEnumError = context.isEs() && dimensions == 2;
+    requireEnum((found.kind != None && !found.isProxy) || (context.isEs() && !isEnumError), target, "texture target");
     const bool isArray = found.kind == LineArray || found.kind == PlaneArray || found.kind == MultisampleArray;
     require(found.namesImage() && !isArray && dimensionsOf(found.kind) == dimensions,
-            context.isEs() ? GL_INVALID_ENUM : GL_INVALID_OPERATION, "this command does not attach a {}", Enum{target});
+            isEnumError ? GL_INVALID_ENUM : GL_INVALID_OPERATION, "this command does not attach a {}", Enum{target});
     const Texture& texture = namedTexture(context, name);
     require(texture.kind == found.kind, GL_INVALID_OPERATION, "texture {} is not a {}", name, Enum{target});
     if (found.kind == Volume) return layerPoint(context, name, level, layer);
@@ -177,6 +179,11 @@ void NamedFramebufferParameteri(Context& context, GLuint framebuffer, GLenum pna
 
 void InvalidateFramebuffer(Context& context, GLenum target, GLsizei numAttachments, const GLenum* attachments) {
     invalidate(context, boundFramebuffer(context, target), numAttachments, attachments);
+}
+
+void DiscardFramebufferEXT(Context& context, GLenum target, GLsizei numAttachments, const GLenum* attachments) {
+    requireEnum(target == GL_FRAMEBUFFER, target, "target for discarding");
+    InvalidateFramebuffer(context, target, numAttachments, attachments);
 }
 
 void InvalidateSubFramebuffer(Context& context, GLenum target, GLsizei numAttachments, const GLenum* attachments, GLint,

@@ -14,6 +14,12 @@ bool lacksMipmap(const AttachmentPoint& point) {
     return point.level > levels.base && !levels.mipmapComplete;
 }
 
+// What OES_texture_float and EXT_texture_type_2_10_10_10_REV add to the unsized formats.
+bool isOnlyForSampling(const StoredImage& image) {
+    const pipeline::Packing packing = image.format->storage.packing;
+    return !image.isSized() && (packing == pipeline::Packing::Bits32 || packing == pipeline::Packing::Bits1010102);
+}
+
 // Null if the attachment is complete.
 const char* findFault(const Context& context, const AttachmentPoint& point, unsigned slot) {
     const StoredImage& image = *point.image();
@@ -25,6 +31,8 @@ const char* findFault(const Context& context, const AttachmentPoint& point, unsi
     const InternalFormat& format = *image.format;
     if (slot == kDepthSlot) return format.storage.hasDepth() ? nullptr : "the depth attachment has no depth";
     if (slot == kStencilSlot) return format.storage.hasStencil() ? nullptr : "the stencil attachment has no stencil";
+    if (context.isEs() && isOnlyForSampling(image))
+        return "an attached image has an unsized format that only samplers take";
     return format.isColor() && isRenderable(context, format) ? nullptr
                                                              : "a colour attachment's format is not colour-renderable";
 }

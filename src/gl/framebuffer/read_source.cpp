@@ -54,11 +54,14 @@ Conversion readConversion(const Context& context, pipeline::Format source, const
     return conversion;
 }
 
-void readPixels(Context& context, Offset from, const PixelRequest& request) {
+void readPixels(Context& context, Offset from, PixelRequest request) {
+    // NV_read_depth leaves the low eight bits of this type open.
+    if (context.isEs() && request.client == ClientFormat{GL_DEPTH_COMPONENT, GL_UNSIGNED_INT_24_8})
+        request.client.type = GL_UNSIGNED_INT;
     const PixelView destination = imageDestination(context, request);
     const PixelKind kind = destination.layout.kind;
-    require(kind != PixelKind::Index && (hasColor(kind) || !context.isEs()), GL_INVALID_OPERATION,
-            "there is no buffer to read {} from", Enum{request.client.format});
+    require(kind != PixelKind::Index, GL_INVALID_OPERATION, "there is no buffer to read {} from",
+            Enum{request.client.format});
     const ReadSource source(context, kind);
     const bool suits = context.isEs() ? esCanRead(source.format(), request.client)
                                       : !hasColor(kind) || kind == kindOf(source.format());

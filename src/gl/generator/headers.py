@@ -66,6 +66,14 @@ def entry_point_list(registry: Registry) -> Iterator[str]:
             yield f"TESSERA_ENTRY_POINT({command.result}, {name}, ({parameters}), ({arguments}))"
 
 
+def absent_entry_point_list(registry: Registry) -> Iterator[str]:
+    yield from (f"TESSERA_ABSENT_ENTRY_POINT({name})" for name in registry.absent_commands)
+
+
+def glx_function_list(registry: Registry) -> Iterator[str]:
+    yield from (f"TESSERA_WINDOW_SYSTEM_FUNCTION({name})" for name in registry.glx_commands)
+
+
 def enum_groups(registry: Registry) -> Iterator[str]:
     """The values that the registry suggests for each parameter, so that the fuzzer gets past validation."""
     members: dict[str, set[int]] = {}

@@ -23,11 +23,17 @@ TARGETS = {Api.COMPAT: ("gl", "compatibility", 3.3), Api.CORE: ("gl", "core", 3.
 
 VENDOR_SUFFIX = re.compile(r"(ARB|EXT|KHR|NV|OES|SGIS)$")
 # An extension's command stands for the unsuffixed one with the same parameters. These only look as if they did.
-NOT_ALIASES = {"glBindFramebufferEXT", "glBindRenderbufferEXT", "glGetProgramivARB", "glIsProgramARB"}
+NOT_ALIASES = {
+    "glBindFramebufferEXT",
+    "glBindRenderbufferEXT",
+    "glGetObjectLabelEXT",
+    "glGetProgramivARB",
+    "glIsProgramARB",
+}
 # Advertised extensions list these for the sake of others that are not: imaging, doubles, pipelines and query buffers.
 WITHOUT_PREREQUISITE = re.compile(
     r"Getn(ColorTable|ConvolutionFilter|Histogram|Minmax|SeparableFilter|Uniformdv)"
-    r"|.*AttribLFormat|CreateProgramPipelines|GetQueryBufferObject.*"
+    r"|.*AttribLFormat|CreateProgramPipelines|GetQueryBufferObject.*|GetProgramResourceLocationIndex"
 )
 
 
@@ -65,11 +71,18 @@ class Registry:
     commands: list[Command]
     enumerants: list[Enumerant]  # the oldest name of a value comes first
     extensions: dict[str, Api]
+    absent_commands: list[str]  # every name in the registry that no context has
+    glx_commands: list[str]
 
 
 def read_extensions(path: Path) -> dict[str, Api]:
     rows = (line.split() for line in path.read_text().splitlines() if line and not line.startswith("#"))
     return {name: Api(sum(Api[api.upper()] for api in apis)) for name, *apis in rows}
+
+
+def read_unregistered() -> set[str]:
+    lines = Path(__file__).parent.with_name("unregistered.txt").read_text().splitlines()
+    return {name for line in lines if not line.startswith("#") for name in line.split()}
 
 
 def _declared_type(element: Element) -> str:
@@ -149,4 +162,8 @@ def read_registry(xml: Path, extensions: dict[str, Api]) -> Registry:
             command.apis |= Api.NONE if WITHOUT_PREREQUISITE.fullmatch(command.name) else apis
             command.exported_names.add(name)
     exported = [command for _, command in sorted(commands.items()) if command.exported_names]
-    return Registry(exported, enumerants, extensions)
+    present = {name for command in exported if command.apis for name in command.exported_names}
+    glx = {item.text or "" for item in ElementTree.parse(xml.with_name("glx.xml")).iterfind("commands/*/proto/name")}
+    others = read_unregistered()
+    glx |= {name for name in others if name.startswith("glX")}
+    return Registry(exported, enumerants, extensions, sorted({*commands, *others} - glx - present), sorted(glx))

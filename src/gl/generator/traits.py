@@ -24,10 +24,12 @@ NEVER_LISTED = re.compile(
             r".*(Framebuffer|Renderbuffer).*|TransformFeedback.*|FenceSync",
             r"(Attach|Detach|Compile)Shader|Shader(Source|Binary)|(Link|Validate)Program|Program(Binary|Parameteri)",
             r"Bind(Attrib|FragData)Location.*|ReleaseShaderCompiler|MaxShaderCompilerThreads.*",
-            r"Debug.*|(Push|Pop)DebugGroup|Object(Ptr)?Label",
+            r"Debug.*|(Push|Pop)DebugGroup|Object(Ptr)?Label|LabelObjectEXT",
         ]
     )
 )
+
+ALLOWED_AFTER_RESET = {"GetError", "GetGraphicsResetStatus"}
 
 FAILURE_RESULTS = {
     "ClientWaitSync": "GL_WAIT_FAILED",
@@ -55,6 +57,8 @@ def gate_mask(command: Command) -> str:
         bits += ["kInsideBegin", "kPendingVertices"]
     if is_listed(command):
         bits.append("kCompiling")
+    if command.name not in ALLOWED_AFTER_RESET:
+        bits.append("kReset")
     return " | ".join(bits) or "0"
 
 

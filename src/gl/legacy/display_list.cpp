@@ -126,7 +126,7 @@ void compileCall(Context& context, const Call& call) {
     ListState& lists = context.legacy->lists;
     require(!isInstancedDraw(call.command), GL_INVALID_OPERATION, "a display list cannot hold an instanced draw");
     if (!specifiesProxy(call)) {
-        captureCall(context, *lists.compiler, call);
+        lists.compiler->whileMemoryLasts([&] { captureCall(context, *lists.compiler, call); });
         if (lists.mode == GL_COMPILE) return;
     }
     // What the command does in turn, as glCallList does, is not compiled again.

@@ -55,10 +55,21 @@ public:
     void add(const VertexCommand& command) {
         if (command.kind == VertexCommand::Kind::Begin) primitiveMode_ = command.target;
         if (command.kind >= VertexCommand::Kind::Begin) insideBegin_ = command.kind == VertexCommand::Kind::Begin;
-        waiting_.push_back(command);
+        whileMemoryLasts([&] { waiting_.push_back(command); });
     }
     void add(ListNode node);
+    // Throws std::bad_alloc if any step has run out of memory.
     std::vector<ListNode> finish();
+
+    // A list that lacks a command could do harm, as one with a glBegin and no glEnd would. So all of it is given up.
+    template <class Step>
+    void whileMemoryLasts(const Step& step) {
+        try {
+            if (!ranOut_) step();
+        } catch (const std::bad_alloc&) {
+            giveUp();
+        }
+    }
 
     GLenum primitiveMode() const { return primitiveMode_; }
     // For commands that stand for whole primitives.
@@ -68,12 +79,13 @@ public:
 
 private:
     void compileWaiting();
+    void giveUp();
 
     Context& context_;
     std::vector<ListNode> nodes_;
     std::vector<VertexCommand> waiting_;
     GLenum primitiveMode_ = GL_POINTS;
-    bool insideBegin_ = false;
+    bool insideBegin_ = false, ranOut_ = false;
 };
 
 struct ListState {

@@ -164,7 +164,14 @@ void ListCompiler::add(ListNode node) {
     nodes_.push_back(std::move(node));
 }
 
+void ListCompiler::giveUp() {
+    ranOut_ = true;
+    nodes_ = std::vector<ListNode>();
+    waiting_ = std::vector<VertexCommand>();
+}
+
 std::vector<ListNode> ListCompiler::finish() {
+    if (ranOut_) throw std::bad_alloc();
     compileWaiting();
     nodes_.shrink_to_fit();
     return std::move(nodes_);

@@ -17,12 +17,20 @@ constexpr UnsizedRow kUnsizedRows[] = {
     {GL_RGBA, GL_UNSIGNED_BYTE, GL_RGBA8},
     {GL_RGBA, GL_UNSIGNED_SHORT_4_4_4_4, GL_RGBA4},
     {GL_RGBA, GL_UNSIGNED_SHORT_5_5_5_1, GL_RGB5_A1},
+    {GL_RGBA, GL_UNSIGNED_INT_2_10_10_10_REV, GL_RGB10_A2},
     {GL_RGBA, GL_HALF_FLOAT_OES, GL_RGBA16F},
     {GL_RGBA, GL_FLOAT, GL_RGBA32F},
     {GL_RGB, GL_UNSIGNED_BYTE, GL_RGB8},
     {GL_RGB, GL_UNSIGNED_SHORT_5_6_5, GL_RGB565},
+    {GL_RGB, GL_UNSIGNED_INT_2_10_10_10_REV, GL_RGB10},
     {GL_RGB, GL_HALF_FLOAT_OES, GL_RGB16F},
     {GL_RGB, GL_FLOAT, GL_RGB32F},
+    {GL_RG, GL_UNSIGNED_BYTE, GL_RG8},
+    {GL_RG, GL_HALF_FLOAT_OES, GL_RG16F},
+    {GL_RG, GL_FLOAT, GL_RG32F},
+    {GL_RED, GL_UNSIGNED_BYTE, GL_R8},
+    {GL_RED, GL_HALF_FLOAT_OES, GL_R16F},
+    {GL_RED, GL_FLOAT, GL_R32F},
     {GL_LUMINANCE_ALPHA, GL_UNSIGNED_BYTE, GL_LUMINANCE8_ALPHA8},
     {GL_LUMINANCE_ALPHA, GL_HALF_FLOAT_OES, GL_LUMINANCE_ALPHA16F_ARB},
     {GL_LUMINANCE_ALPHA, GL_FLOAT, GL_LUMINANCE_ALPHA32F_ARB},
@@ -40,6 +48,7 @@ constexpr UnsizedRow kUnsizedRows[] = {
 // A sized format takes its natural type, and these wider ones.
 bool takesWiderType(const InternalFormat& format, GLenum type) {
     using enum pipeline::Packing;
+    if (isOneOf(format.name, GL_RGB10, GL_RGB8, GL_RGB565) && type == GL_UNSIGNED_INT_2_10_10_10_REV) return true;
     switch (format.storage.packing) {
     case Bits565:
     case Bits4444: return type == GL_UNSIGNED_BYTE;
@@ -73,6 +82,7 @@ const InternalFormat* effectiveEsFormat(const InternalFormat& requested, ClientF
     if (requested.compression >= pipeline::Compression::Etc2Rgb) return nullptr;
     ClientFormat natural = naturalClientFormat(requested.storage);
     if (isOneOf(requested.name, GL_BGRA_EXT, kBgra8)) natural.format = GL_BGRA_EXT;
+    if (requested.name == GL_RGB10) natural.type = GL_NONE;  // it is stored in 16 bits, which ES has no type for
     const bool compresses = requested.isCompressed();
     const bool formatSuits = client.format == natural.format || (compresses && client.format == GL_RGBA);
     const bool typeSuits = client.type == natural.type || takesWiderType(requested, client.type) ||
@@ -100,6 +110,17 @@ const InternalFormat* effectiveEsCopyFormat(const InternalFormat& requested, pip
 }
 
 bool esCanRead(pipeline::Format source, ClientFormat client) {
+    const bool isFloat = source.encoding == pipeline::Encoding::Float;
+    switch (client.format) {
+    case GL_DEPTH_COMPONENT:
+        return isFloat ? client.type == GL_FLOAT : isOneOf(client.type, GL_UNSIGNED_SHORT, GL_UNSIGNED_INT);
+    case GL_DEPTH_STENCIL: return isFloat == (client.type == GL_FLOAT_32_UNSIGNED_INT_24_8_REV);
+    case GL_STENCIL_INDEX: return client.type == GL_UNSIGNED_BYTE;
+    case GL_BGRA_EXT:
+        return !isFloat && !source.isInteger() &&
+               isOneOf(client.type, GL_UNSIGNED_BYTE, GL_UNSIGNED_SHORT_4_4_4_4_REV, GL_UNSIGNED_SHORT_1_5_5_5_REV);
+    default: break;
+    }
     if (client == naturalClientFormat(source)) return true;
     switch (source.encoding) {
     case pipeline::Encoding::Uint: return client == ClientFormat{GL_RGBA_INTEGER, GL_UNSIGNED_INT};

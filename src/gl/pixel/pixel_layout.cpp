@@ -35,7 +35,7 @@ constexpr FormatRow kClientFormats[] = {
     {GL_ABGR_EXT, PixelKind::Color, "ABGR", kDesktop},
     {GL_DEPTH_COMPONENT, PixelKind::Depth, "D", kEverywhere},
     {GL_DEPTH_STENCIL, PixelKind::DepthStencil, "DS", kEverywhere},
-    {GL_STENCIL_INDEX, PixelKind::Stencil, "S", kDesktop},
+    {GL_STENCIL_INDEX, PixelKind::Stencil, "S", kEverywhere},
     {GL_COLOR_INDEX, PixelKind::Index, "I", kCompatibility},
     {GL_RGBA_INTEGER, PixelKind::Integer, "RGBA", kEverywhere},
     {GL_BGRA_INTEGER, PixelKind::Integer, "BGRA", kDesktop},
@@ -77,9 +77,9 @@ constexpr TypeRow kTypes[] = {
     {GL_UNSIGNED_SHORT_5_6_5, 2, Unorm, kEverywhere, {5, 6, 5}},
     {GL_UNSIGNED_SHORT_5_6_5_REV, 2, Unorm, kDesktop, {5, 6, 5}, true},
     {GL_UNSIGNED_SHORT_4_4_4_4, 2, Unorm, kEverywhere, {4, 4, 4, 4}},
-    {GL_UNSIGNED_SHORT_4_4_4_4_REV, 2, Unorm, kDesktop, {4, 4, 4, 4}, true},
+    {GL_UNSIGNED_SHORT_4_4_4_4_REV, 2, Unorm, kEverywhere, {4, 4, 4, 4}, true},
     {GL_UNSIGNED_SHORT_5_5_5_1, 2, Unorm, kEverywhere, {5, 5, 5, 1}},
-    {GL_UNSIGNED_SHORT_1_5_5_5_REV, 2, Unorm, kDesktop, {5, 5, 5, 1}, true},
+    {GL_UNSIGNED_SHORT_1_5_5_5_REV, 2, Unorm, kEverywhere, {5, 5, 5, 1}, true},
     {GL_UNSIGNED_INT_8_8_8_8, 4, Unorm, kDesktop, {8, 8, 8, 8}},
     {GL_UNSIGNED_INT_8_8_8_8_REV, 4, Unorm, kDesktop, {8, 8, 8, 8}, true},
     {GL_UNSIGNED_INT_10_10_10_2, 4, Unorm, kDesktop, {10, 10, 10, 2}},
@@ -104,7 +104,7 @@ void requireMatch(const FormatRow& format, const TypeRow& type, GLenum wrongClas
     };
     requireThat(type.name != GL_BITMAP || format.kind == PixelKind::Index || format.kind == PixelKind::Stencil,
                 wrongClass);
-    requireThat(format.kind != PixelKind::DepthStencil || packed != 0, wrongClass);
+    requireThat(format.kind != PixelKind::DepthStencil || packed == 2, wrongClass);
     requireThat(format.kind != PixelKind::Integer || type.type != Float || packed != 0, wrongClass);
     if (packed == 0) return;
     requireThat(packed == components && (packed == 2) == (format.kind == PixelKind::DepthStencil),
@@ -200,7 +200,9 @@ PixelLayout clientLayout(const Context& context, ClientFormat client) {
     require(type != nullptr, GL_INVALID_ENUM, "{} is not a pixel type", Enum{client.type});
     const FormatRow* format = findRow(kClientFormats, client.format, api);
     require(format != nullptr, GL_INVALID_ENUM, "{} is not a pixel format", Enum{client.format});
-    requireMatch(*format, *type, context.isEs() ? GL_INVALID_OPERATION : GL_INVALID_ENUM);
+    // EXT_texture_type_2_10_10_10_REV leaves the last two bits unused.
+    if (!context.isEs() || client != ClientFormat{GL_RGB, GL_UNSIGNED_INT_2_10_10_10_REV})
+        requireMatch(*format, *type, context.isEs() ? GL_INVALID_OPERATION : GL_INVALID_ENUM);
     return combine(*format, *type);
 }
 

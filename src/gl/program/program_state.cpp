@@ -38,7 +38,7 @@ Value queryProgramState(Context& context, GLenum name) {
     switch (name) {
     case GL_CURRENT_PROGRAM: return nameOf(state.current);
     case GL_PROGRAM_ERROR_POSITION_ARB: return state.errorPosition;
-    case GL_MAX_SHADER_COMPILER_THREADS_KHR: return Value::mask(state.compilerThreads);
+    case GL_MAX_SHADER_COMPILER_THREADS_KHR: return static_cast<GLint>(state.compilerThreads);
     case GL_SHADER_COMPILER: return true;
     case GL_NUM_SHADER_BINARY_FORMATS: return 0;
     case GL_SHADER_BINARY_FORMATS: return std::span<const GLenum>();

@@ -25,7 +25,7 @@ std::shared_ptr<Query>& activeQuery(Context& context, GLenum target) {
 }
 
 void requireAnyTarget(Context& context, GLenum target) {
-    if (target != GL_TIMESTAMP || context.isEs()) activeQuery(context, target);
+    if (target != GL_TIMESTAMP) activeQuery(context, target);
 }
 
 void publishCounters(Context& context) {
@@ -125,7 +125,7 @@ void GetQueryiv(Context& context, GLenum target, GLenum pname, GLint* params) {
         const Query* active = target == GL_TIMESTAMP ? nullptr : activeQuery(context, target).get();
         return Value::mask(active && active->target == target ? active->name : 0).store(params);
     }
-    requireEnum(pname == GL_QUERY_COUNTER_BITS && !context.isEs(), pname, "parameter of a query target");
+    requireEnum(pname == GL_QUERY_COUNTER_BITS, pname, "parameter of a query target");
     Value(isBoolean(target) ? 1 : 64).store(params);
 }
 

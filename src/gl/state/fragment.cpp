@@ -102,10 +102,7 @@ void setBlendEquations(Context& context, std::span<BlendState> targets, GLenum c
 }
 
 void setBlendFactors(Context& context, std::span<BlendState> targets, const std::array<GLenum, 4>& factors) {
-    for (const GLenum factor : factors) {
-        requireEnum(kBlendFactor(factor) < pipeline::BlendFactor::SecondColor || !context.isEs(), factor,
-                    "blend factor");
-    }
+    for (const GLenum factor : factors) kBlendFactor(factor);
     for (BlendState& blend : targets) {
         change(context, blend.sourceColor, factors[0], dirty::kOutput);
         change(context, blend.targetColor, factors[1], dirty::kOutput);

@@ -26,7 +26,9 @@ GLenum* findHint(Context& context, GLenum name) {
 
 GLbitfield flagBits(const ContextFlags& flags) {
     return (flags.forwardCompatible ? GL_CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT : 0) |
-           (flags.debug ? GL_CONTEXT_FLAG_DEBUG_BIT : 0) | (flags.robustAccess ? GL_CONTEXT_FLAG_ROBUST_ACCESS_BIT : 0);
+           (flags.debug ? GL_CONTEXT_FLAG_DEBUG_BIT : 0) |
+           (flags.robustAccess ? GL_CONTEXT_FLAG_ROBUST_ACCESS_BIT : 0) |
+           (flags.noError ? GL_CONTEXT_FLAG_NO_ERROR_BIT : 0);
 }
 
 Value queryContextState(Context& context, GLenum name) {
@@ -35,7 +37,10 @@ Value queryContextState(Context& context, GLenum name) {
     case GL_CONTEXT_FLAGS: return flagBits(context.flags);
     case GL_CONTEXT_PROFILE_MASK:
         return context.isCore() ? GL_CONTEXT_CORE_PROFILE_BIT : GL_CONTEXT_COMPATIBILITY_PROFILE_BIT;
-    case GL_CONTEXT_ROBUST_ACCESS_EXT: return context.flags.robustAccess;
+    case GL_CONTEXT_RELEASE_BEHAVIOR:
+        return context.flags.flushesOnRelease ? GL_CONTEXT_RELEASE_BEHAVIOR_FLUSH : GL_NONE;
+    case GL_CONTEXT_ROBUST_ACCESS: return context.flags.robustAccess;
+    case GL_GPU_DISJOINT_EXT: return false;  // timers read a steady clock
     case GL_MAJOR_VERSION: return context.version / 10;
     case GL_MAX_SERVER_WAIT_TIMEOUT: return std::numeric_limits<GLint>::max();
     case GL_MINOR_VERSION: return context.version % 10;

@@ -45,12 +45,12 @@ void generateOnRequest(Context& context, Texture& texture) {
     const TextureLevel base = {texture, texture.levels().base, 0, isCube};
     if (!texture.levels().baseImage) {
         require(!isCube, GL_INVALID_OPERATION, "the faces of the cube map's base level differ or are missing");
-        require(!context.isEs() || base.image().format, GL_INVALID_OPERATION, "the base level has not been specified");
-        return;
+        if (!context.isEs()) return;
+        require(base.image().format, GL_INVALID_OPERATION, "the base level has not been specified");
     }
     require(canDownsample(context, base.image()), GL_INVALID_OPERATION, "mipmaps cannot be generated for format {}",
             Enum{base.image().requested});
-    generate(context, base);
+    if (texture.levels().baseImage) generate(context, base);
 }
 
 }  // namespace

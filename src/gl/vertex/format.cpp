@@ -40,6 +40,7 @@ const TypeInfo& infoOf(AttributeType type) { return kTypes[static_cast<size_t>(t
 bool isPacked(AttributeType type) { return (typeBits(type) & types::kPacked) != 0; }
 
 AttributeType typeOf(const Context& context, GLenum type, uint32_t allowed) {
+    if (type == GL_HALF_FLOAT_OES && context.isEs()) type = GL_HALF_FLOAT;
     const auto row = std::find_if(kTypes.begin(), kTypes.end(), [&](auto& each) { return each.type == type; });
     const auto found = static_cast<AttributeType>(row - kTypes.begin());
     requireEnum((typeBits(found) & allowed) != 0 && (type != GL_DOUBLE || !context.isEs()), type,

@@ -61,6 +61,12 @@ public:
         return entry.program;
     }
 
+    // Safe from any thread.
+    void dropOrphans() {
+        const std::lock_guard lock(mutex_);
+        sweep();
+    }
+
     // Only while a program is being made, under the lock.
     std::shared_ptr<Kernel> kernel(const Digest& key) {
         std::weak_ptr<Kernel>& known = kernels_[key];

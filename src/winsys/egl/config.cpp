@@ -85,10 +85,11 @@ int wantedPixmapDepth(const Display& display, const winsys::ConfigRequest& reque
     return native->visual ? native->visual->depth : -1;
 }
 
-std::array<int, 6> sortKey(const Config& config, const winsys::ConfigRequest& request) {
+std::array<int, 7> sortKey(const Config& config, const winsys::ConfigRequest& request) {
     constexpr int kChannels[] = {EGL_RED_SIZE, EGL_GREEN_SIZE, EGL_BLUE_SIZE, EGL_ALPHA_SIZE};
     const int colorBits = request.bitsInWantedChannels(kChannels, [&](int name) { return *config.attribute(name); });
-    return {-colorBits, config.bufferBits(), config.sampleCount(), config.depthBits(), config.stencilBits(), config.id};
+    return {config.isSlow(),      -colorBits, config.bufferBits(), config.sampleCount(), config.depthBits(),
+            config.stencilBits(), config.id};
 }
 
 EGLBoolean deliver(const std::vector<const Config*>& found, EGLConfig* configs, EGLint capacity, EGLint* count) {
@@ -114,7 +115,8 @@ std::vector<Config> createConfigs(const std::vector<x11::Visual>& visuals) {
     const auto add = [&](const winsys::Config& basic, const std::optional<x11::Visual>& visual) {
         configs.push_back({basic, static_cast<EGLint>(configs.size() + 1), visual});
     };
-    const std::vector<winsys::Config> basics = winsys::basicConfigs();
+    const std::vector<winsys::Config> basics =
+        winsys::basicConfigs({pipeline::kRgba8, pipeline::kRgb8, winsys::kRgb565});
     for (const winsys::Config& basic : basics) add(basic, visuals.empty() ? std::nullopt : std::optional(visuals[0]));
     const auto translucent = std::ranges::find_if(visuals, &x11::Visual::hasAlpha);
     if (translucent == visuals.end() || translucent == visuals.begin()) return configs;
@@ -150,7 +152,7 @@ std::optional<EGLint> Config::attribute(EGLint name) const {
     case EGL_NATIVE_RENDERABLE: return visual.has_value();
     case EGL_NATIVE_VISUAL_ID: return visual ? visual->id : 0;
     case EGL_NATIVE_VISUAL_TYPE: return visual ? EGLint{XCB_VISUAL_CLASS_TRUE_COLOR} : EGL_NONE;
-    case EGL_CONFIG_CAVEAT:
+    case EGL_CONFIG_CAVEAT: return isSlow() ? EGL_SLOW_CONFIG : EGL_NONE;
     case EGL_TRANSPARENT_TYPE: return EGL_NONE;
     case EGL_ALPHA_MASK_SIZE:
     case EGL_LEVEL:

@@ -56,6 +56,12 @@ gl::ContextRequest readRequest(bool isEs, const EGLint* attributes) {
                     "{:#x} is no reset notification strategy", value);
             request.flags.loseContextOnReset = value == EGL_LOSE_CONTEXT_ON_RESET;
             break;
+        case EGL_CONTEXT_OPENGL_NO_ERROR_KHR: request.flags.noError = readBoolean(attribute); break;
+        case EGL_CONTEXT_RELEASE_BEHAVIOR_KHR:
+            require(value == EGL_CONTEXT_RELEASE_BEHAVIOR_NONE_KHR || value == EGL_CONTEXT_RELEASE_BEHAVIOR_FLUSH_KHR,
+                    EGL_BAD_ATTRIBUTE, "{:#x} is no release behaviour", value);
+            request.flags.flushesOnRelease = value == EGL_CONTEXT_RELEASE_BEHAVIOR_FLUSH_KHR;
+            break;
         default: fail(EGL_BAD_ATTRIBUTE, "contexts have no attribute {:#x}", name);
         }
     }
@@ -73,7 +79,7 @@ std::shared_ptr<Surface> surfaceFor(const Display& display, const Context& conte
 
 void release() {
     if (!winsys::currentContext<Context>()) return;
-    winsys::flushCurrent();
+    winsys::flushForRelease();
     winsys::releaseCurrent();
 }
 
@@ -142,7 +148,7 @@ EGLBoolean MakeCurrent(EGLDisplay handle, EGLSurface draw, EGLSurface read, EGLC
     thread().subjectLabel = context->label;
     require(!binding.draw == !binding.read, EGL_BAD_MATCH, "give two surfaces or none");
 
-    if (winsys::currentContext<Context>()) winsys::flushCurrent();
+    if (winsys::currentContext<Context>()) winsys::flushForRelease();
     if (binding.draw && binding.draw != winsys::currentBinding().draw) binding.draw->synchronize();
     require(winsys::makeCurrent(binding, winsys::Exclusive::ContextAndSurfaces), EGL_BAD_ACCESS,
             "the context or a surface is current on another thread");

@@ -20,13 +20,14 @@ constexpr const char* kClientExtensions =
     "EGL_MESA_platform_surfaceless";
 
 constexpr const char* kDisplayExtensions =
-    "EGL_EXT_create_context_robustness EGL_KHR_create_context EGL_KHR_fence_sync EGL_KHR_get_all_proc_addresses "
+    "EGL_EXT_create_context_robustness EGL_KHR_context_flush_control EGL_KHR_create_context "
+    "EGL_KHR_create_context_no_error EGL_KHR_fence_sync EGL_KHR_get_all_proc_addresses "
     "EGL_KHR_gl_colorspace EGL_KHR_gl_renderbuffer_image EGL_KHR_gl_texture_2D_image EGL_KHR_image_base "
     "EGL_KHR_no_config_context EGL_KHR_surfaceless_context EGL_KHR_wait_sync EGL_MESA_configless_context";
 
 constinit thread_local ThreadState threadState;
 
-// A device's handle is its address in this list. Making the list may start CUDA, so only a query for devices does.
+// A device's handle is its address in this list. Asking for GPUs is slow, so only a query for devices makes it.
 constinit std::atomic<const std::vector<winsys::DeviceChoice>*> listedDevices = nullptr;
 
 const std::vector<winsys::DeviceChoice>& listDevices() {
@@ -76,6 +77,35 @@ int screenAttribute(EGLenum platform, const winsys::Attributes& attributes) {
         screen = static_cast<int>(value);
     }
     return screen;
+}
+
+// What EGL_PLATFORM asks eglGetDisplay for, by libglvnd's names or by number. EGL_NONE if nothing.
+EGLenum namedPlatform() {
+    constexpr std::pair<std::string_view, EGLenum> kNames[] = {{"android", EGL_PLATFORM_ANDROID_KHR},
+                                                               {"device", EGL_PLATFORM_DEVICE_EXT},
+                                                               {"drm", EGL_PLATFORM_GBM_KHR},
+                                                               {"gbm", EGL_PLATFORM_GBM_KHR},
+                                                               {"surfaceless", EGL_PLATFORM_SURFACELESS_MESA},
+                                                               {"wayland", EGL_PLATFORM_WAYLAND_KHR},
+                                                               {"x11", EGL_PLATFORM_X11_KHR},
+                                                               {"xcb", EGL_PLATFORM_XCB_EXT}};
+    const char* name = std::getenv("EGL_PLATFORM");
+    if (!name) return EGL_NONE;
+    const auto* row = std::ranges::find(kNames, name, &std::pair<std::string_view, EGLenum>::first);
+    return row != std::end(kNames) ? row->second : static_cast<EGLenum>(std::strtoul(name, nullptr, 0));
+}
+
+// Images and desktops set EGL_PLATFORM for other drivers, and the default display must work all the same.
+EGLenum servingPlatform(EGLenum platform, const void* native) {
+    if (native || platform != namedPlatform()) return platform;
+    switch (platform) {
+    case EGL_PLATFORM_X11_KHR:
+    case EGL_PLATFORM_XCB_EXT: return platform;
+    case EGL_PLATFORM_DEVICE_EXT:
+    case EGL_PLATFORM_GBM_KHR:
+    case EGL_PLATFORM_SURFACELESS_MESA: return EGL_PLATFORM_SURFACELESS_MESA;
+    default: return EGL_NONE;
+    }
 }
 
 // Null if the display has no window system.
@@ -155,6 +185,7 @@ const char* platformExtensions() { return std::strstr(kClientExtensions, "EGL_EX
 
 template <class Word>
 EGLDisplay GetPlatformDisplay(EGLenum platform, void* native, const Word* attributes) {
+    platform = servingPlatform(platform, native);
     switch (platform) {
     case EGL_PLATFORM_X11_KHR:
     case EGL_PLATFORM_XCB_EXT: break;
@@ -180,10 +211,8 @@ template EGLDisplay GetPlatformDisplay(EGLenum, void*, const EGLAttrib*);
 
 // It guesses the platform as libglvnd does.
 EGLDisplay GetDisplay(void* native) {
-    const char* named = std::getenv("EGL_PLATFORM");
-    EGLenum platform = native ? EGL_PLATFORM_X11_KHR : EGL_NONE;
-    if (isDevice(native)) platform = EGL_PLATFORM_DEVICE_EXT;
-    if (named && std::string_view(named) == "surfaceless") platform = EGL_PLATFORM_SURFACELESS_MESA;
+    EGLenum platform = namedPlatform();
+    if (platform == EGL_NONE && native) platform = isDevice(native) ? EGL_PLATFORM_DEVICE_EXT : EGL_PLATFORM_X11_KHR;
     return GetPlatformDisplay<EGLAttrib>(platform, native, nullptr);
 }
 

@@ -58,7 +58,10 @@ SurfaceSettings readSettings(EGLint type, const Attributes& attributes) {
 winsys::Config buffersFor(const Config& config, const SurfaceSettings& settings) {
     winsys::Config buffers = config;
     buffers.doubleBuffered = settings.renderBuffer == EGL_BACK_BUFFER;
-    if (settings.colorSpace == EGL_GL_COLORSPACE_SRGB) buffers.color.encoding = pipeline::Encoding::Srgb;
+    if (settings.colorSpace == EGL_GL_COLORSPACE_SRGB) {
+        require(config.colorBits(0) == 8, EGL_BAD_MATCH, "sRGB needs a config with 8 bits in each channel");
+        buffers.color.encoding = pipeline::Encoding::Srgb;
+    }
     return buffers;
 }
 
@@ -224,7 +227,7 @@ EGLBoolean SurfaceAttrib(EGLDisplay handle, EGLSurface surfaceHandle, EGLint nam
 }
 
 EGLBoolean BindTexImage(EGLDisplay handle, EGLSurface surfaceHandle, EGLint buffer) {
-    constexpr uint32_t kRgb8 = 0x8051, kRgba8 = 0x8058, kSrgb8 = 0x8C41, kSrgb8Alpha8 = 0x8C43;
+    constexpr uint32_t kRgb8 = 0x8051, kRgba8 = 0x8058, kSrgb8 = 0x8C41, kSrgb8Alpha8 = 0x8C43, kRgb565 = 0x8D62;
     constexpr uint32_t kInternalFormats[2][2] = {{kRgb8, kRgba8}, {kSrgb8, kSrgb8Alpha8}};
 
     const auto surface = findTexturePbuffer(handle, surfaceHandle, buffer);
@@ -233,7 +236,8 @@ EGLBoolean BindTexImage(EGLDisplay handle, EGLSurface surfaceHandle, EGLint buff
         require(&context->device() == Display::find(handle).device, EGL_BAD_MATCH, "the context is on another device");
         const bool isSrgb = surface->settings.colorSpace == EGL_GL_COLORSPACE_SRGB;
         const bool hasAlpha = surface->config.colorBits(3) != 0;
-        gl::bindTextureImage(context->gl(), {surface->picture(), kInternalFormats[isSrgb][hasAlpha]});
+        const uint32_t format = surface->config.color == winsys::kRgb565 ? kRgb565 : kInternalFormats[isSrgb][hasAlpha];
+        gl::bindTextureImage(context->gl(), {surface->picture(), format});
         surface->boundAsTexture = true;
     }
     return EGL_TRUE;

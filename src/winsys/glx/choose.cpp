@@ -43,18 +43,14 @@ constexpr int kAccumulationChannels[] = {GLX_ACCUM_RED_SIZE, GLX_ACCUM_GREEN_SIZ
                                          GLX_ACCUM_ALPHA_SIZE};
 
 // The larger buffer is better if the program asked for one, and otherwise the smaller.
-std::array<int, 9> sortKey(const Config& config, const winsys::ConfigRequest& request) {
+std::array<int, 10> sortKey(const Config& config, const winsys::ConfigRequest& request) {
     const auto valueOf = [&](int name) { return *config.attribute(name); };
     const int wantedAccumulation = request.bitsInWantedChannels(kAccumulationChannels, valueOf);
-    return {-request.bitsInWantedChannels(kColorChannels, valueOf),
-            config.bufferBits(),
-            config.doubleBuffered,
-            config.sampleCount(),
-            request.wanted(GLX_DEPTH_SIZE) > 0 ? -config.depthBits() : config.depthBits(),
-            config.stencilBits(),
-            wantedAccumulation > 0 ? -wantedAccumulation : config.accumulationBits,
-            config.isSrgb(),
-            config.id};
+    return {config.isSlow(),      -request.bitsInWantedChannels(kColorChannels, valueOf),
+            config.bufferBits(),  config.doubleBuffered,
+            config.sampleCount(), request.wanted(GLX_DEPTH_SIZE) > 0 ? -config.depthBits() : config.depthBits(),
+            config.stencilBits(), wantedAccumulation > 0 ? -wantedAccumulation : config.accumulationBits,
+            config.isSrgb(),      config.id};
 }
 
 std::vector<const Config*> choose(Display* display, int screen, const winsys::ConfigRequest& request) {

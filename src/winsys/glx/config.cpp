@@ -27,6 +27,7 @@ std::vector<winsys::Config> allCombinations(bool withAlphaOnly) {
             }
         }
     }
+    std::ranges::stable_partition(combinations, [](const winsys::Config& config) { return !config.isSlow(); });
     return combinations;
 }
 
@@ -130,7 +131,7 @@ std::optional<int> Config::attribute(int name) const {
     case GLX_USE_GL:
     case GLX_RGBA:
     case GLX_X_RENDERABLE: return True;
-    case GLX_CONFIG_CAVEAT:
+    case GLX_CONFIG_CAVEAT: return isSlow() ? GLX_SLOW_CONFIG : GLX_NONE;
     case GLX_TRANSPARENT_TYPE: return GLX_NONE;
     case GLX_AUX_BUFFERS:
     case GLX_LEVEL:

@@ -60,6 +60,12 @@ gl::ContextRequest readRequest(const int* attributes) {
                     "{:#x} is no reset notification strategy", value);
             request.flags.loseContextOnReset = value == GLX_LOSE_CONTEXT_ON_RESET_ARB;
             break;
+        case GLX_CONTEXT_OPENGL_NO_ERROR_ARB: request.flags.noError = value != 0; break;
+        case GLX_CONTEXT_RELEASE_BEHAVIOR_ARB:
+            require(value == GLX_CONTEXT_RELEASE_BEHAVIOR_NONE_ARB || value == GLX_CONTEXT_RELEASE_BEHAVIOR_FLUSH_ARB,
+                    BadValue, "{:#x} is no release behaviour", value);
+            request.flags.flushesOnRelease = value == GLX_CONTEXT_RELEASE_BEHAVIOR_FLUSH_ARB;
+            break;
         default: fail(BadValue, "contexts have no attribute {:#x}", name);
         }
     }
@@ -133,7 +139,7 @@ Bool MakeContextCurrent(Display* display, GLXDrawable draw, GLXDrawable read, GL
     require((draw == None) == (read == None), BadMatch, "give two drawables or none");
     require(handle || draw == None, BadMatch, "drawables need a context");
     const bool hadContext = winsys::currentContext<Context>() != nullptr;
-    if (hadContext) winsys::flushCurrent();
+    if (hadContext) winsys::flushForRelease();
     if (!handle) {
         if (hadContext) winsys::releaseCurrent();
         return True;

@@ -10,7 +10,8 @@ namespace tessera::glx {
 namespace {
 
 constexpr const char* kExtensions =
-    "GLX_ARB_create_context GLX_ARB_create_context_profile GLX_ARB_create_context_robustness GLX_ARB_framebuffer_sRGB "
+    "GLX_ARB_context_flush_control GLX_ARB_create_context GLX_ARB_create_context_no_error "
+    "GLX_ARB_create_context_profile GLX_ARB_create_context_robustness GLX_ARB_framebuffer_sRGB "
     "GLX_ARB_get_proc_address GLX_ARB_multisample GLX_EXT_create_context_es2_profile GLX_EXT_create_context_es_profile "
     "GLX_EXT_framebuffer_sRGB GLX_EXT_swap_control GLX_EXT_visual_info GLX_EXT_visual_rating GLX_MESA_query_renderer "
     "GLX_MESA_swap_control GLX_SGIX_fbconfig GLX_SGI_swap_control";
@@ -93,15 +94,16 @@ const std::vector<Config>& configsOf(Display* display, int screen) {
 }
 
 void reportError(Display* display, int request, const winsys::Error& error) {
+    if (!display || !x11::xlib()) return;
     const std::optional<ServerNumbers> numbers = serverNumbers(display);
-    if (!numbers) return;
+    // A server without GLX has no numbers for its errors.
+    const int ofGlx = numbers ? numbers->firstError + (error.code & ~kGlxErrorBit) : BadMatch;
     LockDisplay(display);
     xError packet = {};
     packet.type = X_Error;
-    packet.errorCode =
-        (error.code & kGlxErrorBit) != 0 ? numbers->firstError + (error.code & ~kGlxErrorBit) : error.code;
+    packet.errorCode = (error.code & kGlxErrorBit) != 0 ? ofGlx : error.code;
     packet.sequenceNumber = display->request;
-    packet.majorCode = numbers->request;
+    packet.majorCode = numbers ? numbers->request : 0;
     packet.minorCode = request;
     x11::xlib()._XError(display, &packet);
     UnlockDisplay(display);

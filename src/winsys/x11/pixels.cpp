@@ -14,8 +14,8 @@ bool isBgra8(const Visual& visual) {
     return !visual.bigEndian && visual.masks[0] == 0xff0000 && visual.masks[1] == 0xff00 && visual.masks[2] == 0xff;
 }
 
-pipeline::HostTexels topDown(void* data, const pipeline::Box& box, bool swapRedBlue) {
-    const ptrdiff_t stride = ptrdiff_t{box.width} * 4;
+pipeline::HostTexels topDown(void* data, const pipeline::Box& box, bool swapRedBlue, unsigned texelBytes = 4) {
+    const ptrdiff_t stride = ptrdiff_t{box.width} * texelBytes;
     return {static_cast<std::byte*>(data) + (box.height - 1) * stride, -stride, 0, swapRedBlue};
 }
 
@@ -33,6 +33,9 @@ void encode(const Visual& visual, const Texel& texel, std::byte* pixel) {
     }
     for (unsigned i = 0; i < visual.bytesPerPixel; ++i) pixel[i] = static_cast<std::byte>(word >> byteShift(visual, i));
 }
+
+// The texels of an RGB565 image, described as a visual's pixels are.
+constexpr Visual kRgb565Texels = {.bytesPerPixel = 2, .masks = {0xf800, 0x7e0, 0x1f, 0}};
 
 Texel decode(const Visual& visual, const std::byte* pixel) {
     uint32_t word = 0;
@@ -55,15 +58,38 @@ void forEachPixel(const Visual& visual, const pipeline::Box& box, Texel* texel, 
     }
 }
 
+bool isRgb565(const pipeline::Image& image) { return image.shape().format == winsys::kRgb565; }
+
+// From the top row down.
+std::vector<Texel> readTexels(pipeline::Queue& queue, pipeline::Image& image) {
+    const pipeline::Box box = winsys::wholeOf(image);
+    std::vector<Texel> texels(static_cast<size_t>(box.width) * box.height);
+    if (!isRgb565(image)) {
+        queue.read(image, box, topDown(texels.data(), box, false));
+        return texels;
+    }
+    std::vector<std::byte> packed(2 * texels.size());
+    queue.read(image, box, topDown(packed.data(), box, false, 2));
+    for (size_t i = 0; i < texels.size(); ++i) texels[i] = decode(kRgb565Texels, &packed[2 * i]);
+    return texels;
+}
+
+void writeTexels(pipeline::Queue& queue, pipeline::Image& image, std::vector<Texel>& texels) {
+    const pipeline::Box box = winsys::wholeOf(image);
+    if (!isRgb565(image)) return queue.write(image, box, topDown(texels.data(), box, false));
+    std::vector<std::byte> packed(2 * texels.size());
+    for (size_t i = 0; i < texels.size(); ++i) encode(kRgb565Texels, texels[i], &packed[2 * i]);
+    queue.write(image, box, topDown(packed.data(), box, false, 2));
+}
+
 }  // namespace
 
 size_t rowBytes(const Visual& visual, uint32_t width) { return (size_t{width} * visual.bytesPerPixel + 3) / 4 * 4; }
 
 void readPicture(pipeline::Queue& queue, pipeline::Image& image, const Visual& visual, std::byte* pixels) {
     const pipeline::Box box = winsys::wholeOf(image);
-    if (isBgra8(visual)) return queue.read(image, box, topDown(pixels, box, true));
-    std::vector<Texel> texels(static_cast<size_t>(box.width) * box.height);
-    queue.read(image, box, topDown(texels.data(), box, false));
+    if (isBgra8(visual) && !isRgb565(image)) return queue.read(image, box, topDown(pixels, box, true));
+    std::vector<Texel> texels = readTexels(queue, image);
     forEachPixel(visual, box, texels.data(), pixels,
                  [&](Texel& texel, std::byte* pixel) { encode(visual, texel, pixel); });
 }
@@ -71,11 +97,11 @@ void readPicture(pipeline::Queue& queue, pipeline::Image& image, const Visual& v
 void writePicture(pipeline::Queue& queue, pipeline::Image& image, const Visual& visual, std::byte* pixels,
                   bool makeOpaque) {
     const pipeline::Box box = winsys::wholeOf(image);
-    if (isBgra8(visual) && !makeOpaque) return queue.write(image, box, topDown(pixels, box, true));
+    if (isBgra8(visual) && !isRgb565(image) && !makeOpaque) return queue.write(image, box, topDown(pixels, box, true));
     std::vector<Texel> texels(static_cast<size_t>(box.width) * box.height);
     forEachPixel(visual, box, texels.data(), pixels,
                  [&](Texel& texel, std::byte* pixel) { texel = decode(visual, pixel); });
-    queue.write(image, box, topDown(texels.data(), box, false));
+    writeTexels(queue, image, texels);
 }
 
 }  // namespace tessera::x11

@@ -161,7 +161,10 @@ extern "C" {
 TESSERA_CUDA_FUNCTIONS(TESSERA_DECLARE)
 #undef TESSERA_DECLARE
 
+static std::atomic<bool> initialized = false;
+
 Result cuInit(unsigned /*flags*/) {
+    initialized = true;
     return setting("TESSERA_EMULATOR_GPUS", 1) > 0 ? Result::Success : Result::NoDevice;
 }
 
@@ -170,7 +173,10 @@ Result cuGetErrorString(Result result, const char** text) {
     return Result::Success;
 }
 
-Result cuDeviceGetCount(int* count) { return *count = setting("TESSERA_EMULATOR_GPUS", 1), Result::Success; }
+Result cuDeviceGetCount(int* count) {
+    if (!initialized) return Result::NotInitialized;
+    return *count = setting("TESSERA_EMULATOR_GPUS", 1), Result::Success;
+}
 Result cuDeviceGet(int* device, int ordinal) { return *device = ordinal, Result::Success; }
 Result cuDeviceGetName(char* name, int bytes, int device) {
     return std::snprintf(name, bytes, "emulated GPU %d", device), Result::Success;
