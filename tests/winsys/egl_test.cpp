@@ -54,7 +54,8 @@ TEST_F(Egl, EveryConfigIsConformantAndHasTheBuffersThatItClaims) {
     configs.resize(count);
     for (EGLConfig config : configs) {
         EXPECT_EQ(attribute(config, EGL_CONFORMANT), EGL_OPENGL_BIT | EGL_OPENGL_ES2_BIT | EGL_OPENGL_ES3_BIT);
-        EXPECT_EQ(attribute(config, EGL_CONFIG_CAVEAT), EGL_NONE);
+        const bool isUnusual = attribute(config, EGL_RED_SIZE) == 5 || attribute(config, EGL_DEPTH_SIZE) == 32;
+        EXPECT_EQ(attribute(config, EGL_CONFIG_CAVEAT), isUnusual ? EGL_SLOW_CONFIG : EGL_NONE);
         drawTo(eglCreatePbufferSurface(display, config, EglList{EGL_WIDTH, kSize, EGL_HEIGHT, kSize}));
         EXPECT_EQ(getInteger(GL_ALPHA_BITS), attribute(config, EGL_ALPHA_SIZE));
         EXPECT_EQ(getInteger(GL_DEPTH_BITS), attribute(config, EGL_DEPTH_SIZE));

@@ -176,7 +176,8 @@ Node makeConditional(Unit& unit, Location at, Node condition, Node then, Node ot
 Node makeSequence(Unit& unit, Location at, std::span<const Node> operands) {
     const Type& type = *operands.back()->type;
     unit.require(!type.isUnsized() && !type.withoutArray().isBlock(), at, "',' does not apply to {}", type);
-    const bool folds = !unit.language.has({430, 300}) &&
+    // From 1.20 on a sequence is no constant expression, but shipped shaders initialise constants with one.
+    const bool folds = (!unit.language.has(kSince120) || (unit.inConstantInitializer && !unit.language.has({430, 300}))) &&
                        std::all_of(operands.begin(), operands.end(), [](Node each) { return each->isConstant(); });
     return folds ? operands.back() : finish(unit, {.kind = Kind::Sequence, .location = at, .type = &type}, operands);
 }

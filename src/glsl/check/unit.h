@@ -40,6 +40,7 @@ public:
     LayoutQualifiers uniformDefaults;
     uint32_t inputVertices = 0;  // of a geometry shader, once a layout or a sized input has told
     std::vector<Node> calls;     // of the function in hand
+    bool inConstantInitializer = false;
 
     // Records an error if the language lacks the feature.
     bool need(const Availability& feature, Location at, std::string_view what);

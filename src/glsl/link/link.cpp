@@ -21,7 +21,9 @@ void checkOutputs(Linker& linker, const LinkedStage& stage, bool needsPosition) 
     const bool assignsOwn = std::any_of(stage.globals.begin(), stage.globals.end(), [](const Variable& global) {
         return global.isInterface(StorageClass::Out) && !global.builtin && global.usage.assigned();
     });
-    linker.check(stage.assigns("gl_FragColor") + stage.assigns("gl_FragData") + assignsOwn <= 1, {},
+    const bool assignsColor = stage.assigns("gl_FragColor") || stage.assigns("gl_SecondaryFragColorEXT");
+    const bool assignsData = stage.assigns("gl_FragData") || stage.assigns("gl_SecondaryFragDataEXT");
+    linker.check(assignsColor + assignsData + assignsOwn <= 1, {},
                  "fragment shaders can write only one of gl_FragColor, gl_FragData and outputs of their own");
 }
 

@@ -140,7 +140,8 @@ std::vector<ComponentBinding> assignFragmentOutputs(Linker& linker, const Linked
         if (claim.location >= 0) slots[claim.index].take(claim, false);
         allPlaced &= claim.location >= 0;
     }
-    linker.require(!stage.language.es || allPlaced || claims.size() == 1, {},
+    const bool placesOutputs = !stage.language.es || stage.language.has({.extensions = extension::kDualSource});
+    linker.require(placesOutputs || allPlaced || claims.size() == 1, {},
                    "each of several fragment outputs needs a location");
     slots[0].fit(claims);
 

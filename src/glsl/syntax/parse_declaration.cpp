@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "glsl/syntax/parser.h"
+#include "support/scope_exit.h"
 
 namespace tessera::glsl {
 
@@ -78,6 +79,8 @@ Declaration Parser::parseDeclarator(const Qualifiers& qualifiers, const Type* ty
 void Parser::parseVariable(const Declaration& declaration, Statements& into) {
     Node initializer = nullptr;
     try {
+        unit_.inConstantInitializer = declaration.qualifiers.isConst || unit_.atGlobalScope();
+        const ScopeExit leave([&] { unit_.inConstantInitializer = false; });
         if (accept("=")) initializer = parseInitializer(declaration.type);
     } catch (const Rejected&) {
         declaration.identifier.name->reported = true;

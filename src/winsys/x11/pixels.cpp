@@ -35,7 +35,7 @@ void encode(const Visual& visual, const Texel& texel, std::byte* pixel) {
 }
 
 // The texels of an RGB565 image, described as a visual's pixels are.
-constexpr Visual kRgb565Texels = {.bytesPerPixel = 2, .masks = {0xf800, 0x7e0, 0x1f, 0}};
+constexpr Visual kRgb565Texels = {.bytesPerPixel = 2, .masks = {0x1f, 0x7e0, 0xf800, 0}};
 
 Texel decode(const Visual& visual, const std::byte* pixel) {
     uint32_t word = 0;
