@@ -1,6 +1,8 @@
-# tessera_layer(NAME [LAYER...]): every source under src/NAME, as a library above the given layers.
-function(tessera_layer name)
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.cpp)
+# tessera_layer(FOLDER [LAYER...]): every source under src/FOLDER, as a library above the given layers. A layer's name
+# is the last part of its folder.
+function(tessera_layer folder)
+    cmake_path(GET folder FILENAME name)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.cpp)
     add_library(tessera_${name} STATIC ${sources})
     target_include_directories(tessera_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/generated)
     list(TRANSFORM ARGN PREPEND tessera_)

@@ -25,7 +25,7 @@ tessera_unit_tests(codegen)
 tessera_unit_tests(pipeline tessera_cpu)
 tessera_unit_tests(cpu)
 tessera_unit_tests(glsl tessera_codegen)
-tessera_unit_tests(arbprog)
+tessera_unit_tests(arb)
 
 add_subdirectory(same_bits)
 if(CMAKE_CROSSCOMPILING)

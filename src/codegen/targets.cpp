@@ -1,8 +1,8 @@
 // The list of targets, and the choice among them.
 #include "codegen/compile.h"
-#include "codegen/executable_memory.h"
 #include "codegen/interpreter_target.h"
-#include "codegen/jit_target.h"
+#include "codegen/jit/executable_memory.h"
+#include "codegen/jit/jit_target.h"
 #include "support/settings.h"
 #include "support/text.h"
 

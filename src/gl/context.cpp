@@ -54,7 +54,7 @@ Context::Context(pipeline::Device& renderer, const ContextRequest& request)
       flags(request.flags),
       shared(request.shareWith ? request.shareWith->shared : std::make_shared<ShareGroup>()),
       device(renderer),
-      queue(renderer.createQueue()),
+      queue(std::make_unique<pipeline::Queue>(renderer)),
       blitter(renderer, *queue),
       resolveImage(request.resolveImage),
       debug(std::make_shared<DebugState>()),

@@ -10,9 +10,10 @@
 #include "gl/limits.h"
 #include "gl/object.h"
 #include "gl/winsys.h"
-#include "pipeline/blitter.h"
-#include "pipeline/device.h"
-#include "support/light_mutex.h"
+#include "pipeline/commands/blitter.h"
+#include "pipeline/commands/queue.h"
+#include "support/tasks/fork.h"
+#include "support/tasks/light_mutex.h"
 
 namespace tessera::gl {
 
@@ -78,6 +79,9 @@ enum : uint8_t {
 // Every entry point but those for vertex attributes runs under the lock. When it passes from one context to another,
 // all of the newcomer's dirty bits are set, so a change to a shared object need only mark the context that makes it.
 struct ShareGroup {
+    ShareGroup();
+    ~ShareGroup();
+
     LightMutex lock;
     const Context* lastUser = nullptr;
 
@@ -154,19 +158,26 @@ struct Context {
 // Holds the share group for a context. Entry points have one already, but for those that set a vertex attribute.
 class ShareLock {
 public:
-    explicit ShareLock(Context& context) : group_(*context.shared) {
-        group_.lock.lock();
-        if (group_.lastUser != &context) [[unlikely]] {
-            group_.lastUser = &context;
-            context.dirty = dirty::kAll;
-        }
-    }
+    explicit ShareLock(Context& context) : group_(*context.shared) { take(context); }
     ~ShareLock() { group_.lock.unlock(); }
     ShareLock(const ShareLock&) = delete;
     ShareLock& operator=(const ShareLock&) = delete;
 
+    static void take(Context& context) {
+        ShareGroup& group = *context.shared;
+        group.lock.lock();
+        if (group.lastUser != &context) [[unlikely]] {
+            group.lastUser = &context;
+            context.dirty = dirty::kAll;
+        }
+    }
+
 private:
     ShareGroup& group_;
 };
+
+// Calls `wait` while other contexts may use the share group, unless this command runs inside another. They may change
+// or delete any shared object meanwhile, so the caller owns all that it still needs.
+void whileUnlocked(Context& context, FunctionRef<void()> wait);
 
 }  // namespace tessera::gl

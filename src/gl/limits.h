@@ -1,8 +1,9 @@
 // Implementation limits of the state machine. The shading language's are in glsl::Limits.
 #pragma once
 
-#include "pipeline/attribute_slots.h"
-#include "pipeline/shader.h"
+#include "pipeline/resources/image.h"
+#include "shader/attribute_slots.h"
+#include "shader/module.h"
 
 namespace tessera::gl {
 

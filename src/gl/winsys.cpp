@@ -5,9 +5,10 @@
 #include <new>
 #include <utility>
 
+#include "gl/debug/views.h"
 #include "gl/dispatch/enter.h"
 #include "gl/hooks.h"
-#include "gl/observer.h"
+#include "gl/query/query.h"
 #include "gl/state/render_state.h"
 #include "support/settings.h"
 #include "support/text.h"
@@ -74,6 +75,14 @@ void runGuarded(Context& context, Step step) noexcept {
     }
 }
 
+void flushFront(Context& context) {
+    const std::shared_ptr<Drawable> drawable = context.drawDrawable;
+    if (!drawable || !std::exchange(drawable->frontChanged, false)) return;
+    context.markDirty(dirty::kFramebuffer);
+    if (Observer* watcher = observer()) watcher->delivered(ContextView(context), false);
+    whileUnlocked(context, [&] { drawable->presentFront(context); });
+}
+
 void attachDrawables(Context& context, std::shared_ptr<Drawable> draw, std::shared_ptr<Drawable> read) {
     if (draw && !std::exchange(context.hasHadDrawable, true)) {
         const pipeline::Rect whole = {0, 0, static_cast<int32_t>(draw->width), static_cast<int32_t>(draw->height)};
@@ -120,7 +129,7 @@ void ContextDeleter::operator()(Context* context) const noexcept {
 void makeCurrent(Context* context, std::shared_ptr<Drawable> draw, std::shared_ptr<Drawable> read) {
     if (Context* old = threadContext) {
         if (old == context && old->drawDrawable == draw && old->readDrawable == read) return;
-        finish(*old);
+        submit(*old);
         attachDrawables(*old, nullptr, nullptr);
     }
     threadContext = context;
@@ -146,32 +155,43 @@ void flush(Context& context) {
 
 void flushForSwap(Context& context) {
     runGuarded(context, [&] {
-        if (Observer* watcher = observer()) watcher->delivered(context, true);
+        if (Observer* watcher = observer()) watcher->delivered(ContextView(context), true);
         Flush(context);
     });
 }
 
+void submit(Context& context) {
+    runGuarded(context, [&] { whileUnlocked(context, [&] { context.queue->flush(); }); });
+}
+
 void finish(Context& context) {
-    runGuarded(context, [&] { context.queue->finish(); });
+    runGuarded(context, [&] { whileUnlocked(context, [&] { context.queue->finish(); }); });
 }
 
-// A queue only works while it is asked to, so flushing is finishing.
+std::shared_ptr<pipeline::Fence> insertFence(Context& context) {
+    std::shared_ptr<pipeline::Fence> fence;
+    runGuarded(context, [&] { fence = flushedFence(context); });
+    if (fence == nullptr) throw std::bad_alloc();
+    return fence;
+}
+
 void Flush(Context& context) {
-    const std::shared_ptr<Drawable> drawable = context.drawDrawable;
-    if (drawable && std::exchange(drawable->frontChanged, false)) {
-        context.markDirty(dirty::kFramebuffer);
-        if (Observer* watcher = observer()) watcher->delivered(context, false);
-        drawable->presentFront(context);
-    }
-    context.queue->finish();
+    flushFront(context);
+    whileUnlocked(context, [&] { context.queue->flush(); });
 }
 
-void Finish(Context& context) { Flush(context); }
+void Finish(Context& context) {
+    flushFront(context);
+    whileUnlocked(context, [&] { context.queue->finish(); });
+}
 
-// Texels are sampled straight from their images, so it is enough that the draws before it are not mixed with later
-// ones.
-void TextureBarrier(Context& context) { context.queue->finish(); }
+// A draw that samples its own target never shares a pass with one that writes it, so the barrier is there already.
+void TextureBarrier(Context&) {}
 
-GLenum GetGraphicsResetStatus(Context& context) { return std::exchange(context.resetStatus, GL_NO_ERROR); }
+// A shader that has timed out in the background is noticed here too.
+GLenum GetGraphicsResetStatus(Context& context) {
+    context.queue->checkHealth();
+    return std::exchange(context.resetStatus, GL_NO_ERROR);
+}
 
 }  // namespace tessera::gl

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "pipeline/blitter.h"
-#include "pipeline/device.h"
+#include "pipeline/commands/blitter.h"
+#include "pipeline/commands/queue.h"
 
 namespace tessera::gl {
 
@@ -92,7 +92,10 @@ pipeline::Queue& flushedQueue(Context& context);  // with all batched vertices s
 pipeline::Blitter& blitterOf(Context& context);
 void flush(Context& context);  // glFlush
 void flushForSwap(Context& context);
-void finish(Context& context);  // completes all its work without presenting: a fence made after it is signalled
+// These three do not present. The first lets other contexts see its work, and the second completes that.
+void submit(Context& context);
+void finish(Context& context);
+std::shared_ptr<pipeline::Fence> insertFence(Context& context);  // any thread can wait for it
 
 // For EGL_KHR_gl_texture_2D_image. `image` is null if that is not a level of a complete two-dimensional texture.
 SharedImage exportTextureLevel(Context& context, uint32_t texture, int level);

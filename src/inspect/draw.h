@@ -4,15 +4,14 @@
 #include <map>
 
 #include "inspect/lab.h"
-#include "inspect/traced_program.h"
+#include "inspect/trace/traced_program.h"
 
 namespace tessera::inspect {
 
 // What is known about one successful link.
 struct ProgramNotes {
-    TracedProgram& traced(gl::Context& context, const gl::Program& program);
+    TracedProgram& traced(const gl::ObservedProgram& program);
 
-    std::weak_ptr<const gl::Executable> executable;
     uint64_t serial = 0;
     std::set<unsigned> setUniforms;  // indices into its reflection
     bool uniformsChecked = false;
@@ -29,18 +28,19 @@ using UntracedStages = std::map<std::array<uint64_t, 2>, StageCode>;
 struct Draw {
     // Null unless a stage is GLSL.
     TracedProgram* program() const;
-    const gl::Executable& executable() const;  // if there are notes
+    const gl::ObservedProgram& linked() const;  // if there are notes
     std::string shaderNames() const;
     std::string title() const;  // "draw 3", and the debug group that it is in
     std::string when() const;   // "frame 0, draw 3"
 
-    gl::Context& context;
+    const gl::ObservedContext& context;
     const pipeline::DrawState& state;
     const pipeline::DrawCall& call;
     Lab& lab;
     ProgramNotes* notes;
     UntracedStages& untraced;
     uint64_t frame, number;
+    bool isOfPixels;
 };
 
 }  // namespace tessera::inspect

@@ -7,14 +7,12 @@
 #include <cstring>
 #include <mutex>
 
-#include "gl/debug/debug.h"
 #include "gl/observer.h"
-#include "gl/program/program_state.h"
-#include "inspect/check.h"
-#include "inspect/events.h"
+#include "inspect/checks/check.h"
 #include "inspect/inspect.h"
-#include "inspect/report.h"
-#include "inspect/story.h"
+#include "inspect/report/report.h"
+#include "inspect/trace/events.h"
+#include "inspect/trace/story.h"
 #include "inspect/wording.h"
 #include "support/float_mode.h"
 
@@ -41,16 +39,16 @@ public:
         if (options_.check || options_.pixel || !options_.report.empty()) gl::wakeObserver();
     }
 
-    void draw(gl::Context& context, const pipeline::DrawState& state, const pipeline::DrawCall& call) override {
+    void draw(const gl::ObservedContext& context, const pipeline::DrawState& state, const pipeline::DrawCall& call,
+              bool isOfPixels) override {
         const std::lock_guard lock(mutex_);
         Lab lab = labOf(context);
-        const bool isOfPixels = &state != &context.drawState;
-        const gl::Program* program = isOfPixels ? nullptr : context.program->current.get();
-        const Draw draw = {context,   state,  call,    lab, program ? &notesOf(*program) : nullptr,
-                           untraced_, frame_, draws_++};
+        const gl::ObservedProgram* program = isOfPixels ? nullptr : context.program();
+        const Draw draw = {context,   state,  call,     lab,       program ? &notesOf(*program) : nullptr,
+                           untraced_, frame_, draws_++, isOfPixels};
         const bool checks = options_.check && !isOfPixels;
-        const bool prints = program && program->executable->reflection.prints && !options_.pixel;
-        if (!checks && !prints && !story_ && !askedStory_ && !report_) return context.queue->draw(state, {}, call);
+        const bool prints = program && program->reflection().prints && !options_.pixel;
+        if (!checks && !prints && !story_ && !askedStory_ && !report_) return context.queue().draw(state, {}, call);
 
         const bool prepared = attempt([&] {
             if (checks) checkBindings(draw, findings_);
@@ -64,7 +62,7 @@ public:
         const uint64_t passed = lab.countSamples(state, call);
         lab.queue.finish();
         const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
-        if (!prepared || context.isLost) return;
+        if (!prepared || context.isLost()) return;
         attempt([&] {
             if (checks) checkEffect(draw, passed, findings_);
             forEachStory([&](Story& story) { story.afterDraw(draw); });
@@ -72,7 +70,7 @@ public:
         });
     }
 
-    void filled(gl::Context& context, std::string_view how, const gl::Framebuffer& framebuffer,
+    void filled(const gl::ObservedContext& context, std::string_view how, std::string_view framebuffer,
                 const pipeline::Framebuffer& targets) override {
         const std::lock_guard lock(mutex_);
         Lab lab = labOf(context);
@@ -85,7 +83,7 @@ public:
     }
 
     // A program that has never swapped renders off screen, and its frames end when it fetches them.
-    void delivered(gl::Context& context, bool bySwap) override {
+    void delivered(const gl::ObservedContext& context, bool bySwap) override {
         const std::lock_guard lock(mutex_);
         swaps_ |= bySwap;
         if (bySwap ? draws_ == 0 && !hasFills_ : swaps_ || draws_ == 0) return;
@@ -98,26 +96,26 @@ public:
         if (options_.check) findings_.addError(message, betweenDraws());
     }
 
-    void missedUniform(gl::Context& context, const gl::Program& program, std::string_view name) override {
+    void missedUniform(const gl::ObservedProgram& program, std::string_view name) override {
         const std::lock_guard lock(mutex_);
         if (!options_.check) return;
         ProgramNotes& notes = notesOf(program);
-        if (findings_.isNew(text("{} location {}", notes.serial, gl::splitSubscript(name).base)))
-            explainMissingUniform(notes.traced(context, program), *program.executable, name, betweenDraws(), findings_);
+        if (findings_.isNew(text("{} location {}", notes.serial, glsl::splitSubscript(name).base)))
+            explainMissingUniform(notes.traced(program), program, name, betweenDraws(), findings_);
     }
 
-    void setUniform(gl::Context& context, unsigned index) override {
+    void setUniform(const gl::ObservedProgram& program, unsigned index) override {
         const std::lock_guard lock(mutex_);
-        if (options_.check) notesOf(*context.program->current).setUniforms.insert(index);
+        if (options_.check) notesOf(program).setUniforms.insert(index);
     }
 
-    void enteredGroup(gl::Context&, std::string_view name) override {
+    void enteredGroup(std::string_view name) override {
         const std::lock_guard lock(mutex_);
         if (!name.starts_with(kStoryGroup)) return;
         if (const std::optional<Pixel> pixel = parsePixel(name.substr(kStoryGroup.size()))) askedStory_.emplace(*pixel);
     }
 
-    void leftGroup(gl::Context& context, std::string_view name) override {
+    void leftGroup(const gl::ObservedContext& context, std::string_view name) override {
         std::unique_lock lock(mutex_);
         if (!name.starts_with(kStoryGroup) || !askedStory_) return;
         const std::string story = askedStory_->tell("");
@@ -125,8 +123,7 @@ public:
         lock.unlock();
         for (size_t start = 0, end = 0; start < story.size(); start = end + 1) {
             end = std::min(story.find('\n', start), story.size());
-            sendDebugMessage(context, {GL_DEBUG_SOURCE_THIRD_PARTY},
-                             std::string_view(story).substr(start, end - start));
+            context.sendDebugMessage(std::string_view(story).substr(start, end - start));
         }
     }
 
@@ -136,8 +133,8 @@ public:
         const std::lock_guard lock(mutex_);
         const FloatModeScope floatMode;
         if (draws_ != 0 || (hasFills_ && frame_ == 0)) {
-            const std::unique_ptr<pipeline::Queue> queue = device_->createQueue();
-            Lab lab(*device_, *queue, supplies_);
+            pipeline::Queue queue(*device_);
+            Lab lab(*device_, queue, supplies_);
             endFrame(lab);
         }
         if (frame_ <= options_.frame && (options_.pixel || !options_.report.empty()))
@@ -147,18 +144,15 @@ public:
     }
 
 private:
-    Lab labOf(gl::Context& context) {
-        device_ = &context.device;
-        return {context.device, *context.queue, supplies_};
+    Lab labOf(const gl::ObservedContext& context) {
+        device_ = &context.device();
+        return {context.device(), context.queue(), supplies_};
     }
 
-    ProgramNotes& notesOf(const gl::Program& program) {
-        const gl::Executable* key = program.executable.get();
-        if (const auto found = programs_.find(key); found != programs_.end() && !found->second.executable.expired())
-            return found->second;
-        std::erase_if(programs_, [](const auto& entry) { return entry.second.executable.expired(); });
-        ProgramNotes& notes = programs_[key];
-        notes.executable = program.executable;
+    ProgramNotes& notesOf(const gl::ObservedProgram& program) {
+        if (const auto found = programs_.find(program.identity()); found != programs_.end()) return found->second;
+        std::erase_if(programs_, [](const auto& entry) { return entry.first.expired(); });
+        ProgramNotes& notes = programs_[program.identity()];
         notes.serial = ++programCount_;
         return notes;
     }
@@ -217,7 +211,7 @@ private:
 
     pipeline::Device* device_ = nullptr;
     Supplies supplies_;
-    std::map<const gl::Executable*, ProgramNotes> programs_;
+    std::map<std::weak_ptr<const void>, ProgramNotes, std::owner_less<>> programs_;
     uint64_t programCount_ = 0;
     UntracedStages untraced_;
 

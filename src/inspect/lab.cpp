@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <new>
 
-#include "inspect/instrument.h"
+#include "inspect/trace/instrument.h"
 #include "ir/optimize.h"
 #include "ir/shader_ops.h"
 
@@ -128,9 +128,6 @@ Attachment Lab::scratch(const ImageShape& shape, unsigned role) {
     if (found != images.end()) {
         std::rotate(found, found + 1, images.end());
     } else {
-        // Generated code addresses an image with 31 bits.
-        const uint64_t texels = uint64_t{shape.width + 3} * (shape.height + 3) * shape.layers * shape.samples;
-        if (texels * layoutOf(shape.format).bytes >> 31 != 0) throw std::bad_alloc();
         if (images.size() == kMostScratchImages) images.erase(images.begin());
         images.push_back({role, device.createImage(shape)});
     }

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "inspect/options.h"
-#include "pipeline/device.h"
+#include "pipeline/commands/queue.h"
 
 namespace tessera::inspect {
 

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cstdlib>
 
-#include "pipeline/resource.h"
+#include "pipeline/resources/image.h"
 #include "support/text.h"
 
 namespace tessera::inspect {

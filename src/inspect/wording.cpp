@@ -5,8 +5,7 @@
 #include <bit>
 #include <cmath>
 
-#include "gl/framebuffer/framebuffer.h"
-#include "glsl/types.h"
+#include "languages/glsl/types.h"
 #include "support/text.h"
 
 namespace tessera::inspect {
@@ -84,15 +83,9 @@ Scalar scalarOf(pipeline::Format format) {
                                                          : Scalar::Uint;
 }
 
-std::string nameOfObject(std::string_view kind, const gl::Object& object) {
-    return object.label.empty() ? text("{} {}", kind, object.name)
-                                : text("{} {} ({})", kind, object.name, object.label);
-}
-
-std::string nameOfTarget(const gl::Framebuffer& framebuffer, const pipeline::Framebuffer& targets) {
-    return text("{}, {}x{}{}",
-                framebuffer.isWindow() ? "the default framebuffer" : nameOfObject("framebuffer", framebuffer),
-                targets.width, targets.height, targets.samples > 1 ? text(" with {} samples", targets.samples) : "");
+std::string nameOfTarget(std::string_view framebuffer, const pipeline::Framebuffer& targets) {
+    return text("{}, {}x{}{}", framebuffer, targets.width, targets.height,
+                targets.samples > 1 ? text(" with {} samples", targets.samples) : "");
 }
 
 std::string nameOfType(const glsl::Resource& resource) {
@@ -130,7 +123,10 @@ std::string_view nameOf(pipeline::Compare compare) {
 }
 
 std::string describeBlending(const pipeline::ColorMode& mode) {
-    if (mode.logic != pipeline::LogicOp::Copy) return gl::enumName(GL_CLEAR + static_cast<GLenum>(mode.logic));
+    constexpr std::string_view kLogicOps[] = {
+        "CLEAR", "AND",   "AND_REVERSE", "COPY",       "AND_INVERTED",  "NOOP",        "XOR",  "OR",
+        "NOR",   "EQUIV", "INVERT",      "OR_REVERSE", "COPY_INVERTED", "OR_INVERTED", "NAND", "SET"};
+    if (mode.logic != pipeline::LogicOp::Copy) return text("GL_{}", kLogicOps[static_cast<size_t>(mode.logic)]);
     if (!mode.blends) return {};
     return describe(mode.color) + (mode.alpha == mode.color ? "" : ", and for alpha " + describe(mode.alpha));
 }

@@ -4,12 +4,7 @@
 #include <span>
 #include <string>
 
-#include "glsl/reflection.h"
-
-namespace tessera::gl {
-struct Framebuffer;
-struct Object;
-}  // namespace tessera::gl
+#include "languages/glsl/reflection.h"
 
 namespace tessera::inspect {
 
@@ -20,8 +15,7 @@ std::string counted(uint64_t count, std::string_view noun);  // "1 draw", "1,024
 std::string grouped(uint64_t count);
 glsl::Scalar scalarOf(pipeline::Format format);
 
-std::string nameOfObject(std::string_view kind, const gl::Object& object);  // with its label
-std::string nameOfTarget(const gl::Framebuffer& framebuffer, const pipeline::Framebuffer& targets);
+std::string nameOfTarget(std::string_view framebuffer, const pipeline::Framebuffer& targets);
 std::string nameOfType(const glsl::Resource& resource);
 std::string_view nameOfPrimitive(pipeline::Topology topology);  // "triangle" for a strip too
 std::string_view nameOf(pipeline::Topology topology);

@@ -284,7 +284,8 @@ private:
         case Op::QuadSwizzle: return isConstant(a) || instruction_.immediate == 0xe4 ? a : kNoValue;
         case Op::Ballot: return is(a, 0) ? constant(0) : kNoValue;
         case Op::FirstWhere: return isConstant(a) ? a : kNoValue;
-        case Op::Offset: return is(b, 0) ? a : kNoValue;
+        case Op::Offset:
+        case Op::OffsetQuadwords: return is(b, 0) ? a : kNoValue;
         case Op::Extract: return opOf(a) == Op::Tuple ? operand(a, instruction_.immediate) : kNoValue;
         default: return kNoValue;
         }

@@ -45,7 +45,7 @@ struct MemoryAccess {
     uint32_t anytime : 1 = 0;  // stable, and safe to read even where control flow would not have reached the load
     uint32_t quad : 3 = 0;     // for StoreQuad
     uint32_t alignment : 3 = kNatural;
-    uint32_t polled : 1 = 0;  // a flag that something else may raise. A load may give zero for a while after that
+    uint32_t polled : 1 = 0;  // a clock that something else advances. See Memory::Polled
 };
 
 // The immediate of Input.

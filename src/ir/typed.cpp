@@ -156,6 +156,25 @@ Int firstWhere(Int a, Bool where) { return make<Int>(Op::FirstWhere, a, where); 
 Pointer parameter(uint32_t index) { return makeWith<Pointer>(Op::Parameter, index); }
 Pointer table(std::span<const uint32_t> words) { return as<Pointer>(Builder::current().table(words)); }
 Pointer operator+(Pointer base, Int bytes) { return make<Pointer>(Op::Offset, base, bytes); }
+Pointer offsetByQuadwords(Pointer base, Int quadwords) { return make<Pointer>(Op::OffsetQuadwords, base, quadwords); }
+
+// A gather has one base and 31 bits of offset, so this takes one for each window of 512 MiB that some lane is in.
+Int loadFar(Pointer base, Int quadwords, Int bytes, At at) {
+    constexpr uint32_t kWithinWindow = (1 << 25) - 1;
+    const Int window = quadwords & ~kWithinWindow, offset = ((quadwords & kWithinWindow) << 4) + bytes;
+    const Variable<Int> result;
+    const Variable<Bool> done;
+    loop([&](Region windows) {
+        const Int chosen = firstWhere(window, !done.get());
+        const Bool isHere = window == chosen;
+        const Int word = load(offsetByQuadwords(base, chosen), select(isHere, offset, Int(0)), at);
+        result.set(select(isHere, word, result.get()));
+        done.set(done.get() | isHere);
+        windows.exitIf(ballot(!done.get()) == 0);
+    });
+    return result.get();
+}
+
 Int load(Pointer base, At at) { return load(base, Int(), at); }
 Int load(Pointer base, Int bytes, At at) { return as<Int>(access(Op::Load, Type::Word, operands(base, bytes), at)); }
 Float loadFloat(Pointer base, At at) { return floatFromBits(load(base, at)); }

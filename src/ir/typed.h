@@ -137,6 +137,8 @@ Int ballot(Bool a);
 Int firstWhere(Int a, Bool where);
 
 // When the memory behind a load may change, and whether the address is always valid. See MemoryAccess.
+// Polled memory is a count that rises, with a flag in its top bit. Only the flag and the differences between loads
+// have meaning: a load may miss a change for many iterations, and may count from any value that it has itself seen.
 enum class Memory : uint8_t { Mutable, Stable, Anytime, Polled };
 
 // A constant offset and how to access what is there.
@@ -150,6 +152,9 @@ struct At {
 Pointer parameter(uint32_t index);
 Pointer table(std::span<const uint32_t> words);
 Pointer operator+(Pointer base, Int bytes);
+Pointer offsetByQuadwords(Pointer base, Int quadwords);
+// As a gather at `bytes`, which is below 3 * 2^29, from that many quadwords on. Both may differ between lanes.
+Int loadFar(Pointer base, Int quadwords, Int bytes, At at);
 Int load(Pointer base, At at = {});
 Int load(Pointer base, Int bytes, At at = {});
 Float loadFloat(Pointer base, At at = {});

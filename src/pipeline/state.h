@@ -5,8 +5,9 @@
 #include <cstdint>
 #include <span>
 
-#include "pipeline/resource.h"
-#include "pipeline/shader.h"
+#include "pipeline/resources/buffer.h"
+#include "pipeline/resources/image.h"
+#include "shader/module.h"
 
 namespace tessera::pipeline {
 
@@ -55,20 +56,6 @@ struct VertexAttribute {
 };
 
 // ---- Textures
-
-enum class TextureKind : uint8_t {
-    None,  // samples as (0, 0, 0, 1), with an integer one if the format is an integer's; has size 0
-    Line,
-    Plane,
-    Volume,
-    Cube,
-    Rectangle,
-    LineArray,
-    PlaneArray,
-    Multisample,
-    MultisampleArray,
-    Buffer,
-};
 
 enum class Filter : uint8_t { Nearest, Linear };
 enum class MipFilter : uint8_t { None, Nearest, Linear };
@@ -258,14 +245,6 @@ struct Framebuffer {
 };
 
 // ---- Capture and counting
-
-constexpr unsigned kMaxCaptureBuffers = 4;
-
-struct CapturedComponent {
-    uint16_t component = 0;  // of the last stage before rasterisation
-    uint8_t buffer = 0;
-    uint32_t offset = 0;  // bytes into a vertex
-};
 
 // Transform feedback. Primitives are written whole, as points, lines or triangles, while all buffers have room.
 struct CaptureState {

@@ -52,7 +52,7 @@ std::vector<Config> basicConfigs(std::initializer_list<pipeline::Format> colors)
             }
         }
     }
-    std::ranges::stable_partition(configs, [](const Config& config) { return !config.isSlow(); });
+    std::stable_partition(configs.begin(), configs.end(), [](const Config& config) { return !config.isSlow(); });
     return configs;
 }
 

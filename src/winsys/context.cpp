@@ -91,8 +91,8 @@ Context::Context(const gl::ContextRequest& request, const RefusalCodes& codes, p
 
 bool makeCurrent(Binding binding, Exclusive exclusive) {
     Binding& current = ownBinding();
-    // Other contexts see the old one's results only once they are complete.
-    if (current.context != binding.context && isStillOurs(current.context)) gl::finish(current.context->gl());
+    // Other contexts see the old one's work once it is submitted.
+    if (current.context != binding.context && isStillOurs(current.context)) gl::submit(current.context->gl());
     if (!tryToClaim(binding, exclusive)) return false;
     gl::makeCurrent(binding.context ? &binding.context->gl() : nullptr, binding.draw, binding.read);
     std::swap(current, binding);

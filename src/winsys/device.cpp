@@ -6,10 +6,10 @@
 #include <mutex>
 #include <stdexcept>
 
-#include "cpu/device.h"
-#include "cuda/device.h"
-#include "cuda/driver.h"
-#include "cuda/gpu_list.h"
+#include "devices/cpu/device.h"
+#include "devices/cuda/device.h"
+#include "devices/cuda/runtime/driver.h"
+#include "devices/cuda/runtime/gpu_list.h"
 #include "support/text.h"
 
 namespace tessera::winsys {

@@ -4,6 +4,7 @@
 
 #include "support/float_mode.h"
 #include "support/settings.h"
+#include "support/tasks/fork.h"
 
 namespace tessera::winsys {
 
@@ -11,6 +12,7 @@ void runCommand(std::string_view command, int outOfMemoryCode, FunctionRef<void(
                 FunctionRef<void(const Error&)> report) noexcept {
     Error error;
     try {
+        const ForkGuard noFork;
         const FloatModeScope floatMode;
         body();
         return;

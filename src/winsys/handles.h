@@ -8,8 +8,8 @@
 
 namespace tessera::winsys {
 
-// Guards every table of handles, and who has what current. It is held briefly, never while rendering or calling out,
-// and a child process finds it free.
+// Guards every table of handles, and who has what current. It is held briefly, and never while rendering or calling
+// out.
 std::mutex& globalMutex();
 
 // Lookups return owners, so another thread may destroy a handle that is in use. Objects die outside the lock.

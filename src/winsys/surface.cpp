@@ -5,7 +5,8 @@
 #include <new>
 #include <optional>
 
-#include "pipeline/blitter.h"
+#include "pipeline/commands/blitter.h"
+#include "support/tasks/fork.h"
 #include "winsys/context.h"
 
 namespace tessera::winsys {
@@ -43,10 +44,11 @@ public:
     explicit Tools(pipeline::Device& device)
         : device_(device),
           context_(currentContextOn(device)),
-          ownQueue_(context_ ? nullptr : device_.createQueue()),
+          ownQueue_(context_ ? nullptr : std::make_unique<pipeline::Queue>(device_)),
           queue_(context_ ? gl::flushedQueue(*context_) : *ownQueue_) {}
 
     pipeline::Queue& queue() { return queue_; }
+    void flush() { context_ ? queue_.flush() : queue_.finish(); }
     pipeline::Blitter& blitter() { return context_ ? gl::blitterOf(*context_) : ownBlitter_.emplace(device_, queue_); }
 
 private:
@@ -106,9 +108,9 @@ std::shared_ptr<pipeline::Image> Surface::image(Buffer buffer) {
         front_ = createImage(visual.color, visual.samples, {width, height});
         if (target_) {
             // The context that asks may be in the middle of a draw, so its queue is not ours to use.
-            const auto queue = device_.createQueue();
-            target_->recall(*queue, *front_);
-            queue->finish();
+            pipeline::Queue queue(device_);
+            target_->recall(queue, *front_);
+            queue.finish();
         }
     }
     return front_;
@@ -128,8 +130,9 @@ const std::shared_ptr<pipeline::Image>& Surface::resolved(Tools& tools, const st
 
 void Surface::checkSize(gl::Context&) {
     if (!target_) return;
+    const ForkGuard::Within underShareLock;  // Xlib may call us back, where we make a guard
     if (const std::lock_guard lock(mutex_); !std::exchange(sizeChecked_, true)) {
-        target_->synchronize();
+        target_->updateSize();
         followTargetSize();
     }
     noticeResizes();
@@ -160,7 +163,7 @@ void Surface::swap() {
             followTargetSize();
         }
     }
-    tools.queue().finish();
+    tools.flush();
     noticeResizes();
 }
 
@@ -168,6 +171,8 @@ void Surface::copyTo(Target& target) {
     Tools tools(device_);
     const std::lock_guard lock(mutex_);
     target.present(tools.queue(), *resolved(tools, mainColor()));
+    target.synchronize();
+    tools.flush();
 }
 
 void Surface::synchronize() {
@@ -185,13 +190,15 @@ void Surface::takeTargetPixels() {
     Tools tools(device_);
     const std::lock_guard lock(mutex_);
     target_->fetch(tools.queue(), *front_);
-    tools.queue().finish();
+    tools.flush();
 }
 
 std::shared_ptr<pipeline::Image> Surface::picture() {
     Tools tools(device_);
     const std::lock_guard lock(mutex_);
-    return resolved(tools, mainColor());
+    std::shared_ptr<pipeline::Image> picture = resolved(tools, mainColor());
+    tools.flush();
+    return picture;
 }
 
 }  // namespace tessera::winsys

@@ -26,8 +26,10 @@ class Target {
 public:
     virtual ~Target() = default;
 
-    // As last seen. present() and synchronize() bring it up to date.
+    // As last seen. The next three bring it up to date.
     virtual Size size() const = 0;
+    virtual void updateSize() {}
+    // It may return before the picture has been drawn.
     virtual void present(pipeline::Queue& queue, pipeline::Image& picture) = 0;
     // Waits until all that was presented has arrived.
     virtual void synchronize() {}

@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "codegen/interpreter_target.h"
-#include "codegen/jit_target.h"
+#include "codegen/jit/jit_target.h"
 #include "codegen/random_program.h"
 #include "ir/interpreter.h"
 #include "ir/optimize.h"

@@ -6,8 +6,9 @@
 #include <cstring>
 #include <vector>
 
-#include "cpu/device.h"
+#include "devices/cpu/device.h"
 #include "ir/shader_ops.h"
+#include "pipeline/commands/queue.h"
 
 namespace tessera::cpu::test {
 
@@ -91,7 +92,7 @@ public:
     }
 
     DrawState state;
-    std::unique_ptr<Queue> queue = device().createQueue();
+    std::unique_ptr<Queue> queue = std::make_unique<pipeline::Queue>(device());
 
 private:
     std::shared_ptr<Image> color_, depth_;

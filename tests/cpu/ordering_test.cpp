@@ -86,7 +86,7 @@ TEST(Ordering, ADrawKeepsTheBufferContentsThatItSaw) {
 }
 
 TEST(Ordering, TexelsSurviveARoundTripAtAnyAlignment) {
-    const auto queue = device().createQueue();
+    const auto queue = std::make_unique<pipeline::Queue>(device());
     std::mt19937 random(2);
     for (const Format format : {kRgba8, kRgba32Float, Format{Channels::R}, Format{Channels::Rg}}) {
         for (const Box box : {Box{0, 0, 0, 700, 300, 2}, Box{3, 1, 1, 11, 6, 1}}) {

@@ -8,7 +8,7 @@
 #include <random>
 
 #include "api/harness.h"
-#include "cuda/driver.h"
+#include "devices/cuda/runtime/driver.h"
 
 namespace tessera::test {
 namespace {

@@ -1,10 +1,10 @@
-#include "cuda/neighbours.h"
+#include "devices/cuda/runtime/neighbours.h"
 
 #include <gtest/gtest.h>
 
 #include "codegen/interpreter_target.h"
 #include "codegen/ptx/ptx.h"
-#include "cuda/kernels/jobs.h"
+#include "devices/cuda/kernels/jobs.h"
 
 namespace tessera::cuda {
 namespace {

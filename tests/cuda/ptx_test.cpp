@@ -10,7 +10,7 @@
 
 #include "codegen/interpreter_target.h"
 #include "codegen/random_program.h"
-#include "cuda/driver.h"
+#include "devices/cuda/runtime/driver.h"
 #include "ir/evaluate.h"
 #include "ir/op_info.h"
 #include "ir/optimize.h"

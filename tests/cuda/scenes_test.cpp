@@ -7,9 +7,9 @@
 #include <random>
 
 #include "cpu/canvas.h"
-#include "cuda/device.h"
-#include "cuda/driver.h"
-#include "pipeline/blitter.h"
+#include "devices/cuda/device.h"
+#include "devices/cuda/runtime/driver.h"
+#include "pipeline/commands/blitter.h"
 
 namespace tessera::cuda {
 namespace {
@@ -77,7 +77,8 @@ using Results = std::map<std::string, std::vector<uint32_t>>;
 
 class Scene {
 public:
-    Scene(Device& device, uint32_t seed) : device_(device), queue_(device.createQueue()), random_(seed) {
+    Scene(Device& device, uint32_t seed)
+        : device_(device), queue_(std::make_unique<pipeline::Queue>(device)), random_(seed) {
         queue_->onLoss = [](const std::string& reason) { ADD_FAILURE() << reason; };
         const uint32_t width = 1 + below(90), height = 1 + below(70), layers = oneIn(5) ? 2 : 1;
         const uint32_t samples = oneIn(3) ? kMultisampleCount : 1;

@@ -17,7 +17,7 @@ endfunction()
 tessera_fuzzer(gl_calls 300 gl cpu)
 target_sources(gl_calls_fuzzer PRIVATE failing_allocator.cpp gl_arguments.cpp gl_scene.cpp)
 
-tessera_fuzzer(assembly_text 2000 arbprog)
+tessera_fuzzer(assembly_text 2000 arb)
 tessera_fuzzer(glsl_text 2000 glsl codegen)
 tessera_fuzzer(glsl_programs 200 glsl codegen)
 target_include_directories(glsl_text_fuzzer PRIVATE ..)

@@ -1,8 +1,8 @@
 // Any text, as a vertex and as a fragment program: the assembler gives a program or an error inside the text.
 #include <cstdlib>
 
-#include "arbprog/assemble.h"
 #include "choices.h"
+#include "languages/arb/assemble.h"
 
 namespace {
 
@@ -27,8 +27,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     const std::string text = fuzz::programText({data, size}, kSamples);
     for (const pipeline::Stage stage : {pipeline::Stage::Vertex, pipeline::Stage::Fragment}) {
         try {
-            const pipeline::Shader shader(arbprog::assemble(text, {stage}).shader);
-        } catch (const arbprog::LoadError& error) {
+            const pipeline::Shader shader(arb::assemble(text, {stage}).shader);
+        } catch (const arb::LoadError& error) {
             if (error.position > text.size() || error.message.empty()) std::abort();
         }
     }

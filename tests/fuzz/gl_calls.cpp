@@ -6,7 +6,7 @@
 #include <regex>
 #include <utility>
 
-#include "cpu/device.h"
+#include "devices/cpu/device.h"
 #include "failing_allocator.h"
 #include "gl/dispatch/tables.h"
 #include "gl_arguments.h"

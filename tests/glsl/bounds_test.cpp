@@ -1,5 +1,5 @@
 // Shaders beyond each bound are refused with a message, and those just inside compile, all in little memory.
-#include "glsl/bounds.h"
+#include "languages/glsl/bounds.h"
 
 #include <gtest/gtest.h>
 #include <pthread.h>

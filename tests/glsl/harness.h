@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "codegen/compile.h"
-#include "glsl/compiler.h"
 #include "ir/typed.h"
+#include "languages/glsl/compiler.h"
 #include "support/float_mode.h"
 
 namespace tessera::glsl {

@@ -8,7 +8,7 @@
 
 #include "codegen/interpreter_target.h"
 #include "ir/typed.h"
-#include "pipeline/format.h"
+#include "pipeline/formats/format.h"
 #include "support/float_mode.h"
 
 namespace tessera::pipeline {

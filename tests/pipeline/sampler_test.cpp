@@ -1,12 +1,13 @@
 // The sampler against a plain reading of the specification, in doubles.
-#include "pipeline/sampler.h"
+#include "pipeline/sampling/sampler.h"
 
 #include <cmath>
 #include <cstring>
 #include <random>
 
-#include "cpu/device.h"
-#include "pipeline/blitter.h"
+#include "devices/cpu/device.h"
+#include "pipeline/commands/blitter.h"
+#include "pipeline/commands/queue.h"
 #include "pipeline/lanes.h"
 
 namespace tessera::pipeline {
@@ -108,7 +109,7 @@ protected:
     }
 
     Device* device = &cpu::device();
-    std::unique_ptr<Queue> queue = device->createQueue();
+    std::unique_ptr<Queue> queue = std::make_unique<pipeline::Queue>(*device);
     std::shared_ptr<MipChain> chain;
     TextureBinding binding;
 

@@ -3,10 +3,10 @@
 #include <cstring>
 #include <random>
 
-#include "pipeline/blend.h"
-#include "pipeline/compression.h"
+#include "pipeline/formats/compression.h"
 #include "pipeline/lanes.h"
-#include "pipeline/vertex_fetch.h"
+#include "pipeline/output/blend.h"
+#include "pipeline/stages/vertex_fetch.h"
 
 namespace tessera::pipeline {
 namespace {
@@ -129,10 +129,10 @@ TEST(Blend, LogicOperationsFollowTheirTruthTables) {
 template <class T>
 ColorBits fetch(AttributeMode mode, std::vector<T> data, uint32_t element = 0, int64_t offset = 0,
                 uint32_t stride = 0) {
-    Buffer buffer(data.size() * sizeof(T));
+    const size_t bytes = data.size() * sizeof(T);
     data.resize(data.size() + 32);
     const AttributeStream stream =
-        describeAttribute({mode, &buffer, offset, stride}, reinterpret_cast<const std::byte*>(data.data()));
+        describeAttribute({mode, nullptr, offset, stride}, std::as_bytes(std::span(data)).first(bytes));
     return runLanes({{{element}}}, &stream,
                     [&](auto index, auto, auto pointer) { return fetchAttribute(mode, pointer, index[0]); })[0];
 }

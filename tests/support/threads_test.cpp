@@ -5,25 +5,22 @@
 #include <atomic>
 #include <filesystem>
 #include <fstream>
+#include <functional>
 #include <mutex>
+#include <random>
 #include <thread>
 
-#include "support/light_mutex.h"
-#include "support/processors.h"
-#include "support/worker_pool.h"
+#include "support/tasks/light_mutex.h"
+#include "support/tasks/processors.h"
+#include "support/tasks/scheduler.h"
 
 namespace tessera {
 namespace {
 
 bool runsEveryItemOnce() {
-    std::vector<std::atomic<int>> calls(5000), seated(threadCount());
-    std::atomic<bool> sharedSeat = false;
-    parallelFor(calls.size(), [&](size_t item, unsigned seat) {
-        if (seated.at(seat)++ != 0) sharedSeat = true;
-        ++calls[item];
-        --seated[seat];
-    });
-    return !sharedSeat && std::all_of(calls.begin(), calls.end(), [](const auto& count) { return count == 1; });
+    std::vector<std::atomic<int>> calls(5000);
+    parallelFor({3000, [&](size_t item) { ++calls[item]; }}, {2000, [&](size_t item) { ++calls[3000 + item]; }});
+    return std::all_of(calls.begin(), calls.end(), [](const auto& count) { return count == 1; });
 }
 
 TEST(WorkerPool, ServesSeveralCallersAtOnce) {
@@ -36,7 +33,7 @@ TEST(WorkerPool, ServesSeveralCallersAtOnce) {
 }
 
 TEST(WorkerPool, HandsAnExceptionToTheCaller) {
-    const auto failing = [](size_t item, unsigned /*seat*/) {
+    const auto failing = [](size_t item) {
         if (item == 700) throw std::bad_alloc();
     };
     EXPECT_THROW(parallelFor(1000, failing), std::bad_alloc);
@@ -50,6 +47,45 @@ TEST(WorkerPool, WorksInAForkedChild) {
     int status = -1;
     waitpid(child, &status, 0);
     EXPECT_EQ(status, 0);
+}
+
+class Job final : public Task {
+public:
+    explicit Job(std::function<void()> work) : work_(std::move(work)) {}
+
+private:
+    void run() noexcept override { work_(); }
+    std::function<void()> work_;
+};
+
+std::shared_ptr<Task> scheduled(std::function<void()> work, const TaskList& prerequisites = {}) {
+    const auto task = std::make_shared<Job>(std::move(work));
+    schedule(task, prerequisites);
+    return task;
+}
+
+TEST(WorkerPool, RunsTasksAfterTheirPrerequisites) {
+    std::mt19937 random(1);
+    TaskList tasks;
+    std::vector<int> depths(500), expected(500);
+    for (size_t i = 0; i < depths.size(); ++i) {
+        const size_t first = i == 0 ? 0 : random() % i, second = i == 0 ? 0 : random() % i;
+        expected[i] = std::max(expected[first], expected[second]) + 1;
+        tasks.push_back(scheduled([&, i, first, second] { depths[i] = std::max(depths[first], depths[second]) + 1; },
+                                  i == 0 ? TaskList{} : TaskList{tasks[first], tasks[second]}));
+        if (i % 7 == 0) wakeWorkers();
+    }
+    waitFor(*scheduled([] {}, tasks));
+    EXPECT_EQ(depths, expected);
+}
+
+TEST(WorkerPool, AWaiterRunsNothingButWhatItWaitsFor) {
+    const std::thread::id self = std::this_thread::get_id();
+    std::atomic<bool> ranHere = false;
+    const std::shared_ptr<Task> other = scheduled([&] { ranHere = std::this_thread::get_id() == self; });
+    waitFor(*scheduled([] {}));
+    EXPECT_FALSE(ranHere);
+    waitFor(*other);
 }
 
 TEST(LightMutex, LetsInOneThreadAtATimeAndNests) {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "codegen/arm64/encoder.h"
-#include "codegen/assembler.h"
-#include "codegen/constant_pool.h"
+#include "codegen/jit/assembler.h"
+#include "codegen/jit/constant_pool.h"
 
 namespace tessera::codegen::arm64 {
 

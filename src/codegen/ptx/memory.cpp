@@ -10,8 +10,8 @@ using namespace ir;
 
 namespace {
 
-// Every warp reading one flag on every turn of a loop would queue up at its cache line.
-constexpr uint32_t kTurnsPerPoll = 1024;
+// Polled memory is the host's, and far too slow to read in every iteration of a loop.
+constexpr uint32_t kIterationsPerPoll = 1024;
 
 unsigned wordInGroup(const Instruction& instruction) {
     return accessOf(instruction).alignment - MemoryAccess::kInGroup;
@@ -137,13 +137,21 @@ void Writer::loadUnaligned(Value at) {
     if (access.size < 4) line("and.b32 {0}, {0}, {1}", name(at), (1u << 8 * access.size) - 1);
 }
 
+// It gives zero until its first poll, and counts from there. So a short invocation never reads the memory at all.
 void Writer::loadPolled(Value at) {
-    const Name turns = temporary(Type::Word), due = temporary(Type::Bool);
-    prologue_ += text("  mov.b32 {}, 0;\n  mov.b32 {}, 0;\n", turns, name(at));
-    line("add.s32 {0}, {0}, {1}", turns, ~0u / kTurnsPerPoll + 1);
-    line("setp.eq.u32 {}, {}, 0", due, turns);
-    line("@{} ld.volatile{}.b32 {}, [{}+{}]", due, spaceText(code_[at].operands[0]), name(at), addressOf(at),
+    const Name iterations = temporary(Type::Word), first = temporary(Type::Word), count = temporary(Type::Word);
+    const Name skips = temporary(Type::Bool), isFirst = temporary(Type::Bool);
+    for (const Name& each : {iterations, first, name(at)}) prologue_ += text("  mov.b32 {}, 0;\n", each);
+    line("add.s32 {0}, {0}, {1}", iterations, ~0u / kIterationsPerPoll + 1);
+    line("setp.ne.u32 {}, {}, 0", skips, iterations);
+    line("@{} bra.uni L{}", skips, at);
+    line("ld.volatile{}.b32 {}, [{}+{}]", spaceText(code_[at].operands[0]), name(at), addressOf(at),
          int{accessOf(code_[at]).offset});
+    line("and.b32 {}, {}, 0x7fffffff", count, name(at));
+    line("setp.eq.u32 {}, {}, 0", isFirst, first);
+    line("selp.b32 {0}, {1}, {0}, {2}", first, count, isFirst);
+    line("sub.s32 {0}, {0}, {1}", name(at), first);
+    label(at);
 }
 
 void Writer::store(Value at) {

@@ -133,6 +133,9 @@ void Writer::write(Value at) {
     case Op::Data:
         line("mov.u64 {}, {}_data", result, function_.name);
         return line("add.s64 {0}, {0}, {1}", result, 4 * instruction.immediate);
+    case Op::OffsetQuadwords:
+        spaces_[at] = spaces_[a];
+        return line("mad.wide.u32 {}, {}, 16, {}", result, name(b), name(a));
     case Op::Offset: spaces_[at] = spaces_[a]; return line("mov.b64 {}, {}", result, address(a, name(b)));
     case Op::Variable:
         return line("mov.{} {}, {}", suffix(instruction.type), result, instruction.type == Type::Bool ? "%false" : "0");

@@ -32,6 +32,7 @@ Constraints scalarConstraints(Code code) {
     case Code::Ballot:
     case Code::FirstLane: return {};
     case Code::FirstWhere: return {.inSlot = 0b01};
+    case Code::OffsetQuadwords: return {.foldable = 0b010};
     case Code::Offset:
     case Code::Load: return {.foldable = 0b010, .immediate = 0b010};
     case Code::Store: return {.foldable = 0b010, .immediate = 0b110};

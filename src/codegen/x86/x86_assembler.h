@@ -4,8 +4,8 @@
 #define XBYAK_NO_OP_NAMES
 #include <xbyak/xbyak.h>
 
-#include "codegen/assembler.h"
-#include "codegen/constant_pool.h"
+#include "codegen/jit/assembler.h"
+#include "codegen/jit/constant_pool.h"
 
 namespace tessera::codegen::x86 {
 

@@ -57,6 +57,10 @@ void X86Assembler::emitScalar(const MachineInstruction& instruction, unsigned nu
     const Reg32 result = pointer.cvt32();
     const Operand a = operands[0], b = operands[1];
     switch (instruction.code) {
+    case Code::OffsetQuadwords:
+        mov(eax, scalar(b));
+        add(rax, rax);
+        return lea(pointer, ptr[Reg64(a.number) + rax * 8]);
     case Code::Offset: return lea(pointer, ptr[address(instruction, operands)]);
     case Code::Load: return scalarLoad(instruction.size, pointer, address(instruction, operands));
     case Code::Store: return scalarStore(instruction.size, address(instruction, operands), operands[2]);

@@ -50,6 +50,9 @@ void requireAccessible(const Buffer& buffer, size_t offset, size_t size);
 // The address of a range, after that check. Null if the range is empty.
 std::byte* accessBuffer(Context& context, Buffer& buffer, size_t offset, size_t size, pipeline::Access access);
 
+// Lets other contexts go on while a read-back into it finishes. So it comes before a command looks at any object.
+void waitForWriters(Context& context, GLuint name);
+
 // The object for a binding call: null for name 0, and made on first use. A core context wants the name reserved.
 std::shared_ptr<Buffer> bufferToBind(Context& context, GLuint name);
 

@@ -116,10 +116,15 @@ std::byte* accessBuffer(Context& context, Buffer& buffer, size_t offset, size_t 
 std::byte* accessUnmappedRange(Context& context, Buffer& buffer, size_t offset, size_t size) {
     requireOutsideMapping(buffer, offset, size);
     if (size == 0) return nullptr;
-    if (!buffer.isBlocked()) return context.queue->access(*buffer.storage, offset, size, Access::Write);
-    // Another part is mapped, so the storage must stay where it is.
-    context.queue->finish();
-    return context.queue->access(*buffer.storage, offset, size, Access::Unsynchronized);
+    // While another part is mapped, the storage must stay where it is.
+    return context.queue->access(*buffer.storage, offset, size, buffer.isBlocked() ? Access::InPlace : Access::Write);
+}
+
+void waitForWriters(Context& context, GLuint name) {
+    const Buffer* buffer = context.shared->buffers.find(name);
+    if (!buffer || !buffer->storage || !buffer->storage->memory()->isInUse()) return;
+    const std::shared_ptr<pipeline::BufferMemory> memory = buffer->storage->memory();
+    whileUnlocked(context, [&] { context.queue->waitToRead(*memory); });
 }
 
 void BufferData(Context& context, GLenum target, GLsizeiptr size, const void* data, GLenum usage) {
@@ -147,10 +152,12 @@ void NamedBufferSubData(Context& context, GLuint buffer, GLintptr offset, GLsize
 }
 
 void GetBufferSubData(Context& context, GLenum target, GLintptr offset, GLsizeiptr size, void* data) {
+    waitForWriters(context, boundBuffer(context, target).name);
     read(context, boundBuffer(context, target), offset, size, data);
 }
 
 void GetNamedBufferSubData(Context& context, GLuint buffer, GLintptr offset, GLsizeiptr size, void* data) {
+    waitForWriters(context, buffer);
     read(context, namedBuffer(context, buffer), offset, size, data);
 }
 

@@ -96,18 +96,22 @@ void getPointer(const Buffer& buffer, GLenum name, void** pointer) {
 }  // namespace
 
 void* MapBuffer(Context& context, GLenum target, GLenum access) {
+    waitForWriters(context, boundBuffer(context, target).name);
     return mapWhole(context, boundBuffer(context, target), access);
 }
 
 void* MapNamedBuffer(Context& context, GLuint buffer, GLenum access) {
+    waitForWriters(context, buffer);
     return mapWhole(context, namedBuffer(context, buffer), access);
 }
 
 void* MapBufferRange(Context& context, GLenum target, GLintptr offset, GLsizeiptr length, GLbitfield access) {
+    waitForWriters(context, boundBuffer(context, target).name);
     return mapRange(context, boundBuffer(context, target), offset, length, access);
 }
 
 void* MapNamedBufferRange(Context& context, GLuint buffer, GLintptr offset, GLsizeiptr length, GLbitfield access) {
+    waitForWriters(context, buffer);
     return mapRange(context, namedBuffer(context, buffer), offset, length, access);
 }
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "gl/debug/debug_state.h"
-#include "gl/observer.h"
+#include "gl/debug/views.h"
 #include "gl/state/tables.h"
 #include "support/settings.h"
 #include "support/text.h"
@@ -159,7 +159,7 @@ void PushDebugGroup(Context& context, GLenum source, GLuint id, GLsizei length, 
     groups.push_back({opening, groups.back().rules});
     sendDebugMessage(context, opening.kind, opening.text);
     if (opening.text.starts_with(kObserverGroup)) wakeObserver();
-    if (Observer* watcher = observer()) watcher->enteredGroup(context, opening.text);
+    if (Observer* watcher = observer()) watcher->enteredGroup(opening.text);
 }
 
 void PopDebugGroup(Context& context) {
@@ -168,7 +168,7 @@ void PopDebugGroup(Context& context) {
     DebugMessage closing = std::move(groups.back().opening);
     closing.kind.type = GL_DEBUG_TYPE_POP_GROUP;
     groups.pop_back();
-    if (Observer* watcher = observer()) watcher->leftGroup(context, closing.text);
+    if (Observer* watcher = observer()) watcher->leftGroup(ContextView(context), closing.text);
     sendDebugMessage(context, closing.kind, closing.text);
 }
 

@@ -7,10 +7,10 @@
 #include <limits>
 
 #include "gl/buffer/bindings.h"
+#include "gl/debug/views.h"
 #include "gl/draw/capture.h"
 #include "gl/draw/update.h"
 #include "gl/hooks.h"
-#include "gl/observer.h"
 #include "gl/query/query.h"
 #include "gl/vertex/arrays.h"
 
@@ -46,7 +46,7 @@ void submit(Context& context, const DrawCall& call) {
     if (context.renderMode != GL_RENDER) [[unlikely]]
         return drawForRenderMode(context, call);
     if (Observer* watcher = observer()) [[unlikely]] {
-        watcher->draw(context, context.drawState, call);
+        watcher->draw(ContextView(context), context.drawState, call, false);
     } else {
         context.queue->draw(context.drawState, context.changes, call);
     }

@@ -3,8 +3,8 @@
 
 #include "gl/fixed/generated_stage.h"
 #include "gl/fixed/modes.h"
-#include "pipeline/fog.h"
 #include "pipeline/state.h"
+#include "shader/fog.h"
 
 namespace tessera::gl {
 

@@ -9,7 +9,7 @@
 
 #include "gl/fixed/state_bindings.h"
 #include "ir/shader_ops.h"
-#include "pipeline/shader.h"
+#include "shader/module.h"
 
 namespace tessera::gl {
 

@@ -1,7 +1,7 @@
 // The fixed-function stages, as the draw path sees them.
 #pragma once
 
-#include "pipeline/shader.h"
+#include "shader/module.h"
 
 namespace tessera::gl {
 

@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "ir/math.h"
-#include "pipeline/attribute_slots.h"
+#include "shader/attribute_slots.h"
 #include "support/text.h"
 
 namespace tessera::gl {

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "gl/debug/views.h"
 #include "gl/draw/draw.h"
 #include "gl/framebuffer/framebuffer.h"
-#include "gl/observer.h"
 #include "gl/state/render_state.h"
 
 namespace tessera::gl {
@@ -80,7 +80,8 @@ void blitFramebuffer(Context& context, const BlitRequest& request) {
         add(Aspect::Stencil, attachmentAt(context, request.read, kStencilSlot), targets.stencil);
     if (!passesRenderCondition(context)) return;
     for (const pipeline::Blit& blit : blits) blitAnywhere(context, blit);
-    if (Observer* watcher = observer()) watcher->filled(context, "blit", request.draw, targets);
+    if (Observer* watcher = observer())
+        watcher->filled(ContextView(context), "blit", nameOfFramebuffer(request.draw), targets);
 }
 
 }  // namespace

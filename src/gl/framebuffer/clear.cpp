@@ -2,10 +2,10 @@
 #include <bit>
 #include <cstring>
 
+#include "gl/debug/views.h"
 #include "gl/draw/draw.h"
 #include "gl/framebuffer/framebuffer.h"
 #include "gl/hooks.h"
-#include "gl/observer.h"
 #include "gl/state/render_state.h"
 
 namespace tessera::gl {
@@ -62,7 +62,8 @@ bool clear(Context& context, const Framebuffer& framebuffer, const ClearRequest&
     const pipeline::Clear described = describe(context, framebuffer, request);
     context.queue->clear(targets, described);
     if (framebuffer.isLayered()) clearExtraLayers(context, targets, described);
-    if (Observer* watcher = observer()) watcher->filled(context, "clear", framebuffer, targets);
+    if (Observer* watcher = observer())
+        watcher->filled(ContextView(context), "clear", nameOfFramebuffer(framebuffer), targets);
     return true;
 }
 

@@ -5,7 +5,7 @@
 #include "gl/framebuffer/framebuffer.h"
 #include "gl/state/render_state.h"
 #include "gl/texture/targets.h"
-#include "pipeline/sample_pattern.h"
+#include "pipeline/output/sample_pattern.h"
 
 namespace tessera::gl {
 namespace {

@@ -1,8 +1,8 @@
 // Reading and copying pixels out of the read framebuffer, and glReadPixels.
 #include "gl/framebuffer/read_source.h"
 
+#include "gl/debug/views.h"
 #include "gl/framebuffer/blit.h"
-#include "gl/observer.h"
 #include "gl/pixel/es_formats.h"
 #include "gl/pixel/image_transfer.h"
 #include "gl/state/render_state.h"
@@ -68,8 +68,12 @@ void readPixels(Context& context, Offset from, PixelRequest request) {
     require(suits, GL_INVALID_OPERATION, "{} pixels of type {} cannot be read as {} and {}",
             Enum{baseFormat(source.format())}, Enum{componentType(source.format())}, Enum{request.client.format},
             Enum{request.client.type});
-    if (Observer* watcher = observer()) watcher->delivered(context, false);
-    source.read(from, destination, readConversion(context, source.format(), destination.layout));
+    if (Observer* watcher = observer()) watcher->delivered(ContextView(context), false);
+    const auto read = [&] {
+        source.read(from, destination, readConversion(context, source.format(), destination.layout));
+    };
+    // Only a read into the client's memory waits, and that needs no shared object but the images that the source owns.
+    destination.buffer != nullptr ? read() : whileUnlocked(context, read);
 }
 
 }  // namespace

@@ -64,8 +64,8 @@ public:
     // A draw of the texels from offset() on, whose rows are `rowStride` bytes apart.
     RectangleDraw upload(TexelRole role, Format format, std::byte* texels, ptrdiff_t rowStride) const {
         const pipeline::ImageShape shape = {format, static_cast<uint32_t>(x_.texels), static_cast<uint32_t>(y_.texels)};
-        require(std::max(shape.width, shape.height) <= pipeline::kMaxImageSize && fitsInMemory(shape), GL_OUT_OF_MEMORY,
-                "{} by {} visible pixels are too many", shape.width, shape.height);
+        require(std::max(shape.width, shape.height) <= pipeline::kMaxImageSize && context_.device.canHold(shape),
+                GL_OUT_OF_MEMORY, "{} by {} visible pixels are too many", shape.width, shape.height);
         const auto image = context_.device.createImage(shape);
         context_.queue->write(*image, {.width = x_.texels, .height = y_.texels}, {texels, rowStride});
         return {role, {x_.firstPixel, y_.firstPixel, x_.pixels, y_.pixels}, {x_.axis, y_.axis}, image};

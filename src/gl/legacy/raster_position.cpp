@@ -41,7 +41,7 @@ pipeline::Queue& queueFor(Context& context, const pipeline::DrawState& state) {
     const auto isInBuffer = [&](uint8_t block) { return state.constants[block].range.buffer != nullptr; };
     if (!usage.textures.empty() || std::any_of(usage.constantBlocks.begin(), usage.constantBlocks.end(), isInBuffer))
         return *context.queue;
-    if (!context.legacy->rasterQueue) context.legacy->rasterQueue = context.device.createQueue();
+    if (!context.legacy->rasterQueue) context.legacy->rasterQueue = std::make_unique<pipeline::Queue>(context.device);
     return *context.legacy->rasterQueue;
 }
 

@@ -5,9 +5,9 @@
 #include <bit>
 #include <map>
 
+#include "gl/debug/views.h"
 #include "gl/fixed/generated_stage.h"
 #include "gl/legacy/legacy_state.h"
-#include "gl/observer.h"
 
 namespace tessera::gl {
 namespace {
@@ -154,7 +154,7 @@ void drawRectangle(Context& context, pipeline::DrawState state, const RectangleD
     state.capture = {};
     state.queries.primitivesGenerated = state.queries.primitivesCaptured = nullptr;
     const pipeline::DrawCall call = {.topology = pipeline::Topology::TriangleStrip, .count = 4};
-    if (Observer* watcher = observer()) return watcher->draw(context, state, call);
+    if (Observer* watcher = observer()) return watcher->draw(ContextView(context), state, call, true);
     context.queue->draw(state, {}, call);
 }
 

@@ -47,6 +47,14 @@ bool isPlain(const PixelView& view, const Conversion& conversion) {
     return conversion.keepsValues() && !(view.swapBytes && view.layout.wordBytes > 1);
 }
 
+void convertImage(pipeline::ImageReader read, const HostForm& form, Offset from, const PixelView& destination,
+                  const Conversion& conversion) {
+    forEachBand(form.layout.only(destination.layout.kind), destination.size, [&](Offset offset, const PixelView& band) {
+        read(boxOf(from + offset, band.size), form.texels(band));
+        convertPixels(band, destination.part(offset, band.size), conversion);
+    });
+}
+
 }  // namespace
 
 void writeImage(pipeline::Queue& queue, const PixelView& source, pipeline::Image& image, Offset to,
@@ -78,14 +86,19 @@ void readImage(pipeline::Queue& queue, pipeline::Image& image, Offset from, Pixe
         return buffer ? queue.readInto(image, box, *buffer, destination.bufferOffset, form.texels(destination))
                       : queue.read(image, box, form.texels(destination));
     }
-    if (buffer) {
-        const size_t first = destination.bufferOffset;
-        destination.data = queue.access(*buffer, first, buffer->size() - first, pipeline::Access::Write);
+    if (!buffer) {
+        const auto read = [&](const pipeline::Box& box, const pipeline::HostTexels& to) { queue.read(image, box, to); };
+        return convertImage(read, form, from, destination, conversion);
     }
-    forEachBand(form.layout.only(destination.layout.kind), destination.size, [&](Offset offset, const PixelView& band) {
-        queue.read(image, boxOf(from + offset, band.size), form.texels(band));
-        convertPixels(band, destination.part(offset, band.size), conversion);
-    });
+    // The client may change the transfer state before the conversion runs.
+    const auto transfer = conversion.transfer ? std::make_shared<const PixelState>(*conversion.transfer) : nullptr;
+    Conversion later = conversion;
+    later.transfer = transfer.get();
+    queue.convertInto(image, *buffer, destination.bufferOffset,
+                      [form, from, destination, later, transfer](pipeline::ImageReader read, std::byte* data) mutable {
+                          destination.data = data;
+                          convertImage(read, form, from, destination, later);
+                      });
 }
 
 void fillImage(pipeline::Queue& queue, pipeline::Image& image, Offset offset, Extent size,

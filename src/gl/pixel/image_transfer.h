@@ -2,13 +2,14 @@
 #pragma once
 
 #include "gl/pixel/convert.h"
-#include "pipeline/device.h"
+#include "pipeline/commands/queue.h"
 
 namespace tessera::gl {
 
 // The box at the offset, with the view's size, lies inside the image. A view with no data moves nothing.
 void writeImage(pipeline::Queue& queue, const PixelView& source, pipeline::Image& image, Offset to,
                 const Conversion& conversion = {});
+// Into a pixel buffer, this does not wait.
 void readImage(pipeline::Queue& queue, pipeline::Image& image, Offset from, PixelView destination,
                const Conversion& conversion = {});
 

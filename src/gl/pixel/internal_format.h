@@ -5,8 +5,8 @@
 #include <span>
 
 #include "gl/enums.h"
-#include "pipeline/compression.h"
-#include "pipeline/format.h"
+#include "pipeline/formats/compression.h"
+#include "pipeline/formats/format.h"
 
 namespace tessera::gl {
 

@@ -10,7 +10,7 @@
 namespace tessera::gl {
 namespace {
 
-using arbprog::Counts;
+using arb::Counts;
 using pipeline::Stage;
 
 // The draw's resources that GLSL leaves free while an assembly program has the stage.
@@ -52,7 +52,7 @@ std::string_view sourceOf(const AssemblyProgram& program) {
 
 Value queryAssembly(const AssemblyProgram& program, GLenum name) {
     const bool isFragment = program.target == GL_FRAGMENT_PROGRAM_ARB;
-    Counts limits = arbprog::kLimits;
+    Counts limits = arb::kLimits;
     if (isFragment) limits.addressRegisters = 0;
     for (const CountQueries& row : kCountQueries) {
         if (row.fragmentOnly && !isFragment) continue;
@@ -64,8 +64,8 @@ Value queryAssembly(const AssemblyProgram& program, GLenum name) {
     case GL_PROGRAM_FORMAT_ARB: return GL_PROGRAM_FORMAT_ASCII_ARB;
     case GL_PROGRAM_BINDING_ARB: return program.name;
     case GL_PROGRAM_UNDER_NATIVE_LIMITS_ARB: return true;
-    case GL_MAX_PROGRAM_LOCAL_PARAMETERS_ARB: return arbprog::kLocalParameters;
-    case GL_MAX_PROGRAM_ENV_PARAMETERS_ARB: return arbprog::kEnvironmentParameters;
+    case GL_MAX_PROGRAM_LOCAL_PARAMETERS_ARB: return arb::kLocalParameters;
+    case GL_MAX_PROGRAM_ENV_PARAMETERS_ARB: return arb::kEnvironmentParameters;
     default: failEnum(name, "parameter of this program target");
     }
 }
@@ -92,27 +92,27 @@ struct ParameterBank {
 };
 
 ParameterBank environmentOf(Context& context, GLenum target) {
-    return {targetOf(context, target).environment, arbprog::kEnvironmentParameters};
+    return {targetOf(context, target).environment, arb::kEnvironmentParameters};
 }
 
 ParameterBank localsOf(Context& context, GLenum target) {
-    return {targetOf(context, target).bound->local, arbprog::kLocalParameters};
+    return {targetOf(context, target).bound->local, arb::kLocalParameters};
 }
 
 }  // namespace
 
 AssemblyCode::AssemblyCode(std::string_view string, Stage stage)
     : source(string), blockIndex(stage == Stage::Vertex ? kVertexBlock : kFragmentBlock) {
-    arbprog::Program program = arbprog::assemble(source, {stage, blockIndex, kFirstTexture});
+    arb::Program program = arb::assemble(source, {stage, blockIndex, kFirstTexture});
     shader = std::make_shared<pipeline::Shader>(std::move(program.shader));
     counts = program.counts;
     constants_ = std::move(program.constants);
-    for (const arbprog::Sampler& sampler : program.samplers) {
+    for (const arb::Sampler& sampler : program.samplers) {
         samplers.push_back({static_cast<uint8_t>(kFirstTexture + sampler.unit), static_cast<uint8_t>(sampler.unit),
                             sampler.kind, pipeline::Encoding::Float, sampler.shadow});
     }
     std::map<std::string_view, uint32_t> starts;
-    for (const arbprog::StateCopy& copy : constants_.state) {
+    for (const arb::StateCopy& copy : constants_.state) {
         const auto [start, isNew] = starts.try_emplace(copy.name, state_.size());
         if (isNew) state_.resize(state_.size() + bindings_.bind(copy.name, 4 * start->second));
         stateSources_.push_back(start->second + copy.first);
@@ -120,7 +120,7 @@ AssemblyCode::AssemblyCode(std::string_view string, Stage stage)
 }
 
 void AssemblyCode::copyParameters(const std::vector<Vector4>& environment, const std::vector<Vector4>& local) {
-    for (const arbprog::ParameterCopy& copy : constants_.parameters) {
+    for (const arb::ParameterCopy& copy : constants_.parameters) {
         const std::vector<Vector4>& bank = copy.local ? local : environment;
         float* destination = &constants_.values[copy.destination];
         for (uint32_t index = copy.first; index < copy.first + copy.count; ++index)
@@ -131,7 +131,7 @@ void AssemblyCode::copyParameters(const std::vector<Vector4>& environment, const
 bool AssemblyCode::gatherState(const Context& context) {
     if (!bindings_.gather(context, reinterpret_cast<std::byte*>(state_.data()))) return false;
     for (size_t i = 0; i < stateSources_.size(); ++i) {
-        const arbprog::StateCopy& copy = constants_.state[i];
+        const arb::StateCopy& copy = constants_.state[i];
         std::copy_n(&state_[stateSources_[i]], copy.count, &constants_.values[copy.destination]);
     }
     return true;
@@ -180,7 +180,7 @@ void ProgramStringARB(Context& context, GLenum target, GLenum format, GLsizei le
     try {
         const Stage stage = target == GL_VERTEX_PROGRAM_ARB ? Stage::Vertex : Stage::Fragment;
         program.code = std::make_unique<AssemblyCode>(source, stage);
-    } catch (const arbprog::LoadError& error) {
+    } catch (const arb::LoadError& error) {
         state.errorPosition = static_cast<GLint>(error.position);
         state.errorString = error.message;
         if (debugging(DebugFlag::Shaders)) logLine(error.message);

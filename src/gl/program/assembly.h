@@ -1,17 +1,17 @@
 // The program objects of ARB_vertex_program and ARB_fragment_program.
 #pragma once
 
-#include "arbprog/assemble.h"
 #include "gl/fixed/state_bindings.h"
 #include "gl/program/program_state.h"
 #include "gl/texture/units.h"
+#include "languages/arb/assemble.h"
 
 namespace tessera::gl {
 
 // A program string that has loaded, with its constant block.
 class AssemblyCode {
 public:
-    // Throws arbprog::LoadError.
+    // Throws arb::LoadError.
     AssemblyCode(std::string_view string, pipeline::Stage stage);
 
     // Each brings its part of the block up to date. gatherState says whether that changed anything.
@@ -24,10 +24,10 @@ public:
     const uint32_t blockIndex;
     std::shared_ptr<pipeline::Shader> shader;
     std::vector<TextureUse> samplers;
-    arbprog::Counts counts;
+    arb::Counts counts;
 
 private:
-    arbprog::Constants constants_;
+    arb::Constants constants_;
     StateBindings bindings_;
     std::vector<float> state_;            // whole values, of which the block takes parts
     std::vector<uint32_t> stateSources_;  // for each of Constants::state, where its first float is

@@ -138,11 +138,9 @@ void ProgramBinary(Context& context, GLuint program, GLenum binaryFormat, const 
     requireEnum(binaryFormat == kProgramBinaryFormat, binaryFormat, "program binary format");
     try {
         LinkInputs inputs = decodeBinary({static_cast<const char*>(binary), binary ? static_cast<size_t>(length) : 0});
-        CompiledShaders shaders;
-        for (const auto& source : inputs.texts) {
-            shaders.push_back(compileText(context, *source, object.log));
-            if (!shaders.back()) throw BadBinary{"holds a shader that this context cannot compile"};
-        }
+        std::vector<LinkedShader> shaders;
+        shaders.reserve(inputs.texts.size());
+        for (const auto& source : inputs.texts) shaders.push_back({startCompile(context, source)});
         linkProgram(context, object, std::move(inputs), std::move(shaders));
     } catch (const BadBinary& bad) {
         refuseLink(context, object, "the program binary " + bad.cause);

@@ -2,14 +2,99 @@
 #include "gl/program/compiler.h"
 
 #include "gl/debug/debug.h"
+#include "gl/debug/debug_state.h"
 #include "gl/draw/capture.h"
 #include "gl/observer.h"
 #include "gl/program/executable.h"
 #include "gl/program/program_state.h"
 #include "support/settings.h"
+#include "support/tasks/scheduler.h"
 #include "support/text.h"
 
 namespace tessera::gl {
+
+// It touches no context, so any thread can run it.
+class CompilerTask : public Task {
+public:
+    explicit CompilerTask(const glsl::Options& options) : options_(options) {}
+
+    // Throws what the work threw.
+    void finish() {
+        waitFor(*this);
+        if (failure_) std::rethrow_exception(failure_);
+    }
+
+protected:
+    glsl::Options options_;
+
+private:
+    virtual void work() = 0;
+    void run() noexcept final {
+        try {
+            work();
+        } catch (...) {
+            failure_ = std::current_exception();
+        }
+    }
+
+    std::exception_ptr failure_;
+};
+
+class Compilation final : public CompilerTask {
+public:
+    Compilation(const glsl::Options& options, std::shared_ptr<const ShaderText> text)
+        : CompilerTask(options), source(std::move(text)) {}
+
+    const std::shared_ptr<const ShaderText> source;
+    glsl::CompileResult result;
+
+private:
+    void work() override {
+        const std::vector<std::string_view> strings(source->strings.begin(), source->strings.end());
+        result = glsl::compile(strings, source->stage, options_);
+    }
+};
+
+class Link final : public CompilerTask {
+public:
+    Link(const glsl::Options& options, LinkInputs inputs, std::vector<LinkedShader> shaders)
+        : CompilerTask(options), inputs_(std::move(inputs)), shaders_(std::move(shaders)) {}
+
+    std::shared_ptr<Executable> executable;  // null after an error
+    std::vector<glsl::Diagnostic> diagnostics;
+
+private:
+    void work() override {
+        std::vector<std::shared_ptr<const glsl::Shader>> compiled;
+        inputs_.texts.clear();
+        for (const LinkedShader& shader : shaders_) {
+            if (!accepts(shader)) return;
+            compiled.push_back(shader.compilation->result.shader);
+            inputs_.texts.push_back(shader.compilation->source);
+        }
+        glsl::LinkResult result = glsl::link({std::move(compiled), inputs_.attributes, inputs_.outputs,
+                                              inputs_.capturedVaryings, inputs_.captureSeparately},
+                                             options_);
+        diagnostics.insert(diagnostics.end(), result.diagnostics.begin(), result.diagnostics.end());
+        if (result.program) executable = std::make_shared<Executable>(std::move(*result.program), std::move(inputs_));
+    }
+
+    bool accepts(const LinkedShader& shader) {
+        if (shader.name == 0) {
+            const auto& own = shader.compilation->result.diagnostics;
+            diagnostics.insert(diagnostics.end(), own.begin(), own.end());
+        }
+        if (shader.compilation != nullptr && shader.compilation->result.shader != nullptr) return true;
+        diagnostics.push_back({.cause = shader.name == 0
+                                            ? "the program binary holds a shader that this context cannot compile"
+                                            : text("shader {} has not been compiled successfully", shader.name)});
+        return false;
+    }
+
+    LinkInputs inputs_;
+    std::vector<LinkedShader> shaders_;
+};
+
 namespace {
 
 uint16_t languageVersion(const Context& context) {
@@ -39,6 +124,26 @@ void printSource(const ShaderText& source) {
     logLine(listing);
 }
 
+// Whoever listens for diagnostics expects them during the call that causes them.
+bool compilesInBackground(const Context& context) {
+    return context.program->compilerThreads != 0 && !context.debug->enabled && observer() == nullptr &&
+           !debugging(DebugFlag::Shaders) && context.queue->isAsynchronous();
+}
+
+void start(Context& context, const std::shared_ptr<Task>& task, const TaskList& prerequisites = {}) {
+    constexpr size_t kMostUnfinished = 1024;
+    std::deque<std::weak_ptr<Task>>& started = context.program->compilerTasks;
+    for (; !started.empty(); started.pop_front()) {
+        const std::shared_ptr<Task> oldest = started.front().lock();
+        if (oldest == nullptr || oldest->isDone()) continue;
+        if (started.size() < kMostUnfinished) break;
+        waitFor(*oldest);
+    }
+    started.push_back(task);
+    schedule(task, prerequisites);
+    if (compilesInBackground(context)) wakeWorkers();
+}
+
 }  // namespace
 
 const glsl::Options& compilerOptions(Context& context) {
@@ -52,35 +157,66 @@ const glsl::Options& compilerOptions(Context& context) {
     return *options;
 }
 
-std::shared_ptr<const glsl::Shader> compileText(Context& context, const ShaderText& source, std::string& log) {
-    if (debugging(DebugFlag::Shaders)) printSource(source);
-    const std::vector<std::string_view> strings(source.strings.begin(), source.strings.end());
-    glsl::CompileResult result = glsl::compile(strings, source.stage, compilerOptions(context));
-    report(context, result.diagnostics, log);
-    return std::move(result.shader);
+std::shared_ptr<Compilation> startCompile(Context& context, std::shared_ptr<const ShaderText> source) {
+    if (debugging(DebugFlag::Shaders)) printSource(*source);
+    auto compilation = std::make_shared<Compilation>(compilerOptions(context), std::move(source));
+    start(context, compilation);
+    return compilation;
 }
+
+void compileShader(Context& context, ShaderObject& shader) {
+    shader.compilation = shader.text ? startCompile(context, shader.text) : nullptr;
+    shader.log = shader.text ? "" : "error: the shader has no source\n";
+    shader.compiledText = shader.text;
+    shader.compiled = false;
+    shader.isCompiling = shader.text != nullptr;
+    if (!compilesInBackground(context)) finishCompile(context, shader);
+}
+
+void finishCompile(Context& context, ShaderObject& shader) {
+    if (!std::exchange(shader.isCompiling, false)) return;
+    const std::shared_ptr<Compilation> compilation = shader.compilation;
+    compilation->finish();
+    shader.compiled = compilation->result.shader != nullptr;
+    report(context, compilation->result.diagnostics, shader.log);
+}
+
+bool isComplete(const ShaderObject& shader) { return !shader.isCompiling || waitFor(*shader.compilation, {}); }
+bool isComplete(const Program& program) { return program.link == nullptr || waitFor(*program.link, {}); }
 
 void unlinkProgram(Context& context, Program& program) {
     require(!isCapturedFrom(context, program), GL_INVALID_OPERATION, "transform feedback is using program {}",
             program.name);
+    program.link = nullptr;
     program.linked = program.validated = false;
     program.log.clear();
     if (program.users == 0) program.executable = nullptr;
 }
 
-void linkProgram(Context& context, Program& program, LinkInputs inputs, CompiledShaders shaders) {
+void linkProgram(Context& context, Program& program, LinkInputs inputs, std::vector<LinkedShader> shaders) {
     if (debugging(DebugFlag::Shaders)) logLine(text("linking program {}", program.name));
-    glsl::LinkResult result = glsl::link(
-        {std::move(shaders), inputs.attributes, inputs.outputs, inputs.capturedVaryings, inputs.captureSeparately},
-        compilerOptions(context));
-    if (result.program) {
-        program.executable = std::make_shared<Executable>(std::move(*result.program), std::move(inputs));
+    TaskList compilations;
+    for (const LinkedShader& shader : shaders)
+        if (shader.compilation != nullptr) compilations.push_back(shader.compilation);
+    const auto link = std::make_shared<Link>(compilerOptions(context), std::move(inputs), std::move(shaders));
+    start(context, link, compilations);
+    program.link = link;
+    // Draws do not ask about the program that is in use.
+    if (!compilesInBackground(context) || program.users != 0) finishLink(context, program);
+}
+
+void finishLink(Context& context, Program& program) {
+    const std::shared_ptr<Link> link = std::exchange(program.link, nullptr);
+    if (link == nullptr) return;
+    link->finish();
+    if (link->executable != nullptr) {
+        program.executable = std::move(link->executable);
         if (program.executable->reflection.prints) wakeObserver();
         program.linked = true;
         program.retrievable = program.retrievableAfterLink;
         if (context.program->current.get() == &program) context.markDirty(dirty::kProgram);
     }
-    report(context, result.diagnostics, program.log);
+    report(context, link->diagnostics, program.log);
 }
 
 void refuseLink(Context& context, Program& program, std::string cause) {

@@ -22,12 +22,8 @@ struct UniformLocation {
     uint32_t uniform = 0;   // index into Reflection::uniforms
 };
 
-// "lights[2].color[1]" is element 1 of "lights[2].color".
-struct SubscriptedName {
-    std::string_view base;
-    std::optional<uint32_t> element;
-};
-SubscriptedName splitSubscript(std::string_view name);
+using glsl::splitSubscript;
+using glsl::SubscriptedName;
 
 class Executable {
 public:

@@ -20,6 +20,13 @@ GlslObject& getObject(Context& context, GLuint name) {
     return static_cast<GlslObject&>(*object);
 }
 
+// For the commands that need no result of a link, and so leave it running.
+Program& getProgramAsItIs(Context& context, GLuint name) {
+    GlslObject& object = getObject(context, name);
+    require(typeid(object) == typeid(Program), GL_INVALID_OPERATION, "{} is a shader, not a program", name);
+    return static_cast<Program&>(object);
+}
+
 template <class T>
 std::shared_ptr<T> share(Context& context, const T& object) {
     return std::static_pointer_cast<T>(context.shared->shadersAndPrograms.share(object.name));
@@ -47,7 +54,7 @@ const pipeline::ShaderSource& geometryShaderOf(const Program& program) {
 
 Value queryObject(Context& context, GLhandleARB handle, GLenum name) {
     GlslObject& object = getObject(context, handle);
-    const auto* shader = dynamic_cast<const ShaderObject*>(&object);
+    auto* shader = dynamic_cast<ShaderObject*>(&object);
     if (name == GL_OBJECT_TYPE_ARB) return shader ? GL_SHADER_OBJECT_ARB : GL_PROGRAM_OBJECT_ARB;
     const bool isForShaders = isOneOf(name, GL_SHADER_TYPE, GL_COMPILE_STATUS, GL_SHADER_SOURCE_LENGTH);
     const bool isForPrograms =
@@ -79,9 +86,9 @@ ShaderObject& getShader(Context& context, GLuint name) {
 }
 
 Program& getProgram(Context& context, GLuint name) {
-    GlslObject& object = getObject(context, name);
-    require(typeid(object) == typeid(Program), GL_INVALID_OPERATION, "{} is a shader, not a program", name);
-    return static_cast<Program&>(object);
+    Program& program = getProgramAsItIs(context, name);
+    if (program.link != nullptr) finishLink(context, program);
+    return program;
 }
 
 Executable& getLinked(Context& context, GLuint name) {
@@ -117,11 +124,11 @@ void DeleteShader(Context& context, GLuint shader) {
 }
 
 void DeleteProgram(Context& context, GLuint program) {
-    if (program != 0) markDeleted(context, getProgram(context, program));
+    if (program != 0) markDeleted(context, getProgramAsItIs(context, program));
 }
 
 void AttachShader(Context& context, GLuint program, GLuint shader) {
-    Program& owner = getProgram(context, program);
+    Program& owner = getProgramAsItIs(context, program);
     ShaderObject& added = getShader(context, shader);
     for (const auto& attached : owner.shaders) {
         require(attached.get() != &added, GL_INVALID_OPERATION, "shader {} is already attached", shader);
@@ -133,14 +140,14 @@ void AttachShader(Context& context, GLuint program, GLuint shader) {
 }
 
 void DetachShader(Context& context, GLuint program, GLuint shader) {
-    Program& owner = getProgram(context, program);
+    Program& owner = getProgramAsItIs(context, program);
     const std::shared_ptr<ShaderObject> removed = share(context, getShader(context, shader));
     require(std::erase(owner.shaders, removed) != 0, GL_INVALID_OPERATION, "shader {} is not attached", shader);
     release(*context.shared, *removed);
 }
 
 void GetAttachedShaders(Context& context, GLuint program, GLsizei maxCount, GLsizei* count, GLuint* shaders) {
-    const Program& owner = getProgram(context, program);
+    const Program& owner = getProgramAsItIs(context, program);
     const std::span<GLuint> names = nameList(maxCount, shaders);
     const size_t written = std::min(names.size(), owner.shaders.size());
     for (size_t i = 0; i < written; ++i) names[i] = owner.shaders[i]->name;
@@ -148,17 +155,12 @@ void GetAttachedShaders(Context& context, GLuint program, GLsizei maxCount, GLsi
 }
 
 void LinkProgram(Context& context, GLuint program) {
-    Program& object = getProgram(context, program);
+    Program& object = getProgramAsItIs(context, program);
     unlinkProgram(context, object);
-    LinkInputs inputs = object.nextLink;
-    CompiledShaders compiled;
-    for (const auto& shader : object.shaders) {
-        if (!shader->compiled)
-            return refuseLink(context, object, text("shader {} has not been compiled successfully", shader->name));
-        inputs.texts.push_back(shader->compiledText);
-        compiled.push_back(shader->compiled);
-    }
-    linkProgram(context, object, std::move(inputs), std::move(compiled));
+    std::vector<LinkedShader> shaders;
+    shaders.reserve(object.shaders.size());
+    for (const auto& shader : object.shaders) shaders.push_back({shader->compilation, shader->name});
+    linkProgram(context, object, object.nextLink, std::move(shaders));
 }
 
 void UseProgram(Context& context, GLuint program) {
@@ -192,13 +194,14 @@ void ProgramParameteri(Context& context, GLuint program, GLenum pname, GLint val
     object.retrievableAfterLink = value == GL_TRUE;
 }
 
-Value queryProgram(Context& context, const Program& program, GLenum name) {
+Value queryProgram(Context& context, Program& program, GLenum name) {
+    if (name == GL_COMPLETION_STATUS_KHR) return isComplete(program);
+    finishLink(context, program);
     const glsl::Reflection& reflection = program.reflection();
     const LinkInputs& inputs = program.linked ? program.executable->inputs : program.nextLink;
     switch (context.knows(name) ? name : GL_NONE) {
     case GL_DELETE_STATUS: return program.deleted;
     case GL_LINK_STATUS: return program.linked;
-    case GL_COMPLETION_STATUS_KHR: return true;
     case GL_VALIDATE_STATUS: return program.validated;
     case GL_INFO_LOG_LENGTH: return terminatedLength(program.log);
     case GL_ATTACHED_SHADERS: return program.shaders.size();
@@ -222,7 +225,7 @@ Value queryProgram(Context& context, const Program& program, GLenum name) {
 }
 
 void GetProgramiv(Context& context, GLuint program, GLenum pname, GLint* params) {
-    queryProgram(context, getProgram(context, program), pname).store(params);
+    queryProgram(context, getProgramAsItIs(context, program), pname).store(params);
 }
 
 void GetProgramInfoLog(Context& context, GLuint program, GLsizei bufSize, GLsizei* length, GLchar* infoLog) {
@@ -249,7 +252,8 @@ void GetObjectParameterfvARB(Context& context, GLhandleARB obj, GLenum pname, GL
 }
 
 void GetInfoLogARB(Context& context, GLhandleARB obj, GLsizei maxLength, GLsizei* length, GLcharARB* infoLog) {
-    returnString(getObject(context, obj).log, maxLength, length, infoLog);
+    const auto getLog = findShader(context, obj) != nullptr ? GetShaderInfoLog : GetProgramInfoLog;
+    getLog(context, obj, maxLength, length, infoLog);
 }
 
 void GetAttachedObjectsARB(Context& context, GLhandleARB containerObj, GLsizei maxCount, GLsizei* count,

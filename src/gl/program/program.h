@@ -7,11 +7,13 @@
 
 #include "gl/context.h"
 #include "gl/value.h"
-#include "glsl/compiler.h"
+#include "languages/glsl/compiler.h"
 
 namespace tessera::gl {
 
+class Compilation;
 class Executable;
+class Link;
 
 struct ShaderText {
     pipeline::Stage stage = pipeline::Stage::Vertex;
@@ -32,7 +34,9 @@ struct ShaderObject final : GlslObject {
 
     pipeline::Stage stage;
     std::shared_ptr<const ShaderText> text, compiledText;
-    std::shared_ptr<const glsl::Shader> compiled;  // null unless the last compile succeeded
+    std::shared_ptr<Compilation> compilation;  // the last
+    bool isCompiling = false;                  // and so `compiled` and the log are not known yet
+    bool compiled = false;
 };
 
 // All that a link depends on, and so what a program binary holds.
@@ -52,6 +56,7 @@ struct Program final : GlslObject {
     std::vector<std::shared_ptr<ShaderObject>> shaders;
     LinkInputs nextLink;                     // but for its texts, which the shaders have
     std::shared_ptr<Executable> executable;  // of the last link that succeeded: a current program goes on using it
+    std::shared_ptr<Link> link;              // one whose results the other members do not have yet
     bool linked = false, validated = false;
     bool retrievable = false, retrievableAfterLink = false;
 };
@@ -60,7 +65,8 @@ struct Program final : GlslObject {
 ShaderObject* findShader(Context& context, GLuint name);
 Program* findProgram(Context& context, GLuint name);
 
-// GL_INVALID_VALUE for an unknown name, and GL_INVALID_OPERATION for an object of the other kind.
+// GL_INVALID_VALUE for an unknown name, and GL_INVALID_OPERATION for an object of the other kind. A program's link is
+// finished first, but not a shader's compile.
 ShaderObject& getShader(Context& context, GLuint name);
 Program& getProgram(Context& context, GLuint name);
 // GL_INVALID_OPERATION too if its last link failed.
@@ -70,8 +76,8 @@ Executable& getLinked(Context& context, GLuint name);
 void release(ShareGroup& group, GlslObject& object);
 
 // What glGetShaderiv and glGetProgramiv answer.
-Value queryShader(Context& context, const ShaderObject& shader, GLenum name);
-Value queryProgram(Context& context, const Program& program, GLenum name);
+Value queryShader(Context& context, ShaderObject& shader, GLenum name);
+Value queryProgram(Context& context, Program& program, GLenum name);
 
 // With its terminator, but 0 for an empty string.
 inline size_t terminatedLength(std::string_view string) { return string.empty() ? 0 : string.size() + 1; }

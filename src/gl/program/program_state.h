@@ -1,6 +1,7 @@
 // A context's programmable stages: the current GLSL program, and the assembly programs behind it.
 #pragma once
 
+#include <deque>
 #include <optional>
 
 #include "gl/program/program.h"
@@ -34,6 +35,7 @@ struct ProgramState {
     std::shared_ptr<Program> current;
     std::optional<glsl::Options> compilerOptions;  // found by the first compile
     GLuint compilerThreads = ~0u;
+    std::deque<std::weak_ptr<Task>> compilerTasks;  // from the oldest that may be unfinished
 
     AssemblyTarget vertexAssembly, fragmentAssembly;
     GLint errorPosition = -1;

@@ -1,8 +1,8 @@
 // A program's interface: binding its attributes, outputs, blocks and captured varyings, and asking about them.
 #include "gl/program/resources.h"
 
+#include "gl/debug/views.h"
 #include "gl/draw/capture.h"
-#include "gl/observer.h"
 #include "gl/program/executable.h"
 #include "gl/program/program_state.h"
 
@@ -180,7 +180,7 @@ GLint GetFragDataIndex(Context& context, GLuint program, const GLchar* name) {
 GLint GetUniformLocation(Context& context, GLuint program, const GLchar* name) {
     const GLint location = getLinked(context, program).uniformLocation(nameArgument(name));
     if (Observer* watcher = observer(); watcher && location < 0)
-        watcher->missedUniform(context, getProgram(context, program), nameArgument(name));
+        watcher->missedUniform(ProgramView(context, getProgram(context, program)), nameArgument(name));
     return location;
 }
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "glsl/reflection.h"
+#include "languages/glsl/reflection.h"
 
 namespace tessera::gl {
 

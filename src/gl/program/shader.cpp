@@ -45,23 +45,19 @@ void ShaderSource(Context& context, GLuint shader, GLsizei count, const GLchar* 
     object.text = std::make_shared<const ShaderText>(std::move(source));
 }
 
-void CompileShader(Context& context, GLuint shader) {
-    ShaderObject& object = getShader(context, shader);
-    object.log = object.text ? "" : "error: the shader has no source\n";
-    object.compiled = object.text ? compileText(context, *object.text, object.log) : nullptr;
-    object.compiledText = object.text;
-}
+void CompileShader(Context& context, GLuint shader) { compileShader(context, getShader(context, shader)); }
 
 void GetShaderiv(Context& context, GLuint shader, GLenum pname, GLint* params) {
     queryShader(context, getShader(context, shader), pname).store(params);
 }
 
-Value queryShader(Context& context, const ShaderObject& shader, GLenum name) {
+Value queryShader(Context& context, ShaderObject& shader, GLenum name) {
+    if (isOneOf(name, GL_COMPILE_STATUS, GL_INFO_LOG_LENGTH)) finishCompile(context, shader);
     switch (context.knows(name) ? name : GL_NONE) {
     case GL_SHADER_TYPE: return kShaderTypes[static_cast<size_t>(shader.stage)];
     case GL_DELETE_STATUS: return shader.deleted;
-    case GL_COMPILE_STATUS: return shader.compiled != nullptr;
-    case GL_COMPLETION_STATUS_KHR: return true;
+    case GL_COMPILE_STATUS: return shader.compiled;
+    case GL_COMPLETION_STATUS_KHR: return isComplete(shader);
     case GL_INFO_LOG_LENGTH: return terminatedLength(shader.log);
     case GL_SHADER_SOURCE_LENGTH: return shader.text ? joined(shader).size() + 1 : 0;
     default: failEnum(name, "shader parameter");
@@ -69,7 +65,9 @@ Value queryShader(Context& context, const ShaderObject& shader, GLenum name) {
 }
 
 void GetShaderInfoLog(Context& context, GLuint shader, GLsizei bufSize, GLsizei* length, GLchar* infoLog) {
-    returnString(getShader(context, shader).log, bufSize, length, infoLog);
+    ShaderObject& object = getShader(context, shader);
+    finishCompile(context, object);
+    returnString(object.log, bufSize, length, infoLog);
 }
 
 void GetShaderSource(Context& context, GLuint shader, GLsizei bufSize, GLsizei* length, GLchar* source) {
@@ -93,7 +91,7 @@ void ShaderBinary(Context&, GLsizei count, const GLuint*, GLenum binaryFormat, c
 // A hint, and the compiler holds nothing between compiles.
 void ReleaseShaderCompiler(Context&) {}
 
-// Also a hint: compiles are short enough to finish within their call.
+// Zero makes every compile finish within its call. Any other count leaves them to the renderer's threads.
 void MaxShaderCompilerThreadsKHR(Context& context, GLuint count) { context.program->compilerThreads = count; }
 
 }  // namespace tessera::gl

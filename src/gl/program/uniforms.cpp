@@ -2,7 +2,7 @@
 #include <bit>
 #include <cstring>
 
-#include "gl/observer.h"
+#include "gl/debug/views.h"
 #include "gl/program/executable.h"
 #include "gl/program/program_state.h"
 
@@ -112,7 +112,7 @@ void Uniform(Context& context, GLint location, const UniformData& data) {
     if (data.count == 0) return;
     require(data.values != nullptr, GL_INVALID_VALUE, "the values are null");
     if (Observer* watcher = observer()) [[unlikely]]
-        watcher->setUniform(context, target.uniform);
+        watcher->setUniform(ProgramView(context, *context.program->current), target.uniform);
 
     const uint32_t elements = std::min(static_cast<uint32_t>(data.count), target.elements);
     if (target.type.isSampler()) {

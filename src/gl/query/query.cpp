@@ -1,10 +1,9 @@
 // Occlusion, primitive and timer queries, and conditional rendering.
 #include "gl/query/query.h"
 
-#include <chrono>
-
 #include "gl/draw/draw.h"
 #include "gl/value.h"
+#include "pipeline/commands/fence.h"
 
 namespace tessera::gl {
 namespace {
@@ -36,9 +35,11 @@ void publishCounters(Context& context) {
     context.changes.parts |= pipeline::Changes::kCounting;
 }
 
-uint64_t timeWhenFinished(Context& context) {
-    context.queue->finish();
-    return timestamp();
+// Later commands wait for it, or they might run on the wrong side of the time that it takes.
+std::shared_ptr<pipeline::Fence> takeTime(Context& context) {
+    std::shared_ptr<pipeline::Fence> fence = context.queue->fence();
+    context.queue->waitOnDevice(fence);
+    return fence;
 }
 
 // The object is made on first use, which also fixes its target.
@@ -59,20 +60,26 @@ Query& finishedQuery(Context& context, GLuint name) {
     return query;
 }
 
+bool isAvailable(Context& context, const Query& query, std::chrono::nanoseconds timeout) {
+    bool done = query.end == nullptr;
+    if (!done) whileUnlocked(context, [&] { done = context.queue->wait(*query.end, timeout); });
+    return done;
+}
+
 uint64_t resultOf(Context& context, Query& query) {
-    if (query.counter) {
-        query.result = context.queue->read(*query.counter);
-        query.counter.reset();
+    if (query.end) {
+        isAvailable(context, query, std::chrono::nanoseconds::max());
+        query.result = query.counter ? context.queue->read(*query.counter)
+                                     : query.end->time() - (query.begin ? query.begin->time() : 0);
+        query.counter = nullptr;
+        query.begin = query.end = nullptr;
     }
     return isBoolean(query.target) ? query.result != 0 : query.result;
 }
 
 }  // namespace
 
-uint64_t timestamp() {
-    const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
-    return static_cast<uint64_t>(now.count());
-}
+uint64_t timestamp() { return pipeline::Fence::now(); }
 
 void GenQueries(Context& context, GLsizei n, GLuint* ids) { context.queries.generate(n, ids); }
 
@@ -95,7 +102,7 @@ void BeginQuery(Context& context, GLenum target, GLuint id) {
     if (active) fail(GL_INVALID_OPERATION, "a {} query is already active", Enum{active->target});
     std::shared_ptr<Query> query = queryToStart(context, target, id);
     if (target == GL_TIME_ELAPSED) {
-        query->result = timeWhenFinished(context);
+        query->begin = takeTime(context);
     } else {
         query->counter = context.device.createCounter();
     }
@@ -107,7 +114,7 @@ void BeginQuery(Context& context, GLenum target, GLuint id) {
 void EndQuery(Context& context, GLenum target) {
     std::shared_ptr<Query>& active = activeQuery(context, target);
     require(active && active->target == target, GL_INVALID_OPERATION, "no {} query is active", Enum{target});
-    if (target == GL_TIME_ELAPSED) active->result = timeWhenFinished(context) - active->result;
+    active->end = target == GL_TIME_ELAPSED ? takeTime(context) : context.queue->looseFence();
     active->active = false;
     active.reset();
     publishCounters(context);
@@ -116,7 +123,7 @@ void EndQuery(Context& context, GLenum target) {
 void QueryCounter(Context& context, GLuint id, GLenum target) {
     requireEnum(target == GL_TIMESTAMP, target, "counter");
     require(context.queries.isReserved(id), GL_INVALID_OPERATION, "{} is not a name from glGenQueries", id);
-    queryToStart(context, target, id)->result = timeWhenFinished(context);
+    queryToStart(context, target, id)->end = takeTime(context);
 }
 
 void GetQueryiv(Context& context, GLenum target, GLenum pname, GLint* params) {
@@ -133,7 +140,7 @@ Value GetQueryObject(Context& context, GLuint id, GLenum pname) {
     Query& query = finishedQuery(context, id);
     switch (context.knows(pname) ? pname : GL_NONE) {
     case GL_QUERY_RESULT: return resultOf(context, query);
-    case GL_QUERY_RESULT_AVAILABLE: return true;  // asking for it does the work
+    case GL_QUERY_RESULT_AVAILABLE: return isAvailable(context, query, {});
     case GL_QUERY_TARGET: return query.target;
     default: failEnum(pname, "parameter of a query");
     }

@@ -13,6 +13,8 @@ struct Query : Object {
     GLenum target;
     bool active = false;
     std::shared_ptr<pipeline::Counter> counter;  // until it is read into the result
+    // The result is available once `end` is done. Programs take that to mean that all earlier commands are.
+    std::shared_ptr<pipeline::Fence> begin, end;
     uint64_t result = 0;
 };
 
@@ -23,10 +25,14 @@ struct QueryState {
     bool conditionPasses = true;
 };
 
-// A fence completes the work before it as it is made, so it has no state.
 struct Sync : Object {
-    using Object::Object;
+    Sync(GLuint objectName, std::shared_ptr<pipeline::Fence> flushed) : Object(objectName), fence(std::move(flushed)) {}
+
+    std::shared_ptr<pipeline::Fence> fence;
 };
+
+// After all of the context's commands so far. It is flushed, so no wait for it depends on this context's thread.
+std::shared_ptr<pipeline::Fence> flushedFence(Context& context);
 
 // GL_INVALID_VALUE unless the handle is a sync object's.
 Sync& syncOf(Context& context, const void* handle);

@@ -7,7 +7,7 @@
 #include "gl/texture/borders.h"
 #include "gl/texture/targets.h"
 #include "gl/texture/units.h"
-#include "pipeline/sampler.h"
+#include "pipeline/sampling/sampler.h"
 
 namespace tessera::gl {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "gl/texture/enum_map.h"
 #include "gl/texture/units.h"
-#include "pipeline/sampler.h"
+#include "pipeline/sampling/sampler.h"
 
 namespace tessera::gl {
 namespace {

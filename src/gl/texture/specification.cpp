@@ -26,7 +26,7 @@ std::optional<TextureLevel> NewImage::specify(GLenum requested, const InternalFo
     require(border_ == 0 || !format.isCompressed(), GL_INVALID_OPERATION, "a compressed image cannot have a border");
     const ImageSpecification specification = {&format, requested, size_, border_};
     if (target_.isProxy) {
-        const bool fits = isValidSize(kind, level_, size_) && fitsInMemory(shapeOf(kind, specification));
+        const bool fits = isValidSize(kind, level_, size_) && context_.device.canHold(shapeOf(kind, specification));
         context_.texture->proxy(kind)[static_cast<size_t>(level_)] = fits ? specification : ImageSpecification{};
         return std::nullopt;
     }

@@ -55,7 +55,7 @@ void specifyLevels(Context& context, Destination destination, int32_t levels, Im
     if (!destination.texture) {
         auto& proxy = context.texture->proxy(kind);
         proxy = {};
-        if (!isValidSize(kind, 0, image.size) || !fitsInMemory(shapeOf(kind, image))) return;
+        if (!isValidSize(kind, 0, image.size) || !context.device.canHold(shapeOf(kind, image))) return;
         for (size_t level = 0; level < static_cast<size_t>(levels);
              ++level, image.size = nextLevelSize(kind, image.size)) {
             proxy[level] = image;
@@ -65,7 +65,7 @@ void specifyLevels(Context& context, Destination destination, int32_t levels, Im
     Texture& texture = *destination.texture;
     requireValidSize(kind, 0, image.size);
     requireMutable(texture);
-    requireFitsInMemory(shapeOf(kind, image));
+    requireFitsInMemory(context, shapeOf(kind, image));
     texture.dropImages(context);
     for (int32_t level = 0; level < levels; ++level, image.size = nextLevelSize(kind, image.size)) {
         for (int32_t face = 0; face < texture.faceCount(); ++face) texture.specify(context, level, face, image);

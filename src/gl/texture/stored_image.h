@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "gl/pixel/pixel_view.h"
-#include "pipeline/resource.h"
+#include "pipeline/resources/image.h"
 
 namespace tessera::gl {
 
@@ -46,10 +46,8 @@ struct StoredImage : ImageSpecification {
     }
 };
 
-// Generated code addresses an image with 31 bits.
-bool fitsInMemory(const pipeline::ImageShape& shape);
 // These fail with GL_OUT_OF_MEMORY.
-void requireFitsInMemory(const pipeline::ImageShape& shape);
+void requireFitsInMemory(const Context& context, const pipeline::ImageShape& shape);
 std::shared_ptr<pipeline::Image> allocateImage(Context& context, const pipeline::ImageShape& shape);
 
 }  // namespace tessera::gl

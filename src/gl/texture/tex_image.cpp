@@ -1,5 +1,6 @@
 // Texels between the client and textures: glTexImage, glTexSubImage and glGetTexImage.
-#include "gl/observer.h"
+#include "gl/buffer/buffer.h"
+#include "gl/debug/views.h"
 #include "gl/pixel/es_formats.h"
 #include "gl/pixel/image_transfer.h"
 #include "gl/texture/borders.h"
@@ -72,11 +73,14 @@ void getImage(Context& context, const TextureLevel& level, ClientFormat client, 
     requireAgreement(canDownload(kind, kindOf(image.format->storage)), client, image.requested);
     const unsigned dimensions = level.allFaces ? 3 : dimensionsOf(level.texture.kind);
     const PixelView whole =
-        packDestination(context, {client, grown(level.size(), level.border()), pixels, dimensions, capacity});
-    if (Observer* watcher = observer()) watcher->delivered(context, false);
+        imageDestination(context, {client, grown(level.size(), level.border()), pixels, dimensions, capacity});
+    if (Observer* watcher = observer()) watcher->delivered(ContextView(context), false);
     if (image.frame) readImage(*context.queue, *image.frame, image.locate({}), image.arrange(whole));
-    readImage(*context.queue, *image.storage, image.locate({}),
-              image.arrange(whole.part(level.border(), level.size())));
+    const std::shared_ptr<pipeline::Image> storage = image.storage;
+    const Offset corner = image.locate({});
+    const PixelView inner = image.arrange(whole.part(level.border(), level.size()));
+    const auto read = [&] { readImage(*context.queue, *storage, corner, inner); };
+    context.buffer->pixelPack != nullptr ? read() : whileUnlocked(context, read);
 }
 
 }  // namespace

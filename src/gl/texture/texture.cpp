@@ -28,20 +28,14 @@ size_t compressedSize(const ImageSpecification& image) {
 
 }  // namespace
 
-bool fitsInMemory(const pipeline::ImageShape& shape) {
-    // Devices pad images to whole blocks of pixels.
-    const auto padded = [](uint64_t length) { return (length + 3) / 4 * 4; };
-    const uint64_t texels = padded(shape.width) * padded(shape.height) * shape.layers * shape.samples;
-    return texels * pipeline::layoutOf(shape.format).bytes < uint64_t{1} << 31;
-}
-
-void requireFitsInMemory(const pipeline::ImageShape& shape) {
-    require(fitsInMemory(shape), GL_OUT_OF_MEMORY, "an image of {}x{}x{} texels would take 2 GiB or more", shape.width,
-            shape.height, shape.layers);
+void requireFitsInMemory(const Context& context, const pipeline::ImageShape& shape) {
+    require(context.device.canHold(shape), GL_OUT_OF_MEMORY,
+            "an image of {}x{}x{} texels is larger than the device's memory, or than 32 GiB", shape.width, shape.height,
+            shape.layers);
 }
 
 std::shared_ptr<pipeline::Image> allocateImage(Context& context, const pipeline::ImageShape& shape) {
-    requireFitsInMemory(shape);
+    requireFitsInMemory(context, shape);
     return context.device.createImage(shape);
 }
 

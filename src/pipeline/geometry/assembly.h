@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "pipeline/shader.h"
+#include "shader/module.h"
 
 namespace tessera::pipeline {
 

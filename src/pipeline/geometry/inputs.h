@@ -3,7 +3,7 @@
 #pragma once
 
 #include "pipeline/geometry/shape.h"
-#include "pipeline/records.h"
+#include "pipeline/stages/records.h"
 
 namespace tessera::pipeline {
 

@@ -3,8 +3,8 @@
 
 #include <cstdlib>
 
-#include "pipeline/draw_record.h"
 #include "pipeline/geometry/bounds.h"
+#include "pipeline/stages/draw_record.h"
 
 namespace tessera::pipeline {
 
@@ -15,17 +15,30 @@ struct Point {
     int32_t x, y;
 };
 
+constexpr int32_t shiftRightSigned(int32_t value, int count) { return value >> count; }
+
+// The fill rule, for C++ numbers or IR values. The function of the edge between two points is positive on its left. A
+// sample that lies exactly on it belongs to the shape whose left or bottom edge it is, and every other edge subtracts
+// one from its function, so that "inside" is always "not negative".
+template <class Int>
+struct EdgeSlopes {
+    Int perX, perY;
+
+    static EdgeSlopes between(Int fromX, Int fromY, Int toX, Int toY) { return {fromY - toY, toX - fromX}; }
+    // The sum is negative where perX is, or where that is zero and perY is not positive. Its sign fills the result.
+    Int tieBias() const { return shiftRightSigned(perX + perX + shiftRightSigned(perY - 1, 31), 31); }
+};
+
 // The centre of pixel (x, y) is inside where kSubpixels * (perX * x + perY * y) + origin is not negative.
 struct Edge {
     int32_t perX = 0, perY = 0;
     int64_t origin = 0;
 
-    // The inside is on the left. A sample on the edge belongs to the shape whose left or bottom edge it is.
     static Edge between(Point from, Point to) {
-        const int32_t perX = from.y - to.y, perY = to.x - from.x;
-        const bool ownsTies = int64_t{perX} * 2 + (perY > 0 ? 1 : 0) > 0;
-        return {perX, perY,
-                int64_t{perX} * (kHalfPixel - from.x) + int64_t{perY} * (kHalfPixel - from.y) - (ownsTies ? 0 : 1)};
+        const auto slopes = EdgeSlopes<int32_t>::between(from.x, from.y, to.x, to.y);
+        return {slopes.perX, slopes.perY,
+                int64_t{slopes.perX} * (kHalfPixel - from.x) + int64_t{slopes.perY} * (kHalfPixel - from.y) +
+                    slopes.tieBias()};
     }
 
     // More than the function differs between a pixel's centre and its samples.

@@ -2,7 +2,7 @@
 #include "pipeline/sampling/filter.h"
 
 #include "ir/math.h"
-#include "pipeline/compare.h"
+#include "pipeline/output/compare.h"
 
 namespace tessera::pipeline::sampling {
 namespace {

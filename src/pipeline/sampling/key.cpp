@@ -1,8 +1,8 @@
 // What the host prepares for a draw's textures.
 #include <algorithm>
 
-#include "pipeline/sampler.h"
 #include "pipeline/sampling/filter.h"
+#include "pipeline/sampling/sampler.h"
 
 namespace tessera::pipeline {
 namespace {
@@ -47,7 +47,7 @@ SamplerKey samplerKey(const TextureBinding& binding) {
     const unsigned wrapped = mode.seamless ? 0 : sampling::dimensionsOf(mode.kind);
     std::fill(mode.wrap.begin() + wrapped, mode.wrap.end(), Wrap::ClampToEdge);
     mode.seamless = mode.seamless && (mode.minify == Filter::Linear || mode.magnify == Filter::Linear);
-    return {mode};
+    return {mode, binding.chain != nullptr && binding.chain->levels().front()->isHuge()};
 }
 
 TextureDescriptor describeTexture(const TextureBinding& binding) {

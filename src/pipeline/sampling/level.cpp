@@ -4,8 +4,6 @@
 
 #include <bit>
 
-#include "support/settings.h"
-
 namespace tessera::pipeline::sampling {
 namespace {
 
@@ -52,11 +50,11 @@ void BoxVariables::set(const TexelBox& box) const {
     for (unsigned i = 0; i < 4; ++i) texels_[i].set(box[i]);
 }
 
-Level::Level(Pointer levels, Int index, Format format, bool coherent)
+Level::Level(Pointer levels, Int index, Format format, Addressing addressing)
     : memory_(levels + index * uint32_t{sizeof(ImageMemory)}),
       access_(constantBits(index) ? Memory::Anytime : Memory::Stable),
       layout_(layoutOf(format)),
-      coherent_(coherent && !debugging(DebugFlag::NoFastPaths)) {}
+      addressing_(addressing) {}
 
 Int Level::field(size_t offset) const { return load(memory_, {offset, access_}); }
 Int Level::size(unsigned axis) const { return field(offsetof(ImageMemory, width) + 4 * axis); }
@@ -65,14 +63,20 @@ Float Level::sizeAsFloat(unsigned axis) const {
     return floatFromBits(field(offsetof(ImageMemory, widthAsFloat) + 4 * axis));
 }
 
+Int Level::longStride(size_t offset) const {
+    return addressing_ == Addressing::Far ? field(offset) >> 4 | field(offset + 4) << 28 : field(offset);
+}
+
 Int Level::slice(Int layer, Int sample) const {
-    const Int start = layer.present() ? layer * field(offsetof(ImageMemory, layerStride)) : 0;
-    return sample.present() ? start + sample * field(offsetof(ImageMemory, sampleStride)) : start;
+    const Int start = layer.present() ? layer * longStride(offsetof(ImageMemory, layerStride)) : 0;
+    return sample.present() ? start + sample * longStride(offsetof(ImageMemory, sampleStride)) : start;
 }
 
 Pointer Level::plane(unsigned index) const {
     const Pointer base = loadPointer(memory_, {offsetof(ImageMemory, base), access_});
-    return index == 0 ? base : base + field(offsetof(ImageMemory, planeStride)) * index;
+    if (index == 0) return base;
+    const Int distance = longStride(offsetof(ImageMemory, planeStride)) * index;
+    return addressing_ == Addressing::Far ? offsetByQuadwords(base, distance) : base + distance;
 }
 
 Int Level::offsetOf(Int x, Int y, Int slice) const {
@@ -84,10 +88,13 @@ Int Level::offsetOf(Int x, Int y, Int slice) const {
 // Gathers that differ only in a constant offset cost no more than one.
 TexelWords Level::gather(Int x, Int y, Int slice, unsigned columnsFurther) const {
     const unsigned bytes = 2 * layout_.elementBytes() * columnsFurther;
+    const At at = {size_t{bytes} / 4 * 4, Memory::Stable, 4, layout_.elementBytes()};
     TexelWords texel;
-    for (unsigned i = 0; i < planes(); ++i)
-        texel[i] = load(plane(i), offsetOf(x, y, slice), {bytes / 4 * 4, Memory::Stable, 4, layout_.elementBytes()}) >>
-                   (bytes % 4 * 8);
+    for (unsigned i = 0; i < planes(); ++i) {
+        const Int word = addressing_ == Addressing::Far ? loadFar(plane(i), slice, offsetOf(x, y, 0), at)
+                                                        : load(plane(i), offsetOf(x, y, slice), at);
+        texel[i] = word >> (bytes % 4 * 8);
+    }
     return texel;
 }
 
@@ -134,7 +141,7 @@ TexelBox Level::pick(const Taps& columns, const Taps& rows, Int slice) const {
 
 TexelBox Level::read(const Taps& columns, const Taps& rows, Int slice) const {
     const auto gatherTap = [&](unsigned column, Int y) { return gather(columns.at[0], y, slice, column); };
-    if (!coherent_) return forEachTap(columns, rows, gatherTap);
+    if (!hasWindows()) return forEachTap(columns, rows, gatherTap);
     const BoxVariables box(columns.count, rows.count, planes());
     when(
         inNoLane(straysFromWindow(columns, rows, slice)), [&] { box.set(pick(columns, rows, slice)); },

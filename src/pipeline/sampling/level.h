@@ -4,8 +4,8 @@
 #include <bit>
 #include <optional>
 
-#include "pipeline/resource.h"
-#include "pipeline/texel.h"
+#include "pipeline/formats/texel.h"
+#include "pipeline/resources/image.h"
 
 namespace tessera::pipeline::sampling {
 
@@ -54,11 +54,17 @@ private:
     std::array<WordVariables, 4> texels_;
 };
 
+// How texels are reached. It changes no result.
+enum class Addressing : uint8_t {
+    Gathers,
+    Windows,  // where possible: neighbouring lanes tend to read neighbouring texels
+    Far,      // for an image of 2 GiB or more. Slices then count quadwords, and not bytes
+};
+
 // The same level in all lanes, so that its size and address are scalar loads.
 class Level {
 public:
-    // `coherent` says that neighbouring lanes tend to read neighbouring texels. It changes no result.
-    Level(ir::Pointer levels, ir::Int index, Format format, bool coherent);
+    Level(ir::Pointer levels, ir::Int index, Format format, Addressing addressing);
 
     // Axis 2 counts layers.
     ir::Int size(unsigned axis) const;
@@ -73,12 +79,13 @@ public:
     TexelBox read(const Taps& columns, const Taps& rows, ir::Int slice) const;
 
     // The two halves of read(), for a caller that may need fewer texels. `pick` is right unless some lane strays.
-    bool hasWindows() const { return coherent_; }
+    bool hasWindows() const { return addressing_ == Addressing::Windows; }
     ir::Bool straysFromWindow(const Taps& columns, const Taps& rows, ir::Int slice) const;
     TexelBox pick(const Taps& columns, const Taps& rows, ir::Int slice) const;
 
 private:
     ir::Int field(size_t offset) const;
+    ir::Int longStride(size_t offset) const;
     ir::Pointer plane(unsigned index) const;
     ir::Int offsetOf(ir::Int x, ir::Int y, ir::Int slice) const;
     ir::Int windowStart(const Taps& taps, unsigned axis) const;
@@ -87,7 +94,7 @@ private:
     ir::Pointer memory_;
     ir::Memory access_;
     TexelLayout layout_;
-    bool coherent_;
+    Addressing addressing_;
 };
 
 }  // namespace tessera::pipeline::sampling

@@ -47,7 +47,7 @@ EGLImage CreateImage(EGLDisplay handle, EGLContext contextHandle, EGLenum target
     const int level = readLevel(winsys::Attributes(attributes, EGL_NONE));
     const auto image = std::make_shared<Image>();
     image->shared = exportImage(context->gl(), target, reinterpret_cast<uintptr_t>(buffer), level);
-    if (context.get() == winsys::currentContext<Context>()) gl::finish(context->gl());
+    if (context.get() == winsys::currentContext<Context>()) gl::submit(context->gl());
     return display.images.add(image);
 }
 

@@ -12,7 +12,7 @@
 #include "winsys/context.h"
 #include "winsys/error.h"
 #include "winsys/handles.h"
-#include "winsys/x11/connection.h"
+#include "winsys/platform/x11/connection.h"
 
 namespace tessera::egl {
 
@@ -78,7 +78,9 @@ struct Context final : winsys::Context, Labelled {
 };
 
 // Making a fence completes the work before it, so every fence is signalled.
-struct Sync : Labelled {};
+struct Sync : Labelled {
+    std::shared_ptr<pipeline::Fence> fence;
+};
 
 struct Image : Labelled {
     gl::SharedImage shared;

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "winsys/egl/commands.h"
-#include "winsys/x11/presenter.h"
+#include "winsys/platform/x11/presenter.h"
 
 namespace tessera::egl {
 namespace {

@@ -27,7 +27,8 @@ std::vector<winsys::Config> allCombinations(bool withAlphaOnly) {
             }
         }
     }
-    std::ranges::stable_partition(combinations, [](const winsys::Config& config) { return !config.isSlow(); });
+    std::stable_partition(combinations.begin(), combinations.end(),
+                          [](const winsys::Config& config) { return !config.isSlow(); });
     return combinations;
 }
 

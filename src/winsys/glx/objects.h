@@ -8,10 +8,10 @@
 #include "winsys/context.h"
 #include "winsys/error.h"
 #include "winsys/handles.h"
-#include "winsys/x11/connection.h"
-#include "winsys/x11/presenter.h"
+#include "winsys/platform/x11/connection.h"
+#include "winsys/platform/x11/presenter.h"
 // Last, for Xlib's macros.
-#include "winsys/x11/xlib.h"
+#include "winsys/platform/x11/xlib.h"
 // These need Xlib's types.
 #include <GL/glx.h>
 #include <GL/glxproto.h>

@@ -13,7 +13,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cuda/api.h"
+#include "devices/cuda/runtime/api.h"
 
 namespace tessera::emulator {
 

@@ -1,0 +1,36 @@
+// Buffers and counters in host memory.
+#pragma once
+
+#include <atomic>
+
+#include "pipeline/resources/buffer.h"
+#include "support/zeroed_memory.h"
+
+namespace tessera::cpu {
+
+class BufferMemory final : public pipeline::BufferMemory {
+public:
+    explicit BufferMemory(size_t size) : storage_(size + kReadablePadding) {
+        bytes_ = size;
+        host_ = device_ = storage_.data();
+    }
+
+private:
+    // Vertex and texel fetches read whole vectors.
+    static constexpr size_t kReadablePadding = 32;
+
+    ZeroedMemory storage_;
+};
+
+class Counter final : public pipeline::Counter {
+public:
+    static Counter* of(pipeline::Counter* counter) { return static_cast<Counter*>(counter); }
+
+    void add(uint64_t amount) { value_.fetch_add(amount, std::memory_order_relaxed); }
+    uint64_t value() const { return value_.load(std::memory_order_relaxed); }
+
+private:
+    std::atomic<uint64_t> value_ = 0;
+};
+
+}  // namespace tessera::cpu

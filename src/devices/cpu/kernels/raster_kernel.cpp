@@ -1,0 +1,160 @@
+// Walks each piece's blocks, without a branch on what they hold.
+#include <bit>
+
+#include "devices/cpu/kernels/block_tests.h"
+#include "ir/math.h"
+
+namespace tessera::cpu {
+namespace {
+
+using namespace pipeline;
+using ir::Bool;
+using ir::Float;
+using ir::Int;
+using ir::Pointer;
+
+using Edges = std::array<Int, 3>;
+
+class RasterGenerator {
+public:
+    RasterGenerator(const KernelInputs& inputs, bool solid)
+        : solid_(solid),
+          tests_(inputs.linkage.earlyTests),
+
+          lanes_(inputs.lanes),
+          block_(inputs.lanes),
+          blockTests_(inputs) {}
+
+    void generate() {
+        blockTests_.forAllItems([&](Int done) {
+            const Pointer pieces = loadPointer(job_, given(offsetof(PieceJob, pieces)));
+            piece_ = loadPointer(pieces + done * uint32_t{sizeof(void*)}, given(0));
+            const Int bottom = TileAccess::lowestRow(targets_, word(offsetof(Piece, bottom), 1));
+            const Int top = TileAccess::highestRow(targets_, word(offsetof(Piece, top), 1));
+            when(bottom <= top, [&] { walk(bottom, top); });
+            return done + 1;
+        });
+    }
+
+private:
+    Int word(size_t offset, uint32_t size = 4) const { return load(piece_, given(offset, size)); }
+    Int fact(size_t offset, uint32_t size = 4) const { return word(offsetof(Piece, facts) + offset, size); }
+    Int referenceCoordinate(size_t offset) const { return shiftRightSigned(fact(offset, 2) << 16, 16); }
+
+    void readPiece() {
+        for (unsigned edge = 0; edge < 3; ++edge) {
+            perX_[edge] = word(offsetof(Piece, perX) + 4 * edge);
+            perY_[edge] = word(offsetof(Piece, perY) + 4 * edge);
+            inFirstBlock_[edge] = word(offsetof(Piece, origin) + 4 * edge) + perX_[edge] * positionInBlock().x +
+                                  perY_[edge] * positionInBlock().y;
+            const Int eighths = fact(offsetof(PrimitiveFacts, eighths), 2) >> (3 * edge) & 7;
+            for (unsigned sample = 0; tests_.perSample && sample < tests_.samples; ++sample)
+                toSample_[sample][edge] = edgeToSample(perX_[edge], perY_[edge], eighths, sample);
+        }
+        depth_ = {floatFromBits(fact(offsetof(PrimitiveFacts, depthPerX))),
+                  floatFromBits(fact(offsetof(PrimitiveFacts, depthPerY))),
+                  floatFromBits(fact(offsetof(PrimitiveFacts, depth)))};
+    }
+
+    // For each lane's rows, stores the first and last column that the edges may leave.
+    void findSpans(Int left, Int right) const {
+        const Int rows = ir::laneIndex() * rowsPerLane();
+        const Float rightmost = toFloat(right);
+        Float first = toFloat(left), last = rightmost;
+        for (unsigned edge = 0; edge < 3; ++edge) {
+            const Int bestRow = rows + select(perY_[edge] > 0, Int(rowsPerLane() - 1), Int(0));
+            const Int reach = tests_.perSample ? ((abs(perX_[edge]) + abs(perY_[edge])) >> 1) + 1 : Int(0);
+            const Int best = word(offsetof(Piece, origin) + 4 * edge) + perY_[edge] * bestRow + reach;
+            const Float crossing = toFloat(best) / -toFloat(perX_[edge]);
+            first = select(perX_[edge] > 0, max(first, crossing), first);
+            last = select(perX_[edge] < 0, min(last, crossing + 0.5f), last);
+        }
+        storeLanes(job_, truncToInt(min(first, rightmost)) | truncToInt(max(last, 0.0f)) << 8, {},
+                   {offsetof(PieceJob, spans)});
+    }
+
+    int32_t rowsPerLane() const { return kTileSize / static_cast<int32_t>(lanes_); }
+
+    void walk(Int bottom, Int top) {
+        readPiece();
+        const Int left = word(offsetof(Piece, left), 1), right = word(offsetof(Piece, right), 1);
+
+        const PixelPosition lane = positionInBlock();
+        const PixelPosition fromReference = TileAccess::absolute(
+            targets_,
+            {-referenceCoordinate(offsetof(PrimitiveFacts, x)), -referenceCoordinate(offsetof(PrimitiveFacts, y))});
+
+        constexpr int32_t kWorthNarrowing = 200;  // pixels
+        const Bool narrowed = Bool(!solid_) & ((right - left - 4) * (top - bottom) >= kWorthNarrowing);
+        when(narrowed, [&] { findSpans(left, right); });
+
+        Edges step;
+        for (unsigned edge = 0; edge < 3; ++edge) step[edge] = perX_[edge] * block_.width;
+        forEachStep(bottom & -block_.height, top, block_.height, [&](Int y) {
+            const Int rows = y >> std::countr_zero<uint32_t>(rowsPerLane());
+            const Int span =
+                select(narrowed, load(job_ + rows * 4, ir::At{offsetof(PieceJob, spans)}), left | right << 8);
+            const Int first = span & (0x100 - block_.width), row = y + lane.y;
+            const Float rowDistance = toFloat(row + fromReference.y);
+
+            // These advance by exact steps, which are cheaper than products.
+            const ir::Variable<Float> distance(toFloat(first + lane.x + fromReference.x));
+            const ir::Variable<Int> fromLeft(
+                select((row < bottom) | (row > top), Int(kTileSize), first + lane.x - left));
+            const std::array<ir::Variable<Int>, 3> edges;
+            for (unsigned edge = 0; edge < 3; ++edge)
+                edges[edge].set(perX_[edge] * first + perY_[edge] * y + inFirstBlock_[edge]);
+
+            forEachStep(first, span >> 8, block_.width, [&](Int x) {
+                const Bool within = lessUnsigned(fromLeft.get(), right - left + 1);
+                blockTests_.run({x, y}, cover({edges[0].get(), edges[1].get(), edges[2].get()}, within),
+                                depthsAtSamples(tests_, depth_, distance.get(), rowDistance),
+                                fact(offsetof(PrimitiveFacts, flags), 2),
+                                loadPointer(piece_, given(offsetof(Piece, facts) + offsetof(PrimitiveFacts, record))));
+                distance.set(distance.get() + static_cast<float>(block_.width));
+                fromLeft.set(fromLeft.get() + block_.width);
+                for (unsigned edge = 0; edge < 3; ++edge) edges[edge].set(edges[edge].get() + step[edge]);
+            });
+        });
+    }
+
+    Coverage cover(const Edges& edges, Bool withinLimits) const {
+        Coverage covered;
+        for (unsigned sample = 0; sample < tests_.samples; ++sample) {
+            Int signs = 0;
+            for (unsigned edge = 0; edge < 3; ++edge)
+                signs = signs | (tests_.perSample ? edges[edge] + toSample_[sample][edge] : edges[edge]);
+            covered[sample] = Bool(solid_) | (withinLimits & (signs > -1));
+        }
+        return covered;
+    }
+
+    bool solid_;
+    const TestMode& tests_;
+
+    unsigned lanes_;
+    BlockShape block_;
+    Pointer job_ = ir::parameter(1), targets_ = ir::parameter(2);
+    BlockTests blockTests_;
+
+    Pointer piece_;
+    Edges perX_, perY_, inFirstBlock_;
+    std::array<Edges, kMultisampleCount> toSample_;
+    Plane depth_;
+};
+
+}  // namespace
+
+ir::Function generateRasterKernel(const KernelInputs& inputs) {
+    ir::Builder builder("raster");
+    RasterGenerator(inputs, false).generate();
+    return builder.finish();
+}
+
+ir::Function generateSolidKernel(const KernelInputs& inputs) {
+    ir::Builder builder("solid");
+    RasterGenerator(inputs, true).generate();
+    return builder.finish();
+}
+
+}  // namespace tessera::cpu

@@ -1,0 +1,144 @@
+#include "devices/cpu/renderer.h"
+
+#include <bit>
+
+#include "support/tasks/scratch.h"
+
+namespace tessera::cpu {
+namespace {
+
+// Work is weighed in primitives.
+constexpr uint32_t kChunkWeight = 768, kBatchOverhead = 8;
+static_assert(kChunkWeight <= GeometryWorker::kMostPrimitives);
+
+// Enough to keep every thread busy, and few enough for a round's records to stay in the last-level cache.
+size_t chunksPerRound() { return std::max(96u, 12 * threadCount()); }
+
+// A small framebuffer has too few tiles for many threads. Each band repeats some of its tile's work, though, and a
+// round that is tiny altogether is not worth waking a thread for.
+uint32_t bandsPerTile(size_t tiles, size_t chunks) {
+    constexpr size_t kMostBands = 8, kWorthSharing = 4;
+    if (tiles == 0 || threadCount() == 1 || std::max(tiles, chunks) < kWorthSharing) return 1;
+    return static_cast<uint32_t>(std::bit_floor(std::clamp<size_t>(2 * threadCount() / tiles, 1, kMostBands)));
+}
+
+bool needsOrder(const Draw& draw) { return draw.capture != nullptr || draw.raster->state.lineStippled; }
+
+struct GeometryScratch {
+    GeometryWorker worker;
+    std::vector<uint32_t> perBin;
+};
+
+}  // namespace
+
+void Renderer::render(const pipeline::Framebuffer& framebuffer, std::span<const Draw* const> draws) {
+    for (Round& round : rounds_) round.clear();  // the last pass may have run out of memory
+    framebuffer_ = &framebuffer;
+    draws_ = draws;
+    planned_ = rounds_.data();
+    binned_ = nullptr;
+    openWeight_ = 0;
+    for (uint32_t index = 0; index < draws.size(); ++index) plan(*draws[index], index);
+    if (openWeight_ != 0) endChunk();
+    endRound();
+    if (binned_ != nullptr) drawTiles(*binned_, {0, [](size_t) {}});
+}
+
+void Renderer::plan(const Draw& draw, uint32_t drawIndex) {
+    const pipeline::Shader* geometry = draw.geometryShader();
+    const uint32_t weight = geometry != nullptr ? std::max(geometry->source().maxOutputVertices / 2, 1u) : 1;
+    for (uint32_t instance = 0; instance < draw.instances && !draw.isCancelled(); ++instance) {
+        uint32_t firstId = 0;
+        for (uint32_t start = 0, end = 0; start < draw.count; start = end + 1) {
+            end = draw.restarts ? findRestart(draw.indices, draw.restartIndex, start, draw.count) : draw.count;
+            const uint32_t count = primitiveCount(draw.topology, end - start);
+            if (count == 0) continue;
+            planStrip({&draw, drawIndex, instance, start, firstId, {draw.topology, end - start, 0, count}}, weight);
+            firstId += primitiveId(draw.topology, count - 1) + 1;
+        }
+    }
+}
+
+// Cuts the strip into batches that fill chunks.
+void Renderer::planStrip(Batch batch, uint32_t weight) {
+    constexpr uint32_t kSmallestCut = 64;
+    const uint32_t total = batch.range.count;
+    for (PrimitiveRange& range = batch.range; range.first < total && !batch.draw->isCancelled();
+         range.first += range.count) {
+        const uint32_t room =
+            std::max((kChunkWeight - openWeight_) / weight, weight > 1 ? codegen::kMaxLanes : kSmallestCut);
+        range.count = std::min(total - range.first, room);
+        planned_->batches.push_back(batch);
+        planned_->inOrder |= needsOrder(*batch.draw);
+        openWeight_ += range.count * weight + kBatchOverhead;
+        if (openWeight_ < kChunkWeight) continue;
+        endChunk();
+        if (planned_->chunkEnds.size() == chunksPerRound()) endRound();
+    }
+}
+
+void Renderer::endChunk() {
+    planned_->chunkEnds.push_back(planned_->batches.size());
+    openWeight_ = 0;
+}
+
+void Renderer::endRound() {
+    Round& round = *planned_;
+    const size_t chunks = round.chunkEnds.size();
+    if (chunks == 0) return;
+    round.grid.resize(*framebuffer_);
+    while (round.chunks.size() < chunks) round.chunks.push_back(std::make_unique<Chunk>());
+
+    // What must be in order also stays on this thread, whose worker carries the line stipple from chunk to chunk.
+    const auto bin = [&](size_t index) { binChunk(round, index); };
+    const Loop geometry = {round.inOrder ? 0 : chunks, bin};
+    if (binned_ != nullptr)
+        drawTiles(*binned_, geometry);
+    else
+        parallelFor(geometry.count, bin);
+    for (size_t index = geometry.count; index < chunks; ++index) bin(index);
+
+    // One thread has nothing to overlap, and a single round stays warmer in its cache.
+    if (threadCount() == 1) return drawTiles(round, {0, bin});
+    binned_ = &round;
+    planned_ = &rounds_[planned_ == rounds_.data() ? 1 : 0];
+}
+
+void Renderer::binChunk(Round& round, size_t index) const {
+    GeometryScratch& scratch = threadScratch<GeometryScratch>();
+    Chunk& chunk = *round.chunks[index];
+    chunk.begin(round.grid, static_cast<uint32_t>(index), scratch.perBin);
+    try {
+        for (size_t batch = index == 0 ? 0 : round.chunkEnds[index - 1]; batch < round.chunkEnds[index]; ++batch)
+            scratch.worker.process(round.batches[batch], chunk);
+        chunk.publish(round.grid);
+    } catch (...) {
+        scratch.perBin.clear();  // the thread's next chunk needs zeros, whichever context it is for
+        throw;
+    }
+}
+
+void Renderer::drawTiles(Round& round, const Loop& meanwhile) const {
+    const std::vector<TilePosition>& tiles = round.tiles;
+    round.grid.listOccupiedTiles(round.tiles);
+    const uint32_t bands = bandsPerTile(tiles.size(), round.chunkEnds.size());
+    if (bands > 1)
+        parallelFor(tiles.size(),
+                    [&](size_t index) { threadScratch<TileWorker>().prepareForBands(*framebuffer_, tiles[index]); });
+    const auto drawBand = [&](size_t index) {
+        const auto rows = static_cast<int32_t>(kTileSize / bands), bottom = static_cast<int32_t>(index % bands) * rows;
+        threadScratch<TileWorker>().render(*framebuffer_, draws_, round.grid, tiles[index / bands],
+                                           {bottom, bottom + rows - 1});
+    };
+    parallelFor({tiles.size() * bands, drawBand}, meanwhile);
+    round.clear();
+}
+
+void Renderer::Round::clear() {
+    for (size_t index = 0; index < std::min(chunkEnds.size(), chunks.size()); ++index) chunks[index]->withdraw(grid);
+    batches.clear();
+    chunkEnds.clear();
+    inOrder = false;
+}
+
+}  // namespace tessera::cpu

@@ -1,0 +1,213 @@
+#include "devices/cpu/tiles/tile_worker.h"
+
+#include <bit>
+#include <numeric>
+
+#include "support/settings.h"
+
+namespace tessera::cpu {
+namespace {
+
+using namespace pipeline;
+
+// Packing quads saves the idle lanes of partly covered blocks, but costs some operations for every vector.
+bool prefersQuads(const Draw& draw, size_t blocks, size_t quads, unsigned quadsPerVector) {
+    constexpr size_t kBlockOverhead = 40, kPackingOverhead = 40, kPerTexture = 60, kPerInput = 3, kWorthCompiling = 8;
+    const Shader& shader = *shaderOf(draw.shaders, Stage::Fragment);
+    const size_t inputs = draw.program->linkage().layout.stride() / 4;
+    const size_t work =
+        kBlockOverhead + shader.source().code.code.size() + kPerTexture * shader.usage().textures.size();
+    const size_t vectors = (quads + quadsPerVector - 1) / quadsPerVector;
+    const bool cheaper = vectors * (work + kPackingOverhead + kPerInput * inputs) < blocks * work;
+    const KernelKind other = cheaper ? KernelKind::Blocks : KernelKind::Quads;
+    const bool makesDo = blocks < kWorthCompiling && draw.program->isCompiled(other) &&
+                         !draw.program->isCompiled(cheaper ? KernelKind::Quads : KernelKind::Blocks);
+    return cheaper != makesDo;
+}
+
+}  // namespace
+
+TileWorker::TileWorker()
+    : lanes_(codegen::hostTarget().lanes()),
+      block_(lanes_),
+      fastPaths_(!debugging(DebugFlag::NoFastPaths)),
+      blocks_(std::make_unique_for_overwrite<CoveredBlock[]>(kEnoughBlocks + kMostBlocksOfVector + 1)),
+      records_(std::make_unique_for_overwrite<PrimitiveRecord[]>(kEnoughRecords + codegen::kMaxLanes)),
+      quads_(lanes_) {}
+
+void TileWorker::render(const Framebuffer& framebuffer, std::span<const Draw* const> draws, const Grid& grid,
+                        const TilePosition& tile, Band band) {
+    contents_.collect(grid, tile);
+    if (contents_.runs().empty()) return;
+    aim(framebuffer, tile);
+    targets_.band = band;
+    runs_.clear();
+    blockCount_ = recordCount_ = 0;
+    for (const TileContents::Run& run : contents_.runs()) rasterize(*draws[run.draw], run);
+    shadeRuns();
+    if (stagesDepth_) imageOf(kDepthAttachment).stream(0, tileIn(kDepthAttachment), stagedDepth_.data());
+}
+
+void TileWorker::prepareForBands(const Framebuffer& framebuffer, const TilePosition& tile) {
+    aim(framebuffer, tile);
+    for (unsigned index = 0; index < kAttachmentCount; ++index)
+        for (unsigned plane = 0; attachments_[index]->image != nullptr && plane < imageOf(index).planes(); ++plane)
+            prepare(index, plane, TileUse::Modify);
+}
+
+void TileWorker::aim(const Framebuffer& framebuffer, const TilePosition& tile) {
+    tile_ = tile;
+    stagesDepth_ = false;
+    const Bounds area = boundsOfTile(tile.x, tile.y);
+    targets_.x = area.left;
+    targets_.y = area.bottom;
+    wholeBlock_ = ((uint64_t{1} << lanes_) - 1) * (framebuffer.samples > 1 ? CoveredBlock::kEverySample : 1);
+    for (unsigned index = 0; index < kAttachmentCount; ++index) {
+        const Attachment& attachment = index == kDepthAttachment     ? framebuffer.depth
+                                       : index == kStencilAttachment ? framebuffer.stencil
+                                                                     : framebuffer.colors[index];
+        attachments_[index] = &attachment;
+        if (attachment.image == nullptr) continue;
+        const Image& image = Image::of(*attachment.image);
+        targets_.attachments[index] = {image.address(0, attachment.layer + tile.layer, area.left, area.bottom),
+                                       image.memory().pairStride, inQuadwords(image.memory().sampleStride),
+                                       inQuadwords(image.memory().planeStride)};
+    }
+}
+
+TilePosition TileWorker::tileIn(unsigned attachment) const {
+    return {tile_.x, tile_.y, attachments_[attachment]->layer + tile_.layer};
+}
+
+void TileWorker::prepare(unsigned attachment, unsigned plane, TileUse use) {
+    imageOf(attachment).prepare(plane, tileIn(attachment), use);
+}
+
+// A depth image that outgrows the caches, as shadow maps do, would be read from memory only to be cleared.
+void TileWorker::stageDepthIfCleared() {
+    const std::optional<uint32_t> value = imageOf(kDepthAttachment).valueIfWorthStreaming(0, tileIn(kDepthAttachment));
+    if (!value) return;
+    fillWords(stagedDepth_.data(), stagedDepth_.size(), *value);
+    targets_.attachments[kDepthAttachment] = {reinterpret_cast<std::byte*>(stagedDepth_.data()),
+                                              2 * kTileSize * sizeof(uint32_t)};
+    stagesDepth_ = true;
+}
+
+void TileWorker::prepareTests(const TestMode& tests) {
+    if (tests.depthWrite && fastPaths_ && !stagesDepth_) stageDepthIfCleared();
+    if (tests.usesDepth() && !stagesDepth_)
+        prepare(kDepthAttachment, 0, tests.depthWrite ? TileUse::Modify : TileUse::Read);
+    if (tests.usesStencil())
+        prepare(kStencilAttachment, tests.stencilFormat.hasDepth() ? 1 : 0,
+                tests.stencilWrite ? TileUse::Modify : TileUse::Read);
+}
+
+void TileWorker::countSamples(const Draw& draw, const PerLane<uint32_t>& counts) const {
+    Counter::of(draw.counters->samplesPassed)
+        ->add(std::accumulate(counts.begin(), counts.begin() + lanes_, uint64_t{0}));
+}
+
+void TileWorker::rasterize(const Draw& draw, const TileContents::Run& run) {
+    const Linkage& linkage = draw.program->linkage();
+    prepareTests(draw.program->modes().tests);
+    for (uint32_t next = run.begin; next < run.end && !draw.isCancelled();) {
+        if (run.batch != nullptr) {
+            TriangleJob job;
+            job.raster.count = std::min(run.end - next, kEnoughRecords - recordCount_);
+            job.batch = run.batch;
+            job.numbers = contents_.triangles() + next;
+            job.records = &records_[recordCount_];
+            job.scratch = &triangleScratch_;
+            runRasterKernel(draw, KernelKind::Triangles, job.raster);
+            next += job.raster.done;
+            if (job.raster.blockBytes != 0) recordCount_ += job.raster.done;
+        } else {
+            PieceJob job;
+            job.raster.count = run.end - next;
+            job.pieces = contents_.pieces() + next;
+            runRasterKernel(draw, run.solid && fastPaths_ ? KernelKind::Solid : KernelKind::Raster, job.raster);
+            next += job.raster.done;
+        }
+        // The next draw's tests must see what late tests write.
+        if (blockCount_ >= kEnoughBlocks || recordCount_ >= kEnoughRecords || linkage.testsLate) shadeRuns();
+    }
+}
+
+// The job is the start of the kernel's own.
+void TileWorker::runRasterKernel(const Draw& draw, KernelKind kind, RasterJob& job) {
+    job.blocks = &blocks_[blockCount_];
+    job.enoughBlocks = kEnoughBlocks - blockCount_;
+    draw.run(kind, &job, &targets_);
+    if (draw.program->linkage().earlyTests.countsSamples) countSamples(draw, job.samplesPassed);
+
+    const uint32_t begin = blockCount_;
+    blockCount_ += job.blockBytes / sizeof(CoveredBlock);
+    if (!runs_.empty() && runs_.back().draw == &draw)
+        runs_.back().end = blockCount_;
+    else if (blockCount_ != begin)
+        runs_.push_back({&draw, begin, blockCount_});
+}
+
+// Returns whether opaque draws overwrite the whole tile.
+bool TileWorker::removeHidden() {
+    const std::span overwritten = std::span(overwritten_).first(kTileSize * kTileSize / lanes_);
+    std::fill(overwritten.begin(), overwritten.end(), 0);
+    const BlockShape shape = block_;
+    for (auto run = runs_.rbegin(); run != runs_.rend(); ++run) {
+        const Linkage& linkage = run->draw->program->linkage();
+        const uint64_t hides = linkage.opaque ? ~uint64_t{0} : 0, isHidden = linkage.centroid ? 0 : ~uint64_t{0};
+        for (uint32_t i = run->end; i-- > run->begin;) {
+            CoveredBlock& block = blocks_[i];
+            uint64_t& later = overwritten[shape.indexAt(block.x, block.y)];
+            const uint64_t mask = block.mask;
+            block.mask = mask & ~(later & isHidden);
+            later |= mask & hides;
+        }
+    }
+    return std::accumulate(overwritten.begin(), overwritten.end(), wholeBlock_, std::bit_and()) == wholeBlock_;
+}
+
+void TileWorker::shadeRuns() {
+    const auto isOpaque = [](const Run& run) { return run.draw->program->linkage().opaque; };
+    constexpr uint32_t kWorthSearching = 16;
+    const bool searches =
+        fastPaths_ && blockCount_ >= kWorthSearching && std::any_of(runs_.begin(), runs_.end(), isOpaque);
+    const TileUse use = searches && removeHidden() ? TileUse::Overwrite : TileUse::Modify;
+    for (const Run& run : runs_) shade(*run.draw, {&blocks_[run.begin], run.end - run.begin}, use);
+    runs_.clear();
+    blockCount_ = recordCount_ = 0;
+}
+
+void TileWorker::shade(const Draw& draw, std::span<CoveredBlock> blocks, TileUse use) {
+    size_t visible = 0, liveQuads = 0;
+    for (const CoveredBlock& block : blocks) {
+        const uint64_t mask = block.mask;
+        blocks[visible] = block;
+        visible += mask != 0 ? 1 : 0;
+        liveQuads += countLiveQuads(mask);
+    }
+    if (visible == 0) return;
+    blocks = blocks.first(visible);
+
+    const Linkage& linkage = draw.program->linkage();
+    for (unsigned targets = linkage.writtenTargets; targets != 0; targets &= targets - 1) {
+        const unsigned target = std::countr_zero(targets);
+        for (unsigned plane = 0; plane < imageOf(target).planes(); ++plane) prepare(target, plane, use);
+    }
+    const auto run = [&](KernelKind kind, const void* list, size_t bytes) {
+        ShadeJob job;
+        job.list = list;
+        job.bytes = static_cast<uint32_t>(bytes);
+        draw.run(kind, &job, &targets_);
+        if (linkage.testsLate && draw.program->modes().tests.countsSamples) countSamples(draw, job.samplesPassed);
+    };
+    if (!fastPaths_ || lanes_ == 4 || !prefersQuads(draw, visible, liveQuads, lanes_ / 4))
+        return run(KernelKind::Blocks, blocks.data(), blocks.size_bytes());
+    for (size_t first = 0; first < visible; first += QuadPacker::kMostBlocks) {
+        const std::span quads =
+            quads_.pack(blocks.subspan(first, std::min(visible - first, QuadPacker::kMostBlocks)), !linkage.opaque);
+        run(KernelKind::Quads, quads.data(), quads.size_bytes());
+    }
+}
+
+}  // namespace tessera::cpu

@@ -1,0 +1,66 @@
+// One thread's part in the pixel phase. A tile's pieces are first rasterised and tested, which leaves a list of covered
+// blocks. Read backwards, that list shows which samples a later opaque draw overwrites, and those are never shaded.
+#pragma once
+
+#include <span>
+
+#include "devices/cpu/draw.h"
+#include "devices/cpu/geometry/bins.h"
+#include "devices/cpu/image.h"
+#include "devices/cpu/tiles/quad_packer.h"
+
+namespace tessera::cpu {
+
+class TileWorker {
+public:
+    TileWorker();
+
+    void render(const pipeline::Framebuffer& framebuffer, std::span<const Draw* const> draws, const Grid& grid,
+                const TilePosition& tile, Band band);
+    // Settles the tile's lazy clears, after which several threads may draw bands of it.
+    void prepareForBands(const pipeline::Framebuffer& framebuffer, const TilePosition& tile);
+
+private:
+    // The blocks of one draw.
+    struct Run {
+        const Draw* draw;
+        uint32_t begin, end;
+    };
+
+    static constexpr uint32_t kEnoughBlocks = 16384, kEnoughRecords = 2048;
+
+    void aim(const pipeline::Framebuffer& framebuffer, const TilePosition& tile);
+    Image& imageOf(unsigned attachment) const { return Image::of(*attachments_[attachment]->image); }
+    TilePosition tileIn(unsigned attachment) const;
+    void prepare(unsigned attachment, unsigned plane, TileUse use);
+    void stageDepthIfCleared();
+    void prepareTests(const pipeline::TestMode& tests);
+    void rasterize(const Draw& draw, const TileContents::Run& run);
+    void runRasterKernel(const Draw& draw, KernelKind kind, RasterJob& job);
+    void shadeRuns();
+    bool removeHidden();
+    void shade(const Draw& draw, std::span<CoveredBlock> blocks, TileUse use);
+
+    void countSamples(const Draw& draw, const PerLane<uint32_t>& counts) const;
+
+    unsigned lanes_;
+    BlockShape block_;
+    bool fastPaths_;
+    std::array<const pipeline::Attachment*, pipeline::kAttachmentCount> attachments_ = {};
+    TilePosition tile_ = {};
+    TileTargets targets_ = {};
+    uint64_t wholeBlock_ = 0;  // the mask of all its samples
+
+    TileContents contents_;
+    std::vector<Run> runs_;
+    uint32_t blockCount_ = 0, recordCount_ = 0;
+    std::unique_ptr<CoveredBlock[]> blocks_;
+    std::unique_ptr<pipeline::PrimitiveRecord[]> records_;  // of small triangles
+    QuadPacker quads_;
+    TriangleScratch triangleScratch_;
+    std::array<uint64_t, kMostBlocksInTile> overwritten_;
+    bool stagesDepth_ = false;
+    alignas(64) std::array<uint32_t, size_t{kTileSize} * kTileSize> stagedDepth_;
+};
+
+}  // namespace tessera::cpu

@@ -1,0 +1,258 @@
+#include "devices/cuda/generators.h"
+
+#include <bit>
+
+#include "codegen/ptx/ptx.h"
+#include "devices/cuda/kernel_text.h"
+#include "devices/cuda/kernels/jobs.h"
+#include "devices/cuda/runtime/neighbours.h"
+#include "pipeline/stages/fragment_stage.h"
+#include "pipeline/stages/interpolation.h"
+#include "pipeline/stages/vertex_stage.h"
+#include "support/settings.h"
+
+namespace tessera::cuda {
+namespace {
+
+namespace ptx = codegen::ptx;
+using namespace pipeline;
+using ir::Bool;
+using ir::Float;
+using ir::Int;
+using ir::Pointer;
+
+// A member of the call's structure.
+Int argument(size_t offset) { return ptx::input(offset / 4); }
+
+// Fills every mark that has the function's name.
+void paste(std::string& kernel, const ir::Function& function, unsigned pointers, unsigned outputs) {
+    const std::string mark = "PASTE(" + function.name + ")";
+    const std::string block = ptx::emit(
+        function, {.pointers = std::vector<ptx::PointerParameter>(pointers), .outputs = outputs, .inlined = true});
+    for (size_t at = kernel.find(mark); at != std::string::npos; at = kernel.find(mark, at + block.size()))
+        kernel.replace(at, mark.size(), block);
+}
+
+ir::Function build(const char* name, FunctionRef<void()> body) {
+    ir::Builder builder(name);
+    body();
+    return builder.finish();
+}
+
+// A word among 16 bytes that are read or written together.
+constexpr ir::At grouped(size_t offset, ir::Memory memory = ir::Memory::Stable) { return {offset, memory, 4, 16}; }
+
+// ---- Vertices
+
+Pointer vertexMemory() { return ir::parameter(1); }
+
+void storeWords(Int offset, const std::vector<Int>& words) {
+    for (size_t i = 0; i < words.size(); ++i)
+        store(vertexMemory(), offset, words[i], grouped(4 * i, ir::Memory::Mutable));
+}
+
+// As the call's vertex number `index`.
+template <class Call>
+void storeProjected(const Program& program, Components components, Int index, Bool where) {
+    const VertexLayout& layout = program.linkage().layout;
+    const ProjectedVertex projected = projectVertex(program.modes().vertex, ir::parameter(0), components);
+    when(where, [&] {
+        storeWords(argument(offsetof(Call, data)) + index * layout.stride(), packVertex(layout, components));
+        storeWords(argument(offsetof(Call, header)) + index * uint32_t{sizeof(VertexHeader)}, projected.header);
+        store(vertexMemory(), argument(offsetof(Call, outcode)) + index * 4, projected.outcode, {});
+    });
+}
+
+class GeometryHost final : public ShaderHost {
+public:
+    GeometryHost(const Shader& shader, const Program& program)
+        : ShaderHost(shader, program.variant(), ir::parameter(0)), program_(program) {}
+
+    Int emittedCount() const { return count_.get(); }
+
+private:
+    Int input(ir::InputSlot slot) override {
+        const VertexLayout& layout = program_.linkage().geometryInput;
+        if (!layout.has(slot.component)) return unwrittenVarying(slot.component);
+        return load(vertexMemory(),
+                    argument(offsetof(GeometryCall, inputs) + slot.vertex % kMostCorners * sizeof(uint32_t)),
+                    grouped(layout.offsetOf(slot.component)));
+    }
+
+    Int system(SystemValue /*primitive*/) override { return argument(offsetof(GeometryCall, primitiveId)); }
+
+    void command(ir::Op op) override {
+        if (op == ir::Op::EndPrimitive) return stripLength_.set(0);
+        when(count_.get() < argument(offsetof(GeometryCall, room)), [&] {
+            const Int index = count_.get(), length = stripLength_.get() + 1;
+            storeProjected<GeometryCall>(program_, outputs(), index, Bool(true));
+            store(vertexMemory(), argument(offsetof(GeometryCall, stripLength)) + index * 4, length, {});
+            count_.set(index + 1);
+            stripLength_.set(length);
+        });
+    }
+
+    const Program& program_;
+    ir::Variable<Int> count_, stripLength_;
+};
+
+// ---- Pixels
+
+// What a PixelCall points to.
+class CalledPixels final : public PixelAccess, public PrimitiveAccess {
+public:
+    Pointer bindings = ir::parameter(0);
+    Int x = argument(offsetof(PixelCall, x)), y = argument(offsetof(PixelCall, y));
+
+    static Coverage covered(const TestMode& tests) {
+        Coverage coverage;
+        for (unsigned sample = 0; sample < tests.samples; ++sample)
+            coverage[sample] = (argument(offsetof(PixelCall, samples)) & (tests.sampleMask & 1u << sample)) != 0;
+        return coverage;
+    }
+
+    static void answer(const Coverage& passed) {
+        Int samples = 0;
+        for (unsigned sample = 0; sample < kMultisampleCount && passed[sample].present(); ++sample)
+            samples = samples | select(passed[sample], Int(1u << sample), Int(0));
+        ptx::output(0, samples);
+    }
+
+    Int load(const TargetWord& word) const override {
+        return ir::load(baseOf(word), offsetOf(word), {0, ir::Memory::Mutable, word.bytes});
+    }
+
+    void store(const TargetWord& word, Int value, Bool where) const override {
+        const Pointer base = baseOf(word);
+        const Int offset = offsetOf(word);
+        when(where, [&] { ir::store(base, offset, value, {0, ir::Memory::Mutable, word.bytes}); });
+    }
+
+    Int primitiveWord(size_t offset) const override {
+        const size_t atDepth = extraOf(kDepth);
+        switch (offset) {
+        case offsetof(PrimitiveRecord, x): return shiftRightSigned(figureWord(atDepth) << 16, 16);
+        case offsetof(PrimitiveRecord, y): return shiftRightSigned(figureWord(atDepth), 16);
+        case offsetof(PrimitiveRecord, id): return figureWord(extraOf(kSecondWeight));
+        case offsetof(PrimitiveRecord, flags):
+            return figureWord(offsetof(FigureBlock, heads) + offsetof(FigureHead, facts)) &
+                   ((1u << FigureHead::kLayerShift) - 1);
+        default: break;
+        }
+        const bool smoothing = offset >= sizeof(PrimitiveRecord);
+        const size_t word = (offset - (smoothing ? sizeof(PrimitiveRecord) : offsetof(PrimitiveRecord, planes))) / 4;
+        return figureWord((smoothing ? offsetof(FigureBlock, smoothing) : offsetof(FigureBlock, planes)) +
+                          word % 4 * kColumnBytes + word / 4 * sizeof(float));
+    }
+
+    Int vertexWord(unsigned corner, size_t offset) const override {
+        return ir::load(ir::parameter(3), figureWord(offsetof(FigureBlock, vertices) + corner * sizeof(uint32_t)),
+                        grouped(offset));
+    }
+
+    Float vertexDifference(unsigned corner, size_t offset) const override {
+        return floatFromBits(vertexWord(corner, offset)) - floatFromBits(vertexWord(0, offset));
+    }
+
+private:
+    static constexpr size_t kColumnBytes = sizeof(FigureBlock::Column<FigurePlane>);
+
+    static size_t extraOf(PlaneIndex plane) {
+        return offsetof(FigureBlock, planes) + plane * kColumnBytes + offsetof(FigurePlane, extra);
+    }
+
+    static Int figureWord(size_t offset) {
+        return ir::load(ir::parameter(2), argument(offsetof(PixelCall, figure)), grouped(offset));
+    }
+
+    static Int strideOf(const TargetWord& word, size_t member) {
+        return ir::load(ir::parameter(1), grouped(word.attachment * sizeof(Target) + member, ir::Memory::Anytime));
+    }
+
+    static Pointer baseOf(const TargetWord& word) {
+        const Pointer base =
+            loadPointer(ir::parameter(1), bound(word.attachment * sizeof(Target) + offsetof(Target, base)));
+        return offsetByQuadwords(base,
+                                 argument(offsetof(PixelCall, layer)) * strideOf(word, offsetof(Target, layerStride)) +
+                                     strideOf(word, offsetof(Target, planeStride)) * word.plane +
+                                     strideOf(word, offsetof(Target, sampleStride)) * word.sample);
+    }
+
+    Int offsetOf(const TargetWord& word) const {
+        return (y >> 1) * strideOf(word, offsetof(Target, pairStride)) + (x + x + (y & 1)) * word.bytes;
+    }
+};
+
+void testPixel(const Program& program) {
+    const TestMode& tests = program.linkage().earlyTests;
+    const CalledPixels pixels;
+    const Interpolator interpolator(program.modes().fragment, program.linkage(), pixels, pixels.x, pixels.y,
+                                    CalledPixels::covered(tests));
+    Coverage covered = CalledPixels::covered(tests);
+    for (unsigned sample = 0; tests.polygonStipple && sample < tests.samples; ++sample)
+        covered[sample] = covered[sample] & passesStipple(pixels.bindings, interpolator.flags(), pixels.x, pixels.y);
+    CalledPixels::answer(
+        testSamples(tests, pixels.bindings, pixels, interpolator.flags(), interpolator.depths(tests), covered));
+}
+
+void shadePixel(const Shaders& shaders, const Program& program) {
+    if (!program.linkage().shades) return;
+    const CalledPixels pixels;
+    const Coverage covered = CalledPixels::covered(program.modes().tests);
+    const Coverage passed = shadeFragments(*shaderOf(shaders, Stage::Fragment), program.variant(), program.linkage(),
+                                           {pixels.bindings, pixels, pixels, pixels.x, pixels.y, covered});
+    CalledPixels::answer(program.linkage().testsLate ? passed : covered);
+}
+
+}  // namespace
+
+std::string generateVertexKernel(const Shaders& shaders, const Program& program) {
+    const ir::Function function = build("shadeVertex", [&] {
+        const VertexIndices indices = {argument(offsetof(VertexCall, number)), argument(offsetof(VertexCall, instance)),
+                                       argument(offsetof(VertexCall, baseInstance))};
+        const Components components =
+            shadeVertex(*shaderOf(shaders, Stage::Vertex), program.variant(), ir::parameter(0), indices);
+        const Bool isBusy = argument(offsetof(VertexCall, room)) != 0;
+        if (shaderOf(shaders, Stage::Geometry) == nullptr)
+            return storeProjected<VertexCall>(program, components, 0, isBusy);
+        when(isBusy, [&] {
+            storeWords(argument(offsetof(VertexCall, data)), packVertex(program.linkage().geometryInput, components));
+        });
+    });
+    std::string kernel(kernel_text::kVertex);
+    paste(kernel, function, 2, 1);
+    return kernel;
+}
+
+std::string generateGeometryKernel(const Shaders& shaders, const Program& program) {
+    const ir::Function function = build("shadePrimitive", [&] {
+        GeometryHost host(*shaderOf(shaders, Stage::Geometry), program);
+        host.run();
+        ptx::output(0, host.emittedCount());
+    });
+    std::string kernel(kernel_text::kGeometry);
+    paste(kernel, function, 2, 1);
+    return kernel;
+}
+
+std::string generatePixelKernel(const Shaders& shaders, const Program& program) {
+    const Linkage& linkage = program.linkage();
+    const TestMode& tests = program.modes().tests;
+    const bool shortcuts = !debugging(DebugFlag::NoFastPaths),
+               defers = shortcuts && linkage.opaque && !linkage.centroid;
+    const ir::Function shade = build(defers ? "shadeLater" : "shadeNow", [&] { shadePixel(shaders, program); });
+    const std::optional<ir::Function> alone = shortcuts ? withoutNeighbours(shade) : std::nullopt;
+    const PixelTraits traits = {tests.samples, tests.perSample, linkage.shades, defers, !alone, tests.countsSamples};
+    const auto words = std::bit_cast<std::array<uint32_t, sizeof traits / 4>>(traits);
+    const ir::Function describe = build("pixelTraits", [&] {
+        for (unsigned i = 0; i < words.size(); ++i) ptx::output(i, Int(words[i]));
+    });
+    std::string kernel(kernel_text::kPixels);
+    paste(kernel, describe, 0, words.size());
+    paste(kernel, build("testPixel", [&] { testPixel(program); }), 3, 1);
+    paste(kernel, build(defers ? "shadeNow" : "shadeLater", [] {}), 0, 1);
+    paste(kernel, alone ? *alone : shade, 4, 1);
+    return kernel;
+}
+
+}  // namespace tessera::cuda

@@ -1,0 +1,234 @@
+// What the host and the kernels agree on. All addresses are the GPU's.
+#pragma once
+
+#include "pipeline/commands/draw.h"
+#include "pipeline/geometry/assembly.h"
+#include "pipeline/geometry/clipper.h"
+#include "pipeline/output/pixel_access.h"
+#include "pipeline/output/sample_pattern.h"
+
+namespace tessera::cuda {
+
+constexpr uint32_t kWarpSize = 32, kBlockSize = 128;
+
+constexpr uint32_t divideUp(uint32_t count, uint32_t unit) { return (count + unit - 1) / unit; }
+
+// With the end excluded.
+struct Span {
+    uint32_t begin, end;
+};
+
+// ---- Draws
+
+struct alignas(16) DrawRecord {
+    pipeline::Bindings bindings;
+    const pipeline::RasterSetup* raster;
+    const pipeline::VertexLayout* layout;
+    uint64_t *samplesPassed, *primitivesGenerated;
+    pipeline::Indices indices;
+    uint32_t firstVertex, baseInstance;
+    uint16_t inputStride, maxOutputVertices;  // of a geometry shader; the second is zero without one
+    pipeline::Topology outputTopology;
+    pipeline::PrimitiveKind kind;  // of what reaches the rasteriser
+    bool drawsPixels, shades, perSample, smooth, stippled;
+};
+
+// A range of a strip's primitives, in each of some instances, and the vertices that they need.
+struct alignas(16) Batch {
+    // Where it begins among the round's slots, and among the warps of each kind of shader.
+    uint32_t firstSlot, firstVertexWarp, firstGeometryWarp;
+    uint32_t draw;
+    pipeline::PrimitiveRange range;
+    uint32_t start;    // the position in the draw at which the strip begins
+    uint32_t firstId;  // of the strip's first primitive
+    uint32_t firstInstance, instances;
+
+    // An instance shades one vertex for each index from `lowest` on, or else one for each position of its VertexSpan.
+    uint32_t vertexCount, lowest;
+    bool byIndex, withFirst;
+    // Offsets from Round::vertices: of a geometry shader's inputs, and of the arrays of ShadedVertices.
+    uint32_t inputs, data, headers, outcodes;
+    uint32_t stripLengths;  // likewise: so far, at each vertex that a geometry shader may emit. Zero if it did not
+};
+
+// Batches that follow one another in equal steps, since their draws differ only in constants.
+struct Series {
+    uint32_t firstBatch;
+    uint32_t slots, vertexWarps, geometryWarps, vertexBytes;  // that each takes
+    uint32_t firstCopy, viewStride;                           // as in Draw
+};
+
+// The host sends the first batch of each series. Every batch of the round then gets a DrawRecord of its own.
+struct SeriesJob {
+    const Series* series;
+    uint32_t count;
+    const Batch* firstBatches;
+    const DrawRecord* firstDraws;
+    Batch* batches;
+    DrawRecord* draws;
+};
+
+// ---- Figures
+
+// A figure is a shape with its planes. Each primitive of a round has a slot, and the figure of that number. If it needs
+// more figures, they come from a pool after the slots.
+struct alignas(16) FigureHead {
+    static constexpr unsigned kLayerShift = 4, kDrawShift = 16;
+
+    uint32_t low, high;  // the corners of its bounds, with y in the upper half, and the second just outside
+    uint32_t facts;      // the flags, layer and draw
+    uint32_t next;       // of the same primitive, or zero
+
+    static FigureHead of(const pipeline::Bounds& bounds, uint32_t draw, uint32_t layer, uint32_t flags) {
+        return {static_cast<uint32_t>(bounds.left | bounds.bottom << 16),
+                static_cast<uint32_t>((bounds.right + 1) | (bounds.top + 1) << 16),
+                flags | layer << kLayerShift | draw << kDrawShift, 0};
+    }
+    pipeline::Bounds bounds() const {
+        return {static_cast<int32_t>(low & 0xffff), static_cast<int32_t>(low >> 16),
+                static_cast<int32_t>(high & 0xffff) - 1, static_cast<int32_t>(high >> 16) - 1};
+    }
+    // Both axes at once: a half keeps its top bit if what is taken from it is no larger.
+    bool overlaps(const pipeline::Bounds& area) const {
+        static_assert(pipeline::kMaxImageSize <= 0x4000);
+        constexpr uint32_t kTopBits = 0x80008000, kOnes = 0x10001;
+        const uint32_t first = area.left | area.bottom << 16, last = area.right | area.top << 16;
+        return ((high + (kTopBits - kOnes - first)) & (kTopBits + last - low) & kTopBits) == kTopBits;
+    }
+    uint32_t layer() const { return (facts & 0xffff) >> kLayerShift; }
+    uint32_t draw() const { return facts >> kDrawShift; }
+};
+
+struct alignas(16) FigurePlane {
+    float perX, perY, origin;
+    uint32_t extra;  // beside the depth, the reference pixel as two halves; beside the others, the primitive's id
+};
+
+template <class T>
+struct alignas(16) Aligned : T {};
+
+// The figures of one warp. A member takes 16 bytes of each, so that a warp reads or writes it in one piece.
+struct FigureBlock {
+    template <class T>
+    using Column = std::array<T, kWarpSize>;
+
+    Column<FigureHead> heads;
+    std::array<Column<Aligned<pipeline::Edge>>, 3> edges;
+    std::array<Column<FigurePlane>, 4> planes, smoothing;
+    Column<Aligned<std::array<uint32_t, 4>>> vertices;  // offsets from Round::vertices
+};
+
+constexpr uint32_t offsetOfFigure(uint32_t figure) {
+    return figure / kWarpSize * uint32_t{sizeof(FigureBlock)} + figure % kWarpSize * 16;
+}
+
+// ---- Bins
+
+// A warp shades a patch of pixels at a time. Its tile is a square of patches, and a block has two by two tiles.
+constexpr int32_t kPatchWidth = 8, kPatchHeight = 4;
+constexpr int32_t patchesAcross(uint32_t samples) { return samples > 1 ? 1 : 2; }
+
+// A pyramid of grids. A cell has a bit for each chunk of 32 slots that may touch it, so its chunks come out in order,
+// and it cannot overflow. A figure is entered at the first level where it spans few cells. Before a cell's words comes
+// one more, with a bit for each 32 of them.
+struct Bins {
+    static constexpr unsigned kLevels = 4;
+    static constexpr uint32_t kSlotsPerWord = kWarpSize * 32, kSlotsPerGroup = kSlotsPerWord * kWarpSize;
+    static constexpr uint32_t kMostSlots = kSlotsPerGroup * 32;
+    static constexpr unsigned shiftOf(unsigned level) { return 4 + 2 * level; }
+
+    uint32_t* words;
+    uint32_t cellStride;
+    std::array<uint32_t, kLevels> columns, firstCell;
+};
+
+// ---- Rounds
+
+// Zero before each attempt at setting up.
+struct SetupProgress {
+    uint32_t pooledFigures, clippedQuadwords, listedSlots;
+    uint32_t unfinished;  // counted back from the attempt's end, to the first slot that found a pool empty
+};
+
+// As much of a pass as has room. Most kernels take this and a Span of its slots or batches.
+struct Round {
+    const DrawRecord* draws;
+    const Batch* batches;
+    uint32_t batchCount, slots;
+    std::byte* vertices;
+    FigureBlock* figures;
+    Span pool;
+    Span clippedVertices;  // the bytes of `vertices` that setup may fill
+    Bins bins;
+    SetupProgress* progress;
+    uint32_t* ranOut;     // in host memory: set along with SetupProgress::unfinished
+    uint32_t* hardSlots;  // those that are left to setUpHard
+    uint32_t* tallies;    // a word for each slot, for capture and then for the line stipple
+};
+
+constexpr uint32_t kClippers = 4096;  // and so the threads of setUpHard
+
+struct CaptureJob {
+    pipeline::CaptureOutput output;
+    uint64_t *vertices, *primitives;  // counters; the second may be null
+    uint64_t* start;                  // what `vertices` was before the round
+};
+
+// ---- Pixels
+
+struct alignas(16) Target {
+    int32_t pairStride;
+    uint32_t sampleStride, layerStride, planeStride;  // in quadwords
+    std::byte* base;
+};
+
+// Draws `slots`, as far as the attempt at setting up got.
+struct PixelJob {
+    static constexpr uint32_t kSeveralDraws = ~0u;
+
+    const Target* targets;  // by attachment
+    int32_t left, bottom;   // of the first block
+    Span slots;
+    uint32_t attemptEnd, onlyDraw;
+    uint32_t groups, firstWord, lastWord, ofFirstWord, ofLastWord;  // the bits of a cell that stand for the slots
+};
+
+// ---- The calls from kernels into generated code. Each structure is passed as words.
+
+struct VertexCall {
+    uint32_t number, instance, baseInstance;
+    uint32_t room;                   // for this many vertices, which is none in an idle lane
+    uint32_t data, header, outcode;  // where the first goes
+};
+
+struct GeometryCall {
+    std::array<uint32_t, pipeline::kMostCorners> inputs;
+    uint32_t primitiveId, room, data, header, outcode, stripLength;
+};
+
+struct PixelCall {
+    uint32_t x, y, layer;
+    uint32_t figure;   // its offset
+    uint32_t samples;  // a bit each, as in the result
+};
+
+// What the pixel kernel is specialised on.
+struct PixelTraits {
+    uint32_t samples, perSample, shades, defersShading, needsQuads, countsSamples;
+};
+
+// ---- Transfers
+
+// Texels in an image or in rows, from a corner on.
+struct TexelView {
+    std::byte* base;
+    int64_t pairStride, oddRowStride, layerStride, sampleStride, planeStride;
+    int32_t columnStride;
+    int32_t firstRow;  // 0 or 1
+};
+
+struct TexelExtent {
+    uint32_t width, planes, samples, elementBytes;
+};
+
+}  // namespace tessera::cuda

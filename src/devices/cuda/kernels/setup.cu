@@ -1,0 +1,227 @@
+// From primitives to binned figures. One lean kernel takes the plain triangles, and lists all else for another.
+#include "devices/cuda/kernels/batches.h"
+// The above comes first.
+#include "pipeline/geometry/setup_lines.h"
+#include "pipeline/geometry/setup_points.h"
+#include "pipeline/geometry/setup_polygons.h"
+
+namespace tessera::cuda {
+namespace {
+
+constexpr Bounds kNowhere = {0, 0, -1, -1};
+
+// A rectangle of cells at one level of the bins.
+struct Cells {
+    uint32_t first = 0, columns = 0;  // the second is the level's
+    int32_t width = 0, height = 0;
+
+    Cells(const Bins& bins, const Bounds& pixels) {
+        constexpr int32_t kMostAcross = 4;
+        if (pixels.empty()) return;
+#pragma unroll
+        for (unsigned level = 0; level < Bins::kLevels; ++level) {
+            const unsigned shift = Bins::shiftOf(level);
+            const int32_t left = pixels.left >> shift, bottom = pixels.bottom >> shift;
+            width = (pixels.right >> shift) - left + 1;
+            height = (pixels.top >> shift) - bottom + 1;
+            columns = bins.columns[level];
+            first = bins.firstCell[level] + bottom * columns + left;
+            if (width * height <= kMostAcross * kMostAcross) break;
+        }
+    }
+
+    void enter(const Bins& bins, uint32_t slot) const {
+#pragma nounroll
+        for (int32_t y = 0; y < height; ++y) {
+#pragma nounroll
+            for (int32_t x = 0; x < width; ++x) {
+                uint32_t* cell = bins.words + (first + y * columns + x) * bins.cellStride;
+                atomicOr(cell[1 + slot / Bins::kSlotsPerWord], 1u << slot / kWarpSize % 32);
+                if (slot >= Bins::kSlotsPerGroup) atomicOr(cell[0], 1u << slot / Bins::kSlotsPerGroup);
+            }
+        }
+    }
+};
+
+// Writes the figures of one slot.
+class FigureSink {
+public:
+    using Slot = uint32_t;
+
+    struct Record {
+        SourcePrimitive source;
+        int32_t x, y;
+        Planes planes, smoothing;
+    };
+
+    FigureSink(const Round& round, const SlotContents& contents)
+        : round_(round), batch_(contents.batch), draw_(contents.draw) {}
+
+    static Record record(const SourcePrimitive& source, int32_t x, int32_t y, const Planes& planes,
+                         const Planes& smoothing) {
+        return {source, x, y, planes, smoothing};
+    }
+
+    SetupInputs inputs() const {
+        const std::byte* vertices = round_.vertices;
+        return {*draw_.raster,
+                *draw_.layout,
+                {vertices + batch_.data, reinterpret_cast<const VertexHeader*>(vertices + batch_.headers),
+                 reinterpret_cast<const uint32_t*>(vertices + batch_.outcodes)},
+                batch_.range.topology,
+                draw_.perSample,
+                draw_.smooth};
+    }
+
+protected:
+    [[gnu::always_inline]] void write(uint32_t figure, const Shape& shape, const Record& record, uint32_t layer) const {
+        FigureBlock& block = round_.figures[figure / kWarpSize];
+        const uint32_t i = figure % kWarpSize;
+        const auto writePlane = [&](FigurePlane& to, const Planes& from, unsigned index, uint32_t extra) {
+            storeWhole(to, {from.perX[index], from.perY[index], from.origin[index], extra});
+        };
+        storeWhole(block.heads[i], FigureHead::of(shape.bounds, batch_.draw, layer, record.source.flags));
+#pragma unroll
+        for (unsigned edge = 0; edge < 3; ++edge) storeWhole(block.edges[edge][i], {shape.edges[edge]});
+        writePlane(block.planes[kDepth][i], record.planes, kDepth, (record.x & 0xffff) | record.y << 16);
+        if (!draw_.shades) return;
+
+#pragma unroll
+        for (unsigned index = 0; index < kDepth; ++index)
+            writePlane(block.planes[index][i], record.planes, index, record.source.id);
+        const auto vertex = [&](unsigned corner) {
+            return static_cast<uint32_t>(record.source.vertices[corner] - round_.vertices);
+        };
+        storeWhole(block.vertices[i], {{vertex(0), vertex(1), vertex(2), vertex(3)}});
+        if (!draw_.smooth) return;
+#pragma unroll
+        for (unsigned index = 0; index < 4; ++index) writePlane(block.smoothing[index][i], record.smoothing, index, 0);
+    }
+
+    const Round& round_;
+    const Batch& batch_;
+    const DrawRecord& draw_;
+};
+
+// For a primitive that has at most one figure.
+struct PlainSink : FigureSink {
+    uint32_t slot;
+    Bounds bounds = kNowhere;
+
+    [[gnu::always_inline]] void emit(const Shape& shape, const Record& record, uint32_t layer) {
+        write(slot, shape, record, layer);
+        bounds = shape.bounds;
+    }
+};
+
+struct ChainSink : FigureSink {
+    static constexpr uint32_t kNone = ~0u;
+
+    uint32_t slot, end;
+    Clipper& workspace;
+    bool discards;
+    uint32_t last = kNone;
+
+    Clipper& clipper() const { return workspace; }
+
+    std::byte* allocateVertices(uint32_t bytes) {
+        if (discards || !draw_.shades) return nullptr;
+        // In units of 16 bytes, so that the requests of a whole round cannot overflow it.
+        const uint64_t first = round_.clippedVertices.begin + uint64_t{16} * atomicAdd(round_.progress->clippedQuadwords, bytes / 16);
+        if (first + bytes <= round_.clippedVertices.end) return round_.vertices + first;
+        leaveToNextAttempt();
+        return nullptr;
+    }
+
+    void leaveToNextAttempt() {
+        atomicMax(round_.progress->unfinished, end - slot);
+        *round_.ranOut = 1;
+        discards = true;
+    }
+
+    [[gnu::noinline]] void emit(const Shape& shape, const Record& record, uint32_t layer) {
+        if (discards) return;
+        const uint32_t figure =
+            last == kNone ? slot : round_.pool.begin + atomicAdd(round_.progress->pooledFigures, 1u);
+        if (figure >= round_.pool.end) return leaveToNextAttempt();
+        write(figure, shape, record, layer);
+        if (last != kNone) round_.figures[last / kWarpSize].heads[last % kWarpSize].next = figure;
+        last = figure;
+        Cells(round_.bins, shape.bounds).enter(round_.bins, slot);
+    }
+};
+
+// A tally for the line stipple: how far a primitive advances it, the length of the pattern, and whether it starts over.
+constexpr uint32_t kPeriodShift = 16, kStartsOver = 1u << 31;
+
+}  // namespace
+
+TESSERA_KERNEL setUpPlain(const Round round, const Span slots) {
+    const uint32_t slot = slots.begin / kWarpSize * kWarpSize + threadInGrid();
+    Bounds bounds = kNowhere;
+    if (slot >= slots.begin && slot < slots.end) {
+        const SlotContents contents(round, slot);
+        if (contents.exists && contents.draw.drawsPixels) {
+            PlainSink sink = {{round, contents}, slot};
+            uint32_t unusedStipple = 0;
+            Setup setup(sink.inputs(), sink, unusedStipple);
+            if (contents.draw.kind != PrimitiveKind::Polygon ||
+                !setup.addIfPlain(contents.primitive, contents.primitive.id))
+                round.hardSlots[atomicAdd(round.progress->listedSlots, 1u)] = slot;
+            bounds = sink.bounds;
+        }
+        if (bounds.empty())
+            storeWhole(round.figures[slot / kWarpSize].heads[lane()], FigureHead::of(kNowhere, 0, 0, 0));
+    }
+    // Neighbours in a mesh mostly share their cells.
+    const Cells cells(round.bins, bounds);
+    const uint32_t size = cells.width << 16 | cells.height;
+    const uint32_t firstBefore = fromLane(cells.first, lane() - 1), sizeBefore = fromLane(size, lane() - 1);
+    if (lane() == 0 || firstBefore != cells.first || sizeBefore != size) cells.enter(round.bins, slot);
+}
+
+// With `measures`, it goes through all slots and only leaves their tallies.
+TESSERA_KERNEL setUpHard(const Round round, const Span slots, Clipper* clippers, const uint32_t measures) {
+    const uint32_t count = measures != 0 ? slots.end : round.progress->listedSlots;
+    // Their paths differ, so a few are spread over the warps.
+    const uint32_t first = lane() * (kClippers / kWarpSize) + threadInGrid() / kWarpSize;
+    for (uint32_t item = first; item < count; item += kClippers) {
+        const uint32_t slot = measures != 0 ? item : round.hardSlots[item];
+        const SlotContents contents(round, slot);
+        const DrawRecord& draw = contents.draw;
+        if (measures != 0) round.tallies[slot] = 0;
+        if (measures != 0 && !(contents.exists && draw.stippled)) continue;
+
+        uint32_t stipple = draw.stippled ? round.tallies[slot] : 0;
+        ChainSink sink = {{round, contents}, slot, slots.end, clippers[first], measures != 0};
+        Setup setup(sink.inputs(), sink, stipple);
+        const NumberedPrimitive& primitive = contents.primitive;
+        switch (draw.kind) {
+        case PrimitiveKind::Point: setup.addPoint(primitive, primitive.id); break;
+        case PrimitiveKind::Line: setup.addLine(primitive, primitive.id); break;
+        case PrimitiveKind::Polygon: setup.addOutline(primitive, primitive.id); break;
+        }
+        if (measures != 0)
+            round.tallies[slot] =
+                stipple | stipplePeriod(draw.raster->state) << kPeriodShift | (primitive.begins ? kStartsOver : 0);
+    }
+}
+
+// One warp turns the tallies into where the stipple stands at each primitive. `carried` lasts from round to round.
+TESSERA_KERNEL placeStipple(const Round round, uint32_t* carried) {
+    uint32_t position = *carried;
+    for (uint32_t slot = lane(); slot - lane() < round.slots; slot += kWarpSize) {
+        const uint32_t tally = slot < round.slots ? round.tallies[slot] : 0;
+#pragma nounroll
+        for (uint32_t i = 0; i < kWarpSize; ++i) {
+            const uint32_t each = fromLane(tally, i), period = (each & ~kStartsOver) >> kPeriodShift;
+            if ((each & kStartsOver) != 0) position = 0;
+            if (i == lane()) round.tallies[slot] = position;
+            position += each & 0xffff;
+            if (position >= period) position -= period;
+        }
+    }
+    if (lane() == 0) *carried = position;
+}
+
+}  // namespace tessera::cuda

@@ -1,0 +1,229 @@
+// Loading libcuda.so.1, and turning its results into exceptions.
+#include "devices/cuda/runtime/driver.h"
+
+#include <dlfcn.h>
+
+#include <array>
+#include <atomic>
+#include <cstdlib>
+#include <new>
+#include <utility>
+#include <variant>
+
+#include "support/text.h"
+
+namespace tessera::cuda {
+namespace {
+
+// What the generated PTX and the fixed kernels are written for.
+constexpr int kLeastComputeMajor = 7;
+
+thread_local ContextHandle current = nullptr;
+std::atomic<bool> compilerIsGone = false;
+
+std::string describe(const Driver& functions, Result result) {
+    const char* words = nullptr;
+    functions.getErrorString(result, &words);
+    return text("{} (CUDA error {})", words != nullptr ? words : "unknown error", static_cast<int>(result));
+}
+
+// libcuda opens its compiler on first use, and calls it even after exit() has destroyed it, which hangs or aborts.
+// Opened now, it outlives the exit handlers that the program adds from here on. Earlier ones are refused.
+void openCompiler() {
+    dlopen("libnvidia-ptxjitcompiler.so.1", RTLD_LAZY | RTLD_LOCAL);
+    std::atexit([] { compilerIsGone = true; });
+}
+
+// The functions, or why there are none.
+std::variant<Driver, std::string> findFunctions() {
+    void* const library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (library == nullptr) return text("NVIDIA's driver is not installed: {}", dlerror());
+    Driver functions;
+#define TESSERA_LOAD(member, symbol, parameters)                                              \
+    functions.member = reinterpret_cast<decltype(functions.member)>(dlsym(library, #symbol)); \
+    if (functions.member == nullptr) return "libcuda.so.1 is too old: it lacks " #symbol;
+    TESSERA_CUDA_FUNCTIONS(TESSERA_LOAD)
+#undef TESSERA_LOAD
+    return functions;
+}
+
+std::variant<Driver, std::string> load() {
+    std::variant<Driver, std::string> found = findFunctions();
+    const Driver* functions = std::get_if<Driver>(&found);
+    if (functions == nullptr) return found;
+    const Result result = functions->init(0);
+    if (result != Result::Success) return text("NVIDIA's driver does not start: {}", describe(*functions, result));
+    openCompiler();
+    return found;
+}
+
+const std::variant<Driver, std::string>& loaded() {
+    static const auto* const kLoaded = new auto(load());
+    return *kLoaded;
+}
+
+bool isReady(Result result) {
+    if (result != Result::NotReady) check(result);
+    return result == Result::Success;
+}
+
+}  // namespace
+
+const Driver& driver() {
+    if (const auto* reason = std::get_if<std::string>(&loaded())) throw Error(*reason);
+    return std::get<Driver>(loaded());
+}
+
+void check(Result result) {
+    if (result == Result::OutOfMemory) throw std::bad_alloc();
+    if (result != Result::Success) throw Error(describe(driver(), result));
+}
+
+DriverState driverState() {
+    const std::variant<Driver, std::string> found = findFunctions();
+    const Driver* functions = std::get_if<Driver>(&found);
+    if (functions == nullptr) return DriverState::Absent;
+    int count = 0;
+    return functions->deviceGetCount(&count) == Result::Success ? DriverState::Started : DriverState::Installed;
+}
+
+unsigned gpuCount() {
+    int count = 0;
+    if (const auto* functions = std::get_if<Driver>(&loaded())) functions->deviceGetCount(&count);
+    return static_cast<unsigned>(count);
+}
+
+std::string gpuName(unsigned ordinal) {
+    int device = 0;
+    std::array<char, 256> name = {};
+    check(driver().deviceGet(&device, static_cast<int>(ordinal)));
+    check(driver().deviceGetName(name.data(), name.size() - 1, device));
+    return name.data();
+}
+
+Gpu::Gpu(unsigned ordinal) {
+    const Driver& cu = driver();
+    if (ordinal >= gpuCount()) throw Error(text("there is no GPU {}: CUDA sees {}", ordinal, gpuCount()));
+    check(cu.deviceGet(&device_, static_cast<int>(ordinal)));
+    const auto attribute = [&](DeviceAttribute which) {
+        int value = 0;
+        check(cu.deviceGetAttribute(&value, which, device_));
+        return value;
+    };
+    name_ = gpuName(ordinal);
+    multiprocessors_ = static_cast<unsigned>(attribute(DeviceAttribute::Multiprocessors));
+    if (const int major = attribute(DeviceAttribute::ComputeMajor); major < kLeastComputeMajor) {
+        throw Error(text("{} has compute capability {}.{}, and {}.0 is the least", name_, major,
+                         attribute(DeviceAttribute::ComputeMinor), kLeastComputeMajor));
+    }
+    if (const Result result = cu.primaryContextRetain(&context_, device_); result != Result::Success)
+        throw Error(text("{} gives no context: {}", name_, describe(cu, result)));
+}
+
+// A failure here shows in the next call.
+Gpu::Scope::Scope(ContextHandle context) : outer_(std::exchange(current, context)) {
+    if (context != outer_) driver().contextPush(context);
+}
+
+Gpu::Scope::~Scope() {
+    ContextHandle popped = nullptr;
+    if (std::exchange(current, outer_) != outer_) std::get_if<Driver>(&loaded())->contextPop(&popped);
+}
+
+Release::Release() : context(current) {}
+
+void Release::operator()(StreamHandle stream) const {
+    const Gpu::Scope scope(context);
+    driver().streamDestroy(stream);
+}
+
+void Release::operator()(EventHandle event) const {
+    const Gpu::Scope scope(context);
+    driver().eventDestroy(event);
+}
+
+void Release::operator()(ModuleHandle module) const {
+    const Gpu::Scope scope(context);
+    driver().moduleUnload(module);
+}
+
+void Release::operator()(OpaqueMemory* memory) const {
+    const Gpu::Scope scope(context);
+    driver().memFree(reinterpret_cast<Address>(memory));
+}
+
+void Release::operator()(std::byte* pinned) const {
+    const Gpu::Scope scope(context);
+    driver().memFreeHost(pinned);
+}
+
+DeviceMemory::DeviceMemory(size_t bytes) : size_(bytes) {
+    Address address = 0;
+    if (bytes != 0) check(driver().memAlloc(&address, bytes));
+    memory_.reset(reinterpret_cast<OpaqueMemory*>(address));  // NOLINT(performance-no-int-to-ptr)
+}
+
+PinnedMemory::PinnedMemory(size_t bytes) : size_(bytes) {
+    constexpr unsigned kPortableAndMapped = 3;
+    void* memory = nullptr;
+    if (bytes != 0) check(driver().memHostAlloc(&memory, bytes, kPortableAndMapped));
+    memory_.reset(static_cast<std::byte*>(memory));
+}
+
+Module::Module(const std::string& ptx) {
+    if (compilerIsGone) throw Error("the process is exiting, and CUDA compiles no more");
+    std::array<char, 2048> log = {};
+    std::array options = {JitOption::ErrorLog, JitOption::ErrorLogBytes};
+    std::array<void*, 2> values = {log.data(),
+                                   reinterpret_cast<void*>(log.size() - 1)};  // NOLINT(performance-no-int-to-ptr)
+    ModuleHandle module = nullptr;
+    const Result result = driver().moduleLoad(&module, ptx.c_str(), options.size(), options.data(), values.data());
+    if (result != Result::Success && log[0] != 0) throw Error(text("{}: {}", describe(driver(), result), log.data()));
+    check(result);
+    module_.reset(module);
+}
+
+Kernel Module::kernel(const char* name) const {
+    Kernel kernel = nullptr;
+    check(driver().moduleGetKernel(&kernel, module_.get(), name));
+    return kernel;
+}
+
+Stream::Stream() {
+    constexpr unsigned kNonBlocking = 1;
+    StreamHandle stream = nullptr;
+    check(driver().streamCreate(&stream, kNonBlocking));
+    stream_.reset(stream);
+}
+
+void Stream::upload(Address to, const void* from, size_t bytes) const {
+    check(driver().copyToDevice(to, from, bytes, handle()));
+}
+void Stream::download(void* to, Address from, size_t bytes) const {
+    check(driver().copyToHost(to, from, bytes, handle()));
+}
+void Stream::copy(Address to, Address from, size_t bytes) const {
+    check(driver().copyOnDevice(to, from, bytes, handle()));
+}
+void Stream::zero(Address to, size_t bytes) const { check(driver().fillBytes(to, 0, bytes, handle())); }
+bool Stream::isIdle() const { return isReady(driver().streamQuery(handle())); }
+void Stream::finish() const { check(driver().streamSynchronize(handle())); }
+
+Event::Event(Timing timing) {
+    constexpr unsigned kWithoutTiming = 2;
+    EventHandle event = nullptr;
+    check(driver().eventCreate(&event, timing == Timing::On ? 0 : kWithoutTiming));
+    event_.reset(event);
+}
+
+void Event::record(const Stream& stream) const { check(driver().eventRecord(handle(), stream.handle())); }
+bool Event::isReached() const { return isReady(driver().eventQuery(handle())); }
+void Event::wait() const { check(driver().eventSynchronize(handle())); }
+
+float Event::millisecondsSince(const Event& earlier) const {
+    float milliseconds = 0;
+    check(driver().eventElapsedTime(&milliseconds, earlier.handle(), handle()));
+    return milliseconds;
+}
+
+}  // namespace tessera::cuda

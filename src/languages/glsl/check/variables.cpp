@@ -1,0 +1,224 @@
+// Declarations of variables, and redeclarations of arrays and built-ins.
+#include "languages/glsl/builtin/variables.h"
+
+#include <algorithm>
+
+#include "languages/glsl/check/declarations.h"
+#include "languages/glsl/check/expressions.h"
+
+namespace tessera::glsl {
+namespace {
+
+void checkUniformLayout(Unit& unit, const Variable& variable) {
+    const LayoutQualifiers& layout = variable.qualifiers.layout;
+    const Location at = variable.location;
+    allowLayouts(unit, layout, {LayoutId::Location, LayoutId::Binding}, at, "a uniform outside a block");
+    if (layout.has(LayoutId::Location)) {
+        unit.need({430, 310, extension::kExplicitUniformLocation}, at, "a uniform's location");
+        const int64_t end = int64_t{layout[LayoutId::Location]} + std::max(variable.type->length, 1u);
+        unit.check(end <= unit.limits.uniformLocations, at, "the location {} lies beyond the last, {}", end - 1,
+                   unit.limits.uniformLocations - 1);
+    }
+    unit.check(!layout.has(LayoutId::Binding) || variable.type->withoutArray().isSampler(), at,
+               "only samplers and uniform blocks have a binding");
+    checkBinding(unit, layout, *variable.type, unit.limits.combinedTextureUnits, at);
+}
+
+void checkLayout(Unit& unit, const Variable& variable) {
+    const LayoutQualifiers& layout = variable.qualifiers.layout;
+    const Location at = variable.location;
+    const Stage stage = unit.language.stage;
+    if (layout == LayoutQualifiers()) return;
+    if (variable.isInterface(StorageClass::Uniform)) return checkUniformLayout(unit, variable);
+    if (stage == Stage::Vertex && variable.isInterface(StorageClass::In)) {
+        return allowLayouts(unit, layout, {LayoutId::Location}, at, "a vertex attribute");
+    }
+    if (stage != Stage::Fragment || !variable.isInterface(StorageClass::Out)) {
+        return allowLayouts(unit, layout, {}, at, "this variable");
+    }
+    allowLayouts(unit, layout, {LayoutId::Location, LayoutId::Index}, at, "a fragment output");
+    unit.check(!layout.has(LayoutId::Index) || layout.has(LayoutId::Location), at, "an index needs a location");
+    unit.check(layout[LayoutId::Index] <= 1, at, "an output's index must be 0 or 1");
+}
+
+void checkQualifiers(Unit& unit, Variable& variable) {
+    Qualifiers& qualifiers = variable.qualifiers;
+    const StorageClass given = qualifiers.storage;
+    const Location at = variable.location;
+    const Type& type = *variable.type;
+    unit.require(variable.isGlobal || given == StorageClass::None, at,
+                 "a local variable can be 'const', but have no other storage");
+    unit.check(!qualifiers.isConst || given == StorageClass::None, at, "'const' goes with no other storage");
+    unit.check(given != StorageClass::Varying || qualifiers.varying.interpolation == Interpolation::Unspecified, at,
+               "an interpolation goes with 'in' or 'out', not with 'varying'");
+    unit.check(given != StorageClass::Varying || !type.contains(Type::kStructs), at,
+               "a 'varying' cannot be a structure");
+    unit.check(given != StorageClass::Attribute || qualifiers.layout == LayoutQualifiers(), at,
+               "a layout goes with 'in', not with 'attribute'");
+    const StorageClass storage = qualifiers.storage = resolveStorage(unit, given, at);
+    qualifiers.precision = unit.resolvePrecision(qualifiers.precision, type, at);
+    checkVaryingQualifiers(unit, storage, qualifiers.varying, at);
+    if (storage == StorageClass::In || storage == StorageClass::Out) {
+        checkInterfaceType(unit, storage, qualifiers.varying, type, at);
+    } else {
+        unit.check(storage == StorageClass::Uniform || !type.contains(Type::kSamplers), at,
+                   "a sampler must be a uniform or a parameter");
+    }
+}
+
+void initialize(Unit& unit, Variable& variable, Node initializer) {
+    const Location at = variable.location;
+    const StorageClass storage = variable.qualifiers.storage;
+    unit.require(storage == StorageClass::None || storage == StorageClass::Uniform, at,
+                 "an input or output cannot have an initializer");
+    unit.require(!variable.type->contains(Type::kSamplers), at, "a sampler cannot have an initializer");
+    if (storage == StorageClass::Uniform) unit.need({120}, at, "a uniform's initializer");
+    if (variable.type->contains(Type::kArrays))
+        unit.need(variable.type->isArray() ? kSince120 : Availability{110, 300}, at, "initializing an array");
+    const Type& given = *initializer->type;
+    unit.require(!given.isUnsized(), at, "an array without a size cannot be copied");
+    if (variable.type->isUnsized() && given.isArray() && sameType(*variable.type->element, *given.element))
+        variable.type = &given;
+    variable.initializer = convertTo(unit, initializer, variable.type, "the initializer");
+
+    const bool mustBeConstant = variable.qualifiers.isConst
+                                    ? variable.isGlobal || !unit.language.has(kSince420)
+                                    : storage == StorageClass::Uniform || (variable.isGlobal && unit.language.es);
+    unit.check(!mustBeConstant || variable.initializer->isConstant(), initializer->location,
+               "the initializer of '{}' must be a constant expression", variable.name);
+}
+
+void redeclareFragCoord(Unit& unit, Variable& variable, const LayoutQualifiers& layout, Location at) {
+    unit.need({150, kNever, extension::kFragmentCoordConventions}, at, "redeclaring gl_FragCoord");
+    allowLayouts(unit, layout, {LayoutId::OriginUpperLeft, LayoutId::PixelCenterInteger}, at, "gl_FragCoord");
+    unit.check(variable.redeclared || !variable.usage.referenced, at,
+               "gl_FragCoord must be redeclared before it is used");
+    unit.check(!variable.redeclared || variable.qualifiers.layout == layout, at,
+               "gl_FragCoord was redeclared with another layout");
+    variable.qualifiers.layout = layout;
+}
+
+void redeclareBuiltin(Unit& unit, Variable& variable, const Declaration& declaration) {
+    const BuiltinVariable& builtin = *variable.builtin;
+    const Qualifiers& qualifiers = declaration.qualifiers;
+    const Location at = declaration.identifier.location;
+    const bool isFragCoord = builtin.name == "gl_FragCoord";
+    const bool isArray = builtin.has(BuiltinVariable::kUnsized);
+    const bool isColor = builtin.has(BuiltinVariable::kColor) && unit.language.has({130});
+    unit.require(isFragCoord || isArray || isColor, at, "{} cannot be redeclared", builtin.name);
+    unit.require(!builtin.has(BuiltinVariable::kPerVertex) || !unit.shader.perVertexOutputs, at,
+                 "{} was redeclared with gl_PerVertex", builtin.name);
+    unit.require(resolveStorage(unit, qualifiers.storage, at) == variable.qualifiers.storage && !qualifiers.isConst, at,
+                 "{} must keep its storage", builtin.name);
+    if (isFragCoord) {
+        redeclareFragCoord(unit, variable, qualifiers.layout, at);
+    } else {
+        allowLayouts(unit, qualifiers.layout, {}, at, builtin.name);
+    }
+    if (isArray && variable.type->isUnsized() && declaration.type->isArray()) {
+        resizeArray(unit, variable, declaration.type, at);
+    } else {
+        unit.require(sameType(*declaration.type, *variable.type), at, "{} must keep its type", builtin.name);
+    }
+    const bool wasInvariant = variable.qualifiers.varying.invariant;
+    variable.qualifiers.varying = qualifiers.varying;
+    variable.qualifiers.varying.invariant |= wasInvariant;
+    variable.redeclared = true;
+}
+
+// An array without a size may be declared again in its scope. Returns the variable if it now stands for both.
+Variable* redeclareArray(Unit& unit, Symbol& symbol, Variable& variable, Node initializer) {
+    Variable& earlier = *symbol.variable;
+    unit.require(earlier.qualifiers.storage == variable.qualifiers.storage, variable.location,
+                 "'{}' must keep its storage", variable.name);
+    if (initializer) initialize(unit, variable, initializer);
+    resizeArray(unit, earlier, variable.type, variable.location);
+    if (initializer && !variable.isGlobal) return symbol.variable = &variable;
+    earlier.initializer = variable.initializer;
+    return nullptr;
+}
+
+const Variable* findAssignedOutput(const Shader& shader, FunctionRef<bool(const Variable&)> matches) {
+    for (const Variable* global : shader.globals) {
+        if (global->isInterface(StorageClass::Out) && global->usage.assigned() && matches(*global)) return global;
+    }
+    return nullptr;
+}
+
+}  // namespace
+
+void resizeArray(Unit& unit, Variable& variable, const Type* type, Location at) {
+    const Type& old = *variable.type;
+    unit.require(sameType(*old.element, *type->element), at, "'{}' must stay an array of {}", variable.name,
+                 *old.element);
+    if (type->isUnsized()) return;
+    unit.require(type->length >= *old.usedLength, at, "'{}' has been used with index {}, so it cannot have {} elements",
+                 variable.name, *old.usedLength - 1, type->length);
+    if (variable.builtin && variable.builtin->limit) {
+        const auto most = static_cast<uint32_t>(unit.limits.*variable.builtin->limit);
+        unit.require(type->length <= most, at, "{} has at most {} elements", variable.name, most);
+    }
+    variable.type = type;
+}
+
+Variable* declareVariable(Unit& unit, const Declaration& declaration, Node initializer) {
+    const auto& [name, at] = declaration.identifier;
+    unit.require(!declaration.type->withoutArray().isVoid(), at, "'{}' cannot be void", name->text);
+    if (const Symbol* symbol = unit.find(*name); symbol && symbol->variable && symbol->variable->builtin) {
+        unit.require(unit.atGlobalScope() && !initializer, at, "{} cannot be redeclared here", name->text);
+        redeclareBuiltin(unit, *symbol->variable, declaration);
+        return nullptr;
+    }
+    Variable& variable = *unit.arena.make(Variable{name->text, declaration.type, at, declaration.qualifiers});
+    variable.isGlobal = unit.atGlobalScope();
+    checkQualifiers(unit, variable);
+    checkLayout(unit, variable);
+    if (Symbol* earlier = unit.findInThisScope(*name);
+        earlier && earlier->variable && earlier->variable->type->isUnsized() && variable.type->isArray()) {
+        return redeclareArray(unit, *earlier, variable, initializer);
+    }
+    unit.declare(declaration.identifier, {&variable});
+    if (variable.isGlobal) unit.addGlobal(variable);
+
+    if (initializer) initialize(unit, variable, initializer);
+    unit.check(initializer || !variable.qualifiers.isConst, at, "the constant '{}' needs an initializer", name->text);
+    if (unit.language.stage == Stage::Geometry && variable.isInterface(StorageClass::In))
+        sizeGeometryInput(unit, variable, at);
+    if (variable.type->isUnsized()) unit.need(kDesktop, at, "an array without a size");
+    return &variable;
+}
+
+void declareInvariant(Unit& unit, const Identifier& identifier) {
+    const Location at = identifier.location;
+    unit.require(unit.atGlobalScope(), at, "'invariant' belongs outside functions");
+    const Symbol* symbol = unit.find(*identifier.name);
+    if (!symbol) unit.failUndeclared(identifier);
+    Variable* variable = symbol->variable;
+    unit.require(variable != nullptr, at, "'{}' is not a variable", identifier.text());
+    unit.require(!variable->usage.referenced, at, "'{}' must be made invariant before it is used", identifier.text());
+    unit.require(!unit.language.es || variable->name != "gl_FrontFacing", at, "gl_FrontFacing cannot be invariant");
+    checkVaryingQualifiers(unit, variable->qualifiers.storage, {.invariant = true}, at);
+    variable->qualifiers.varying.invariant = true;
+}
+
+void declarePrecision(Unit& unit, Location at, Precision precision, const Type& type) {
+    unit.require(type.isSampler() || &type == numericType(Scalar::Float) || &type == numericType(Scalar::Int), at,
+                 "a default precision is for float, int or a sampler, not {}", type);
+    unit.defaultPrecision(type) = precision;
+}
+
+void checkWholeShader(Unit& unit) {
+    if (unit.language.stage != Stage::Fragment) return;
+    const auto named = [&](std::string_view name) {
+        return findAssignedOutput(unit.shader, [&](const Variable& output) { return output.name == name; });
+    };
+    const Variable* color = named("gl_FragColor");
+    const Variable* data = named("gl_FragData");
+    const Variable* own = findAssignedOutput(unit.shader, [](const Variable& output) { return !output.builtin; });
+    const Variable* first = color ? color : data;
+    if (const Variable* second = own ? own : data; first && second && first != second) {
+        unit.check(false, second->location, "a shader cannot write both {} and {}", first->name, second->name);
+    }
+}
+
+}  // namespace tessera::glsl

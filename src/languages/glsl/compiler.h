@@ -1,0 +1,97 @@
+// The GLSL compiler: source text to checked shaders, and shaders to a linked program in IR. Safe on any thread.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "languages/glsl/reflection.h"
+#include "languages/glsl/trace.h"
+#include "shader/module.h"
+#include "support/function_ref.h"
+
+namespace tessera::glsl {
+
+// What the gl_Max* constants say, and what the linker enforces. glGet must agree with them.
+struct Limits {
+    int32_t vertexAttributes = 16, drawBuffers = 8, dualSourceDrawBuffers = 1, clipDistances = 8;
+    int32_t lights = 8, textureUnits = 8, textureCoordinates = 8;
+    int32_t stageTextureUnits = 16, combinedTextureUnits = 48;
+    int32_t stageUniformComponents = 16384, uniformLocations = 16384;
+    int32_t stageUniformBlocks = 14, combinedUniformBlocks = 42, uniformBufferBindings = 42, uniformBlockBytes = 65536;
+    int32_t varyingComponents = 128;  // also each stage's inputs and outputs
+    int32_t geometryOutputVertices = 256, geometryTotalOutputComponents = 1024;
+    int32_t minTexelOffset = -8, maxTexelOffset = 7;
+    int32_t captureInterleavedComponents = 128, captureSeparateAttributes = 4, captureSeparateComponents = 4;
+};
+
+enum class Api : uint8_t { Core, Compatibility, Es };
+
+// A bit for each extension that the compiler knows.
+using ExtensionSet = uint64_t;
+// Asks about each by its full name, such as "GL_ARB_texture_rectangle". Call it once for a context.
+ExtensionSet findExtensions(FunctionRef<bool(std::string_view)> isAdvertised);
+
+struct Options {
+    Api api = Api::Compatibility;
+    uint16_t maxVersion = 330;  // 100 or 300 for Api::Es. The ES languages on the desktop follow from extensions
+    ExtensionSet extensions = ~ExtensionSet{0};
+    Limits limits;
+    bool lint = false;   // also warn of what is valid, but probably a mistake
+    bool trace = false;  // link to code with markers, for a debugger
+};
+
+enum class Severity : uint8_t { Warning, Error };
+
+struct Diagnostic {
+    Severity severity = Severity::Error;
+    uint32_t string = 0, line = 0, column = 0;  // line and column count from 1; the linker's may have neither
+    std::string cause;
+};
+
+// A line of "STRING:LINE(COLUMN): error: cause" for each.
+std::string infoLog(std::span<const Diagnostic> diagnostics);
+
+// Immutable, and free of pointers into the source text.
+struct Shader;
+
+struct CompileResult {
+    std::shared_ptr<const Shader> shader;  // null after an error
+    std::vector<Diagnostic> diagnostics;
+};
+
+// The strings are read as one text, as glShaderSource joins them.
+CompileResult compile(std::span<const std::string_view> strings, pipeline::Stage stage, const Options& options);
+
+// From glBindAttribLocation or glBindFragDataLocationIndexed.
+struct LocationBinding {
+    std::string name;
+    uint32_t location = 0, index = 0;
+};
+
+struct LinkRequest {
+    std::vector<std::shared_ptr<const Shader>> shaders;  // none is null
+    std::vector<LocationBinding> attributes, outputs;
+    std::vector<std::string> capturedVaryings;
+    bool captureSeparately = false;
+};
+
+struct Program {
+    std::array<std::optional<pipeline::ShaderSource>, pipeline::kStageCount> stages;
+    Reflection reflection;
+    Trace trace;
+};
+
+struct LinkResult {
+    std::optional<Program> program;  // absent after an error
+    std::vector<Diagnostic> diagnostics;
+};
+
+LinkResult link(const LinkRequest& request, const Options& options);
+
+}  // namespace tessera::glsl

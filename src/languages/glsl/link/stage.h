@@ -1,0 +1,50 @@
+// The shaders of one stage, joined into a whole.
+#pragma once
+
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "languages/glsl/ast.h"
+
+namespace tessera::glsl {
+
+// What the steps of one link share.
+struct Linker : Diagnostics {
+    explicit Linker(const Limits& limits) : limits(limits) {}
+
+    const Limits& limits;
+    Arena arena;
+    Reflection reflection;
+    bool traces = false;
+    Trace trace;
+};
+
+struct LinkedStage {
+    Stage stage = Stage::Vertex;
+    Language language;  // the highest version among its shaders
+    // One for all the declarations of a name. All arrays have their sizes, but for uniforms, which stages share.
+    std::vector<Variable> globals;
+    std::unordered_map<const Variable*, uint32_t> globalIndices;
+    std::unordered_map<const Function*, const Function*> definitions;  // of prototypes; null if there is none
+    const Function* main = nullptr;
+    LayoutQualifiers inputLayout, outputLayout;
+    const Type* perVertexOutputs = nullptr;
+    bool discards = false;
+
+    const Variable* find(StorageClass storage, std::string_view linkName) const;
+    bool assigns(std::string_view output) const;
+    uint32_t indexOf(const Variable& global) const { return static_cast<uint32_t>(&global - globals.data()); }
+
+    // Blocks of inputs, outputs and uniforms each have names of their own, apart from those of variables.
+    std::array<std::unordered_map<std::string_view, uint32_t>, 4> names;
+};
+
+LinkedStage joinShaders(Linker& linker, std::span<const Shader* const> shaders);
+
+// The type that two shaders' declarations agree on, or null. An array with a size agrees with one without.
+const Type* commonType(Arena& arena, const Type* a, const Type* b);
+// Checks another declaration of a global against the first, and adds to that what it says.
+void mergeDeclaration(Linker& linker, Variable& merged, const Variable& other);
+
+}  // namespace tessera::glsl

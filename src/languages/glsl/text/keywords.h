@@ -1,0 +1,67 @@
+// The keywords and reserved words of every version.
+#pragma once
+
+#include <string_view>
+
+#include "languages/glsl/diagnostics.h"
+#include "languages/glsl/language.h"
+
+namespace tessera::glsl {
+
+enum class Word : uint8_t {
+    None,
+    Reserved,
+    BasicType,
+    Void,
+    Struct,
+    True,
+    False,
+    If,
+    Else,
+    Switch,
+    Case,
+    Default,
+    For,
+    While,
+    Do,
+    Break,
+    Continue,
+    Return,
+    Discard,
+    Precision,
+    // Qualifiers from here on.
+    Invariant,
+    Layout,
+    Smooth,
+    Flat,
+    NoPerspective,
+    Centroid,
+    Const,
+    Attribute,
+    Varying,
+    Uniform,
+    In,
+    Out,
+    InOut,
+    LowPrecision,
+    MediumPrecision,
+    HighPrecision,
+};
+
+struct Keyword {
+    std::string_view name;
+    Word word = Word::Reserved;
+    Availability available;
+    Availability reserved;  // where it is not available. Elsewhere it is an ordinary name
+    BasicType type;
+
+    Word meaningIn(const Language& language) const {
+        if (language.has(available)) return word;
+        return language.has(reserved) ? Word::Reserved : Word::None;
+    }
+};
+
+const Keyword* findKeyword(std::string_view name);
+void suggestKeywords(const Language& language, Suggestion& suggestion);
+
+}  // namespace tessera::glsl

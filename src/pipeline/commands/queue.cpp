@@ -1,0 +1,309 @@
+// Turns calls into commands. Draws and clears gather in the open pass. Everything else goes ahead of that pass, and
+// ends it only if the two conflict. What the host reads or writes itself waits for the conflicting commands, unless a
+// copy is cheaper: a small buffer moves to new memory, and an upload takes its texels along.
+#include "pipeline/commands/queue.h"
+
+#include <cstring>
+
+#include "pipeline/commands/fence.h"
+#include "pipeline/commands/hazards.h"
+#include "pipeline/commands/recorder.h"
+#include "pipeline/commands/stream.h"
+#include "pipeline/commands/transients.h"
+#include "support/settings.h"
+
+namespace tessera::pipeline {
+namespace {
+
+constexpr size_t kLargestStagedUpload = 16 << 20;
+constexpr uint8_t kModifies = usage::kReads | usage::kWrites;
+
+uint8_t usageOfWriting(const Image& image, const Box& box) {
+    const ImageMemory& memory = image.memory();
+    const bool isWhole = box.width == memory.width && box.height == memory.height && box.layers == memory.layers;
+    return usage::kWrites | (isWhole ? usage::kReplaces : 0);
+}
+
+// Strides may be negative.
+ByteRange rangeOf(const Box& box, size_t texelBytes, size_t offset, const HostTexels& layout) {
+    ByteRange range = {offset, offset + texelBytes * box.width};
+    for (const ptrdiff_t reach : {layout.rowStride * (box.height - 1), layout.layerStride * (box.layers - 1)})
+        (reach < 0 ? range.begin : range.end) += reach;
+    return range;
+}
+
+}  // namespace
+
+Queue::Queue(Device& device)
+    : device_(device),
+      health_(std::make_shared<QueueHealth>(device.createClockWord())),
+      stream_(std::make_unique<Stream>()),
+      recorder_(std::make_unique<Recorder>(*stream_)),
+      transients_(std::make_unique<Transients>(device)),
+      drawsNothing_(debugging(DebugFlag::Null)) {}
+
+Queue::~Queue() = default;
+
+// ---- Passes
+
+Pass& Queue::openPass() {
+    if (pass_ == nullptr) {
+        pass_ = device_.createPass();
+        pass_->reportTo(health_);
+    }
+    return *pass_;
+}
+
+void Queue::endPass() {
+    if (pass_ != nullptr) stream_->add(std::exchange(pass_, nullptr));
+    if (looseFence_ == nullptr) return;
+    for (const std::shared_ptr<BufferMemory>& memory : unpublished_) {
+        memory->endHostWrite();
+        looseFence_->publish(*memory);
+    }
+    unpublished_.clear();
+    try {
+        add(looseFence_);
+    } catch (...) {
+        if (stream_->has(*looseFence_)) looseFence_ = nullptr;  // or else it follows the next pass
+        throw;
+    }
+    looseFence_ = nullptr;
+}
+
+void Queue::endPassIfUsing(const Storage& storage, uint8_t how) {
+    if (pass_ != nullptr && Hazards::conflict(pass_->usageOf(storage), how)) endPass();
+}
+
+void Queue::add(std::shared_ptr<Command> command, std::initializer_list<Used> uses) {
+    command->reportTo(health_);
+    for (const auto& [storage, how] : uses) {
+        endPassIfUsing(storage, how);
+        command->use(storage, how);
+    }
+    stream_->add(std::move(command));
+}
+
+void Queue::draw(const DrawState& state, Changes changes, const DrawCall& call) {
+    const size_t transientBytes = transients_->noteDraw();
+    if (drawsNothing_) return;
+    // A draw that writes buffers has a pass to itself, so no draw depends on another of its pass through one.
+    const bool captures = state.capture.vertices != nullptr;
+    if (captures && pass_ != nullptr && pass_->hasFramebuffer()) endPass();
+    while (!recorder_->record(openPass(), state, changes, call)) {
+        endPass();
+        stream_->offer();
+    }
+    pass_->addData(transientBytes);
+    if (!captures && !pass_->isFull()) return;
+    endPass();
+    stream_->offer();
+    checkHealth();
+}
+
+void Queue::clear(const Framebuffer& framebuffer, const Clear& clear) {
+    forEachClearedPlane(framebuffer, clear, [&](const PlaneClear& plane) {
+        if (!openPass().canLoad(plane)) {
+            endPass();
+            stream_->offer();
+        }
+        openPass().addLoad(plane);
+    });
+}
+
+Transient Queue::allocateTransient(size_t bytes) { return transients_->allocate(bytes); }
+
+// ---- Buffers
+
+void Queue::waitToUse(const Storage& storage, uint8_t how) {
+    if (!storage.isInUse()) return;
+    endPassIfUsing(storage, how);
+    stream_->waitToUse(storage, how);
+    checkHealth();
+}
+
+void Queue::waitToRead(const Storage& storage) { waitToUse(storage, usage::kReads); }
+
+void Queue::moveToCopy(Buffer& buffer) {
+    const BufferMemory& old = *buffer.memory();
+    std::shared_ptr<BufferMemory> copy = device_.allocateBuffer(buffer.size());
+    copy->beginHostWrite({0, old.touchedEnd()});
+    copy->touchUpTo(old.touchedEnd());
+    std::memcpy(copy->host(), old.host(), old.touchedEnd());
+    if (pass_ != nullptr) pass_->addData(buffer.size());
+    buffer.moveTo(std::move(copy));
+    recorder_->forget();
+}
+
+// Recorded draws stop reading vertices where the buffer ended for them.
+BufferMemory& Queue::memoryToWrite(Buffer& buffer, size_t end) {
+    BufferMemory& memory = *buffer.memory();
+    if (end > memory.touchedEnd()) recorder_->invalidate(Changes::kAttributes);
+    memory.touchUpTo(end);
+    return memory;
+}
+
+std::byte* Queue::access(Buffer& buffer, size_t offset, size_t size, Access access) {
+    BufferMemory& present = *buffer.memory();
+    waitToRead(present);
+    onDevice([&] { present.updateHost(); });
+    if (access == Access::Read) return present.host() + offset;
+
+    if (access != Access::Unsynchronized && offset < present.touchedEnd() && present.isInUse()) {
+        if (access != Access::InPlace && !present.isFixed() && buffer.size() <= device_.largestCopiedBuffer())
+            moveToCopy(buffer);
+        else
+            waitToUse(present, usage::kWrites);
+    }
+    BufferMemory& memory = memoryToWrite(buffer, offset + size);
+    if (access == Access::Pinned) memory.pin({offset, offset + size});
+    memory.beginHostWrite({offset, offset + size});
+    if (memory.isExported() && std::ranges::find(unpublished_, buffer.memory()) == unpublished_.end())
+        unpublished_.push_back(buffer.memory());
+    return memory.host() + offset;
+}
+
+uint64_t Queue::deviceAddress(Buffer& buffer) {
+    unpublished_.push_back(buffer.memory());
+    finish();
+    const uint64_t address = buffer.memory()->exportAddress();
+    if (address != 0) memoryToWrite(buffer, buffer.size());
+    return address;
+}
+
+// ---- Images and counters
+
+void Queue::write(Image& image, const Box& box, const HostTexels& source) {
+    if (box.empty()) return;
+    const auto rowBytes = static_cast<ptrdiff_t>(layoutOf(image.shape().format).bytes) * box.width;
+    const size_t bytes = rowBytes * box.height * box.layers;
+    const bool wouldWait = image.isInUse() || device_.isBusy();
+    if (!wouldWait || !isAsynchronous() || bytes > kLargestStagedUpload) {
+        waitToUse(image, usage::kWrites);
+        return onDevice([&] { device_.write(image, box, source); });
+    }
+    const std::shared_ptr<std::byte[]> texels(new std::byte[bytes]);
+    const HostTexels staged = {texels.get(), rowBytes, rowBytes * box.height, source.swapRedBlue};
+    copyRows(source, staged, box, rowBytes);
+    auto upload = std::make_shared<Transfer>(
+        [&device = device_, &image, box, texels, staged] { device.write(image, box, staged); });
+    upload->addData(bytes);
+    add(std::move(upload), {{image, usageOfWriting(image, box)}});
+}
+
+void Queue::read(Image& image, const Box& box, const HostTexels& destination) {
+    if (box.empty()) return;
+    waitToRead(image);
+    onDevice([&] { device_.read(image, box, destination); });
+}
+
+uint64_t Queue::read(Counter& counter) {
+    waitToRead(counter);
+    uint64_t value = 0;
+    onDevice([&] { value = device_.read(counter); });
+    return value;
+}
+
+void Queue::copy(Image& source, const Box& from, Image& destination, const Box& to) {
+    if (from.empty()) return;
+    const auto work = [&device = device_, &source, from, &destination, to] {
+        device.copy(source, from, destination, to);
+    };
+    const uint8_t how = &source == &destination ? kModifies : usageOfWriting(destination, from);
+    add(std::make_shared<Transfer>(work), {{source, usage::kReads}, {destination, how}});
+}
+
+void Queue::readInto(Image& image, const Box& box, Buffer& buffer, size_t offset, HostTexels layout) {
+    if (box.empty()) return;
+    const ByteRange range = rangeOf(box, layoutOf(image.shape().format).bytes, offset, layout);
+    BufferMemory& memory = memoryToWrite(buffer, range.end);
+    memory.endHostWrite();
+    layout.data = memory.host() + offset;
+    const auto work = [&device = device_, &image, box, &memory, range, layout] {
+        device.readInto(image, box, memory, range, layout);
+    };
+    add(std::make_shared<Transfer>(work), {{image, usage::kReads}, {memory, kModifies}});
+    stream_->offer();
+}
+
+void Queue::convertInto(Image& image, Buffer& buffer, size_t offset,
+                        std::function<void(ImageReader, std::byte*)> convert) {
+    BufferMemory& memory = memoryToWrite(buffer, buffer.size());
+    auto work = [&device = device_, &image, &memory, offset, convert = std::move(convert)] {
+        memory.updateHost();
+        convert([&](const Box& box, const HostTexels& to) { device.read(image, box, to); }, memory.host() + offset);
+        memory.beginHostWrite({offset, memory.bytes()});
+        memory.endHostWrite();
+        if (memory.isExported()) memory.publish();
+    };
+    add(std::make_shared<Transfer>(std::move(work)), {{image, usage::kReads}, {memory, kModifies}});
+    stream_->offer();
+}
+
+std::shared_ptr<Task> Queue::deliver(Image& image, std::function<void(ImageReader)> receive) {
+    auto work = [&device = device_, &image, receive = std::move(receive)] {
+        receive([&](const Box& box, const HostTexels& to) { device.read(image, box, to); });
+    };
+    const auto delivery = std::make_shared<Transfer>(std::move(work), true);
+    add(delivery, {{image, usage::kReads}});
+    stream_->flush();
+    return delivery;
+}
+
+// ---- Fences
+
+bool Queue::isAsynchronous() const { return stream_->isAsynchronous(); }
+
+void Queue::flush() {
+    endPass();
+    stream_->flush();
+    checkHealth();
+}
+
+void Queue::finish() { wait(*fence()); }
+
+std::shared_ptr<Fence> Queue::looseFence() {
+    if (looseFence_ == nullptr) looseFence_ = std::make_shared<Fence>(device_);
+    return looseFence_;
+}
+
+std::shared_ptr<Fence> Queue::fence() {
+    std::shared_ptr<Fence> fence = looseFence();
+    endPass();
+    return fence;
+}
+
+void Queue::waitOnDevice(const std::shared_ptr<Fence>& fence) {
+    if (fence->isDone()) return;
+    endPass();
+    stream_->addBarrier(fence);
+}
+
+bool Queue::wait(Fence& fence, std::chrono::nanoseconds timeout) {
+    if (&fence == looseFence_.get()) endPass();
+    if (timeout == std::chrono::nanoseconds::max()) {
+        stream_->wait(fence);
+    } else {
+        if (!fence.isScheduled()) flush();
+        if (!waitFor(fence, timeout)) return false;
+    }
+    checkHealth();
+    return true;
+}
+
+// ---- Failures
+
+void Queue::onDevice(FunctionRef<void()> work) {
+    health_->attempt(work);
+    checkHealth();
+}
+
+void Queue::checkHealth() {
+    if (health_->isLost() && !std::exchange(isLost_, true)) {
+        drawsNothing_ = true;
+        if (onLoss) onLoss(health_->reasonForLoss());
+    }
+    if (health_->takeOutOfMemory()) throw std::bad_alloc();
+}
+
+}  // namespace tessera::pipeline

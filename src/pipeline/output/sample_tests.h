@@ -1,0 +1,31 @@
+// Polygon stipple, and the stencil and depth tests, as IR. `bindings` is always the draw's Bindings.
+#pragma once
+
+#include "pipeline/output/pixel_access.h"
+#include "pipeline/stages/variant.h"
+
+namespace tessera::pipeline {
+
+// One of a primitive's Planes.
+struct Plane {
+    ir::Float perX, perY, origin;
+    // The distances are from the centre of the reference pixel.
+    ir::Float at(ir::Float x, ir::Float y) const { return fma(perX, x, fma(perY, y, origin)); }
+};
+
+using SampleDepths = std::array<ir::Float, kMultisampleCount>;
+
+// `x` and `y` lead to the pixel's centre.
+SampleDepths depthsAtSamples(const TestMode& mode, const Plane& depth, ir::Float x, ir::Float y);
+ir::Float clampDepth(const TestMode& mode, ir::Pointer bindings, ir::Float depth);
+
+// `flags` are the primitive's.
+ir::Bool passesStipple(ir::Pointer bindings, ir::Int flags, ir::Int x, ir::Int y);
+
+// Tests and updates stencil and depth, and returns the samples that pass.
+Coverage testSamples(const TestMode& mode, ir::Pointer bindings, const PixelAccess& pixels, ir::Int flags,
+                     const SampleDepths& depths, const Coverage& covered);
+
+ir::Int countSamples(const Coverage& coverage);
+
+}  // namespace tessera::pipeline

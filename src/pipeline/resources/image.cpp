@@ -1,0 +1,20 @@
+#include "pipeline/resources/image.h"
+
+namespace tessera::pipeline {
+
+size_t Image::layOut(size_t pairStride, size_t sampleStride) {
+    memory_.width = static_cast<int32_t>(shape_.width);
+    memory_.height = static_cast<int32_t>(shape_.height);
+    memory_.layers = static_cast<int32_t>(shape_.layers);
+    memory_.pairStride = static_cast<int32_t>(pairStride);
+    memory_.sampleStride = static_cast<int64_t>(sampleStride);
+    memory_.layerStride = memory_.sampleStride * shape_.samples;
+    memory_.planeStride = memory_.layerStride * shape_.layers;
+    memory_.widthAsFloat = static_cast<float>(shape_.width);
+    memory_.heightAsFloat = static_cast<float>(shape_.height);
+    memory_.layersAsFloat = static_cast<float>(shape_.layers);
+    // The sampler reads windows of texels that may hang over the end.
+    return bytes_ = memory_.planeStride * layoutOf(shape_.format).planes() + 4 * pairStride + 64;
+}
+
+}  // namespace tessera::pipeline

@@ -1,0 +1,22 @@
+// From covered samples to written pixels, as IR.
+#pragma once
+
+#include "pipeline/output/pixel_access.h"
+#include "pipeline/stages/linkage.h"
+
+namespace tessera::pipeline {
+
+struct Fragments {
+    ir::Pointer bindings;  // the draw's Bindings
+    const PrimitiveAccess& primitive;
+    const PixelAccess& pixels;
+    ir::Int x, y;
+    Coverage covered;         // what passed Linkage::earlyTests
+    bool wholeBlock = false;  // the vector is 4 by 4 pixels of one primitive
+};
+
+// Interpolates, shades, runs the tests that had to wait for the shader, and blends. Returns the samples that passed.
+Coverage shadeFragments(const Shader& shader, const Variant& variant, const Linkage& linkage,
+                        const Fragments& fragments);
+
+}  // namespace tessera::pipeline

@@ -1,0 +1,62 @@
+// Inlines a shader into a kernel, replacing what it asks of the pipeline.
+#pragma once
+
+#include <vector>
+
+#include "ir/typed.h"
+#include "pipeline/stages/variant.h"
+
+namespace tessera::pipeline {
+
+// By component; absent where nothing was written.
+using Components = std::array<ir::Int, varying::kCount>;
+
+// What a varying that nobody wrote reads as.
+ir::Int unwrittenVarying(unsigned component);
+
+// For each of ShaderUsage::constantBlocks, how many bytes the shader reads without a check of the block's size.
+std::vector<uint32_t> constantExtents(const Shader& shader);
+
+// Serves uniforms, textures and outputs. Each stage adds its inputs.
+class ShaderHost {
+public:
+    // `bindings` is the draw's Bindings, and `wholeBlock` is for accessTexture.
+    ShaderHost(const Shader& shader, const Variant& variant, ir::Pointer bindings, bool wholeBlock = false);
+    virtual ~ShaderHost() = default;
+
+    // Returns the outputs.
+    Components run();
+
+protected:
+    virtual ir::Int input(ir::InputSlot slot) = 0;
+    virtual ir::Int system(SystemValue value) = 0;
+    // Discard, EmitVertex or EndPrimitive.
+    virtual void command(ir::Op /*op*/) {}
+    // At the head of every loop that may end up running `command`, or that follows one.
+    virtual void enterLoopAfterCommand(ir::Region /*loop*/) {}
+
+    // Whether any lane still needs the rest of the shader. It is asked between a command and much further work.
+    virtual ir::Bool goesOn() { return ir::Bool(true); }
+
+    Components outputs() const;
+
+private:
+    ir::Value replace(const ir::Instruction& instruction);
+    ir::Value enterLoop(const ir::Instruction& instruction);
+    ir::Int uniform(uint32_t block, ir::Int offset) const;
+    ir::Value texture(const ir::Instruction& instruction) const;
+    ir::Pointer stagePointer(size_t member) const;
+
+    const Shader& shader_;
+    const std::vector<SamplerKey>& samplers_;
+    ir::Pointer bindings_;
+    bool wholeBlock_;
+    std::vector<uint32_t> extents_;
+    std::vector<bool> loopFollowsCommand_;  // in the order in which the loops begin
+    size_t loopsEntered_ = 0;
+    ir::Pointer clock_;  // these two only if there is a loop
+    ir::Int deadline_;
+    std::array<std::optional<ir::Variable<ir::Int>>, varying::kCount> outputs_;
+};
+
+}  // namespace tessera::pipeline

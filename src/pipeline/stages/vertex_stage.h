@@ -1,0 +1,28 @@
+// From a vertex's number to its window coordinates, as IR. `bindings` is always the draw's Bindings.
+#pragma once
+
+#include "pipeline/stages/records.h"
+#include "pipeline/stages/shader_host.h"
+
+namespace tessera::pipeline {
+
+struct VertexIndices {
+    ir::Int vertex, instance, baseInstance;
+};
+
+// Fetches the attributes and runs the vertex shader.
+Components shadeVertex(const Shader& shader, const Variant& variant, ir::Pointer bindings,
+                       const VertexIndices& indices);
+
+struct ProjectedVertex {
+    std::vector<ir::Int> header;  // the words of a VertexHeader
+    ir::Int outcode;
+};
+
+// What follows the last shader before rasterisation. It adds clip distances to the components, and clamps colours.
+ProjectedVertex projectVertex(const VertexMode& mode, ir::Pointer bindings, Components& components);
+
+// A vertex's words in the order of the layout. Padding is zero.
+std::vector<ir::Int> packVertex(const VertexLayout& layout, const Components& components);
+
+}  // namespace tessera::pipeline
