@@ -51,6 +51,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--brief", action="store_true", help="one short round without thread scaling, for a first look")
     parser.add_argument("--threads", type=positive, help="use only this many cores")
     parser.add_argument("--mesa", type=Path, default=Path.home() / "envs/mesa", help="conda-forge's Mesa")
+    parser.add_argument("--against", type=Path, metavar="TESSERA", help="another build's command, in llvmpipe's place")
     parser.add_argument("--clients", type=Path, default=Path.home() / "envs/clients", help="the Python clients")
     parser.add_argument("--output", type=Path, default=BUILD / "bench", help="the folder for the table and the chart")
     cuda_names = [workload.name for workload in cuda.WORKLOADS]
@@ -65,7 +66,11 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def run(arguments: argparse.Namespace, setting: Setting, cores: list[int]) -> Results:
-    contenders = [drivers.tessera(BUILD / "bin/tessera"), *drivers.baselines(arguments.mesa, setting.scratch)]
+    contenders = [drivers.tessera(BUILD / "bin/tessera")]
+    if arguments.against:
+        contenders.append(drivers.tessera(arguments.against, "other build"))
+    else:
+        contenders += drivers.baselines(arguments.mesa, setting.scratch)
     if len(contenders) == 1:
         raise SystemExit(f"there is no llvmpipe to compare with: install Debian's libegl-mesa0, or see below.{SETUP}")
     results = Results()
@@ -77,14 +82,14 @@ def run(arguments: argparse.Namespace, setting: Setting, cores: list[int]) -> Re
             continue
         try:
             comparison = compare(workload, setting, contenders, cores, arguments.rounds)
-            if workload.is_heavy and len(cores) > 1 and not arguments.brief:
+            if workload.is_heavy and len(cores) > 1 and not arguments.brief and not arguments.against:
                 line = scaling.on_threads(workload, setting, contenders[0], cores, arguments.rounds)
                 results.scaling.append(line)
         except ClientError as error:
             print(f"{workload.title}: {error}", file=sys.stderr)
             results.failed.append(f"{workload.title} failed.")
             continue
-        print(f"{workload.title}: {comparison.rows[0].ratio:.2f} times llvmpipe's speed", file=sys.stderr)
+        print(f"{workload.title}: {comparison.rows[0].ratio:.2f} times the baseline's speed", file=sys.stderr)
         results.rows += comparison.rows
         results.parts += comparison.parts
         results.renderers = comparison.renderers | results.renderers

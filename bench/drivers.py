@@ -19,10 +19,10 @@ class Driver:
         return self.selection | {"TESSERA_THREADS": str(threads), "LP_NUM_THREADS": str(threads if threads > 1 else 0)}
 
 
-def tessera(command: Path) -> Driver:
+def tessera(command: Path, name: str = "Tessera") -> Driver:
     environment = driver_environment(command)
     del environment["LD_PRELOAD"]  # or the driver would be loaded before the first pixel's clock starts
-    return Driver("Tessera", "Tessera", environment)
+    return Driver(name, "Tessera", environment)
 
 
 def _llvmpipe(name: str, library: Path, scratch: Path, **variables: str) -> Driver:

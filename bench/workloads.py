@@ -125,6 +125,19 @@ def native_client(name: str) -> Measure:
     return measure
 
 
+def late_read_back() -> Measure:
+    """The client computes for as long as the first driver, which is Tessera, takes to draw a frame on one thread."""
+    work: list[float] = []
+
+    def measure(setting: Setting, driver: Driver, cores: list[int]) -> Measurement:
+        command = [str(setting.build / "bin/bench_client"), "late-read-back", str(setting.seconds)]
+        if not work:
+            work.append(frame_time(Client(command, driver, cores[:1], {}).finish()).milliseconds[""])
+        return frame_time(Client([*command, str(work[0])], driver, cores, {}).finish())
+
+    return measure
+
+
 WORKLOADS = [
     Workload("glmark2", "glmark2 at 1080p", 2.5, glmark2, "glmark2", worst_goal=1.3),
     Workload("mujoco", "MuJoCo", 4, python_scene("mujoco"), "python", is_heavy=True),
@@ -136,6 +149,7 @@ WORKLOADS = [
     Workload("openarena", "OpenArena timedemo", 2, openarena, "openarena"),
     Workload("deferred", "Deferred shading, 1,000 lights", 2, deferred, is_heavy=True),
     Workload("small-draws", "10,000 small draws", 3, native_client("small-draws")),
+    Workload("late-read-back", "Computing while drawing, read a frame late", 1.5, late_read_back()),
     Workload("first-pixel", "Loading libEGL to first pixel", 10, native_client("first-pixel")),
     Workload("programs", "100 programs, each drawn once", 10, native_client("programs")),
 ]

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <stdexcept>
 #include <string>
 
@@ -28,6 +29,13 @@ private:
     using Clock = std::chrono::steady_clock;
     Clock::time_point start_ = Clock::now();
 };
+
+// The processor time of this thread, so that a client's work takes longer when the driver has its core.
+double threadMilliseconds() {
+    timespec time = {};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return 1e3 * static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_nsec);
+}
 
 void drawSquare() { GL(glDrawArrays)(GL_TRIANGLE_STRIP, 0, 4); }
 
@@ -114,7 +122,48 @@ double smallDraws(double seconds) {
     return stopwatch.milliseconds() / frames;
 }
 
-void run(const std::string& workload, double seconds) {
+// A simulator's loop: it computes a step, draws it, and takes the picture of the step before. With no work given, it
+// times the drawing alone.
+double lateReadBack(double seconds, double workMilliseconds) {
+    constexpr int kSide = 512;
+    constexpr GLsizeiptr kBytes = GLsizeiptr{4} * kSide * kSide;
+    startGl(kSide);
+    bindSquare();
+    const GLuint program =
+        useProgram(kVertexShader,
+                   "uniform float red; in vec2 uv; out vec4 color;\n"
+                   "void main() { vec2 z = uv; for (int i = 0; i < 24; ++i) z = sin(3 * z.yx + uv);\n"
+                   "color = vec4(red, abs(z), 1); }");
+    std::array<GLuint, 2> buffers = {};
+    GL(glGenBuffers)(2, buffers.data());
+    for (const GLuint buffer : buffers) {
+        GL(glBindBuffer)(GL_PIXEL_PACK_BUFFER, buffer);
+        GL(glBufferData)(GL_PIXEL_PACK_BUFFER, kBytes, nullptr, GL_STREAM_READ);
+    }
+    const auto step = [&](int frame) {
+        for (const double start = threadMilliseconds(); threadMilliseconds() - start < workMilliseconds;) {
+        }
+        GL(glUniform1f)(GL(glGetUniformLocation)(program, "red"), static_cast<float>(frame % 256) / 255);
+        drawSquare();
+        GL(glBindBuffer)(GL_PIXEL_PACK_BUFFER, buffers[frame % 2]);
+        GL(glReadPixels)(0, 0, kSide, kSide, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
+        GL(glFlush)();
+        if (frame == 0) return;
+        GL(glBindBuffer)(GL_PIXEL_PACK_BUFFER, buffers[(frame - 1) % 2]);
+        const auto* pixels = static_cast<const GLubyte*>(GL(glMapBuffer)(GL_PIXEL_PACK_BUFFER, GL_READ_ONLY));
+        if (pixels[kBytes - 4] != (frame - 1) % 256) throw std::runtime_error("a frame was read back wrongly");
+        GL(glUnmapBuffer)(GL_PIXEL_PACK_BUFFER);
+    };
+    step(0);
+    GL(glFinish)();
+    const Stopwatch stopwatch;
+    int frames = 0;
+    while (frames == 0 || stopwatch.milliseconds() < 1000 * seconds) step(++frames);
+    GL(glFinish)();
+    return stopwatch.milliseconds() / frames;
+}
+
+void run(const std::string& workload, double seconds, double workMilliseconds) {
     double milliseconds = 0;
     if (workload == "first-pixel") {
         milliseconds = firstPixel();
@@ -122,8 +171,11 @@ void run(const std::string& workload, double seconds) {
         milliseconds = hundredPrograms();
     } else if (workload == "small-draws") {
         milliseconds = smallDraws(seconds);
+    } else if (workload == "late-read-back") {
+        milliseconds = lateReadBack(seconds, workMilliseconds);
     } else {
-        throw std::runtime_error("usage: bench_client first-pixel | programs | small-draws [SECONDS]");
+        throw std::runtime_error(
+            "usage: bench_client first-pixel | programs | small-draws [SECONDS] | late-read-back [SECONDS [WORK_MS]]");
     }
     const auto* renderer = reinterpret_cast<const char*>(GL(glGetString)(GL_RENDERER));
     std::printf("%s on %s: %.3f ms per run\n", workload.c_str(), renderer, milliseconds);
@@ -133,7 +185,7 @@ void run(const std::string& workload, double seconds) {
 }  // namespace bench
 
 int main(int argc, char** argv) try {
-    bench::run(argc > 1 ? argv[1] : "", argc > 2 ? std::atof(argv[2]) : 2);
+    bench::run(argc > 1 ? argv[1] : "", argc > 2 ? std::atof(argv[2]) : 2, argc > 3 ? std::atof(argv[3]) : 0);
     return EXIT_SUCCESS;
 } catch (const std::exception& error) {
     std::fprintf(stderr, "bench_client: %s\n", error.what());

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "inspect/lab.h"
+#include "inspect/replayer.h"
 #include "inspect/trace/traced_program.h"
 
 namespace tessera::inspect {
@@ -36,7 +36,7 @@ struct Draw {
     const gl::ObservedContext& context;
     const pipeline::DrawState& state;
     const pipeline::DrawCall& call;
-    Lab& lab;
+    Replayer& replayer;
     ProgramNotes* notes;
     UntracedStages& untraced;
     uint64_t frame, number;

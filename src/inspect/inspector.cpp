@@ -42,9 +42,9 @@ public:
     void draw(const gl::ObservedContext& context, const pipeline::DrawState& state, const pipeline::DrawCall& call,
               bool isOfPixels) override {
         const std::lock_guard lock(mutex_);
-        Lab lab = labOf(context);
+        Replayer replayer = replayerOf(context);
         const gl::ObservedProgram* program = isOfPixels ? nullptr : context.program();
-        const Draw draw = {context,   state,  call,     lab,       program ? &notesOf(*program) : nullptr,
+        const Draw draw = {context,   state,  call,     replayer,  program ? &notesOf(*program) : nullptr,
                            untraced_, frame_, draws_++, isOfPixels};
         const bool checks = options_.check && !isOfPixels;
         const bool prints = program && program->reflection().prints && !options_.pixel;
@@ -57,10 +57,10 @@ public:
             forEachStory([&](Story& story) { story.beforeDraw(draw); });
             if (report_) report_->beforeDraw(draw);
         });
-        lab.queue.finish();
+        replayer.queue.finish();
         const auto start = std::chrono::steady_clock::now();
-        const uint64_t passed = lab.countSamples(state, call);
-        lab.queue.finish();
+        const uint64_t passed = replayer.countSamples(state, call);
+        replayer.queue.finish();
         const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
         if (!prepared || context.isLost()) return;
         attempt([&] {
@@ -73,13 +73,13 @@ public:
     void filled(const gl::ObservedContext& context, std::string_view how, std::string_view framebuffer,
                 const pipeline::Framebuffer& targets) override {
         const std::lock_guard lock(mutex_);
-        Lab lab = labOf(context);
+        Replayer replayer = replayerOf(context);
         hasFills_ = true;
         attempt([&] {
-            forEachStory([&](Story& story) { story.afterFill(lab, how, framebuffer, targets); });
-            if (report_) report_->afterFill(lab, how, framebuffer, targets);
+            forEachStory([&](Story& story) { story.afterFill(replayer, how, framebuffer, targets); });
+            if (report_) report_->afterFill(replayer, how, framebuffer, targets);
         });
-        if (report_) lab.queue.finish();
+        if (report_) replayer.queue.finish();
     }
 
     // A program that has never swapped renders off screen, and its frames end when it fetches them.
@@ -87,8 +87,8 @@ public:
         const std::lock_guard lock(mutex_);
         swaps_ |= bySwap;
         if (bySwap ? draws_ == 0 && !hasFills_ : swaps_ || draws_ == 0) return;
-        Lab lab = labOf(context);
-        endFrame(lab);
+        Replayer replayer = replayerOf(context);
+        endFrame(replayer);
     }
 
     void failed(std::string_view message) override {
@@ -134,8 +134,8 @@ public:
         const FloatModeScope floatMode;
         if (draws_ != 0 || (hasFills_ && frame_ == 0)) {
             pipeline::Queue queue(*device_);
-            Lab lab(*device_, queue, supplies_);
-            endFrame(lab);
+            Replayer replayer(*device_, queue, supplies_);
+            endFrame(replayer);
         }
         if (frame_ <= options_.frame && (options_.pixel || !options_.report.empty()))
             say(text("there is no frame {}: the program drew {}, counted from 0", options_.frame,
@@ -144,7 +144,7 @@ public:
     }
 
 private:
-    Lab labOf(const gl::ObservedContext& context) {
+    Replayer replayerOf(const gl::ObservedContext& context) {
         device_ = &context.device();
         return {context.device(), context.queue(), supplies_};
     }
@@ -181,15 +181,15 @@ private:
         if (!options_.report.empty()) report_.emplace();
     }
 
-    void endFrame(Lab& lab) {
+    void endFrame(Replayer& replayer) {
         attempt([&] {
             findings_.endFrame();
             const std::string story = story_ ? story_->tell(text(" of frame {}", frame_)) : "";
             if (story_) say(story);
             if (!report_) return;
-            FrameReport frame = report_->finish(lab);
+            FrameReport frame = report_->finish(replayer);
             frame.title = text("Frame {} of {}", frame_, program_invocation_short_name);
-            frame.renderer = text("Tessera ({})", lab.device.description());
+            frame.renderer = text("Tessera ({})", replayer.device.description());
             frame.story = story;
             frame.findings = findings_.all();
             writeFile(options_.report, pageOf(frame), findings_);

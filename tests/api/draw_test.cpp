@@ -244,6 +244,7 @@ TEST_F(CoreDraws, AnImpossibleBufferIsOutOfMemory) {
 
 TEST_F(CoreDraws, AStaleFenceIsAnError) {
     GLsync fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+    glFinish();
     EXPECT_EQ(glClientWaitSync(fence, 0, 0), GLenum{GL_ALREADY_SIGNALED});
     glDeleteSync(fence);
     EXPECT_EQ(glClientWaitSync(fence, 0, 0), GLenum{GL_WAIT_FAILED});

@@ -41,3 +41,7 @@ tessera_gpu_test(cuda_device cuda_device_tests)
 
 tessera_gpu_test(cuda_pictures Python3::Interpreter -B -m unittest tests.cuda.test_pictures)
 tessera_python_test(cuda_selection_emulated unittest tests.cuda.test_selection)
+
+add_test(NAME cuda_stream_emulated
+    COMMAND tessera_command run --device cuda -- $<TARGET_FILE:api_tests> --gtest_filter=Stream*)
+set_tests_properties(cuda_stream_emulated PROPERTIES ENVIRONMENT LD_LIBRARY_PATH=${emulator})

@@ -165,13 +165,13 @@ TEST_F(Ptx, LanesFollowPointersOfTheirOwn) {
 
 TEST_F(Ptx, ALoopSeesAPolledFlag) {
     Builder builder("polls");
-    const Variable<Int> turns;
+    const Variable<Int> iterations;
     loop([&](Region self) {
-        self.exitIf(load(parameter(0), {.memory = ir::Memory::Polled}) != 0);
-        turns.set(turns.get() + 1);
+        self.exitIf(load(parameter(0), {.memory = ir::Memory::Polled}) < 0);
+        iterations.set(iterations.get() + 1);
     });
-    store(parameter(0), select(turns.get() < 2000, Int(7), Int(8)), {4});
-    Words words = {1, 0};
+    store(parameter(0), select(iterations.get() < 2000, Int(7), Int(8)), {4});
+    Words words = {0x80000005, 0};
     run(builder, words);
     EXPECT_EQ(words[1], 7u);
 }

@@ -13,6 +13,7 @@ from scripts.driver import BUILD
 
 from .record import GALLERY
 from .scenes import mixed_scenes, scenes
+from .sequences import sequences
 
 HASHES = Path(__file__).with_name("hashes.txt")
 EMULATOR = re.findall(r"^CMAKE_CROSSCOMPILING_EMULATOR:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)
@@ -76,6 +77,19 @@ def compare_mixed(count):
     return 1 if failures else 0
 
 
+def compare_sequences(count):
+    """The reference finishes after every step, and so needs none of the rules that order commands."""
+    _, expected = replay("".join(sequences(count, finishes=True).values()), {"TESSERA_THREADS": "1"})
+    stream = "".join(sequences(count, finishes=False).values())
+    failures = 0
+    for threads, flag in (("1", ""), ("2", "inline"), ("2", ""), ("7", "")):
+        renderer, hashes = replay(stream, {"TESSERA_THREADS": threads, "TESSERA_DEBUG": flag})
+        different = [name for name in expected if hashes[name] != expected[name]]
+        print(f"{renderer} {flag}: {len(different)} of {count} differ", *different, flush=True)
+        failures += len(different)
+    return 1 if failures else 0
+
+
 def main():
     parser = argparse.ArgumentParser(prog="python3 -m tests.same_bits", description=__doc__)
     parser.add_argument("pattern", nargs="?", default="", help="take only the scenes whose names match")
@@ -87,7 +101,11 @@ def main():
     parser.add_argument("--dump", metavar="FOLDER", help="as --once, and write what each scene reads back")
     parser.add_argument("--mixed", type=int, metavar="COUNT",
                         help="draw that many scenes that mix all features, with and without shortcuts and threads")
+    parser.add_argument("--sequences", type=int, metavar="COUNT",
+                        help="run that many random sequences of commands on the inline and the threaded executor")
     options = parser.parse_args()
+    if options.sequences:
+        sys.exit(compare_sequences(options.sequences))
     if options.mixed:
         sys.exit(compare_mixed(options.mixed))
 

@@ -12,14 +12,15 @@ FOUNDATIONS: dict[str, list[str]] = {
     "support": [],
     "ir": ["support"],
     "codegen": ["ir"],
-    "pipeline": ["ir"],
-    "cpu": ["pipeline", "codegen"],
-    "cuda": ["cpu"],
-    "glsl": ["pipeline"],
-    "arb": ["pipeline"],
-    "gl": ["glsl", "arb"],
+    "shader": ["ir"],
+    "languages/glsl": ["shader"],
+    "languages/arb": ["shader"],
+    "pipeline": ["shader"],
+    "devices/cpu": ["pipeline", "codegen"],
+    "devices/cuda": ["pipeline", "codegen"],
+    "gl": ["pipeline", "languages/glsl", "languages/arb"],
     "inspect": ["gl"],
-    "winsys": ["inspect", "cuda"],
+    "winsys": ["inspect", "devices/cpu", "devices/cuda"],
     "fronts": ["winsys"],
 }
 # These reach the driver as any program does.
@@ -32,24 +33,40 @@ def visible_from(layer: str) -> set[str]:
 
 def includes(folder: Path) -> Iterator[tuple[Path, str]]:
     for file in folder.rglob("*"):
-        if file.suffix in (".cpp", ".h", ".def"):
+        if file.suffix in (".cpp", ".cu", ".h", ".def"):
             for header in re.findall(r'^#include [<"](.+)[>"]', file.read_text(), re.MULTILINE):
                 yield file.relative_to(ROOT), header
 
 
+def layer_of(path: str) -> str | None:
+    return next((layer for layer in FOUNDATIONS if path.startswith(layer + "/")), None)
+
+
+def headers_from(folder: str, prefix: str) -> set[str]:
+    return {header for _, header in includes(ROOT / "src" / folder) if header.startswith(prefix)}
+
+
 class Layering(unittest.TestCase):
-    def test_every_folder_is_a_known_layer(self) -> None:
-        self.assertCountEqual([path.name for path in (ROOT / "src").iterdir() if path.is_dir()], FOUNDATIONS)
+    def test_every_source_is_in_a_known_layer(self) -> None:
+        sources = [file.relative_to(ROOT / "src") for file in (ROOT / "src").glob("*/**/*.*")]
+        self.assertEqual({layer_of(str(source)) for source in sources}, set(FOUNDATIONS))
 
     def test_layers_include_only_lower_ones(self) -> None:
         for layer in FOUNDATIONS:
-            forbidden = {"..", *FOUNDATIONS} - visible_from(layer)
-            found = [item for item in includes(ROOT / "src" / layer) if item[1].partition("/")[0] in forbidden]
+            allowed = {None, *visible_from(layer)}
+            found = [(file, header) for file, header in includes(ROOT / "src" / layer)
+                     if header.startswith("..") or layer_of(header) not in allowed]
             self.assertEqual(found, [])
 
     def test_window_systems_see_only_the_embedding_header_of_gl(self) -> None:
-        headers = {header for _, header in includes(ROOT / "src/winsys") if header.startswith("gl/")}
-        self.assertEqual(headers, {"gl/winsys.h"})
+        self.assertEqual(headers_from("winsys", "gl/"), {"gl/winsys.h"})
+
+    def test_the_debugger_sees_only_the_observer_of_gl(self) -> None:
+        self.assertEqual(headers_from("inspect", "gl/"), {"gl/observer.h"})
+
+    def test_devices_know_nothing_of_queue_policy(self) -> None:
+        policy = {f"pipeline/commands/{name}.h" for name in ("executor", "hazards", "queue", "recorder", "stream")}
+        self.assertEqual(headers_from("devices", "pipeline/commands/") & policy, set())
 
     def test_clients_include_nothing_of_the_driver(self) -> None:
         for client in CLIENTS:

@@ -16,7 +16,7 @@ endif()
 
 set(folder ${PROJECT_BINARY_DIR}/generated/cuda)
 file(MAKE_DIRECTORY ${folder})
-foreach(name Series Setup Capture Transfer Vertex Geometry Pixels)
+foreach(name MultiDraw Setup Capture Transfer Vertex Geometry Pixels)
     string(TOLOWER ${name} file)
     set(ptx)
     if(TESSERA_CLANG)

@@ -131,22 +131,22 @@ public:
     Int primitiveWord(size_t offset) const override {
         const size_t atDepth = extraOf(kDepth);
         switch (offset) {
-        case offsetof(PrimitiveRecord, x): return shiftRightSigned(figureWord(atDepth) << 16, 16);
-        case offsetof(PrimitiveRecord, y): return shiftRightSigned(figureWord(atDepth), 16);
-        case offsetof(PrimitiveRecord, id): return figureWord(extraOf(kSecondWeight));
+        case offsetof(PrimitiveRecord, x): return shiftRightSigned(shapeWord(atDepth) << 16, 16);
+        case offsetof(PrimitiveRecord, y): return shiftRightSigned(shapeWord(atDepth), 16);
+        case offsetof(PrimitiveRecord, id): return shapeWord(extraOf(kSecondWeight));
         case offsetof(PrimitiveRecord, flags):
-            return figureWord(offsetof(FigureBlock, heads) + offsetof(FigureHead, facts)) &
-                   ((1u << FigureHead::kLayerShift) - 1);
+            return shapeWord(offsetof(ShapeBlock, heads) + offsetof(ShapeHead, facts)) &
+                   ((1u << ShapeHead::kLayerShift) - 1);
         default: break;
         }
         const bool smoothing = offset >= sizeof(PrimitiveRecord);
         const size_t word = (offset - (smoothing ? sizeof(PrimitiveRecord) : offsetof(PrimitiveRecord, planes))) / 4;
-        return figureWord((smoothing ? offsetof(FigureBlock, smoothing) : offsetof(FigureBlock, planes)) +
-                          word % 4 * kColumnBytes + word / 4 * sizeof(float));
+        return shapeWord((smoothing ? offsetof(ShapeBlock, smoothing) : offsetof(ShapeBlock, planes)) +
+                         word % 4 * kColumnBytes + word / 4 * sizeof(float));
     }
 
     Int vertexWord(unsigned corner, size_t offset) const override {
-        return ir::load(ir::parameter(3), figureWord(offsetof(FigureBlock, vertices) + corner * sizeof(uint32_t)),
+        return ir::load(ir::parameter(3), shapeWord(offsetof(ShapeBlock, vertices) + corner * sizeof(uint32_t)),
                         grouped(offset));
     }
 
@@ -155,14 +155,14 @@ public:
     }
 
 private:
-    static constexpr size_t kColumnBytes = sizeof(FigureBlock::Column<FigurePlane>);
+    static constexpr size_t kColumnBytes = sizeof(ShapeBlock::Column<ShapePlane>);
 
     static size_t extraOf(PlaneIndex plane) {
-        return offsetof(FigureBlock, planes) + plane * kColumnBytes + offsetof(FigurePlane, extra);
+        return offsetof(ShapeBlock, planes) + plane * kColumnBytes + offsetof(ShapePlane, extra);
     }
 
-    static Int figureWord(size_t offset) {
-        return ir::load(ir::parameter(2), argument(offsetof(PixelCall, figure)), grouped(offset));
+    static Int shapeWord(size_t offset) {
+        return ir::load(ir::parameter(2), argument(offsetof(PixelCall, shapeId)), grouped(offset));
     }
 
     static Int strideOf(const TargetWord& word, size_t member) {

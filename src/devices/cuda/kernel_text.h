@@ -5,7 +5,7 @@
 
 namespace tessera::cuda::kernel_text {
 
-extern const std::string_view kSeries, kSetup, kCapture, kTransfer;
+extern const std::string_view kMultiDraw, kSetup, kCapture, kTransfer;
 // Each has one kernel, `run`, with marks where generated code goes.
 extern const std::string_view kVertex, kGeometry, kPixels;
 

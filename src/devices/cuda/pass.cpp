@@ -6,23 +6,23 @@
 namespace tessera::cuda {
 namespace {
 
-// Expanding a series costs a launch, which a few draws do not repay.
-constexpr uint32_t kAlikeBeforeSeries = 32;
+// Expanding a multi-draw costs a launch, which a few draws do not repay.
+constexpr uint32_t kAlikeBeforeMultiDraw = 32;
 
 bool differInConstantsOnly(const pipeline::Draw& first, const pipeline::Draw& second) {
     return first.stateNumber == second.stateNumber && static_cast<const pipeline::DrawExtent&>(first) == second;
 }
 
 // Programs often draw one mesh many times with other uniforms, and the records of those lie evenly apart.
-bool addCopy(Draw& series, const pipeline::Draw& draw) {
+bool addCopy(Draw& multiDraw, const pipeline::Draw& draw) {
     const auto distance = [&](size_t stage) {
-        return draw.bindings.stages[stage].constants - series.bindings.stages[stage].constants;
+        return draw.bindings.stages[stage].constants - multiDraw.bindings.stages[stage].constants;
     };
-    const ptrdiff_t stride = series.copies == 1 ? distance(0) : series.viewStride;
+    const ptrdiff_t stride = multiDraw.copies == 1 ? distance(0) : multiDraw.viewStride;
     for (size_t stage = 0; stage < pipeline::kStageCount; ++stage)
-        if (draw.shaders[stage] != nullptr && distance(stage) != series.copies * stride) return false;
-    series.viewStride = static_cast<uint32_t>(stride);
-    ++series.copies;
+        if (draw.shaders[stage] != nullptr && distance(stage) != multiDraw.copies * stride) return false;
+    multiDraw.viewStride = static_cast<uint32_t>(stride);
+    ++multiDraw.copies;
     return true;
 }
 
@@ -65,7 +65,7 @@ void Pass::append(const pipeline::Draw& draw, const pipeline::DrawCall& call) {
     ++drawCount_;
     alikeInARow_ =
         !records_->draws.empty() && differInConstantsOnly(records_->draws.back(), draw) ? alikeInARow_ + 1 : 0;
-    if (alikeInARow_ > kAlikeBeforeSeries && addCopy(records_->draws.back(), draw)) return;
+    if (alikeInARow_ > kAlikeBeforeMultiDraw && addCopy(records_->draws.back(), draw)) return;
     BufferMemory* indices = draw.indices.data != nullptr ? &BufferMemory::of(*call.indices->memory()) : nullptr;
     records_->draws.push_back({draw, program_, layout_, indices});
 }

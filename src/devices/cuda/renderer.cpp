@@ -1,3 +1,10 @@
+// Each round that the planner makes becomes one upload of records, and then launches on the one stream:
+//
+//     vertices -> geometry shaders -> capture -> [ setup and binning -> pixels ]
+//
+// The part in brackets is an attempt. Setup draws on pools of fixed size, and the host cannot know beforehand whether
+// they suffice. So it does not wait: it leaves a check with the engine, which runs before anything else joins the
+// stream and, rarely, makes further attempts for the slots that were left. All else runs exactly once.
 #include "devices/cuda/renderer.h"
 
 #include "devices/cuda/kernel_text.h"
@@ -9,12 +16,12 @@ namespace {
 using namespace pipeline;
 
 // More than any one primitive needs: a stippled outline around the whole guard band.
-constexpr uint32_t kPooledFigures = 1 << 17;
+constexpr uint32_t kPooledShapes = 1 << 17;
 constexpr uint32_t kBinWords = 16 << 20;
 constexpr size_t kProgressBytes = 256;
 
 // TESSERA_DEBUG=spill makes small scenes take the ways of huge ones.
-uint32_t pooledFigures() { return debugging(DebugFlag::Spill) ? 512 : kPooledFigures; }
+uint32_t pooledShapes() { return debugging(DebugFlag::Spill) ? 512 : kPooledShapes; }
 
 // The smaller is still more than the largest outline needs.
 uint32_t clippedVertexBytes() { return debugging(DebugFlag::Spill) ? 32 << 10 : 4 << 20; }
@@ -57,7 +64,7 @@ Target describe(const Attachment& attachment) {
 
 Renderer::Renderer(Engine& engine)
     : engine_(engine),
-      series_(kernel_text::kSeries),
+      multiDraw_(kernel_text::kMultiDraw),
       setup_(kernel_text::kSetup),
       capture_(kernel_text::kCapture),
       records_(engine, Pass::kCapacity),
@@ -75,7 +82,7 @@ void Renderer::render(Pass& pass) {
     auto* records = pass.allocateArray<DrawRecord>(draws.size());
     for (size_t i = 0; i < draws.size(); ++i) new (&records[i]) DrawRecord(describe(draws[i], pass));
     auto* batches = pass.allocateArray<Batch>(RoundPlan::kMostBatches);
-    pass.allocateArray<Series>(RoundPlan::kMostBatches);  // room for those that follow the last batch
+    pass.allocateArray<MultiDraw>(RoundPlan::kMostBatches);  // room for those that follow the last batch
 
     const std::byte* unsent = pass.records();
     planRounds(engine_, draws, mostSlots(cells_), batches, [&](RoundPlan&& plan) {
@@ -84,13 +91,14 @@ void Renderer::render(Pass& pass) {
         round_.draws = pass.onDevice(records);
         round_.batches = pass.onDevice(batches);
         placeRound();
-        auto* series = reinterpret_cast<Series*>(batches + plan_.series.size());
+        auto* multiDraws = reinterpret_cast<MultiDraw*>(batches + plan_.multiDraws.size());
         const auto* end = reinterpret_cast<const std::byte*>(
-            plan_.hasCopies ? std::uninitialized_copy(plan_.series.begin(), plan_.series.end(), series) : series);
+            plan_.hasCopies ? std::uninitialized_copy(plan_.multiDraws.begin(), plan_.multiDraws.end(), multiDraws)
+                            : multiDraws);
         engine_.stream().upload(addressOf(pass.onDevice(unsent)), unsent, end - unsent);
         unsent = reinterpret_cast<const std::byte*>(batches);
 
-        if (plan_.hasCopies) expandSeries(pass.onDevice(series));
+        if (plan_.hasCopies) expandMultiDraws(pass.onDevice(multiDraws));
         runGeometry(capture);
         if (!plan_.runsOf(Phase::Pixels).empty()) {
             attempt({0, plan_.slots});
@@ -135,13 +143,13 @@ void Renderer::placeRound() {
     const uint32_t slots = divideUp(plan_.slots, kWarpSize) * kWarpSize;
     round_.batchCount = plan_.batchCount;
     round_.slots = plan_.slots;
-    round_.pool = {slots, slots + pooledFigures()};
+    round_.pool = {slots, slots + pooledShapes()};
     round_.bins.cellStride = 1 + divideUp(slots, Bins::kSlotsPerWord);
 
     size_t total = 0;
     const auto reserve = [&](size_t bytes) { return std::exchange(total, total + (bytes + 511) / 512 * 512); };
     reserve(kProgressBytes + binBytes());
-    const size_t figures = reserve(round_.pool.end / kWarpSize * sizeof(FigureBlock));
+    const size_t shapes = reserve(round_.pool.end / kWarpSize * sizeof(ShapeBlock));
     const size_t hardSlots = reserve(slots * sizeof(uint32_t)), tallies = reserve(slots * sizeof(uint32_t));
     round_.clippedVertices = {plan_.vertexBytes, plan_.vertexBytes + clippedVertexBytes()};
     const size_t vertices = reserve(round_.clippedVertices.end);
@@ -154,7 +162,7 @@ void Renderer::placeRound() {
     std::byte* base = scratch_.data();
     round_.progress = reinterpret_cast<SetupProgress*>(base);
     round_.bins.words = reinterpret_cast<uint32_t*>(base + kProgressBytes);
-    round_.figures = reinterpret_cast<FigureBlock*>(base + figures);
+    round_.shapes = reinterpret_cast<ShapeBlock*>(base + shapes);
     round_.hardSlots = reinterpret_cast<uint32_t*>(base + hardSlots);
     round_.tallies = reinterpret_cast<uint32_t*>(base + tallies);
     round_.vertices = base + vertices;
@@ -162,12 +170,12 @@ void Renderer::placeRound() {
     expansion_.draws = reinterpret_cast<DrawRecord*>(base + draws);
 }
 
-void Renderer::expandSeries(const Series* series) {
-    expansion_.series = series;
-    expansion_.count = static_cast<uint32_t>(plan_.series.size());
+void Renderer::expandMultiDraws(const MultiDraw* multiDraws) {
+    expansion_.multiDraws = multiDraws;
+    expansion_.count = static_cast<uint32_t>(plan_.multiDraws.size());
     expansion_.firstBatches = std::exchange(round_.batches, expansion_.batches);
     expansion_.firstDraws = std::exchange(round_.draws, expansion_.draws);
-    launch(series_["expand"], plan_.batchCount, expansion_);
+    launch(multiDraw_["expand"], plan_.batchCount, expansion_);
 }
 
 // All that must happen only once, however many attempts the rest takes.
@@ -185,7 +193,7 @@ void Renderer::runGeometry(const CaptureJob* capture) {
     }
 }
 
-// Draws these slots, up to the first that finds the pool of figures empty.
+// Draws these slots, up to the first that finds the pool of shapes empty.
 void Renderer::attempt(Span slots) {
     const Stream& stream = engine_.stream();
     stream.zero(addressOf(round_.progress), kProgressBytes + binBytes());

@@ -25,7 +25,7 @@ private:
     void aim(Pass& pass);
     const CaptureJob* describeCapture(Pass& pass) const;
     void placeRound();
-    void expandSeries(const Series* series);
+    void expandMultiDraws(const MultiDraw* multiDraws);
     void runGeometry(const CaptureJob* capture);
     void attempt(Span slots);
     void drawPixels(const Run& run, Span slots, uint32_t attemptEnd) const;
@@ -39,7 +39,7 @@ private:
     }
 
     Engine& engine_;
-    LazyModule series_, setup_, capture_;
+    LazyModule multiDraw_, setup_, capture_;
     Allocation records_, clippers_, lasting_, scratch_;
     PinnedMemory ranOut_;
     Event setUp_;
@@ -49,7 +49,7 @@ private:
     uint32_t layers_ = 0, samples_ = 0, cells_ = 0;
     RoundPlan plan_;
     Round round_ = {};
-    SeriesJob expansion_ = {};
+    MultiDrawJob expansion_ = {};
 };
 
 }  // namespace tessera::cuda

@@ -6,6 +6,7 @@
 
 #include "gl/pixel/convert.h"
 #include "gl/pixel/pixel_run.h"
+#include "pipeline/formats/field_rules.h"
 
 namespace tessera::gl {
 namespace {
@@ -33,7 +34,7 @@ std::optional<FastRows> FastRows::find(const PixelLayout& from, const PixelLayou
     if (sameBits(from, to)) {
         plan.loop_ = copy;
     } else if (isDepthToFloat(from, to)) {
-        plan.depthMask_ = (1u << from.fields[kDepthChannel].bits) - 1;
+        plan.depthBits_ = from.fields[kDepthChannel].bits;
         plan.loop_ = depthToFloat;
     } else if ((bits != 8 && bits != 16 && bits != 32) || !plan.planMoves(from, to, bits)) {
         return std::nullopt;
@@ -79,11 +80,11 @@ void FastRows::copy(const FastRows& plan, const std::byte* from, std::byte* to, 
 
 void FastRows::depthToFloat(const FastRows& plan, const std::byte* from, std::byte* to, size_t count) {
     const size_t stride = plan.fromBytes_;
-    const uint32_t mask = plan.depthMask_;
+    const uint32_t bits = plan.depthBits_, mask = pipeline::rules::lowBits(bits);
     for (size_t i = 0; i < count; ++i) {
         uint32_t word;
         std::memcpy(&word, from + i * stride, sizeof word);
-        const float depth = static_cast<float>(static_cast<int32_t>(word & mask)) / static_cast<float>(mask);
+        const float depth = pipeline::rules::fromUnorm(static_cast<float>(static_cast<int32_t>(word & mask)), bits);
         std::memcpy(to + i * sizeof depth, &depth, sizeof depth);
     }
 }

@@ -37,7 +37,7 @@ private:
     size_t fromBytes_ = 0, toBytes_ = 0;
     std::array<Move, 4> moves_;
     size_t moveCount_ = 0;
-    uint32_t depthMask_ = 0;
+    unsigned depthBits_ = 0;
 };
 
 }  // namespace tessera::gl

@@ -6,15 +6,15 @@
 #include <cmath>
 #include <cstring>
 
+#include "pipeline/formats/field_rules.h"
 #include "support/half.h"
 
 namespace tessera::gl {
 namespace {
 
 using enum FieldType;
+using pipeline::rules::lowBits;
 using FieldBits = std::array<uint32_t, PixelRun::kCapacity>;
-
-constexpr uint32_t maskOf(unsigned bits) { return bits >= 32 ? ~0u : (1u << bits) - 1; }
 
 int32_t signExtend(uint32_t value, unsigned bits) { return static_cast<int32_t>(value << (32 - bits)) >> (32 - bits); }
 
@@ -35,7 +35,7 @@ template <class Word>
 void loadField(Field field, const std::byte* pixels, size_t stride, std::span<uint32_t> bits) {
     constexpr unsigned kWordBits = 8 * sizeof(Word);
     pixels += field.offset / kWordBits * sizeof(Word);
-    const uint32_t shift = field.offset % kWordBits, mask = maskOf(field.bits);
+    const uint32_t shift = field.offset % kWordBits, mask = lowBits(field.bits);
     for (size_t i = 0; i < bits.size(); ++i) {
         Word word;
         std::memcpy(&word, pixels + i * stride, sizeof word);
@@ -47,7 +47,7 @@ template <class Word>
 void storeField(Field field, std::span<const uint32_t> bits, std::byte* pixels, size_t stride) {
     constexpr unsigned kWordBits = 8 * sizeof(Word);
     pixels += field.offset / kWordBits * sizeof(Word);
-    const uint32_t shift = field.offset % kWordBits, mask = maskOf(field.bits) << shift;
+    const uint32_t shift = field.offset % kWordBits, mask = lowBits(field.bits) << shift;
     for (size_t i = 0; i < bits.size(); ++i) {
         Word word;
         std::memcpy(&word, pixels + i * stride, sizeof word);
@@ -74,8 +74,8 @@ void store(const PixelLayout& layout, Field field, std::span<const uint32_t> bit
 
 double decodeValue(Field field, uint32_t bits) {
     switch (field.type) {
-    case Unorm: return bits / static_cast<double>(maskOf(field.bits));
-    case Snorm: return std::max(signExtend(bits, field.bits) / static_cast<double>(maskOf(field.bits) >> 1), -1.0);
+    case Unorm: return pipeline::rules::fromUnorm<double>(bits, field.bits);
+    case Snorm: return pipeline::rules::fromSnorm<double>(signExtend(bits, field.bits), field.bits);
     case Uint: return bits;
     case Sint: return signExtend(bits, field.bits);
     case Float: break;
@@ -92,7 +92,7 @@ uint32_t roundInto(double value, double lowest, double highest) {
 
 uint32_t encodeStencil(Field field, double value) {
     if (field.type == Float) return encodeValue(field, value);
-    return indexBits(value) & maskOf(field.bits - (field.type == Sint ? 1 : 0));
+    return indexBits(value) & lowBits(field.bits - (field.type == Sint ? 1 : 0));
 }
 
 void decodePackedFloats(const PixelLayout& layout, const std::byte* pixels, PixelRun& run) {
@@ -119,7 +119,8 @@ uint32_t indexBits(double index) {
 }
 
 uint32_t encodeValue(Field field, double value) {
-    const double largest = maskOf(field.bits), largestSigned = maskOf(field.bits - 1u);
+    const double largest = pipeline::rules::largestUnsigned(field.bits),
+                 largestSigned = pipeline::rules::largestSigned(field.bits);
     switch (field.type) {
     case Unorm: return roundInto(value * largest, 0, largest);
     case Snorm: return roundInto(value * largestSigned, -largestSigned, largestSigned);

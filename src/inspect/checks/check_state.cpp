@@ -78,7 +78,7 @@ int64_t highestVertex(const Draw& draw, Findings& findings) {
                      draw.when());
     }
     const std::byte* indices =
-        draw.lab.queue.access(*call.indices, call.indexOffset, count * call.indexBytes, pipeline::Access::Read);
+        draw.replayer.queue.access(*call.indices, call.indexOffset, count * call.indexBytes, pipeline::Access::Read);
     int64_t highest = -1;
     for (size_t i = 0; i < count; ++i) {
         uint32_t index = 0;
@@ -159,7 +159,7 @@ struct Rejection {
 Rejection findRejection(const Draw& draw) {
     const DrawState& state = draw.state;
     if (state.raster.discard) return {"discard", "GL_RASTERIZER_DISCARD is enabled"};
-    const PrimitiveCounts primitives = countPrimitives(draw.lab, state, draw.call);
+    const PrimitiveCounts primitives = countPrimitives(draw.replayer, state, draw.call);
     if (primitives.assembled == 0) {
         if (state.shaders[kGeometry]) return {"assembly", "the geometry shader emitted no whole primitive"};
         return {"assembly", text("primitive assembly cannot make {} of {}", nameOf(draw.call.topology),
@@ -169,7 +169,7 @@ Rejection findRejection(const Draw& draw) {
     if (primitives.clipped == primitives.assembled)
         return {"clipping",
                 text("clipping rejected all of its {}. {}", counted(primitives.assembled, "primitive"), example)};
-    const SampleCounts samples = countStages(draw.lab, state, draw.call);
+    const SampleCounts samples = countStages(draw.replayer, state, draw.call);
     if (const pipeline::Viewport& view = state.raster.viewport; samples.covered == 0) {
         return {"coverage",
                 text("rasterisation found no pixel inside its primitives. {}, and the viewport is {}x{} at {},{}",

@@ -49,7 +49,7 @@ Rect intersection(const Rect& a, const Rect& b) {
             overlap(a.y, a.height, b.y, b.height)};
 }
 
-PrimitiveCounts countPrimitives(Lab& lab, const DrawState& state, const DrawCall& call) {
+PrimitiveCounts countPrimitives(Replayer& replayer, const DrawState& state, const DrawCall& call) {
     const RasterState& raster = state.raster;
     std::vector<unsigned> components = {0, 1, 2, 3};
     for (unsigned i = 0; i < kMaxClipDistances && !raster.discard; ++i) {
@@ -60,7 +60,7 @@ PrimitiveCounts countPrimitives(Lab& lab, const DrawState& state, const DrawCall
         static_cast<size_t>(kindOf(geometry ? geometry->source().outputTopology : call.topology)) + 1;
     const size_t stride = components.size();
 
-    auto [assembled, words] = lab.capture(state, call, components);
+    auto [assembled, words] = replayer.capture(state, call, components);
     PrimitiveCounts counts = {assembled};
     if (!words.empty()) std::copy_n(words.begin(), 4, counts.firstPosition.begin());
     for (; !words.empty(); words = words.subspan(corners * stride)) {
@@ -76,7 +76,8 @@ PrimitiveCounts countPrimitives(Lab& lab, const DrawState& state, const DrawCall
     return counts;
 }
 
-SampleCounts countStages(Lab& lab, const DrawState& state, const DrawCall& call, Rect area, Shader* coverage) {
+SampleCounts countStages(Replayer& replayer, const DrawState& state, const DrawCall& call, Rect area,
+                         Shader* coverage) {
     const RasterState& raster = state.raster;
     const OutputState& output = state.output;
     DrawState partial = withoutEffects(state);
@@ -87,9 +88,9 @@ SampleCounts countStages(Lab& lab, const DrawState& state, const DrawCall& call,
     partial.output.alphaToCoverage = partial.output.stencilTest = false;
 
     SampleCounts counts;
-    uint64_t left = counts.covered = lab.countSamples(partial, call);
+    uint64_t left = counts.covered = replayer.countSamples(partial, call);
     const auto after = [&](bool mayReject) {
-        return left = mayReject && left != 0 ? lab.countSamples(partial, call) : left;
+        return left = mayReject && left != 0 ? replayer.countSamples(partial, call) : left;
     };
 
     partial.raster.cullFront = raster.cullFront;

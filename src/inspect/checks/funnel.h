@@ -1,7 +1,7 @@
 // How much of a draw gets past each stage. It draws again with the later stages turned off, and changes nothing.
 #pragma once
 
-#include "inspect/lab.h"
+#include "inspect/replayer.h"
 
 namespace tessera::inspect {
 
@@ -14,7 +14,7 @@ struct PrimitiveCounts {
     pipeline::ColorBits firstPosition = {};
 };
 
-PrimitiveCounts countPrimitives(Lab& lab, const pipeline::DrawState& state, const pipeline::DrawCall& call);
+PrimitiveCounts countPrimitives(Replayer& replayer, const pipeline::DrawState& state, const pipeline::DrawCall& call);
 
 // The samples that are left after each stage. What the depth test leaves is what the draw itself counts.
 struct SampleCounts {
@@ -22,7 +22,7 @@ struct SampleCounts {
 };
 
 // Within `area`. Before the shader, the fragments are those that `coverage` keeps, or all if it is null.
-SampleCounts countStages(Lab& lab, const pipeline::DrawState& state, const pipeline::DrawCall& call,
+SampleCounts countStages(Replayer& replayer, const pipeline::DrawState& state, const pipeline::DrawCall& call,
                          pipeline::Rect area = pipeline::RasterState().scissor, pipeline::Shader* coverage = nullptr);
 
 // For samples of which none was written: the stage that rejected the last of them, such as "the depth test (GL_LESS)".

@@ -30,8 +30,8 @@ section { margin-top: 18px; padding: 18px 20px; background: var(--card); border:
 .totals, .pictures, .inside { display: flex; flex-wrap: wrap; gap: 14px 20px }
 .totals { gap: 10px 44px } .totals b { display: block; font-size: 22px }
 nav { margin-top: 12px; padding-top: 10px; border-top: 1px solid var(--rule) } nav a { display: block }
-figure { flex: 0 1 calc((100% - 40px) / 3); min-width: 220px; margin: 0 }
-figure b { color: var(--ink) }
+drawn { flex: 0 1 calc((100% - 40px) / 3); min-width: 220px; margin: 0 }
+drawn b { color: var(--ink) }
 img { display: block; width: 100%; margin-bottom: 5px; border-radius: 6px; background: #000 }
 .key { display: inline-block; width: 22px; color: #000; font-size: 11px; text-align: center }
 .key:nth-of-type(-n+3) { color: #fff }
@@ -44,7 +44,7 @@ summary > :first-child::before { content: "\25B8\A0"; color: var(--faint) }
 details[open] > summary > :first-child::before { content: "\25BE\A0" }
 .time { margin-left: 10px; border-bottom: 3px solid; border-image: linear-gradient(to left, var(--accent) var(--share),
         transparent 0) 1 }
-.inside { padding: 8px 0 16px 14px } .inside figure { flex: 0 0 260px } .inside table { flex: 1 1 300px; align-self: start }
+.inside { padding: 8px 0 16px 14px } .inside drawn { flex: 0 0 260px } .inside table { flex: 1 1 300px; align-self: start }
 th, td { padding: 1px 12px 1px 0; text-align: left; vertical-align: top } th { white-space: nowrap }
 pre, td { font: 12.5px/1.5 ui-monospace, monospace; white-space: pre-wrap } pre { margin: 0; tab-size: 4 }
 .finding { margin-top: 10px; padding-left: 12px; border-left: 3px solid var(--warn) }
@@ -138,10 +138,10 @@ private:
         add("</nav></section>\n");
     }
 
-    void addFigure(const Picture& picture, std::string_view name, std::string_view legend = {}) {
+    void addClientPrimitive(const Picture& picture, std::string_view name, std::string_view legend = {}) {
         if (picture.png.empty()) return;
-        add("<figure><img alt=\"{}\" src=\"data:image/png;base64,{}\"><figcaption><b>{}</b> "
-            "{}{}</figcaption></figure>\n",
+        add("<drawn><img alt=\"{}\" src=\"data:image/png;base64,{}\"><figcaption><b>{}</b> "
+            "{}{}</figcaption></drawn>\n",
             name, picture.png, name, escaped(picture.caption), legend);
     }
 
@@ -162,7 +162,7 @@ private:
             escaped(step.shaders));
         addCounts(step.counts, longest);
         add("</summary><div class=inside>");
-        addFigure(step.picture, "After this draw");
+        addClientPrimitive(step.picture, "After this draw");
         add("<table>");
         if (step.program != 0)
             add("<tr><th>Shaders<td><a href=#program{}>{}</a></tr>", step.program, escaped(step.shaders));
@@ -175,13 +175,13 @@ private:
         const PassReport& pass = frame_.passes[index];
         add("<section id=pass{}><h2>Pass {} <small>into {}</small></h2><div class=pictures>\n", index, index,
             escaped(pass.target));
-        for (const Picture& color : pass.colors) addFigure(color, "Colour");
-        addFigure(pass.depth, "Depth");
+        for (const Picture& color : pass.colors) addClientPrimitive(color, "Colour");
+        addClientPrimitive(pass.depth, "Depth");
         std::string legend = "<br>";
         for (size_t i = 0; i < kOverdrawColors.size(); ++i)
             legend += text("<span class=key style=\"background:#{:06x}\">{}{}</span>", kOverdrawColors[i], i,
                            i + 1 == kOverdrawColors.size() ? "+" : "");
-        addFigure(pass.overdraw, "Overdraw", legend);
+        addClientPrimitive(pass.overdraw, "Overdraw", legend);
 
         add("</div><div class=\"row head faint\"><span>{}</span>",
             pass.multisampled ? "Fragments count by samples" : "");

@@ -48,14 +48,14 @@ uint8_t toByte(float value) { return static_cast<uint8_t>(std::rint(std::clamp(v
 
 }  // namespace
 
-Snapshot::Snapshot(Lab& lab, const pipeline::Attachment& target, Pixel corner, uint32_t side)
+Snapshot::Snapshot(Replayer& replayer, const pipeline::Attachment& target, Pixel corner, uint32_t side)
     : isDepth(target.format.hasDepth()) {
     const float step = std::max(static_cast<float>(std::max(corner.x, corner.y)) / static_cast<float>(side), 1.0f);
     width = std::max(static_cast<uint32_t>(static_cast<float>(corner.x) / step), 1u);
     height = std::max(static_cast<uint32_t>(static_cast<float>(corner.y) / step), 1u);
     const bool isInteger = target.format.isInteger();
     for (const pipeline::ColorBits& bits :
-         lab.gather(target, {0, 0, step, width, height}, !isInteger && !isDepth && target.format != kOneByte)) {
+         replayer.gather(target, {0, 0, step, width, height}, !isInteger && !isDepth && target.format != kOneByte)) {
         std::array<float, 4>& texel = texels.emplace_back(std::bit_cast<std::array<float, 4>>(bits));
         // Integers are often identifiers, which scattered colours tell apart.
         for (size_t i = 0; i < 3 && isInteger; ++i) texel[i] = static_cast<float>(bits[i] * 0x9e3779b1u >> 24) / 255;

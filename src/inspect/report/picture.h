@@ -1,14 +1,14 @@
 // Small pictures of render targets, for the report.
 #pragma once
 
-#include "inspect/lab.h"
+#include "inspect/replayer.h"
 
 namespace tessera::inspect {
 
 // A target up to a corner, scaled down to fit a square. Rows go upwards.
 struct Snapshot {
     Snapshot() = default;
-    Snapshot(Lab& lab, const pipeline::Attachment& target, Pixel corner, uint32_t side);
+    Snapshot(Replayer& replayer, const pipeline::Attachment& target, Pixel corner, uint32_t side);
 
     uint32_t width = 0, height = 0;
     bool isDepth = false;
@@ -23,7 +23,7 @@ struct Picture {
 // Colours are clamped, with NaN as magenta. Depths are stretched over the greys, with the lowest white.
 // Given the same target at an earlier time, it dims what has not changed since.
 Picture pictureOf(const Snapshot& snapshot, const Snapshot* before = nullptr);
-// Of a target that Lab::addFragments has drawn to.
+// Of a target that Replayer::addFragments has drawn to.
 Picture overdrawPicture(const Snapshot& counts);
 
 // By the number of fragments. The last is for all higher ones too.

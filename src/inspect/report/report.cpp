@@ -49,7 +49,7 @@ std::span<const std::byte> bytesOf(const Draw& draw, const glsl::Uniform& unifor
     if (uniform.block < 0) return std::as_bytes(std::span(draw.linked().defaultBlock()));
     if (!buffer || block.range.offset >= buffer->size()) return {};
     const size_t size = std::min(block.range.size, buffer->size() - block.range.offset);
-    return {draw.lab.queue.access(*buffer, block.range.offset, size, Access::Read), size};
+    return {draw.replayer.queue.access(*buffer, block.range.offset, size, Access::Read), size};
 }
 
 std::string describeElement(const Draw& draw, const glsl::Uniform& uniform, uint32_t element) {
@@ -88,9 +88,9 @@ std::vector<Fact> describeUniforms(const Draw& draw) {
 
 }  // namespace
 
-void Report::enterPass(Lab& lab, std::string_view framebuffer, const Framebuffer& targets) {
+void Report::enterPass(Replayer& replayer, std::string_view framebuffer, const Framebuffer& targets) {
     if (!frame_.passes.empty() && targets == targets_) return;
-    closePass(lab);
+    closePass(replayer);
     frame_.passes.push_back({nameOfTarget(framebuffer, targets), targets.samples > 1});
     if (targets.width != targets_.width || targets.height != targets_.height) reached_ = {};
     targets_ = targets;
@@ -101,16 +101,16 @@ void Report::enterPass(Lab& lab, std::string_view framebuffer, const Framebuffer
     }
 }
 
-void Report::closePass(Lab& lab) {
+void Report::closePass(Replayer& replayer) {
     if (!frame_.passes.empty() && frame_.passes.size() <= kMostIllustratedPasses) {
         PassReport& pass = frame_.passes.back();
         for (unsigned i = 0; i < kMaxColorTargets; ++i) {
             if (!targets_.colors[i].image) continue;
-            pass.colors.push_back(pictureOf({lab, targets_.colors[i], corner(), kPassSide}));
+            pass.colors.push_back(pictureOf({replayer, targets_.colors[i], corner(), kPassSide}));
             if (i > 0) pass.colors.back().caption = text("of output {}", i);
         }
-        if (targets_.depth.image) pass.depth = pictureOf({lab, targets_.depth, corner(), kPassSide});
-        if (overdraw_) pass.overdraw = overdrawPicture({lab, {overdraw_.get(), 0, kOneByte}, corner(), kPassSide});
+        if (targets_.depth.image) pass.depth = pictureOf({replayer, targets_.depth, corner(), kPassSide});
+        if (overdraw_) pass.overdraw = overdrawPicture({replayer, {overdraw_.get(), 0, kOneByte}, corner(), kPassSide});
     }
     overdraw_ = nullptr;
     images_.clear();
@@ -125,10 +125,10 @@ Pixel Report::corner() const {
     return {limit(reached_[0], targets_.width), limit(reached_[1], targets_.height)};
 }
 
-Snapshot Report::thumbnail(Lab& lab) const {
+Snapshot Report::thumbnail(Replayer& replayer) const {
     const auto* color = std::ranges::find_if(targets_.colors, &Attachment::image);
     const Attachment& shown = color != targets_.colors.end() ? *color : targets_.depth;
-    return shown.image && draws_ < kMostIllustratedDraws ? Snapshot(lab, shown, corner(), kDrawSide) : Snapshot();
+    return shown.image && draws_ < kMostIllustratedDraws ? Snapshot(replayer, shown, corner(), kDrawSide) : Snapshot();
 }
 
 // A rehearsal, so that a draw's time is not the compiler's.
@@ -141,15 +141,15 @@ void Report::compileKernels(const Draw& draw) {
     DrawState state = draw.state;
     state.capture = {};
     state.queries = {};
-    draw.lab.undoing(targets_, {0, 0, static_cast<int32_t>(targets_.width), static_cast<int32_t>(targets_.height)},
-                     [&] { draw.lab.countSamples(state, draw.call); });
+    draw.replayer.undoing(targets_, {0, 0, static_cast<int32_t>(targets_.width), static_cast<int32_t>(targets_.height)},
+                          [&] { draw.replayer.countSamples(state, draw.call); });
 }
 
 void Report::beforeDraw(const Draw& draw) {
-    Lab& lab = draw.lab;
-    enterPass(lab, draw.context.drawFramebuffer(), draw.state.framebuffer);
-    const PrimitiveCounts primitives = countPrimitives(lab, draw.state, draw.call);
-    const SampleCounts samples = countStages(lab, draw.state, draw.call);
+    Replayer& replayer = draw.replayer;
+    enterPass(replayer, draw.context.drawFramebuffer(), draw.state.framebuffer);
+    const PrimitiveCounts primitives = countPrimitives(replayer, draw.state, draw.call);
+    const SampleCounts samples = countStages(replayer, draw.state, draw.call);
     step_ = {true, draw.title(), draw.shaderNames()};
     step_.counts = {.vertices = uint64_t{draw.call.count} * draw.call.instances,
                     .primitives = primitives.assembled,
@@ -168,11 +168,11 @@ void Report::beforeDraw(const Draw& draw) {
             frame_.programs[step_.program] = {program->name, program->listings};
     }
     if (targets_.width == 0 || targets_.height == 0) return;
-    if (!overdraw_) overdraw_ = lab.device.createImage({kOneByte, targets_.width, targets_.height});
-    lab.addFragments(draw.state, draw.call, {overdraw_.get(), 0, kOneByte});
+    if (!overdraw_) overdraw_ = replayer.device.createImage({kOneByte, targets_.width, targets_.height});
+    replayer.addFragments(draw.state, draw.call, {overdraw_.get(), 0, kOneByte});
     const Viewport& view = draw.state.raster.viewport;
     reached_ = {std::max(reached_[0], view.x + view.width), std::max(reached_[1], view.y + view.height)};
-    before_ = thumbnail(lab);
+    before_ = thumbnail(replayer);
     compileKernels(draw);
 }
 
@@ -187,19 +187,21 @@ void Report::afterDraw(const Draw& draw, uint64_t passed, double milliseconds) {
     (testsDepth ? counts.depthRejected : counts.discarded) += rejected - counts.stencilRejected;
     counts.written = passed;
     counts.milliseconds = milliseconds;
-    if (!before_.texels.empty()) step_.picture = {pictureOf(thumbnail(draw.lab), &before_).png, "with the rest dimmed"};
+    if (!before_.texels.empty())
+        step_.picture = {pictureOf(thumbnail(draw.replayer), &before_).png, "with the rest dimmed"};
     before_ = {};
     ++draws_;
     frame_.passes.back().steps.push_back(std::move(step_));
 }
 
-void Report::afterFill(Lab& lab, std::string_view how, std::string_view framebuffer, const Framebuffer& targets) {
-    enterPass(lab, framebuffer, targets);
+void Report::afterFill(Replayer& replayer, std::string_view how, std::string_view framebuffer,
+                       const Framebuffer& targets) {
+    enterPass(replayer, framebuffer, targets);
     frame_.passes.back().steps.push_back({.title = std::string(how)});
 }
 
-FrameReport Report::finish(Lab& lab) {
-    closePass(lab);
+FrameReport Report::finish(Replayer& replayer) {
+    closePass(replayer);
     return std::move(frame_);
 }
 

@@ -11,14 +11,15 @@ class Report {
 public:
     void beforeDraw(const Draw& draw);
     void afterDraw(const Draw& draw, uint64_t passed, double milliseconds);
-    void afterFill(Lab& lab, std::string_view how, std::string_view framebuffer, const pipeline::Framebuffer& targets);
-    FrameReport finish(Lab& lab);
+    void afterFill(Replayer& replayer, std::string_view how, std::string_view framebuffer,
+                   const pipeline::Framebuffer& targets);
+    FrameReport finish(Replayer& replayer);
 
 private:
-    void enterPass(Lab& lab, std::string_view framebuffer, const pipeline::Framebuffer& targets);
-    void closePass(Lab& lab);
+    void enterPass(Replayer& replayer, std::string_view framebuffer, const pipeline::Framebuffer& targets);
+    void closePass(Replayer& replayer);
     Pixel corner() const;
-    Snapshot thumbnail(Lab& lab) const;
+    Snapshot thumbnail(Replayer& replayer) const;
     void compileKernels(const Draw& draw);
 
     FrameReport frame_;

@@ -69,7 +69,7 @@ std::span<const Record> Probe::captureRecords() {
     state.raster.discard = true;
     DrawCall call = draw_.call;
     if (stage_ == Stage::Vertex) call.topology = Topology::Points;
-    const std::span<const uint32_t> words = draw_.lab.capture(state, call, components).words;
+    const std::span<const uint32_t> words = draw_.replayer.capture(state, call, components).words;
     return {reinterpret_cast<const Record*>(words.data()), words.size() / kRecordWords};
 }
 
@@ -83,12 +83,12 @@ std::vector<Record> Probe::recordsAt(Pixel pixel, bool evenIfCulled) {
     if (evenIfCulled) state.raster.cullFront = state.raster.cullBack = false;
     for (unsigned half = 0; half < 2; ++half) {
         targets.colors[half] =
-            draw_.lab.scratch({kWords, targets.width, targets.height, targets.layers, targets.samples}, half);
-        draw_.lab.erase(targets.colors[half], state.raster.scissor);
+            draw_.replayer.scratch({kWords, targets.width, targets.height, targets.layers, targets.samples}, half);
+        draw_.replayer.erase(targets.colors[half], state.raster.scissor);
     }
-    draw_.lab.queue.draw(state, {}, draw_.call);
-    const std::vector<ColorBits> first = draw_.lab.samplesAt(targets.colors[0], pixel);
-    const std::vector<ColorBits> second = draw_.lab.samplesAt(targets.colors[1], pixel);
+    draw_.replayer.queue.draw(state, {}, draw_.call);
+    const std::vector<ColorBits> first = draw_.replayer.samplesAt(targets.colors[0], pixel);
+    const std::vector<ColorBits> second = draw_.replayer.samplesAt(targets.colors[1], pixel);
     std::vector<Record> records;
     for (size_t i = 0; i < first.size(); ++i) records.push_back(std::bit_cast<Record>(std::array{first[i], second[i]}));
     std::erase_if(records, [](const Record& record) { return record.event.kind == Event::Kind::None; });
@@ -113,20 +113,20 @@ std::vector<Invocation> Probe::enumerate(Pixel pixel, size_t most, bool evenIfCu
 std::vector<Invocation> Probe::fragmentsAt(Pixel pixel, size_t most) { return enumerate(pixel, most, true); }
 
 std::vector<Pixel> Probe::findPixels(size_t most) {
-    Lab& lab = draw_.lab;
+    Replayer& replayer = draw_.replayer;
     DrawState state = probing();
-    if (lab.countSamples(state, draw_.call) == 0) return {};
+    if (replayer.countSamples(state, draw_.call) == 0) return {};
 
     Framebuffer& targets = state.framebuffer;
     const Attachment marks = targets.colors[kMarkTarget] =
-        lab.scratch({kOneByte, targets.width, targets.height, targets.layers, targets.samples});
-    lab.erase(marks, Clear().area);
-    lab.queue.draw(state, {}, draw_.call);
+        replayer.scratch({kOneByte, targets.width, targets.height, targets.layers, targets.samples});
+    replayer.erase(marks, Clear().area);
+    replayer.queue.draw(state, {}, draw_.call);
     std::vector<Pixel> pixels;
     constexpr uint32_t kRows = 32;
     for (uint32_t y = 0; y < targets.height && pixels.size() < most; y += kRows) {
         const std::vector<ColorBits> band =
-            lab.gather(marks, {0, static_cast<float>(y), 1, targets.width, kRows}, true);
+            replayer.gather(marks, {0, static_cast<float>(y), 1, targets.width, kRows}, true);
         for (uint32_t i = 0; i < band.size() && pixels.size() < most; ++i) {
             if (band[i][0] != 0)
                 pixels.push_back(

@@ -26,17 +26,18 @@ std::string spellSamples(const std::vector<ColorBits>& samples, glsl::Scalar sca
     return list;
 }
 
-std::string contentsOf(Lab& lab, const Framebuffer& targets, Pixel pixel) {
+std::string contentsOf(Replayer& replayer, const Framebuffer& targets, Pixel pixel) {
     std::string list;
     const auto add = [&](const std::string& part) { list += (list.empty() ? "" : ", ") + part; };
     for (unsigned i = 0; i < kMaxColorTargets; ++i) {
         if (const Attachment& target = targets.colors[i]; target.image) {
             add(text("colour{} {}", i == 0 ? "" : text(" {}:", i),
-                     spellSamples(lab.samplesAt(target, pixel), scalarOf(target.format), 4)));
+                     spellSamples(replayer.samplesAt(target, pixel), scalarOf(target.format), 4)));
         }
     }
-    if (targets.depth.image) add("depth " + spellSamples(lab.samplesAt(targets.depth, pixel), glsl::Scalar::Float, 1));
-    if (const uint32_t stencil = targets.stencil.image ? lab.stencilAt(targets.stencil, pixel) : 0)
+    if (targets.depth.image)
+        add("depth " + spellSamples(replayer.samplesAt(targets.depth, pixel), glsl::Scalar::Float, 1));
+    if (const uint32_t stencil = targets.stencil.image ? replayer.stencilAt(targets.stencil, pixel) : 0)
         add(text("stencil {}", stencil));
     return list;
 }
@@ -137,25 +138,25 @@ std::string describeWrite(const DrawState& state) {
 }
 
 std::string tellFragment(const Draw& draw, Probe& probe, const Invocation& fragment) {
-    Lab& lab = draw.lab;
+    Replayer& replayer = draw.replayer;
     const Rect area = {fragment.pixel.x, fragment.pixel.y, 1, 1};
     const uint32_t samples = draw.state.framebuffer.samples;
     std::string story =
         text("    {}{}\n", probe.nameOf(fragment),
              fragment.samples < samples ? text(", over {} of {} samples", fragment.samples, samples) : "");
     DrawState alone = probe.only(fragment.key, fragment.key.next());
-    const SampleCounts counts = countStages(lab, alone, draw.call, area, probe.probingShader());
+    const SampleCounts counts = countStages(replayer, alone, draw.call, area, probe.probingShader());
     if (counts.afterScissor == 0) return story + text("      rejected by {}\n", rejectingStage(counts, alone));
 
     story += Narrator(draw, probe).narrate(fragment);
     alone = probe.only(fragment.key, fragment.key.next());
     alone.raster.scissor = area;
-    const uint64_t passed = lab.countSamples(alone, draw.call);
+    const uint64_t passed = replayer.countSamples(alone, draw.call);
     story += passed == 0 ? text("      rejected by {}\n", rejectingStage(counts, alone))
                          : text("      {}{}\n", describeWrite(alone),
                                 passed < fragment.samples ? ", in " + counted(passed, "sample") : "");
     return story + text("      the pixel {}holds {}\n", passed == 0 ? "" : "now ",
-                        contentsOf(lab, alone.framebuffer, fragment.pixel));
+                        contentsOf(replayer, alone.framebuffer, fragment.pixel));
 }
 
 // What GL has dropped from the program, it does not feed either.
@@ -183,7 +184,7 @@ bool mayCover(const Draw& draw, Pixel pixel) {
     state.raster.cullFront = state.raster.cullBack = false;
     state.raster.scissor = {pixel.x, pixel.y, 1, 1};
     state.output = {};
-    return draw.lab.countSamples(state, draw.call) != 0;
+    return draw.replayer.countSamples(state, draw.call) != 0;
 }
 
 }  // namespace
@@ -209,13 +210,13 @@ void Story::beforeDraw(const Draw& draw) {
     Probe probe(draw, Stage::Fragment, Purpose::Story);
     const std::vector<Invocation> fragments = probe.fragmentsAt(pixel_, kMostFragments + 1);
     const Rect area = {pixel_.x, pixel_.y, 1, 1};
-    draw.lab.undoing(draw.state.framebuffer, area, [&] {
+    draw.replayer.undoing(draw.state.framebuffer, area, [&] {
         std::span told = fragments;
         if (told.size() > kMostFragments) {
             told = told.subspan(1);
             DrawState earlier = probe.only({}, told[0].key);
             earlier.raster.scissor = intersection(area, earlier.raster.scissor);
-            draw.lab.queue.draw(earlier, {}, draw.call);
+            draw.replayer.queue.draw(earlier, {}, draw.call);
             chapter->text += text("    ... all but the last {} fragments are left out\n", kMostFragments);
         }
         for (const Invocation& fragment : told) chapter->text += tellFragment(draw, probe, fragment);
@@ -223,12 +224,13 @@ void Story::beforeDraw(const Draw& draw) {
 }
 
 void Story::afterDraw(const Draw& draw) {
-    if (drawCovers_) chapters_.back().contents = contentsOf(draw.lab, draw.state.framebuffer, pixel_);
+    if (drawCovers_) chapters_.back().contents = contentsOf(draw.replayer, draw.state.framebuffer, pixel_);
 }
 
-void Story::afterFill(Lab& lab, std::string_view how, std::string_view framebuffer, const Framebuffer& targets) {
+void Story::afterFill(Replayer& replayer, std::string_view how, std::string_view framebuffer,
+                      const Framebuffer& targets) {
     if (Chapter* chapter = chapterFor(framebuffer, targets)) {
-        chapter->contents = contentsOf(lab, targets, pixel_);
+        chapter->contents = contentsOf(replayer, targets, pixel_);
         chapter->text += text("  after a {}, the pixel holds {}\n", how, chapter->contents);
     }
 }

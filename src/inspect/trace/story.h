@@ -11,7 +11,8 @@ public:
 
     void beforeDraw(const Draw& draw);
     void afterDraw(const Draw& draw);
-    void afterFill(Lab& lab, std::string_view how, std::string_view framebuffer, const pipeline::Framebuffer& targets);
+    void afterFill(Replayer& replayer, std::string_view how, std::string_view framebuffer,
+                   const pipeline::Framebuffer& targets);
 
     // Only targets of the last one's size are in it: the same coordinates mean something else in a shadow map.
     std::string tell(std::string_view occasion) const;

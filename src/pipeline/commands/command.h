@@ -61,8 +61,9 @@ public:
     };
     const std::unordered_map<const Storage*, Use>& uses() const { return uses_; }
 
-    // The memory that it may be alone in keeping alive: its data, and storage that no earlier command has had.
-    virtual size_t weight() const { return dataBytes_ + newStorageBytes_; }
+    // The memory that it may be alone in keeping alive: its data, and storage that no earlier command has had. The
+    // program mostly keeps that storage too, so it counts for less.
+    virtual size_t weight() const { return dataBytes_ + newStorageBytes_ / 8; }
     void addData(size_t bytes) { dataBytes_ += bytes; }
 
     // It does something besides writing its storage, and so is never dropped.

@@ -10,7 +10,7 @@ namespace tessera::pipeline {
 namespace {
 
 constexpr size_t kMostInBatch = 16, kHeaviestBatch = 4 << 20;
-constexpr size_t kMostInFlight = 64, kHeaviestInFlight = 128 << 20;
+constexpr size_t kMostInFlight = 64, kHeaviestInFlight = 16 << 20;
 
 bool isDone(const std::shared_ptr<Task>& task) { return task->isDone(); }
 

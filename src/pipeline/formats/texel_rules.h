@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "ir/typed.h"
+#include "pipeline/formats/field_rules.h"
 #include "pipeline/formats/format.h"
 #include "support/half.h"
 
@@ -27,8 +28,6 @@ inline uint32_t max(uint32_t a, uint32_t b) { return std::max<int32_t>(a, b); }
 inline uint32_t minUnsigned(uint32_t a, uint32_t b) { return std::min(a, b); }
 inline float select(bool condition, float a, float b) { return condition ? a : b; }
 inline uint32_t select(bool condition, uint32_t a, uint32_t b) { return condition ? a : b; }
-
-constexpr uint32_t lowBits(unsigned count) { return count >= 32 ? ~0u : (1u << count) - 1; }
 
 template <class Int, class Float>
 class Codec {
@@ -113,7 +112,7 @@ private:
     // Shifted to its place in its word.
     static Int encodeField(Encoding encoding, BitField field, Int value) {
         const unsigned shift = field.offset % 32;
-        const uint32_t mask = lowBits(field.bits), largest = mask >> 1;
+        const uint32_t mask = largestUnsigned(field.bits), largest = largestSigned(field.bits);
         const Float number = floatFromBits(value);
         switch (encoding) {
         case Encoding::Unorm: return encodeUnorm(field, bound(number, 0, 1));
@@ -129,7 +128,7 @@ private:
     static Float decodeUnorm(unsigned bits, Int value) {
         const auto largest = static_cast<float>(lowBits(bits));
         // For these two widths the rounded reciprocal still takes the largest value to exactly one.
-        return bits == 8 || bits == 16 ? toFloat(value) * (1 / largest) : toFloat(value) / largest;
+        return bits == 8 || bits == 16 ? toFloat(value) * (1 / largest) : fromUnorm<Float>(toFloat(value), bits);
     }
 
     Int decodeField(Encoding encoding, BitField field, Int word) const {
@@ -137,7 +136,7 @@ private:
         if (encoding == Encoding::Snorm || encoding == Encoding::Sint) {
             const Int value = shiftRightSigned(word << (32 - shift - bits), 32 - bits);
             if (encoding == Encoding::Sint) return value;
-            return bitsOf(max(toFloat(value) / static_cast<float>(lowBits(bits - 1)), -1.0f));
+            return bitsOf(fromSnorm<Float>(toFloat(value), bits));
         }
         const Int value = shift + bits == 32 ? word >> shift : (word >> shift) & lowBits(bits);
         if (encoding == Encoding::Unorm) return bitsOf(decodeUnorm(bits, value));

@@ -30,12 +30,12 @@ struct PrimitiveRange {
     uint32_t length, first, count;
 };
 
-// A figure is what the client calls a primitive. The first takes `vertices`, and each further one `step` more.
-struct FigurePattern {
-    uint8_t vertices, step, corners, primitivesPerFigure;
+// How the client's primitives take their vertices. The first takes `vertices`, and each further one `step` more.
+struct TopologyPattern {
+    uint8_t vertices, step, corners, primitivesPerStep;
 };
 
-inline constexpr std::array<FigurePattern, 14> kFigurePatterns = {{
+inline constexpr std::array<TopologyPattern, 14> kTopologyPatterns = {{
     {1, 1, 1, 1},  // Points
     {2, 2, 2, 1},  // Lines
     {2, 1, 2, 1},  // LineLoop
@@ -52,20 +52,20 @@ inline constexpr std::array<FigurePattern, 14> kFigurePatterns = {{
     {6, 2, 6, 1},  // TriangleStripAdjacency
 }};
 
-inline const FigurePattern& patternOf(Topology topology) { return kFigurePatterns[static_cast<size_t>(topology)]; }
+inline const TopologyPattern& patternOf(Topology topology) { return kTopologyPatterns[static_cast<size_t>(topology)]; }
 
 inline unsigned cornerCount(Topology topology) { return patternOf(topology).corners; }
 
 inline uint32_t primitiveCount(Topology topology, uint32_t length) {
-    const FigurePattern& pattern = patternOf(topology);
+    const TopologyPattern& pattern = patternOf(topology);
     if (length < pattern.vertices) return 0;
     if (topology == Topology::LineLoop) return length;
-    return ((length - pattern.vertices) / pattern.step + 1) * pattern.primitivesPerFigure;
+    return ((length - pattern.vertices) / pattern.step + 1) * pattern.primitivesPerStep;
 }
 
 // As the client counts them, with a quad or polygon as one.
 inline uint32_t primitiveId(Topology topology, uint32_t primitive) {
-    return topology == Topology::Polygon ? 0 : primitive >> (patternOf(topology).primitivesPerFigure - 1);
+    return topology == Topology::Polygon ? 0 : primitive >> (patternOf(topology).primitivesPerStep - 1);
 }
 
 // The positions in the strip that a range reads: [begin, end), and for fans and loops position 0.
@@ -75,8 +75,8 @@ struct VertexSpan {
 };
 
 inline VertexSpan verticesOf(const PrimitiveRange& range) {
-    const FigurePattern& pattern = patternOf(range.topology);
-    const auto startOf = [&](uint32_t primitive) { return primitive / pattern.primitivesPerFigure * pattern.step; };
+    const TopologyPattern& pattern = patternOf(range.topology);
+    const auto startOf = [&](uint32_t primitive) { return primitive / pattern.primitivesPerStep * pattern.step; };
     uint32_t begin = startOf(range.first), end = startOf(range.first + range.count - 1) + pattern.vertices;
     if (range.topology == Topology::TriangleStripAdjacency) begin -= std::min(begin, 2u), ++end;
     const bool returns = range.topology == Topology::LineLoop || range.topology == Topology::TriangleFan ||
@@ -112,8 +112,8 @@ inline Positions halfOfQuad(uint32_t half, const std::array<uint32_t, 4>& quad, 
 
 // Primitive `i` of a strip that has `length` vertices. It folds to little where the topology is a constant.
 [[gnu::always_inline]] inline Positions locate(Topology topology, uint32_t length, uint32_t i, bool firstProvokes) {
-    const FigurePattern& pattern = patternOf(topology);
-    const uint32_t v = (i >> (pattern.primitivesPerFigure - 1)) * pattern.step;
+    const TopologyPattern& pattern = patternOf(topology);
+    const uint32_t v = (i >> (pattern.primitivesPerStep - 1)) * pattern.step;
     switch (topology) {
     case Topology::Lines: return {{v, v + 1}, v, v + 1};
     case Topology::LineLoop:

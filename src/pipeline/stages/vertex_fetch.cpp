@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "ir/math.h"
+#include "pipeline/formats/field_rules.h"
 
 namespace tessera::pipeline {
 namespace {
@@ -45,10 +46,9 @@ Int extractBits(Int word, unsigned shift, unsigned bits, bool isSigned) {
 Float convertInteger(Int value, unsigned bits, bool isSigned, AttributeConversion conversion) {
     const Float number = bits == 32 && !isSigned ? unsignedToFloat(value) : toFloat(value);
     if (conversion == AttributeConversion::Cast) return number;
-    const auto steps = static_cast<float>((uint64_t{1} << bits) - 1);
-    if (!isSigned) return number / steps;
-    if (conversion == AttributeConversion::NormalizeLegacy) return fma(number, 2.0f, 1.0f) / steps;
-    return max(number / static_cast<float>((1u << (bits - 1)) - 1), -1.0f);
+    if (!isSigned) return rules::fromUnorm(number, bits);
+    if (conversion == AttributeConversion::NormalizeLegacy) return rules::fromUnorm(fma(number, 2.0f, 1.0f), bits);
+    return rules::fromSnorm(number, bits);
 }
 
 Int readComponent(AttributeMode mode, std::span<const Int> words, unsigned component) {

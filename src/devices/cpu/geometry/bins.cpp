@@ -1,3 +1,15 @@
+// While a chunk is filled, its entries are one flat list in drawing order, each with the number of its bin. publish()
+// sorts them by bin, and links each bin's run into the grid with one atomic exchange:
+//
+//     grid     tile 0   tile 1   tile 2   ...   region 0
+//                |        |                        |
+//     chunk 7   Bin       |                       Bin --> entries: large shapes
+//                |        |
+//     chunk 2   Bin      Bin --> entries: tile shapes and groups of small triangles
+//
+// Chunks finish in any order, so a tile sorts its list by their sequence numbers. It then merges its own entries with
+// those of its region by (chunk, position in the chunk), which is the order of drawing. A chunk costs only for the
+// bins that it touches, and nothing is locked.
 #include "devices/cpu/geometry/bins.h"
 
 #include <algorithm>
@@ -43,8 +55,8 @@ void Chunk::begin(const Grid& grid, uint32_t sequence, std::vector<uint32_t>& pe
 }
 
 void Chunk::addAcrossTiles(const Shape& shape, const Bounds& tiles, uint32_t layer) {
-    constexpr int32_t kMostPieces = 16;
-    const bool large = (tiles.right - tiles.left + 1) * (tiles.top - tiles.bottom + 1) > kMostPieces;
+    constexpr int32_t kMostTileShapes = 16;
+    const bool large = (tiles.right - tiles.left + 1) * (tiles.top - tiles.bottom + 1) > kMostTileShapes;
     const auto narrow = [](int32_t tile) { return static_cast<uint8_t>(tile); };
     static_assert(tilesAlong(pipeline::kMaxImageSize) <= 256);
     const Shape* kept = large ? shapes_.copy(shape) : nullptr;
@@ -60,7 +72,7 @@ void Chunk::addAcrossTiles(const Shape& shape, const Bounds& tiles, uint32_t lay
                      grid_->regionIndex(tile),
                      {.tiles = {narrow(tiles.left), narrow(tiles.bottom), narrow(tiles.right), narrow(tiles.top)}}});
             else
-                addPiece(shape, tile);
+                addTileShape(shape, tile);
         }
     }
 }
@@ -123,13 +135,13 @@ void TileContents::sortBins(const Bin* first) {
     std::sort(bins_.begin(), bins_.end(), [](const Bin* a, const Bin* b) { return a->sequence < b->sequence; });
 }
 
-void TileContents::add(const Piece& piece) {
-    const bool solid = (piece.facts.flags & PrimitiveFacts::kSolid) != 0;
-    const auto at = static_cast<uint32_t>(pieces_.size());
-    if (runs_.empty() || runs_.back().batch != nullptr || runs_.back().draw != piece.facts.draw ||
+void TileContents::add(const TileShape& tileShape) {
+    const bool solid = (tileShape.facts.flags & PrimitiveFacts::kSolid) != 0;
+    const auto at = static_cast<uint32_t>(tileShapes_.size());
+    if (runs_.empty() || runs_.back().batch != nullptr || runs_.back().draw != tileShape.facts.draw ||
         runs_.back().solid != solid)
-        runs_.push_back({nullptr, piece.facts.draw, at, at, solid});
-    pieces_.push_back(&piece);
+        runs_.push_back({nullptr, tileShape.facts.draw, at, at, solid});
+    tileShapes_.push_back(&tileShape);
     ++runs_.back().end;
 }
 
@@ -158,24 +170,24 @@ void TileContents::collect(const Grid& grid, const TilePosition& tile) {
         const Shape& shape = *static_cast<const Shape*>(entry.item);
         const Bounds part = shape.bounds & area;
         if (!shape.mayCover(part)) return;
-        Piece& piece = large_.emplace_back(LargePiece{order}).piece;
-        shape.cut(area, piece);
-        if (isWholeBlocks(part) && shape.covers(part)) piece.facts.flags |= PrimitiveFacts::kSolid;
+        TileShape& tileShape = large_.emplace_back(LargeShape{order}).tileShape;
+        shape.cut(area, tileShape);
+        if (isWholeBlocks(part) && shape.covers(part)) tileShape.facts.flags |= PrimitiveFacts::kSolid;
     });
 
     runs_.clear();
-    pieces_.clear();
+    tileShapes_.clear();
     triangleCount_ = 0;
     auto nextLarge = large_.begin();
     const auto takeLargeBefore = [&](uint64_t order) {
-        for (; nextLarge != large_.end() && nextLarge->order < order; ++nextLarge) add(nextLarge->piece);
+        for (; nextLarge != large_.end() && nextLarge->order < order; ++nextLarge) add(nextLarge->tileShape);
     };
     forEachEntry(grid.tileIndex(tile), [&](uint64_t order, const BinEntry& entry) {
         takeLargeBefore(order);
         if (entry.group.mask != 0)
             add(*static_cast<const TriangleBatch*>(entry.item), entry.group);
         else
-            add(*static_cast<const Piece*>(entry.item));
+            add(*static_cast<const TileShape*>(entry.item));
     });
     takeLargeBefore(UINT64_MAX);
 }

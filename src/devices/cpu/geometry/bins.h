@@ -1,7 +1,7 @@
 // Sorting shapes to tiles. Each chunk of geometry is binned by one thread, and a tile reads the chunks in their order.
-// Small triangles are listed by number, and other small shapes are cut into pieces at once. A large one is listed for
-// each region of tiles, and cut by those who draw them: that bounds the memory of a chunk, and shares out the work of a
-// few huge triangles.
+// Small triangles are listed by number, and other small shapes are cut into tile shapes at once. A large one is listed
+// for each region of tiles, and cut by those who draw them: that bounds the memory of a chunk, and shares out the work
+// of a few huge triangles.
 #pragma once
 
 #include <atomic>
@@ -24,7 +24,7 @@ struct TriangleGroup {
     uint16_t first, mask;
 };
 
-// A tile's item is a TriangleBatch if the group has a triangle, and otherwise a Piece. A region's is a Shape.
+// A tile's item is a TriangleBatch if the group has a triangle, and otherwise a TileShape. A region's is a Shape.
 struct BinEntry {
     const void* item;
     uint32_t key;  // its bin; once sorted, its place in the chunk's order of drawing
@@ -78,7 +78,7 @@ public:
     [[gnu::always_inline]] void add(const Shape& shape, uint32_t layer) {
         const Bounds tiles = tilesOf(shape.bounds);
         if (tiles.left != tiles.right || tiles.bottom != tiles.top) return addAcrossTiles(shape, tiles, layer);
-        addPiece(shape, {static_cast<uint32_t>(tiles.left), static_cast<uint32_t>(tiles.bottom), layer});
+        addTileShape(shape, {static_cast<uint32_t>(tiles.left), static_cast<uint32_t>(tiles.bottom), layer});
     }
 
     // Those of the vector that are in the mask.
@@ -88,12 +88,12 @@ public:
     void withdraw(Grid& grid);
 
 private:
-    [[gnu::always_inline]] void addPiece(const Shape& shape, const TilePosition& tile) {
-        Piece* piece = shapes_.allocateArray<Piece>(1);
-        prefetchAfter(piece);
-        shape.cut(boundsOfTile(tile.x, tile.y), *piece);
+    [[gnu::always_inline]] void addTileShape(const Shape& shape, const TilePosition& tile) {
+        TileShape* tileShape = shapes_.allocateArray<TileShape>(1);
+        prefetchAfter(tileShape);
+        shape.cut(boundsOfTile(tile.x, tile.y), *tileShape);
         BinEntry& entry = entries_.emplace_back();
-        entry.item = piece;
+        entry.item = tileShape;
         entry.key = grid_->tileIndex(tile);
     }
     void addAcrossTiles(const Shape& shape, const Bounds& tiles, uint32_t layer);
@@ -109,7 +109,7 @@ private:
 // Everything that touches one tile, in the order of drawing.
 class TileContents {
 public:
-    // Successive items that one call of a kernel can take: numbers of small triangles, or pieces without a batch.
+    // Successive items that one call of a kernel can take: numbers of small triangles, or tile shapes without a batch.
     struct Run {
         const TriangleBatch* batch;
         uint32_t draw, begin, end;
@@ -118,23 +118,23 @@ public:
 
     void collect(const Grid& grid, const TilePosition& tile);
     const std::vector<Run>& runs() const { return runs_; }
-    const Piece* const* pieces() const { return pieces_.data(); }
+    const TileShape* const* tileShapes() const { return tileShapes_.data(); }
     const uint16_t* triangles() const { return triangles_.data(); }
 
 private:
-    struct LargePiece {
+    struct LargeShape {
         uint64_t order;
-        Piece piece;
+        TileShape tileShape;
     };
 
     void sortBins(const Bin* first);
-    void add(const Piece& piece);
+    void add(const TileShape& tileShape);
     void add(const TriangleBatch& batch, TriangleGroup group);
 
     std::vector<const Bin*> bins_;
-    std::vector<LargePiece> large_;
+    std::vector<LargeShape> large_;
     std::vector<Run> runs_;
-    std::vector<const Piece*> pieces_;
+    std::vector<const TileShape*> tileShapes_;
     std::vector<uint16_t> triangles_;  // it never shrinks, and has a vector to spare
     uint32_t triangleCount_ = 0;
 };

@@ -9,7 +9,7 @@ namespace tessera::cpu {
 // Whether the draw's triangles can take this way. The batch must then be in the chunk's arena.
 bool takesSmallTriangles(const Draw& draw, pipeline::PrimitiveKind kind, size_t count);
 
-// Hands the rest to setUp(), in their turn.
+// Hands the rest to setUp(), in order.
 void binSmallTriangles(const Draw& draw, uint32_t drawIndex, const AssembledPrimitives& batch,
                        const WindowVertex* windowVertices, Chunk& chunk, Arena& scratch);
 

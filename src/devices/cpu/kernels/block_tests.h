@@ -8,7 +8,7 @@
 
 namespace tessera::cpu {
 
-// for (i = first; i <= last; i += step), where there is at least one turn.
+// for (i = first; i <= last; i += step), where there is at least one iteration.
 void forEachStep(ir::Int first, ir::Int last, int32_t step, FunctionRef<void(ir::Int)> body);
 
 // How much an edge function gains from a pixel's centre to one of its samples, rounded so that signs are exact.

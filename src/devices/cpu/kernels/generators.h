@@ -11,8 +11,8 @@ enum class KernelKind : uint8_t {
     Projection,  // VertexJob, for what a geometry shader emitted
     Cull,        // CullJob
     Triangles,   // TriangleJob
-    Raster,      // PieceJob
-    Solid,       // PieceJob, for pieces that need no edges
+    Raster,      // TileShapeJob
+    Solid,       // TileShapeJob, for tile shapes that need no edges
     Blocks,      // ShadeJob, with one primitive in a vector
     Quads,       // ShadeJob, with a primitive for each quad of a vector
 };

@@ -73,9 +73,9 @@ struct CullJob {
     Bounds viewport;
 };
 
-// What all the pieces of a primitive share.
+// What all the tile shapes of a primitive share.
 struct PrimitiveFacts {
-    // Beside the primitive's flags: the piece's limits are whole blocks, and all their samples are inside.
+    // Beside the primitive's flags: the tile shape's limits are whole blocks, and all their samples are inside.
     static constexpr uint16_t kSolid = 0x8000;
 
     float depthPerX, depthPerY, depth;
@@ -88,7 +88,7 @@ struct PrimitiveFacts {
 
 // The part of a primitive in one tile: the pixels within the limits where no edge function is negative. Coordinates
 // count from the tile's corner.
-struct Piece {
+struct TileShape {
     std::array<int32_t, 3> perX, perY, origin;
     uint8_t left, bottom, right, top;
     PrimitiveFacts facts;
@@ -133,9 +133,9 @@ struct RasterJob {
     PerLane<uint32_t> samplesPassed;
 };
 
-struct PieceJob {
+struct TileShapeJob {
     RasterJob raster;
-    const Piece* const* pieces;
+    const TileShape* const* tileShapes;
     PerLane<uint32_t> spans;  // the kernel's own
 };
 

@@ -1,4 +1,4 @@
-// Walks each piece's blocks, without a branch on what they hold.
+// Walks each tile shape's blocks, without a branch on what they hold.
 #include <bit>
 
 #include "devices/cpu/kernels/block_tests.h"
@@ -27,25 +27,25 @@ public:
 
     void generate() {
         blockTests_.forAllItems([&](Int done) {
-            const Pointer pieces = loadPointer(job_, given(offsetof(PieceJob, pieces)));
-            piece_ = loadPointer(pieces + done * uint32_t{sizeof(void*)}, given(0));
-            const Int bottom = TileAccess::lowestRow(targets_, word(offsetof(Piece, bottom), 1));
-            const Int top = TileAccess::highestRow(targets_, word(offsetof(Piece, top), 1));
+            const Pointer tileShapes = loadPointer(job_, given(offsetof(TileShapeJob, tileShapes)));
+            tileShape_ = loadPointer(tileShapes + done * uint32_t{sizeof(void*)}, given(0));
+            const Int bottom = TileAccess::lowestRow(targets_, word(offsetof(TileShape, bottom), 1));
+            const Int top = TileAccess::highestRow(targets_, word(offsetof(TileShape, top), 1));
             when(bottom <= top, [&] { walk(bottom, top); });
             return done + 1;
         });
     }
 
 private:
-    Int word(size_t offset, uint32_t size = 4) const { return load(piece_, given(offset, size)); }
-    Int fact(size_t offset, uint32_t size = 4) const { return word(offsetof(Piece, facts) + offset, size); }
+    Int word(size_t offset, uint32_t size = 4) const { return load(tileShape_, given(offset, size)); }
+    Int fact(size_t offset, uint32_t size = 4) const { return word(offsetof(TileShape, facts) + offset, size); }
     Int referenceCoordinate(size_t offset) const { return shiftRightSigned(fact(offset, 2) << 16, 16); }
 
-    void readPiece() {
+    void readTileShape() {
         for (unsigned edge = 0; edge < 3; ++edge) {
-            perX_[edge] = word(offsetof(Piece, perX) + 4 * edge);
-            perY_[edge] = word(offsetof(Piece, perY) + 4 * edge);
-            inFirstBlock_[edge] = word(offsetof(Piece, origin) + 4 * edge) + perX_[edge] * positionInBlock().x +
+            perX_[edge] = word(offsetof(TileShape, perX) + 4 * edge);
+            perY_[edge] = word(offsetof(TileShape, perY) + 4 * edge);
+            inFirstBlock_[edge] = word(offsetof(TileShape, origin) + 4 * edge) + perX_[edge] * positionInBlock().x +
                                   perY_[edge] * positionInBlock().y;
             const Int eighths = fact(offsetof(PrimitiveFacts, eighths), 2) >> (3 * edge) & 7;
             for (unsigned sample = 0; tests_.perSample && sample < tests_.samples; ++sample)
@@ -64,20 +64,20 @@ private:
         for (unsigned edge = 0; edge < 3; ++edge) {
             const Int bestRow = rows + select(perY_[edge] > 0, Int(rowsPerLane() - 1), Int(0));
             const Int reach = tests_.perSample ? ((abs(perX_[edge]) + abs(perY_[edge])) >> 1) + 1 : Int(0);
-            const Int best = word(offsetof(Piece, origin) + 4 * edge) + perY_[edge] * bestRow + reach;
+            const Int best = word(offsetof(TileShape, origin) + 4 * edge) + perY_[edge] * bestRow + reach;
             const Float crossing = toFloat(best) / -toFloat(perX_[edge]);
             first = select(perX_[edge] > 0, max(first, crossing), first);
             last = select(perX_[edge] < 0, min(last, crossing + 0.5f), last);
         }
         storeLanes(job_, truncToInt(min(first, rightmost)) | truncToInt(max(last, 0.0f)) << 8, {},
-                   {offsetof(PieceJob, spans)});
+                   {offsetof(TileShapeJob, spans)});
     }
 
     int32_t rowsPerLane() const { return kTileSize / static_cast<int32_t>(lanes_); }
 
     void walk(Int bottom, Int top) {
-        readPiece();
-        const Int left = word(offsetof(Piece, left), 1), right = word(offsetof(Piece, right), 1);
+        readTileShape();
+        const Int left = word(offsetof(TileShape, left), 1), right = word(offsetof(TileShape, right), 1);
 
         const PixelPosition lane = positionInBlock();
         const PixelPosition fromReference = TileAccess::absolute(
@@ -93,7 +93,7 @@ private:
         forEachStep(bottom & -block_.height, top, block_.height, [&](Int y) {
             const Int rows = y >> std::countr_zero<uint32_t>(rowsPerLane());
             const Int span =
-                select(narrowed, load(job_ + rows * 4, ir::At{offsetof(PieceJob, spans)}), left | right << 8);
+                select(narrowed, load(job_ + rows * 4, ir::At{offsetof(TileShapeJob, spans)}), left | right << 8);
             const Int first = span & (0x100 - block_.width), row = y + lane.y;
             const Float rowDistance = toFloat(row + fromReference.y);
 
@@ -107,10 +107,11 @@ private:
 
             forEachStep(first, span >> 8, block_.width, [&](Int x) {
                 const Bool within = lessUnsigned(fromLeft.get(), right - left + 1);
-                blockTests_.run({x, y}, cover({edges[0].get(), edges[1].get(), edges[2].get()}, within),
-                                depthsAtSamples(tests_, depth_, distance.get(), rowDistance),
-                                fact(offsetof(PrimitiveFacts, flags), 2),
-                                loadPointer(piece_, given(offsetof(Piece, facts) + offsetof(PrimitiveFacts, record))));
+                blockTests_.run(
+                    {x, y}, cover({edges[0].get(), edges[1].get(), edges[2].get()}, within),
+                    depthsAtSamples(tests_, depth_, distance.get(), rowDistance),
+                    fact(offsetof(PrimitiveFacts, flags), 2),
+                    loadPointer(tileShape_, given(offsetof(TileShape, facts) + offsetof(PrimitiveFacts, record))));
                 distance.set(distance.get() + static_cast<float>(block_.width));
                 fromLeft.set(fromLeft.get() + block_.width);
                 for (unsigned edge = 0; edge < 3; ++edge) edges[edge].set(edges[edge].get() + step[edge]);
@@ -137,7 +138,7 @@ private:
     Pointer job_ = ir::parameter(1), targets_ = ir::parameter(2);
     BlockTests blockTests_;
 
-    Pointer piece_;
+    Pointer tileShape_;
     Edges perX_, perY_, inFirstBlock_;
     std::array<Edges, kMultisampleCount> toSample_;
     Plane depth_;

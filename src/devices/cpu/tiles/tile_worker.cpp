@@ -122,9 +122,9 @@ void TileWorker::rasterize(const Draw& draw, const TileContents::Run& run) {
             next += job.raster.done;
             if (job.raster.blockBytes != 0) recordCount_ += job.raster.done;
         } else {
-            PieceJob job;
+            TileShapeJob job;
             job.raster.count = run.end - next;
-            job.pieces = contents_.pieces() + next;
+            job.tileShapes = contents_.tileShapes() + next;
             runRasterKernel(draw, run.solid && fastPaths_ ? KernelKind::Solid : KernelKind::Raster, job.raster);
             next += job.raster.done;
         }
@@ -133,7 +133,7 @@ void TileWorker::rasterize(const Draw& draw, const TileContents::Run& run) {
     }
 }
 
-// The job is the start of the kernel's own.
+// `job` is the first member of the larger structure that this kind of kernel reads.
 void TileWorker::runRasterKernel(const Draw& draw, KernelKind kind, RasterJob& job) {
     job.blocks = &blocks_[blockCount_];
     job.enoughBlocks = kEnoughBlocks - blockCount_;

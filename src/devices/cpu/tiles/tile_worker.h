@@ -1,5 +1,6 @@
-// One thread's part in the pixel phase. A tile's pieces are first rasterised and tested, which leaves a list of covered
-// blocks. Read backwards, that list shows which samples a later opaque draw overwrites, and those are never shaded.
+// One thread's part in the pixel phase. A tile's tile shapes are first rasterised and tested, which leaves a list of
+// covered blocks. Read backwards, that list shows which samples a later opaque draw overwrites, and those are never
+// shaded.
 #pragma once
 
 #include <span>

@@ -1,4 +1,6 @@
-// Counting primitives, and transform feedback: count each chunk, scan the counts, and scatter the vertices.
+// Counting primitives, and transform feedback. A geometry shader leaves some slots empty, so a primitive's position in
+// the buffers is the number of primitives before it. Three kernels find that: count each chunk of 32 slots, take the
+// prefix sum of the counts, and scatter the vertices.
 #include "devices/cuda/kernels/batches.h"
 
 namespace tessera::cuda {

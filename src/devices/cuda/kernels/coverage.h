@@ -1,5 +1,10 @@
-// From a figure in each lane to a bit for each figure at each place. A lane walks over a small figure by itself, and
-// sets the bits in shared memory. A larger one is sent to all lanes, which test their own places.
+// Rasterisation within a tile. It starts with a shape in each lane, and ends with a word for each sample of each lane,
+// whose bit i says that the shape of lane i covers that sample.
+//
+// A shape that covers the whole tile needs no test. Otherwise there are two ways, and each shape takes the cheaper:
+//   walking   its lane visits its few pixels, and sets its bit in shared memory. All lanes walk at once
+//   sending   it is broadcast, and every lane tests its own samples. Shapes are sent one after another
+// Both evaluate the same integer edge functions, so they give the same bits.
 #pragma once
 
 #include "devices/cuda/kernels/tile.h"
@@ -9,13 +14,13 @@
 namespace tessera::cuda {
 
 // By row, column and sample.
-__attribute__((shared, aligned(16))) uint32_t walkedCovers[kBlockSize / kWarpSize][kWarpSize * kPlaces];
+__attribute__((shared, aligned(16))) uint32_t walkedCovers[kBlockSize / kWarpSize][kWarpSize * kSamplesPerLane];
 
-// A figure within a tile. Its edge functions count steps from the centre of the first pixel.
-class Piece {
+// A shape within a tile. Its edge functions count steps from the centre of the first pixel.
+class TileShape {
 public:
     // The guard band keeps an edge function from changing by 2^30 across a tile, so clamping changes no sign.
-    [[gnu::always_inline]] Piece(const Tile& tile, const FigureBlock& figure, const Bounds& bounds, bool exists)
+    [[gnu::always_inline]] TileShape(const Tile& tile, const ShapeBlock& shapeId, const Bounds& bounds, bool exists)
         : tile_(tile) {
         const int32_t reach = tile.traits.perSample ? sampleReach(true) * 8 / kSubpixels : 0;
         const int32_t lastX = ((tile.width() - 1) << stepBits()) + reach,
@@ -23,7 +28,7 @@ public:
         int32_t best = 0, worst = 0;  // only their signs count
 #pragma unroll
         for (unsigned i = 0; i < 3; ++i) {
-            const Edge edge = loadWhole(figure.edges[i][0]);
+            const Edge edge = loadWhole(shapeId.edges[i][0]);
             const int32_t origin = clampedTo30Bits(multiplyAdd(
                 edge.perX, tile.left << stepBits(),
                 multiplyAdd(edge.perY, tile.bottom << stepBits(), edge.origin >> (kSubpixelBits - stepBits()))));
@@ -42,15 +47,15 @@ public:
     // False only if it covers nothing.
     bool hits() const { return hits_; }
 
-    // For each of this lane's places, the lanes whose pieces cover it.
-    [[gnu::always_inline]] PerPlace cover() const {
+    // For each of this lane's samples, the lanes whose shapes cover it.
+    [[gnu::always_inline]] PerLaneSample cover() const {
         const uint32_t solid = ballot(isSolid_);
-        PerPlace covers = {solid, solid, solid, solid};
+        PerLaneSample covers = {solid, solid, solid, solid};
         const bool isPartial = hits_ && !isSolid_;
         const uint32_t partial = ballot(isPartial);
         if (partial == 0) return covers;
 
-        // Sending takes a step for each piece, and walking one for each pixel of the largest.
+        // Sending takes a step for each shape, and walking one for each pixel of the largest.
         const int32_t pixelsPerSending = tile_.multisampled() ? 2 : 3, mostPixels = tile_.multisampled() ? 12 : 24;
         const bool walks =
             isPartial && pixels() <= std::min(pixelsPerSending * (__builtin_popcount(partial) - 1), mostPixels);
@@ -83,31 +88,31 @@ private:
     }
 
     // In steps from the lane's first pixel.
-    SampleOffset offsetOfPlace(unsigned place) const {
-        if (tile_.multisampled()) return offsetOfSample(place);
-        return {Tile::column(place) - Tile::column(0), Tile::row(place) - Tile::row(0)};
+    SampleOffset offsetOfLaneSample(unsigned own) const {
+        if (tile_.multisampled()) return offsetOfSample(own);
+        return {Tile::column(own) - Tile::column(0), Tile::row(own) - Tile::row(0)};
     }
 
     int32_t indexOf(int32_t column, int32_t row) const { return (row * tile_.width() + column) * tile_.traits.samples; }
 
-    uint32_t& walkedAt(unsigned place) const {
-        const SampleOffset offset = offsetOfPlace(place);
+    uint32_t& walkedAt(unsigned own) const {
+        const SampleOffset offset = offsetOfLaneSample(own);
         return walkedCovers[tile_.warp][indexOf(Tile::column(0), Tile::row(0)) +
-                                        (tile_.multisampled() ? place : indexOf(offset.x, offset.y))];
+                                        (tile_.multisampled() ? own : indexOf(offset.x, offset.y))];
     }
 
-    [[gnu::always_inline]] void addWalked(bool walks, PerPlace& covers) const {
+    [[gnu::always_inline]] void addWalked(bool walks, PerLaneSample& covers) const {
 #pragma unroll
-        for (unsigned place = 0; place < kPlaces; ++place) walkedAt(place) = covers[place];
+        for (unsigned own = 0; own < kSamplesPerLane; ++own) walkedAt(own) = covers[own];
         syncLanes();
         walk(walks);
         syncLanes();
 #pragma unroll
-        for (unsigned place = 0; place < kPlaces; ++place) covers[place] = walkedAt(place);
+        for (unsigned own = 0; own < kSamplesPerLane; ++own) covers[own] = walkedAt(own);
     }
 
-    // The warp takes as many turns as its largest piece has pixels, and idle lanes set no bit. If lanes left a loop
-    // with atomics one by one, the assembler would doubt in the whole kernel that they are together.
+    // The warp takes as many iterations as its largest shape has pixels, and idle lanes set no bit. If lanes left a
+    // loop with atomics one by one, the assembler would doubt in the whole kernel that they are together.
     [[gnu::always_inline]] void walk(bool walks) const {
         const int32_t last = indexOf(part_.right, part_.top);
         int32_t column = part_.left, row = part_.bottom;
@@ -133,19 +138,19 @@ private:
         } while (any(walks));
     }
 
-    [[gnu::always_inline]] void addSent(uint32_t lanes, PerPlace& covers) const {
+    [[gnu::always_inline]] void addSent(uint32_t lanes, PerLaneSample& covers) const {
         const auto within = [](int32_t first, int32_t last) { return (2u << (last & 15)) - (1u << (first & 15)); };
         // A bit for each column and row beyond the bounds.
         const uint32_t beyond = ~(within(part_.left, part_.right) | within(part_.bottom, part_.top) << kFirstRowBit);
         do {
             const uint32_t source = highestBit(lanes), bit = 1u << source, outside = fromLane(beyond, source);
             lanes ^= bit;
-            PerPlace signs;
+            PerLaneSample signs;
 #pragma unroll
-            for (unsigned place = 0; place < kPlaces; ++place) {
-                const uint32_t patch = tile_.multisampled() ? 0 : place;
+            for (unsigned own = 0; own < kSamplesPerLane; ++own) {
+                const uint32_t patch = tile_.multisampled() ? 0 : own;
                 const uint32_t columnBit = Tile::column(patch), rowBit = kFirstRowBit + Tile::row(patch);
-                signs[place] = outside << (31 - columnBit) | outside << (31 - rowBit);
+                signs[own] = outside << (31 - columnBit) | outside << (31 - rowBit);
             }
 #pragma unroll
             for (unsigned i = 0; i < 3; ++i) {
@@ -153,11 +158,11 @@ private:
                 const uint32_t atCenter =
                     valueAt(perX, perY, fromLane(origin_[i], source), Tile::column(0), Tile::row(0));
 #pragma unroll
-                for (unsigned place = 0; place < kPlaces; ++place)
-                    signs[place] |= atCenter + perX * offsetOfPlace(place).x + perY * offsetOfPlace(place).y;
+                for (unsigned own = 0; own < kSamplesPerLane; ++own)
+                    signs[own] |= atCenter + perX * offsetOfLaneSample(own).x + perY * offsetOfLaneSample(own).y;
             }
 #pragma unroll
-            for (unsigned place = 0; place < kPlaces; ++place) covers[place] |= unlessNegative(signs[place], bit);
+            for (unsigned own = 0; own < kSamplesPerLane; ++own) covers[own] |= unlessNegative(signs[own], bit);
         } while (lanes != 0);
     }
 

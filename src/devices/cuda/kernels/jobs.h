@@ -52,15 +52,15 @@ struct alignas(16) Batch {
 };
 
 // Batches that follow one another in equal steps, since their draws differ only in constants.
-struct Series {
+struct MultiDraw {
     uint32_t firstBatch;
     uint32_t slots, vertexWarps, geometryWarps, vertexBytes;  // that each takes
     uint32_t firstCopy, viewStride;                           // as in Draw
 };
 
-// The host sends the first batch of each series. Every batch of the round then gets a DrawRecord of its own.
-struct SeriesJob {
-    const Series* series;
+// The host sends the first batch of each multi-draw. Every batch of the round then gets a DrawRecord of its own.
+struct MultiDrawJob {
+    const MultiDraw* multiDraws;
     uint32_t count;
     const Batch* firstBatches;
     const DrawRecord* firstDraws;
@@ -68,18 +68,18 @@ struct SeriesJob {
     DrawRecord* draws;
 };
 
-// ---- Figures
+// ---- Shapes
 
-// A figure is a shape with its planes. Each primitive of a round has a slot, and the figure of that number. If it needs
-// more figures, they come from a pool after the slots.
-struct alignas(16) FigureHead {
+// A shape is a shape with its planes. Each primitive of a round has a slot, and the shape of that number. If it needs
+// more shapes, they come from a pool after the slots.
+struct alignas(16) ShapeHead {
     static constexpr unsigned kLayerShift = 4, kDrawShift = 16;
 
     uint32_t low, high;  // the corners of its bounds, with y in the upper half, and the second just outside
     uint32_t facts;      // the flags, layer and draw
     uint32_t next;       // of the same primitive, or zero
 
-    static FigureHead of(const pipeline::Bounds& bounds, uint32_t draw, uint32_t layer, uint32_t flags) {
+    static ShapeHead of(const pipeline::Bounds& bounds, uint32_t draw, uint32_t layer, uint32_t flags) {
         return {static_cast<uint32_t>(bounds.left | bounds.bottom << 16),
                 static_cast<uint32_t>((bounds.right + 1) | (bounds.top + 1) << 16),
                 flags | layer << kLayerShift | draw << kDrawShift, 0};
@@ -99,7 +99,7 @@ struct alignas(16) FigureHead {
     uint32_t draw() const { return facts >> kDrawShift; }
 };
 
-struct alignas(16) FigurePlane {
+struct alignas(16) ShapePlane {
     float perX, perY, origin;
     uint32_t extra;  // beside the depth, the reference pixel as two halves; beside the others, the primitive's id
 };
@@ -107,19 +107,19 @@ struct alignas(16) FigurePlane {
 template <class T>
 struct alignas(16) Aligned : T {};
 
-// The figures of one warp. A member takes 16 bytes of each, so that a warp reads or writes it in one piece.
-struct FigureBlock {
+// The shapes of one warp. A member takes 16 bytes of each, so that a warp reads or writes it at once.
+struct ShapeBlock {
     template <class T>
     using Column = std::array<T, kWarpSize>;
 
-    Column<FigureHead> heads;
+    Column<ShapeHead> heads;
     std::array<Column<Aligned<pipeline::Edge>>, 3> edges;
-    std::array<Column<FigurePlane>, 4> planes, smoothing;
+    std::array<Column<ShapePlane>, 4> planes, smoothing;
     Column<Aligned<std::array<uint32_t, 4>>> vertices;  // offsets from Round::vertices
 };
 
-constexpr uint32_t offsetOfFigure(uint32_t figure) {
-    return figure / kWarpSize * uint32_t{sizeof(FigureBlock)} + figure % kWarpSize * 16;
+constexpr uint32_t offsetOfShape(uint32_t shapeId) {
+    return shapeId / kWarpSize * uint32_t{sizeof(ShapeBlock)} + shapeId % kWarpSize * 16;
 }
 
 // ---- Bins
@@ -129,7 +129,7 @@ constexpr int32_t kPatchWidth = 8, kPatchHeight = 4;
 constexpr int32_t patchesAcross(uint32_t samples) { return samples > 1 ? 1 : 2; }
 
 // A pyramid of grids. A cell has a bit for each chunk of 32 slots that may touch it, so its chunks come out in order,
-// and it cannot overflow. A figure is entered at the first level where it spans few cells. Before a cell's words comes
+// and it cannot overflow. A shape is entered at the first level where it spans few cells. Before a cell's words comes
 // one more, with a bit for each 32 of them.
 struct Bins {
     static constexpr unsigned kLevels = 4;
@@ -146,7 +146,7 @@ struct Bins {
 
 // Zero before each attempt at setting up.
 struct SetupProgress {
-    uint32_t pooledFigures, clippedQuadwords, listedSlots;
+    uint32_t pooledShapes, clippedQuadwords, listedSlots;
     uint32_t unfinished;  // counted back from the attempt's end, to the first slot that found a pool empty
 };
 
@@ -156,7 +156,7 @@ struct Round {
     const Batch* batches;
     uint32_t batchCount, slots;
     std::byte* vertices;
-    FigureBlock* figures;
+    ShapeBlock* shapes;
     Span pool;
     Span clippedVertices;  // the bytes of `vertices` that setup may fill
     Bins bins;
@@ -208,7 +208,7 @@ struct GeometryCall {
 
 struct PixelCall {
     uint32_t x, y, layer;
-    uint32_t figure;   // its offset
+    uint32_t shapeId;  // its offset
     uint32_t samples;  // a bit each, as in the result
 };
 

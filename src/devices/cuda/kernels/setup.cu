@@ -1,4 +1,17 @@
-// From primitives to binned figures. One lean kernel takes the plain triangles, and lists all else for another.
+// Primitive setup and binning: from shaded vertices to shapes, each of which is up to three edges with the planes of
+// depth and of the weights.
+//
+// Every primitive of a round has a slot, in drawing order, and a thread. setUpPlain() takes the filled triangles that
+// need no clipping, which become the one shape with the slot's own number. It lists all else for setUpHard(), whose
+// clipper needs too many registers for every thread to carry. There a primitive may become several shapes, which come
+// from a pool and are chained to the first:
+//
+//     shapes   [ slot 0 | slot 1 | slot 2 | ... ][ pool                 ]
+//                          '--- next ------------> [ ] --next--> [ ]
+//
+// Binning sets one bit for the slot's chunk of 32 in each cell that a shape touches. Bits need no allocation and no
+// sort, and read in order give drawing order. If a pool runs out, the first slot that found it empty is noted. The
+// pixels stop there, and the host starts another attempt from that slot.
 #include "devices/cuda/kernels/batches.h"
 // The above comes first.
 #include "pipeline/geometry/setup_lines.h"
@@ -43,8 +56,8 @@ struct Cells {
     }
 };
 
-// Writes the figures of one slot.
-class FigureSink {
+// Writes the shapes of one slot.
+class ShapeSink {
 public:
     using Slot = uint32_t;
 
@@ -54,7 +67,7 @@ public:
         Planes planes, smoothing;
     };
 
-    FigureSink(const Round& round, const SlotContents& contents)
+    ShapeSink(const Round& round, const SlotContents& contents)
         : round_(round), batch_(contents.batch), draw_(contents.draw) {}
 
     static Record record(const SourcePrimitive& source, int32_t x, int32_t y, const Planes& planes,
@@ -74,13 +87,13 @@ public:
     }
 
 protected:
-    [[gnu::always_inline]] void write(uint32_t figure, const Shape& shape, const Record& record, uint32_t layer) const {
-        FigureBlock& block = round_.figures[figure / kWarpSize];
-        const uint32_t i = figure % kWarpSize;
-        const auto writePlane = [&](FigurePlane& to, const Planes& from, unsigned index, uint32_t extra) {
+    [[gnu::always_inline]] void write(uint32_t shapeId, const Shape& shape, const Record& record, uint32_t layer) const {
+        ShapeBlock& block = round_.shapes[shapeId / kWarpSize];
+        const uint32_t i = shapeId % kWarpSize;
+        const auto writePlane = [&](ShapePlane& to, const Planes& from, unsigned index, uint32_t extra) {
             storeWhole(to, {from.perX[index], from.perY[index], from.origin[index], extra});
         };
-        storeWhole(block.heads[i], FigureHead::of(shape.bounds, batch_.draw, layer, record.source.flags));
+        storeWhole(block.heads[i], ShapeHead::of(shape.bounds, batch_.draw, layer, record.source.flags));
 #pragma unroll
         for (unsigned edge = 0; edge < 3; ++edge) storeWhole(block.edges[edge][i], {shape.edges[edge]});
         writePlane(block.planes[kDepth][i], record.planes, kDepth, (record.x & 0xffff) | record.y << 16);
@@ -103,8 +116,8 @@ protected:
     const DrawRecord& draw_;
 };
 
-// For a primitive that has at most one figure.
-struct PlainSink : FigureSink {
+// For a primitive that has at most one shape.
+struct PlainSink : ShapeSink {
     uint32_t slot;
     Bounds bounds = kNowhere;
 
@@ -114,7 +127,7 @@ struct PlainSink : FigureSink {
     }
 };
 
-struct ChainSink : FigureSink {
+struct ChainSink : ShapeSink {
     static constexpr uint32_t kNone = ~0u;
 
     uint32_t slot, end;
@@ -127,7 +140,8 @@ struct ChainSink : FigureSink {
     std::byte* allocateVertices(uint32_t bytes) {
         if (discards || !draw_.shades) return nullptr;
         // In units of 16 bytes, so that the requests of a whole round cannot overflow it.
-        const uint64_t first = round_.clippedVertices.begin + uint64_t{16} * atomicAdd(round_.progress->clippedQuadwords, bytes / 16);
+        const uint64_t taken = atomicAdd(round_.progress->clippedQuadwords, bytes / 16);
+        const uint64_t first = round_.clippedVertices.begin + 16 * taken;
         if (first + bytes <= round_.clippedVertices.end) return round_.vertices + first;
         leaveToNextAttempt();
         return nullptr;
@@ -141,12 +155,12 @@ struct ChainSink : FigureSink {
 
     [[gnu::noinline]] void emit(const Shape& shape, const Record& record, uint32_t layer) {
         if (discards) return;
-        const uint32_t figure =
-            last == kNone ? slot : round_.pool.begin + atomicAdd(round_.progress->pooledFigures, 1u);
-        if (figure >= round_.pool.end) return leaveToNextAttempt();
-        write(figure, shape, record, layer);
-        if (last != kNone) round_.figures[last / kWarpSize].heads[last % kWarpSize].next = figure;
-        last = figure;
+        const uint32_t shapeId =
+            last == kNone ? slot : round_.pool.begin + atomicAdd(round_.progress->pooledShapes, 1u);
+        if (shapeId >= round_.pool.end) return leaveToNextAttempt();
+        write(shapeId, shape, record, layer);
+        if (last != kNone) round_.shapes[last / kWarpSize].heads[last % kWarpSize].next = shapeId;
+        last = shapeId;
         Cells(round_.bins, shape.bounds).enter(round_.bins, slot);
     }
 };
@@ -171,7 +185,7 @@ TESSERA_KERNEL setUpPlain(const Round round, const Span slots) {
             bounds = sink.bounds;
         }
         if (bounds.empty())
-            storeWhole(round.figures[slot / kWarpSize].heads[lane()], FigureHead::of(kNowhere, 0, 0, 0));
+            storeWhole(round.shapes[slot / kWarpSize].heads[lane()], ShapeHead::of(kNowhere, 0, 0, 0));
     }
     // Neighbours in a mesh mostly share their cells.
     const Cells cells(round.bins, bounds);
@@ -207,7 +221,7 @@ TESSERA_KERNEL setUpHard(const Round round, const Span slots, Clipper* clippers,
     }
 }
 
-// One warp turns the tallies into where the stipple stands at each primitive. `carried` lasts from round to round.
+// One warp iterations the tallies into where the stipple stands at each primitive. `carried` lasts from round to round.
 TESSERA_KERNEL placeStipple(const Round round, uint32_t* carried) {
     uint32_t position = *carried;
     for (uint32_t slot = lane(); slot - lane() < round.slots; slot += kWarpSize) {

@@ -1,17 +1,17 @@
-// The pixels that a warp owns. A thread has four places among them: the samples of one pixel, or without multisampling
-// a pixel in each of four patches.
+// The pixels that a warp owns. Each lane has four samples among them: those of one pixel, or without multisampling
+// the centre of a pixel in each of four patches.
 #pragma once
 
 #include "devices/cuda/kernels/warp.h"
 
 namespace tessera::cuda {
 
-constexpr unsigned kPlaces = 4;
-static_assert(kPlaces == kMultisampleCount);
+constexpr unsigned kSamplesPerLane = 4;
+static_assert(kSamplesPerLane == kMultisampleCount);
 
-using PerPlace = std::array<uint32_t, kPlaces>;
+using PerLaneSample = std::array<uint32_t, kSamplesPerLane>;
 
-constexpr uint32_t kNoFigure = ~0u;
+constexpr uint32_t kNoShape = ~0u;
 
 struct Tile {
     // They are constants, so the assembler drops what they rule out.
@@ -27,7 +27,7 @@ struct Tile {
           bottom(job.bottom + (2 * blockY() + warp / 2) * height()) {}
 
     bool multisampled() const { return traits.samples > 1; }
-    uint32_t patches() const { return multisampled() ? 1 : kPlaces; }
+    uint32_t patches() const { return multisampled() ? 1 : kSamplesPerLane; }
     int32_t width() const { return patchesAcross(traits.samples) * kPatchWidth; }
     int32_t height() const { return patchesAcross(traits.samples) * kPatchHeight; }
     Bounds bounds() const { return {left, bottom, left + width() - 1, bottom + height() - 1}; }
@@ -37,9 +37,9 @@ struct Tile {
     static int32_t row(uint32_t patch) { return ((lane() & 1) | lane() >> 4 << 1) + patch / 2 * kPatchHeight; }
 };
 
-// A view in which the figure at this offset is the first.
-inline const FigureBlock& blockFrom(const Round& round, uint32_t offset) {
-    return *reinterpret_cast<const FigureBlock*>(reinterpret_cast<const std::byte*>(round.figures) + offset);
+// A view in which the shape at this offset is the first.
+inline const ShapeBlock& blockFrom(const Round& round, uint32_t offset) {
+    return *reinterpret_cast<const ShapeBlock*>(reinterpret_cast<const std::byte*>(round.shapes) + offset);
 }
 
 }  // namespace tessera::cuda

@@ -1,3 +1,15 @@
+// A launch costs microseconds, so the GPU must get thousands of draws at once. The planner lays them end to end, so
+// that a thread can find its own work from its number by a binary search.
+//
+//     draws     [ draw 0        ][ draw 1 ][ draw 2                          ]
+//     batches   [ 0             ][ 1      ][ 2          ] | [ 0              ]    a strip's primitives, in some
+//     instances slots     0 1 2 ...                               n | 0 1 2 ...             one for each primitive runs
+//     [ kernel A                ][ kernel B   ] | [ kernel B       ]    one launch each, in each phase
+//               '------------------ round 0 --------------'--- round 1 ------'
+//
+// A round ends when its slots, its vertex memory or its batches run out, and a draw is cut there. Batches stay in the
+// order of the draws, and each gets its own range of slots, of warps and of vertex memory. Draws that differ only in
+// their constants form a multi-draw: the host writes its first batch, and the GPU derives the others.
 #include "devices/cuda/planning/planner.h"
 
 #include "pipeline/geometry/triangle_rules.h"
@@ -142,7 +154,7 @@ private:
 
     // For `count` copies of the draw, from the current one on.
     void append(const Batch& wanted, uint32_t count) {
-        Batch& batch = batches_[plan_.series.size()] = wanted;
+        Batch& batch = batches_[plan_.multiDraws.size()] = wanted;
         const Draw& draw = *draw_;
         const Linkage& linkage = draw.program->linkage();
         chooseVertices(batch);
@@ -152,15 +164,15 @@ private:
         batch.outcodes = reserve(projected, sizeof(uint32_t));
         batch.data = reserve(projected, linkage.layout.stride());
         batch.firstSlot = plan_.slots;
-        Series series = {plan_.batchCount, slots, divideUp(vertices, kWarpSize), 0, 0, copy_, draw.viewStride};
-        batch.firstVertexWarp = addWarps(Phase::Vertex, series.vertexWarps, count);
+        MultiDraw multiDraw = {plan_.batchCount, slots, divideUp(vertices, kWarpSize), 0, 0, copy_, draw.viewStride};
+        batch.firstVertexWarp = addWarps(Phase::Vertex, multiDraw.vertexWarps, count);
         if (emitted_ != 0) {
             batch.inputs = reserve(vertices, linkage.geometryInput.stride());
             batch.stripLengths = reserve(slots, sizeof(uint32_t));
-            series.geometryWarps = divideUp(primitives, kWarpSize);
-            batch.firstGeometryWarp = addWarps(Phase::Geometry, series.geometryWarps, count);
+            multiDraw.geometryWarps = divideUp(primitives, kWarpSize);
+            batch.firstGeometryWarp = addWarps(Phase::Geometry, multiDraw.geometryWarps, count);
         }
-        series.vertexBytes = plan_.vertexBytes - batch.headers;
+        multiDraw.vertexBytes = plan_.vertexBytes - batch.headers;
         if (const Bounds area = reachOf(draw); draw.program->drawsPixels() && !area.empty()) {
             Run& run = extend(Phase::Pixels, {plan_.slots, plan_.slots + count * slots}, area);
             if (run.span.begin == plan_.slots) run.onlyDraw = batch.draw;
@@ -172,13 +184,13 @@ private:
         plan_.counts |= draw.capture != nullptr || draw.counters->primitivesGenerated != nullptr;
         plan_.stippled |= isStippled(draw);
         plan_.hasCopies |= draw.copies > 1;
-        plan_.series.push_back(series);
+        plan_.multiDraws.push_back(multiDraw);
         plan_.slots += count * slots;
-        plan_.vertexBytes += (count - 1) * series.vertexBytes;
+        plan_.vertexBytes += (count - 1) * multiDraw.vertexBytes;
         plan_.batchCount += count;
     }
 
-    // Returns the first.
+    // Extends the phase's last run by these batches, and returns the number of their first warp in the round.
     uint32_t addWarps(Phase phase, uint32_t warpsOfEach, uint32_t batches) {
         const uint32_t warps = warpsOfEach * batches;
         extend(phase, {plan_.batchCount, plan_.batchCount + batches}, {}).warps += warps;
@@ -203,7 +215,8 @@ private:
 
     const Draw* draw_ = nullptr;
     uint32_t copy_ = 0;
-    uint32_t emitted_ = 0, bytesPerPrimitive_ = 0;  // the first is the most vertices of a geometry shader
+    uint32_t emitted_ = 0;  // the most vertices that its geometry shader emits, or zero without one
+    uint32_t bytesPerPrimitive_ = 0;
 };
 
 }  // namespace

@@ -21,15 +21,15 @@ struct RoundPlan {
     uint32_t batchCount = 0, slots = 0, vertexBytes = 0;
     std::array<uint32_t, 2> warps = {};  // by Phase
     std::array<std::vector<Run>, kPhaseCount> runs;
-    std::vector<Series> series;  // one for each batch that the host writes
+    std::vector<MultiDraw> multiDraws;  // one for each batch that the host writes
     bool counts = false, stippled = false;
-    bool hasCopies = false;  // or else the series say nothing new
+    bool hasCopies = false;  // or else the multi-draw say nothing new
 
     const std::vector<Run>& runsOf(Phase phase) const { return runs[static_cast<size_t>(phase)]; }
 };
 
-// Writes the first batch of each series to `batches`, which has room for kMostBatches, and calls `run` for each round.
-// Needs the engine's lock.
+// Writes the first batch of each multi-draw to `batches`, which has room for kMostBatches, and calls `run` for each
+// round. Needs the engine's lock.
 void planRounds(Engine& engine, std::span<const Draw> draws, uint32_t mostSlots, Batch* batches,
                 FunctionRef<void(RoundPlan&&)> run);
 

@@ -9,7 +9,7 @@ namespace tessera::cuda {
 
 // Where triangles are a few pixels large, most lanes of a quad only help with derivatives. This rewrites a function of
 // a PixelCall so that each lane works out its neighbours' values itself, with the same bits, and may then have any
-// figure. There is no result if a value depends on more than the pixel and the figure, or costs too much to repeat.
+// shape. There is no result if a value depends on more than the pixel and the shape, or costs too much to repeat.
 std::optional<ir::Function> withoutNeighbours(const ir::Function& function);
 
 }  // namespace tessera::cuda

@@ -8,7 +8,7 @@
 
 namespace tessera::inspect {
 
-// Where Lab::gather looks: at pixel (x, y) + step * (i, j), for each element (i, j) of its result.
+// Where Replayer::gather looks: at pixel (x, y) + step * (i, j), for each element (i, j) of its result.
 struct Grid {
     float x = 0, y = 0, step = 0;
     uint32_t width = 1, height = 1;
@@ -34,9 +34,9 @@ constexpr pipeline::Format kOneByte = {pipeline::Channels::R};
 // The same draw, but it writes to no buffer and counts in no query of the application.
 pipeline::DrawState withoutEffects(pipeline::DrawState state);
 
-class Lab {
+class Replayer {
 public:
-    Lab(pipeline::Device& device, pipeline::Queue& queue, Supplies& supplies)
+    Replayer(pipeline::Device& device, pipeline::Queue& queue, Supplies& supplies)
         : device(device), queue(queue), supplies_(supplies) {}
 
     // Draws, and returns the samples that pass. A query of the application counts them too.

@@ -1,5 +1,5 @@
 // The experiments, and the few shaders of their own.
-#include "inspect/lab.h"
+#include "inspect/replayer.h"
 
 #include <algorithm>
 #include <new>
@@ -83,7 +83,7 @@ DrawState withoutEffects(DrawState state) {
     return state;
 }
 
-uint64_t Lab::countSamples(DrawState state, const DrawCall& call) {
+uint64_t Replayer::countSamples(DrawState state, const DrawCall& call) {
     const std::shared_ptr<Counter> own = device.createCounter();
     Counter*& counter = state.queries.samplesPassed;
     if (!counter) counter = own.get();
@@ -92,7 +92,7 @@ uint64_t Lab::countSamples(DrawState state, const DrawCall& call) {
     return queue.read(*counter) - before;
 }
 
-Lab::Captured Lab::capture(DrawState state, const DrawCall& call, std::span<const unsigned> components) {
+Replayer::Captured Replayer::capture(DrawState state, const DrawCall& call, std::span<const unsigned> components) {
     const auto stride = static_cast<uint32_t>(4 * components.size());
     std::vector<CapturedComponent> layout;
     for (const unsigned component : components)
@@ -118,7 +118,7 @@ Lab::Captured Lab::capture(DrawState state, const DrawCall& call, std::span<cons
     }
 }
 
-Attachment Lab::scratch(const ImageShape& shape, unsigned role) {
+Attachment Replayer::scratch(const ImageShape& shape, unsigned role) {
     std::vector<Supplies::Scratch>& images = supplies_.images;
     const auto found = std::ranges::find_if(images, [&](const Supplies::Scratch& each) {
         const ImageShape& other = each.image->shape();
@@ -134,11 +134,11 @@ Attachment Lab::scratch(const ImageShape& shape, unsigned role) {
     return {images.back().image.get(), 0, shape.format};
 }
 
-void Lab::erase(const Attachment& target, Rect area) {
+void Replayer::erase(const Attachment& target, Rect area) {
     queue.clear(framebufferOf(target), {.area = area, .colorMasks = {0xf}});
 }
 
-void Lab::addFragments(DrawState state, const DrawCall& call, const Attachment& target) {
+void Replayer::addFragments(DrawState state, const DrawCall& call, const Attachment& target) {
     state = withoutEffects(state);
     state.framebuffer = framebufferOf(target);
     state.shaders[kFragment] = shaderOf(supplies_.addOne, Stage::Fragment, [] { ir::output(0, Float(1.0f / 255)); });
@@ -147,7 +147,7 @@ void Lab::addFragments(DrawState state, const DrawCall& call, const Attachment& 
     queue.draw(state, {}, call);
 }
 
-std::vector<ColorBits> Lab::gather(Attachment source, const Grid& grid, bool averages) {
+std::vector<ColorBits> Replayer::gather(Attachment source, const Grid& grid, bool averages) {
     if (source.format.encoding == Encoding::Srgb) source.format.encoding = Encoding::Unorm;
     const uint32_t samples = source.image->shape().samples;
     const auto chain =
@@ -173,12 +173,12 @@ std::vector<ColorBits> Lab::gather(Attachment source, const Grid& grid, bool ave
     return texels;
 }
 
-std::vector<ColorBits> Lab::samplesAt(const Attachment& source, Pixel pixel) {
+std::vector<ColorBits> Replayer::samplesAt(const Attachment& source, Pixel pixel) {
     return gather(source, {static_cast<float>(pixel.x), static_cast<float>(pixel.y), 0, source.image->shape().samples},
                   false);
 }
 
-uint32_t Lab::stencilAt(const Attachment& source, Pixel pixel) {
+uint32_t Replayer::stencilAt(const Attachment& source, Pixel pixel) {
     TexelBits texel = {};
     queue.read(*source.image, {pixel.x, pixel.y, static_cast<int32_t>(source.layer), 1},
                {reinterpret_cast<std::byte*>(texel.data())});
@@ -186,7 +186,7 @@ uint32_t Lab::stencilAt(const Attachment& source, Pixel pixel) {
     return texel[field.offset / 32] >> field.offset % 32 & 0xff;
 }
 
-void Lab::undoing(const Framebuffer& targets, Rect area, const std::function<void()>& experiment) {
+void Replayer::undoing(const Framebuffer& targets, Rect area, const std::function<void()>& experiment) {
     struct Saved {
         Image& original;
         Box box;

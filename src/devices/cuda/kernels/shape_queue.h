@@ -1,4 +1,4 @@
-// The figures whose bounds reach into a tile, in order. A chunk that the bins name mostly has only a few of them, so
+// The shapes whose bounds reach into a tile, in order. A chunk that the bins name mostly has only a few of them, so
 // they queue up in shared memory until there is one for each lane.
 #pragma once
 
@@ -8,7 +8,7 @@ namespace tessera::cuda {
 
 // Less than a full warp is waiting when a chunk joins.
 constexpr uint32_t kQueueLength = 2 * kWarpSize;
-__attribute__((shared)) uint32_t queuedFigures[kBlockSize / kWarpSize][kQueueLength];
+__attribute__((shared)) uint32_t queuedShapes[kBlockSize / kWarpSize][kQueueLength];
 
 // Walks the bits of the tile's cells.
 class Chunks {
@@ -64,26 +64,26 @@ private:
     uint32_t holders_ = 0, word_ = 0, bits_ = 0;  // the lanes whose words are left, and the current word with its bits
 };
 
-class FigureQueue {
+class ShapeQueue {
 public:
-    FigureQueue(const Round& round, const PixelJob& job, const Tile& tile)
+    ShapeQueue(const Round& round, const PixelJob& job, const Tile& tile)
         : round_(round),
           tile_(tile),
           slots_{job.slots.begin, std::min(job.slots.end, job.attemptEnd - round.progress->unfinished)},
           chunks_(round, job, tile) {}
 
-    // The offsets of the next figures, from the first lane on. The lanes after them get kNoFigure.
+    // The offsets of the next shapes, from the first lane on. The lanes after them get kNoShape.
     [[gnu::always_inline]] uint32_t take() {
         while (length_ < kWarpSize) {
             if (continuing_ == 0) {
                 if (!chunks_.advance()) break;
                 const uint32_t slot = chunks_.firstSlot() + lane();
-                figure_ = slot >= slots_.begin && slot < slots_.end ? slot : kNoFigure;
+                shapeId_ = slot >= slots_.begin && slot < slots_.end ? slot : kNoShape;
             }
-            addTurn();
+            addNextShapes();
         }
         syncLanes();
-        const uint32_t offset = lane() < length_ ? entry(lane()) : kNoFigure, waiting = entry(kWarpSize + lane());
+        const uint32_t offset = lane() < length_ ? entry(lane()) : kNoShape, waiting = entry(kWarpSize + lane());
         entry(lane()) = waiting;
         syncLanes();
         length_ -= std::min(length_, kWarpSize);
@@ -91,19 +91,20 @@ public:
     }
 
 private:
-    uint32_t& entry(uint32_t position) const { return queuedFigures[tile_.warp][position]; }
+    uint32_t& entry(uint32_t position) const { return queuedShapes[tile_.warp][position]; }
 
-    // The figures of one primitive come before those of the next, so a turn ends with the first lane that has more.
-    [[gnu::always_inline]] void addTurn() {
-        const uint32_t offset = offsetOfFigure(figure_);
-        FigureHead head = {};
-        if (figure_ != kNoFigure) head = loadWhole(blockFrom(round_, offset).heads[0]);
+    // The shapes of one primitive come before those of the next, so an iteration ends with the first lane that has
+    // more.
+    [[gnu::always_inline]] void addNextShapes() {
+        const uint32_t offset = offsetOfShape(shapeId_);
+        ShapeHead head = {};
+        if (shapeId_ != kNoShape) head = loadWhole(blockFrom(round_, offset).heads[0]);
         bool joins = head.overlaps(tile_.bounds()) && head.layer() == blockZ();
         continuing_ = ballot(head.next != 0);
         if (continuing_ != 0) {
             const bool isTaken = (continuing_ & lanesBefore()) == 0;
             joins &= isTaken;
-            if (isTaken) figure_ = head.next != 0 ? head.next : kNoFigure;
+            if (isTaken) shapeId_ = head.next != 0 ? head.next : kNoShape;
         }
         const uint32_t joining = ballot(joins);
         if (joins) entry(length_ + __builtin_popcount(joining & lanesBefore())) = offset;
@@ -115,7 +116,7 @@ private:
     const Span slots_;
     Chunks chunks_;
     uint32_t length_ = 0;
-    uint32_t figure_ = kNoFigure, continuing_ = 0;  // this lane's next of the chunk, and the lanes that had more
+    uint32_t shapeId_ = kNoShape, continuing_ = 0;  // this lane's next of the chunk, and the lanes that had more
 };
 
 }  // namespace tessera::cuda
