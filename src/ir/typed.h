@@ -137,8 +137,9 @@ Int ballot(Bool a);
 Int firstWhere(Int a, Bool where);
 
 // When the memory behind a load may change, and whether the address is always valid. See MemoryAccess.
-// Polled memory is a count that rises, with a flag in its top bit. Only the flag and the differences between loads
-// have meaning: a load may miss a change for many iterations, and may count from any value that it has itself seen.
+// Polled memory is a count that rises, with a flag in its top bit; a function has one such word. Only the flag and the
+// differences between loads have meaning: a load may miss a change for many iterations, and may count from any value
+// that it has itself seen.
 enum class Memory : uint8_t { Mutable, Stable, Anytime, Polled };
 
 // A constant offset and how to access what is there.

@@ -137,21 +137,26 @@ void Writer::loadUnaligned(Value at) {
     if (access.size < 4) line("and.b32 {0}, {0}, {1}", name(at), (1u << 8 * access.size) - 1);
 }
 
-// It gives zero until its first poll, and counts from there. So a short invocation never reads the memory at all.
+// It gives zero until the first poll, and counts from there. So a short invocation never reads the memory at all.
+// A function polls one word, and all its loads share these registers.
 void Writer::loadPolled(Value at) {
-    const Name iterations = temporary(Type::Word), first = temporary(Type::Word), count = temporary(Type::Word);
-    const Name skips = temporary(Type::Bool), isFirst = temporary(Type::Bool);
-    for (const Name& each : {iterations, first, name(at)}) prologue_ += text("  mov.b32 {}, 0;\n", each);
+    if (!poll_) {
+        poll_ = {temporary(Type::Word), temporary(Type::Word), temporary(Type::Word)};
+        for (const Name& each : *poll_) prologue_ += text("  mov.b32 {}, 0;\n", each);
+    }
+    const auto& [iterations, first, latest] = *poll_;
+    const Name count = temporary(Type::Word), skips = temporary(Type::Bool), isFirst = temporary(Type::Bool);
     line("add.s32 {0}, {0}, {1}", iterations, ~0u / kIterationsPerPoll + 1);
     line("setp.ne.u32 {}, {}, 0", skips, iterations);
     line("@{} bra.uni L{}", skips, at);
-    line("ld.volatile{}.b32 {}, [{}+{}]", spaceText(code_[at].operands[0]), name(at), addressOf(at),
+    line("ld.volatile{}.b32 {}, [{}+{}]", spaceText(code_[at].operands[0]), latest, addressOf(at),
          int{accessOf(code_[at]).offset});
-    line("and.b32 {}, {}, 0x7fffffff", count, name(at));
+    line("and.b32 {}, {}, 0x7fffffff", count, latest);
     line("setp.eq.u32 {}, {}, 0", isFirst, first);
     line("selp.b32 {0}, {1}, {0}, {2}", first, count, isFirst);
-    line("sub.s32 {0}, {0}, {1}", name(at), first);
+    line("sub.s32 {0}, {0}, {1}", latest, first);
     label(at);
+    line("mov.b32 {}, {}", name(at), latest);
 }
 
 void Writer::store(Value at) {

@@ -84,8 +84,9 @@ private:
     std::vector<Value> maskedArms_;  // the open arms of divergent regions, innermost last
     std::vector<bool> escaped_;      // of a region: a lane may have left it for one further out
     std::map<Group, std::vector<Value>> groupLoads_;
-    std::vector<bool> loaded_;          // with an earlier load of its group
-    std::vector<Value> pendingStores_;  // to one group
+    std::optional<std::array<Name, 3>> poll_;  // the loads so far, the first value read, and the latest result
+    std::vector<bool> loaded_;                 // with an earlier load of its group
+    std::vector<Value> pendingStores_;         // to one group
 };
 
 }  // namespace tessera::codegen::ptx

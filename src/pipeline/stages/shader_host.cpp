@@ -115,8 +115,11 @@ Components ShaderHost::run() {
         return replace(instruction);
     });
     for (; opened > 0; --opened) builder.emit(Op::End);
+    if (deadline_.present()) when(isOverdue(), [&] { store(clock_, Int(ShaderClock::kExpired)); });
     return outputs();
 }
+
+ir::Bool ShaderHost::isOverdue() const { return lessUnsigned(deadline_, load(clock_, {.memory = ir::Memory::Polled})); }
 
 Components ShaderHost::outputs() const {
     Components values;
@@ -144,10 +147,7 @@ ir::Value ShaderHost::replace(const ir::Instruction& instruction) {
 
 ir::Value ShaderHost::enterLoop(const ir::Instruction& instruction) {
     const ir::Region loop = {ir::Builder::current().emit(instruction)};
-    when(lessUnsigned(deadline_, load(clock_, {.memory = ir::Memory::Polled})), [&] {
-        store(clock_, Int(ShaderClock::kExpired));
-        loop.exit();
-    });
+    loop.exitIf(isOverdue());
     if (loopFollowsCommand_[loopsEntered_++]) enterLoopAfterCommand(loop);
     return loop.id;
 }

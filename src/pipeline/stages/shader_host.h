@@ -43,6 +43,7 @@ protected:
 private:
     ir::Value replace(const ir::Instruction& instruction);
     ir::Value enterLoop(const ir::Instruction& instruction);
+    ir::Bool isOverdue() const;
     ir::Int uniform(uint32_t block, ir::Int offset) const;
     ir::Value texture(const ir::Instruction& instruction) const;
     ir::Pointer stagePointer(size_t member) const;
