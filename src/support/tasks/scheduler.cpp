@@ -44,6 +44,12 @@ bool waitBriefly(const Condition& done) {
     return done();
 }
 
+// Signals are raised under the mutex, so those who see them find it taken. It is free again long before a thread could
+// fall asleep and be woken.
+void relock(std::unique_lock<std::mutex>& lock) {
+    if (!lock.try_lock() && !waitBriefly([&] { return lock.owns_lock() || lock.try_lock(); })) lock.lock();
+}
+
 // As they were when the threads were counted.
 struct Processors {
     Affinity affinity = Affinity::ofProcess();
@@ -74,7 +80,7 @@ public:
         const auto raised = [this, seen = count_.load()] { return count_ != seen; };
         lock.unlock();
         waitBriefly(raised);
-        lock.lock();
+        relock(lock);
         ++sleepers_;
         deadline ? void(changed_.wait_until(lock, *deadline, raised)) : changed_.wait(lock, raised);
         --sleepers_;
@@ -105,7 +111,7 @@ public:
         List node = {std::move(owned)};
         task.listed_ = node.begin();
 
-        const Lock lock(mutex_);
+        const Lock lock = enter();
         for (const std::shared_ptr<Task>& each : prerequisites) {
             if (each->isDone()) continue;
             each->firstDependent_ = &task.prerequisites_.emplace_back(Task::Edge{each, &task, each->firstDependent_});
@@ -118,20 +124,20 @@ public:
     }
 
     bool wake() {
-        const Lock lock(mutex_);
+        const Lock lock = enter();
         return offerTasks();
     }
 
     bool hasIdleWorkers() const { return busyWorkers_.load(std::memory_order_relaxed) + 1 < threadCount(); }
 
     void dismiss() {
-        Lock lock(mutex_);
+        Lock lock = enter();
         dismissed_ = true;
         while (busyWorkers_ != 0 && threadNumber == 0) progress_.await(lock);
     }
 
     bool wait(Task& goal, const SharedLoop::Deadline& deadline) {
-        Lock lock(mutex_);
+        Lock lock = enter();
         const bool runsTasks = !deadline || !offerTasks();
         while (!goal.isDone() && (runsTasks || Clock::now() < *deadline)) {
             ++searches_;
@@ -150,7 +156,7 @@ public:
     }
 
     void share(std::span<SharedLoop* const> loops, size_t items) {
-        Lock lock(mutex_);
+        Lock lock = enter();
         loops_.insert(loops_.end(), loops.begin(), loops.end());
         for (SharedLoop* loop : loops) loop->task = runningTask;
         offerWork(items - 1);
@@ -159,7 +165,7 @@ public:
 
         for (SharedLoop* loop : loops) loop->takePart(threadNumber);
 
-        lock.lock();
+        relock(lock);
         for (SharedLoop* loop : loops) std::erase(loops_, loop);
         for (const SharedLoop* loop : loops)
             while (loop->helpers != 0) progress_.await(lock);
@@ -173,6 +179,12 @@ private:
         Task* task = nullptr;
         SharedLoop* loop = nullptr;
     };
+
+    Lock enter() {
+        Lock lock(mutex_, std::defer_lock);
+        relock(lock);
+        return lock;
+    }
 
     // A thread that cannot start only makes the work slower.
     void offerWork(size_t threads) {
@@ -228,7 +240,7 @@ private:
             task.run();
             runningTask = outer;
         }
-        lock.lock();
+        relock(lock);
         --runningTasks_;
         task.state_ = Task::State::Done;
         for (const Task::Edge* edge = task.firstDependent_; edge != nullptr; edge = edge->nextDependent) {
@@ -249,7 +261,7 @@ private:
             const ForkGuard::Within working;
             loop.takePart(threadNumber, deadline);
         }
-        lock.lock();
+        relock(lock);
         if (--loop.helpers == 0) progress_.raise();
     }
 
@@ -257,7 +269,7 @@ private:
         pthread_setname_np(pthread_self(), "tessera");
         // It has inherited the affinity of a thread that may be pinned. A forked child may have chosen its own.
         (processors().process == getpid() ? processors().affinity : Affinity::ofProcess()).applyToThisThread();
-        Lock lock(mutex_);
+        Lock lock = enter();
         threadNumber = ++numbered_;
         for (;;) {
             const Work work = findAnyWork();
@@ -273,7 +285,7 @@ private:
 
     // A child gets no half-done task. Those that have not begun run in both processes.
     void pause() {
-        Lock lock(mutex_);
+        Lock lock = enter();
         paused_ = true;
         while (runningTasks_ != 0) progress_.await(lock);
         lock.release();
