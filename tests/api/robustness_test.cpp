@@ -187,11 +187,14 @@ void exitInMidFrame() {
 
 TEST_F(HostProcess, ExitsInMidFrame) { EXPECT_EXIT(exitInMidFrame(), testing::ExitedWithCode(0), ""); }
 
+// It calls every function through one type.
+__attribute__((no_sanitize("undefined"))) void* callSymbol(void* library, const char* name, auto... arguments) {
+    return reinterpret_cast<void* (*)(decltype(arguments)...)>(dlsym(library, name))(arguments...);
+}
+
 void unloadInMidFrame() {
     void* library = dlopen("libOSMesa.so.8", RTLD_NOW);
-    const auto call = [&]<class... Arguments>(const char* name, Arguments... arguments) {
-        return reinterpret_cast<void* (*)(Arguments...)>(dlsym(library, name))(arguments...);
-    };
+    const auto call = [&](const char* name, auto... arguments) { return callSymbol(library, name, arguments...); };
     constexpr int kSide = 512;
     std::vector<Color> pixels(size_t{kSide} * kSide);
     call("OSMesaMakeCurrent", call("OSMesaCreateContext", GL_RGBA, nullptr), pixels.data(), GL_UNSIGNED_BYTE, kSide,
@@ -215,6 +218,7 @@ void useDecimalComma() {
     std::ofstream(folder / "characters") << "CHARMAP\n<U0000>..<U007F> \\x00\nEND CHARMAP\n";
     std::ofstream(folder / "source")
         << "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\ngrouping 3\nEND LC_NUMERIC\n";
+    unsetenv("LD_PRELOAD");  // a sanitized driver cannot be loaded into the shell
     // It warns about the missing categories, so its status says nothing.
     std::ignore =
         std::system(("cd " + folder.string() + " && localedef -c -f ./characters -i ./source ./comma").c_str());

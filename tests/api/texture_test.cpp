@@ -169,7 +169,7 @@ TEST_F(Textures, ABufferTextureFollowsItsBuffersStorage) {
 
 TEST_F(Textures, ProxiesAnswerWithoutErrors) {
     const auto widthFor = [](GLsizei size) {
-        glTexImage3D(GL_PROXY_TEXTURE_3D, 0, GL_RGBA8, size, size, size, 0, GL_RGBA, GL_FLOAT, nullptr);
+        glTexImage3D(GL_PROXY_TEXTURE_3D, 0, GL_RGBA16, size, size, size, 0, GL_RGBA, GL_FLOAT, nullptr);
         return levelParameter(GL_PROXY_TEXTURE_3D, 0, GL_TEXTURE_WIDTH);
     };
     EXPECT_EQ(widthFor(256), 256);

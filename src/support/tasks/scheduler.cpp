@@ -133,7 +133,8 @@ public:
     void dismiss() {
         Lock lock = enter();
         dismissed_ = true;
-        while (busyWorkers_ != 0 && threadNumber == 0) progress_.await(lock);
+        const auto deadline = Clock::now() + std::chrono::seconds(3);
+        while (busyWorkers_ != 0 && threadNumber == 0 && Clock::now() < deadline) progress_.await(lock, deadline);
     }
 
     bool wait(Task& goal, const SharedLoop::Deadline& deadline) {
