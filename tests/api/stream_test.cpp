@@ -166,6 +166,7 @@ TEST_F(StreamThreads, ASharingThreadUploadsWhileAnotherWaitsForItsFrame) {
             std::atomic<bool> waiting = false;
             std::thread([&] {
                 const Context renderer(Api::Core, {.width = 1, .height = 1, .share = &uploader});
+                bindPlainTexture(16), colorAt(0, 0);  // CUDA stops every thread while it loads a kernel
                 drawEndlessly();
                 waiting = true;
                 colorAt(0, 0);

@@ -1,6 +1,7 @@
 // EGL's windows and pixmaps.
 #include <memory>
 
+#include "api/process.h"
 #include "winsys/clear.h"
 #include "winsys/egl_fixture.h"
 #include "winsys/x_server.h"
@@ -34,6 +35,19 @@ TEST_F(EglX11, ASwapShowsThePictureTheRightWayUp) {
         EXPECT_EQ(server->shownAt(window, 0, 0), kBlue);
         EXPECT_TRUE(pixelIs(0, 0, kRed));
     }
+}
+
+TEST_F(EglX11, ASwapReturnsBeforeItsFrameIsDrawn) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    const auto swapAnEndlessFrame = [&] {
+        drawTo(createWindowSurface());
+        useFragmentBody("color = vec4(0); while (number == 0) color += place.x;");
+        drawRectangle();
+        std::_Exit(eglSwapBuffers(display, eglGetCurrentSurface(EGL_DRAW)) ? EXIT_SUCCESS : EXIT_FAILURE);
+    };
+    setenv("TESSERA_THREADS", "2", 1), setenv("TESSERA_TIMEOUT", "0", 1);
+    EXPECT_EXIT(swapAnEndlessFrame(), testing::ExitedWithCode(EXIT_SUCCESS), "");
+    unsetenv("TESSERA_THREADS"), unsetenv("TESSERA_TIMEOUT");
 }
 
 TEST_F(EglX11, Rgb565AndDeepDepthAreThereForProgramsThatAsk) {
