@@ -1,7 +1,10 @@
-# It shares no C++ runtime with a driver, so that either Mesa can load its own.
+# These share no C++ runtime with a driver, so that either Mesa can load its own.
 add_executable(bench_client client/gl.cpp client/main.cpp)
-target_link_libraries(bench_client PRIVATE ${CMAKE_DL_LIBS})
-target_link_options(bench_client PRIVATE -static-libstdc++ -static-libgcc)
+add_executable(bench_cliffs client/gl.cpp client/cliffs.cpp)
+foreach(target bench_client bench_cliffs)
+    target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
+    target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc)
+endforeach()
 
 foreach(name heavy growth)
     add_executable(bench_${name} client/gl.cpp client/${name}.cpp)
@@ -9,4 +12,4 @@ foreach(name heavy growth)
 endforeach()
 
 add_custom_target(benchmarks)
-add_dependencies(benchmarks driver bench_client bench_heavy bench_growth gallery)
+add_dependencies(benchmarks driver bench_client bench_cliffs bench_heavy bench_growth gallery)

@@ -125,6 +125,13 @@ def native_client(name: str) -> Measure:
     return measure
 
 
+def cliffs(setting: Setting, driver: Driver, cores: list[int]) -> Measurement:
+    command = [str(setting.build / "bin/bench_cliffs"), "all", str(setting.seconds / 4)]
+    report = Client(command, driver, cores, {}).finish()
+    parts = {match[1]: float(match[2]) for match in report.find(r"^(\S+) on .*" + FRAME_TIME)}
+    return Measurement(parts, report.renderer, report.peak_megabytes)
+
+
 def late_read_back() -> Measure:
     """The client computes for as long as the first driver, which is Tessera, takes to draw a frame on one thread."""
     work: list[float] = []
@@ -150,6 +157,7 @@ WORKLOADS = [
     Workload("deferred", "Deferred shading, 1,000 lights", 2, deferred, is_heavy=True),
     Workload("small-draws", "10,000 small draws", 3, native_client("small-draws")),
     Workload("late-read-back", "Computing while drawing, read a frame late", 1.5, late_read_back()),
+    Workload("cliffs", "Unusual uses, by processor time", 1, cliffs, worst_goal=1),
     Workload("first-pixel", "Loading libEGL to first pixel", 10, native_client("first-pixel")),
     Workload("programs", "100 programs, each drawn once", 10, native_client("programs")),
 ]

@@ -33,7 +33,7 @@ void* findFunction(const char* name) {
     return reinterpret_cast<void*>(find(name));
 }
 
-void startGl(int size, Platform platform) {
+void startGl(int size, Platform platform, Profile profile) {
     EGLDeviceEXT device = nullptr;
     if (EGLint found = 0; platform == Platform::FirstDevice)
         require(GL(eglQueryDevicesEXT)(1, &device, &found) && found == 1, "there is no EGL device");
@@ -52,7 +52,10 @@ void startGl(int size, Platform platform) {
         return GL(eglGetConfigAttrib)(display, candidate, EGL_ALPHA_SIZE, &bits) && bits == 8;
     });
     require(config != configs.begin() + count, "there is no RGBA8 config");
-    const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3, EGL_NONE};
+    const EGLint mask =
+        profile == Profile::Core ? EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT : EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT;
+    const EGLint version[] = {
+        EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3, EGL_CONTEXT_OPENGL_PROFILE_MASK, mask, EGL_NONE};
     const EGLint extent[] = {EGL_WIDTH, size, EGL_HEIGHT, size, EGL_NONE};
     EGLSurface surface = GL(eglCreatePbufferSurface)(display, *config, extent);
     EGLContext context = GL(eglCreateContext)(display, *config, EGL_NO_CONTEXT, version);

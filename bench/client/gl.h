@@ -2,16 +2,18 @@
 #pragma once
 
 #define GL_GLEXT_PROTOTYPES
-#include <GL/glcorearb.h>
+#include <GL/gl.h>
+#include <GL/glext.h>
 
 #include <string>
 
 namespace bench {
 
 enum class Platform { Surfaceless, FirstDevice };
+enum class Profile { Core, Compatibility };
 
-// Loads libEGL, and makes a 3.3 core context current on a square pbuffer with a depth buffer. Throws on failure.
-void startGl(int size, Platform platform = Platform::Surfaceless);
+// Loads libEGL, and makes a 3.3 context current on a square pbuffer with a depth buffer. Throws on failure.
+void startGl(int size, Platform platform = Platform::Surfaceless, Profile profile = Profile::Core);
 void* findFunction(const char* name);
 
 // Each use looks its function up once.

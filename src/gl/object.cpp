@@ -2,19 +2,35 @@
 #include "gl/object.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 namespace tessera::gl {
 namespace {
 
+// A name that the client chooses goes to the array only below this.
 constexpr GLuint kDenseNames = 1 << 17;
 
 }  // namespace
 
 GLuint ObjectTable::reserve() {
-    while (isReserved(firstCandidate_)) ++firstCandidate_;
-    claim(firstCandidate_);
-    return firstCandidate_++;
+    while (!freed_.empty()) {
+        std::pop_heap(freed_.begin(), freed_.end(), std::greater());
+        const GLuint name = freed_.back();
+        freed_.pop_back();
+        Entry& freed = dense_[name];
+        freed.isInHeap = false;
+        if (!std::exchange(freed.reserved, true)) return name;
+    }
+    while (isReserved(nextFresh_)) ++nextFresh_;
+    // The array takes over the name, and any that the client has chosen on the way to it.
+    for (auto name = static_cast<GLuint>(dense_.size()); name <= nextFresh_; ++name) {
+        dense_.emplace_back();
+        if (auto chosen = sparse_.extract(name)) dense_.back() = std::move(chosen.mapped());
+    }
+    freed_.reserve(dense_.capacity());  // so that erasing cannot fail
+    claim(nextFresh_);
+    return nextFresh_++;
 }
 
 void ObjectTable::reserve(GLuint name) { claim(name); }
@@ -26,14 +42,19 @@ void ObjectTable::generate(GLsizei count, GLuint* names) {
 void ObjectTable::erase(GLuint name) {
     if (!isReserved(name)) return;
     // The object's destructor may erase other names, so it runs last.
-    const Entry erased = std::exchange(claim(name), {});
+    Entry& erased = claim(name);
+    const std::shared_ptr<Object> object = std::move(erased.object);
+    erased.reserved = false;
+    if (name < nextFresh_ && !std::exchange(erased.isInHeap, true)) {
+        freed_.push_back(name);
+        std::push_heap(freed_.begin(), freed_.end(), std::greater());
+    }
     sparse_.erase(name);
-    firstCandidate_ = std::min(firstCandidate_, name);
 }
 
 ObjectTable::Entry& ObjectTable::claim(GLuint name) {
     if (name >= dense_.size() && name < kDenseNames) dense_.resize(name + 1);
-    Entry& claimed = name < kDenseNames ? dense_[name] : sparse_[name];
+    Entry& claimed = name < dense_.size() ? dense_[name] : sparse_[name];
     claimed.reserved = name != 0;
     return claimed;
 }

@@ -47,7 +47,7 @@ public:
 protected:
     struct Entry {
         std::shared_ptr<Object> object;
-        bool reserved = false;
+        bool reserved = false, isInHeap = false;
     };
     const Entry& entry(GLuint name) const { return name < dense_.size() ? dense_[name] : sparseEntry(name); }
     Entry& claim(GLuint name);
@@ -58,7 +58,10 @@ private:
 
     std::vector<Entry> dense_;
     std::unordered_map<GLuint, Entry> sparse_;  // large names, which clients may choose
-    GLuint firstCandidate_ = 1;                 // no name below it is free
+    // The lowest free name is handed out. Each is either at least `nextFresh_`, or in this heap, which may also hold
+    // names that a client has since chosen by itself.
+    GLuint nextFresh_ = 1;
+    std::vector<GLuint> freed_;
 };
 
 // T derives from Object, and need be complete only where the table is used.

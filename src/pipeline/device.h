@@ -27,6 +27,8 @@ public:
     virtual std::string description() const = 0;
     // Copying a larger buffer takes longer than waiting for the draws that read it.
     virtual size_t largestCopiedBuffer() const = 0;
+    // Copying this much takes as long as starting one more pass.
+    virtual size_t copiedBytesPerPass() const = 0;
 
     // Whether the size alone allows it. There may still be too little memory free.
     bool canHold(const ImageShape& shape) const;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <cstddef>
 #include <cstdint>
 
 namespace tessera {
@@ -28,5 +29,9 @@ inline uint32_t floatToHalf(float value) {
     if (exponent > 101) return sign | rounded((magnitude & 0x7fffff) | 0x800000, 126 - exponent);
     return sign;
 }
+
+// The same for arrays, which need not be aligned.
+void halvesToFloats(const std::byte* halves, std::byte* floats, size_t count);
+void floatsToHalves(const std::byte* floats, std::byte* halves, size_t count);
 
 }  // namespace tessera

@@ -40,7 +40,11 @@ TEST_F(EglX11, ASwapShowsThePictureTheRightWayUp) {
 TEST_F(EglX11, ASwapReturnsBeforeItsFrameIsDrawn) {
     GTEST_FLAG_SET(death_test_style, "threadsafe");
     const auto swapAnEndlessFrame = [&] {
-        drawTo(createWindowSurface());
+        open(EGL_PLATFORM_X11_KHR, EGL_DEFAULT_DISPLAY);  // whose connection is the driver's own, and there at once
+        EGLConfig config = choose({});
+        window = server->createWindow(attribute(config, EGL_NATIVE_VISUAL_ID));
+        XSync(server->display(), False);
+        drawTo(eglCreateWindowSurface(display, config, window, nullptr));
         useFragmentBody("color = vec4(0); while (number == 0) color += place.x;");
         drawRectangle();
         std::_Exit(eglSwapBuffers(display, eglGetCurrentSurface(EGL_DRAW)) ? EXIT_SUCCESS : EXIT_FAILURE);
@@ -48,6 +52,19 @@ TEST_F(EglX11, ASwapReturnsBeforeItsFrameIsDrawn) {
     setenv("TESSERA_THREADS", "2", 1), setenv("TESSERA_TIMEOUT", "0", 1);
     EXPECT_EXIT(swapAnEndlessFrame(), testing::ExitedWithCode(EXIT_SUCCESS), "");
     unsetenv("TESSERA_THREADS"), unsetenv("TESSERA_TIMEOUT");
+}
+
+TEST_F(EglX11, EveryFrameIsThereForXlibEvenWhileTheServerIsGrabbed) {
+    EGLSurface surface = createWindowSurface();
+    drawTo(surface);
+    for (int frame = 0; frame < 200; ++frame) {
+        if (frame == 190) XGrabServer(server->display());
+        const Color color = frame % 2 != 0 ? kRed : kBlue;
+        clearTo(color);
+        ASSERT_TRUE(eglSwapBuffers(display, surface));
+        ASSERT_EQ(server->shownAt(window, 0, 0), color) << frame;
+    }
+    XUngrabServer(server->display());
 }
 
 TEST_F(EglX11, Rgb565AndDeepDepthAreThereForProgramsThatAsk) {

@@ -23,6 +23,7 @@ public:
         return text("CPU, {}, {} thread{}", codegen::hostTarget().name(), threadCount(), threadCount() == 1 ? "" : "s");
     }
     size_t largestCopiedBuffer() const override { return 256 << 10; }
+    size_t copiedBytesPerPass() const override { return 32 << 10; }
 
     std::shared_ptr<pipeline::BufferMemory> allocateBuffer(size_t size) override {
         return std::make_shared<BufferMemory>(size);

@@ -68,6 +68,23 @@ void joinPair(std::byte* pair, const std::byte* even, const std::byte* odd, int3
     }
 }
 
+// The same for texels of two words, which lie in two planes.
+void splitPlanes(const std::byte* first, const std::byte* second, std::byte* even, std::byte* odd, int32_t count) {
+    for (size_t offset = 0; offset < count * 2 * sizeof(uint32_t); offset += sizeof(Words)) {
+        const auto low = loadFrom<Words>(first + offset), high = loadFrom<Words>(second + offset);
+        storeTo(even + offset, __builtin_shufflevector(low, high, 0, 4, 2, 6));
+        storeTo(odd + offset, __builtin_shufflevector(low, high, 1, 5, 3, 7));
+    }
+}
+
+void joinPlanes(std::byte* first, std::byte* second, const std::byte* even, const std::byte* odd, int32_t count) {
+    for (size_t offset = 0; offset < count * 2 * sizeof(uint32_t); offset += sizeof(Words)) {
+        const auto lower = loadFrom<Words>(even + offset), upper = loadFrom<Words>(odd + offset);
+        storeTo(first + offset, __builtin_shufflevector(lower, upper, 0, 4, 2, 6));
+        storeTo(second + offset, __builtin_shufflevector(lower, upper, 1, 5, 3, 7));
+    }
+}
+
 // Calls move(layer, y, rows) for the box's rows: two at a time where they are a pair. Large boxes are shared out.
 void forEachRowPair(const Box& box, FunctionRef<void(int32_t, int32_t, int32_t)> move) {
     constexpr int32_t kTexelsWorthSharing = 1 << 16;
@@ -93,12 +110,16 @@ void exchange(Image& image, const Box& box, const HostTexels& host, Direction di
     const uint32_t samples = direction == Direction::ToHost ? 1 : image.shape().samples;
     forEachRowPair(box, [&](int32_t layer, int32_t y, int32_t rows) {
         std::byte* const line = host.data + (layer - box.layer) * host.layerStride + (y - box.y) * host.rowStride;
-        const int32_t inPairs = rows == 2 && texelBytes == 4 ? box.width & ~3 : 0;
+        const int32_t inPairs = rows == 2 && (texelBytes == 4 || texelBytes == 8) ? box.width & ~3 : 0;
         for (uint32_t sample = 0; sample < samples; ++sample) {
             const auto at = [&](unsigned plane, int32_t x, int32_t row) {
                 return image.address(plane, layer, box.x + x, y + row) + sample * image.memory().sampleStride;
             };
-            if (inPairs != 0 && direction == Direction::ToHost)
+            if (inPairs != 0 && texelBytes == 8 && direction == Direction::ToHost)
+                splitPlanes(at(0, 0, 0), at(1, 0, 0), line, line + host.rowStride, inPairs);
+            else if (inPairs != 0 && texelBytes == 8)
+                joinPlanes(at(0, 0, 0), at(1, 0, 0), line, line + host.rowStride, inPairs);
+            else if (inPairs != 0 && direction == Direction::ToHost)
                 splitPair(at(0, 0, 0), line, line + host.rowStride, inPairs, host.swapRedBlue);
             else if (inPairs != 0)
                 joinPair(at(0, 0, 0), line, line + host.rowStride, inPairs, host.swapRedBlue);

@@ -22,6 +22,7 @@ public:
 
     std::string description() const override { return "CUDA, " + engine_.gpu().name(); }
     size_t largestCopiedBuffer() const override { return 64 << 10; }
+    size_t copiedBytesPerPass() const override { return 64 << 10; }
 
     std::shared_ptr<pipeline::BufferMemory> allocateBuffer(size_t size) override {
         return std::make_shared<BufferMemory>(engine_, size);

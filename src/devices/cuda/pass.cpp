@@ -62,7 +62,6 @@ const pipeline::ImageMemory* Pass::levelsOf(const pipeline::MipChain& chain) {
 }
 
 void Pass::append(const pipeline::Draw& draw, const pipeline::DrawCall& call) {
-    ++drawCount_;
     alikeInARow_ =
         !records_->draws.empty() && differInConstantsOnly(records_->draws.back(), draw) ? alikeInARow_ + 1 : 0;
     if (alikeInARow_ > kAlikeBeforeMultiDraw && addCopy(records_->draws.back(), draw)) return;

@@ -33,7 +33,7 @@ private:
     using RecordPool = Recycler<Records, 24>;
 
     void append(const pipeline::Draw& draw, const pipeline::DrawCall& call) override;
-    size_t recordBytes() const override { return used_ + drawCount_ * sizeof(Draw); }
+    size_t recordBytes() const override { return used_ + drawCount() * sizeof(Draw); }
     void execute() override;
     void releaseData() noexcept override;
 
@@ -46,7 +46,6 @@ private:
     size_t used_ = 0;
     const Program* program_ = nullptr;
     const pipeline::VertexLayout* layout_ = nullptr;
-    uint32_t drawCount_ = 0;  // with their copies
     uint32_t alikeInARow_ = 0;
 };
 

@@ -68,6 +68,22 @@ void updateAttributes(Context& context) {
     context.changes.parts |= pipeline::Changes::kAttributes;
 }
 
+void gatherClientArrays(Context& context, std::span<const uint32_t> elements) {
+    const VertexArray& object = *context.vertex->array;
+    for (uint32_t rest = context.vertex->clientSlots; rest != 0; rest &= rest - 1) {
+        const unsigned slot = std::countr_zero(rest);
+        const AttributeArray& array = object.arrays[arrayOfSlot(object, slot)];
+        const VertexBinding& binding = object.bindings[array.binding];
+        const uint32_t bytes = array.format.elementBytes;
+        const pipeline::Transient copy = context.queue->allocateTransient(elements.size() * bytes);
+        const auto* first = reinterpret_cast<const std::byte*>(addressOf(array, binding));
+        for (size_t i = 0; i < elements.size(); ++i)
+            std::memcpy(copy.data + i * bytes, first + size_t{elements[i]} * binding.stride, bytes);
+        context.drawState.attributes[slot] = {array.format.mode, copy.buffer, static_cast<int64_t>(copy.offset), bytes};
+    }
+    context.changes.parts |= pipeline::Changes::kAttributes;
+}
+
 void copyClientArrays(Context& context, const pipeline::DrawCall& call, uint32_t first, uint32_t last) {
     const VertexArray& object = *context.vertex->array;
     std::array<uintptr_t, pipeline::kMaxAttributes> addresses;
@@ -95,6 +111,8 @@ void copyClientArrays(Context& context, const pipeline::DrawCall& call, uint32_t
         std::memcpy(copy.data, reinterpret_cast<const void*>(begin), end - begin);
         for (uint32_t rest = slots; rest != 0; rest &= rest - 1) {
             const unsigned slot = std::countr_zero(rest);
+            context.drawState.attributes[slot].stride =
+                object.bindings[object.arrays[arrayOfSlot(object, slot)].binding].stride;
             context.drawState.attributes[slot].buffer = copy.buffer;
             context.drawState.attributes[slot].offset = static_cast<int64_t>(copy.offset + addresses[slot] - begin);
         }

@@ -9,6 +9,7 @@
 #include "gl/buffer/bindings.h"
 #include "gl/debug/views.h"
 #include "gl/draw/capture.h"
+#include "gl/draw/sparse_indices.h"
 #include "gl/draw/update.h"
 #include "gl/hooks.h"
 #include "gl/query/query.h"
@@ -103,7 +104,7 @@ IndexRange scanIndices(const std::byte* indices, size_t count, const DrawCall& c
 }
 
 // The range of glDrawRangeElements is not trusted, as a wrong one would make us read beyond the client's arrays.
-// False if the draw has no vertex.
+// False if nothing is left to draw: the call has no vertex, or has been drawn from a sparse copy.
 bool copyIndexedVertices(Context& context, const DrawCall& call, const std::byte* indices, size_t count) {
     const auto scan = call.indexBytes == 1   ? scanIndices<uint8_t>
                       : call.indexBytes == 2 ? scanIndices<uint16_t>
@@ -112,6 +113,13 @@ bool copyIndexedVertices(Context& context, const DrawCall& call, const std::byte
     const int64_t first = std::max<int64_t>(int64_t{range.low} + call.baseVertex, 0);
     const int64_t last = std::min<int64_t>(int64_t{range.high} + call.baseVertex, std::numeric_limits<uint32_t>::max());
     if (range.low > range.high || first > last) return false;
+    // Gathering a vertex costs as much as copying a run of this many.
+    constexpr int64_t kSparse = 32;
+    if (DrawCall gathered = call; count == call.count && last - first > kSparse * call.count &&
+                                  gatherSparseVertices(context, gathered, indices)) {
+        submit(context, gathered);
+        return false;
+    }
     copyClientArrays(context, call, static_cast<uint32_t>(first), static_cast<uint32_t>(last));
     return true;
 }

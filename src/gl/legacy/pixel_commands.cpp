@@ -1,6 +1,7 @@
 // glBitmap, glDrawPixels and glCopyPixels.
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "gl/draw/draw.h"
 #include "gl/framebuffer/read_source.h"
@@ -63,25 +64,36 @@ public:
 
     // A draw of the texels from offset() on, whose rows are `rowStride` bytes apart.
     RectangleDraw upload(TexelRole role, Format format, std::byte* texels, ptrdiff_t rowStride) const {
-        const pipeline::ImageShape shape = {format, static_cast<uint32_t>(x_.texels), static_cast<uint32_t>(y_.texels)};
-        require(std::max(shape.width, shape.height) <= pipeline::kMaxImageSize && context_.device.canHold(shape),
-                GL_OUT_OF_MEMORY, "{} by {} visible pixels are too many", shape.width, shape.height);
-        const auto image = context_.device.createImage(shape);
-        context_.queue->write(*image, {.width = x_.texels, .height = y_.texels}, {texels, rowStride});
-        return {role, {x_.firstPixel, y_.firstPixel, x_.pixels, y_.pixels}, {x_.axis, y_.axis}, image};
+        RectangleDraw draw = blank(role, format);
+        context_.queue->write(*draw.image, {.width = x_.texels, .height = y_.texels}, {texels, rowStride});
+        return draw;
     }
 
     // The same, after the pixel transfer operations. `client` describes the bits of `format`.
     RectangleDraw convert(TexelRole role, Format format, ClientFormat client, PixelReader read,
                           Conversion conversion) const {
         const PixelLayout layout = clientLayout(context_, client);
-        std::vector<std::byte> texels(size_t{layout.bytes} * x_.texels * y_.texels);
-        const PixelView view = PixelView::tight(layout, {x_.texels, y_.texels}, texels.data());
-        read(offset(), view, conversion);
-        return upload(role, format, texels.data(), view.rowStride);
+        RectangleDraw draw = blank(role, format);
+        forEachBand(layout, {x_.texels, y_.texels}, [&](Offset corner, const PixelView& band) {
+            read({x_.firstTexel, y_.firstTexel + corner.y}, band, conversion);
+            context_.queue->write(*draw.image, boxOf(corner, band.size), {band.data, band.rowStride});
+            std::memset(band.data, 0,
+                        band.rowStride * band.size.height);  // a reader skips what lies outside its source
+        });
+        return draw;
     }
 
 private:
+    RectangleDraw blank(TexelRole role, Format format) const {
+        const pipeline::ImageShape shape = {format, static_cast<uint32_t>(x_.texels), static_cast<uint32_t>(y_.texels)};
+        require(std::max(shape.width, shape.height) <= pipeline::kMaxImageSize && context_.device.canHold(shape),
+                GL_OUT_OF_MEMORY, "{} by {} visible pixels are too many", shape.width, shape.height);
+        return {role,
+                {x_.firstPixel, y_.firstPixel, x_.pixels, y_.pixels},
+                {x_.axis, y_.axis},
+                context_.device.createImage(shape)};
+    }
+
     Context& context_;
     Span x_, y_;
 };

@@ -54,8 +54,12 @@ public:
     void report(const ShadedPrimitives& shaded) {
         const Topology topology = shaded.topology();
         const unsigned size = shaded.verticesPerPrimitive();
+        const bool isCut =
+            topology == Topology::Polygon || topology == Topology::Quads || topology == Topology::QuadStrip;
         Polygon polygon;
         for (size_t first = 0; first + size <= shaded.size(); first += size) {
+            // Picking narrows the view to a few pixels, so nearly everything lies beyond one of its sides.
+            if (size == 3 && !isCut && isBeyondOneSide(shaded, first)) continue;
             Polygon primitive = read(shaded, first, size);
             const bool continues = topology == Topology::Polygon ||
                                    ((topology == Topology::Quads || topology == Topology::QuadStrip) && first % 6 != 0);
@@ -72,6 +76,11 @@ public:
     }
 
 private:
+    static bool isBeyondOneSide(const ShadedPrimitives& shaded, size_t first) {
+        const auto sides = [&](size_t corner) { return ClipVolume::sidesOutside(shaded.position(first + corner)); };
+        return (sides(0) & sides(1) & sides(2)) != 0;
+    }
+
     Polygon read(const ShadedPrimitives& shaded, size_t first, unsigned size) const {
         Polygon vertices;
         for (unsigned i = 0; i < size; ++i) vertices.push_back(shaded[first + i]);
@@ -207,7 +216,11 @@ void feedBackRasterPosition(Context& context, GLenum token) {
 
 void drawForRenderMode(Context& context, const pipeline::DrawCall& call) {
     if (context.drawState.raster.discard) return;
-    const unsigned components = context.renderMode == GL_SELECT ? varying::kColor : varying::kTextureCoordinate + 4;
+    const pipeline::RasterState& raster = context.drawState.raster;
+    const unsigned toSelect = raster.clipMask != 0            ? varying::kColor
+                              : raster.edgeFlagAttribute >= 0 ? varying::kEdgeFlag + 1
+                                                              : 4;
+    const unsigned components = context.renderMode == GL_SELECT ? toSelect : varying::kTextureCoordinate + 4;
     PrimitiveReporter(context).report(
         ShadedPrimitives(context.device, *context.queue, context.drawState, call, components));
 }

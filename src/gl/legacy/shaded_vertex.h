@@ -1,6 +1,8 @@
 // Vertices that the device has shaded, back on the host: for the raster position, selection and feedback.
 #pragma once
 
+#include <cstring>
+
 #include "gl/context.h"
 #include "gl/value.h"
 
@@ -25,6 +27,12 @@ public:
     // Negative outside the plane; zero for one that is not enabled.
     float distance(const ShadedVertex& vertex, unsigned plane) const;
     bool contains(const ShadedVertex& vertex) const;
+    // A bit for each of the four sides that the position is not inside of.
+    static unsigned sidesOutside(const Vector4& position) {
+        const auto [x, y, z, w] = position;
+        return unsigned{!(w + x >= 0)} | unsigned{!(w - x >= 0)} << 1 | unsigned{!(w + y >= 0)} << 2 |
+               unsigned{!(w - y >= 0)} << 3;
+    }
     Vector4 toWindow(const ShadedVertex& vertex) const;  // the last is the clip w
 
 private:
@@ -44,6 +52,11 @@ public:
     unsigned verticesPerPrimitive() const;
     size_t size() const { return size_; }
     ShadedVertex operator[](size_t index) const;
+    Vector4 position(size_t index) const {
+        Vector4 position;
+        std::memcpy(position.data(), vertices_ + index * stride_, sizeof position);
+        return position;
+    }
 
 private:
     pipeline::Topology topology_;

@@ -7,6 +7,7 @@
 #include "gl/pixel/convert.h"
 #include "gl/pixel/pixel_run.h"
 #include "pipeline/formats/field_rules.h"
+#include "support/half.h"
 
 namespace tessera::gl {
 namespace {
@@ -23,6 +24,39 @@ bool isDepthToFloat(const PixelLayout& from, const PixelLayout& to) {
            from.wordBytes == 4 && depth.type == FieldType::Unorm && depth.offset == 0 && depth.bits <= 24;
 }
 
+bool isDepth24To32(const PixelLayout& from, const PixelLayout& to) {
+    return to.kind == PixelKind::Depth && to.fields[kDepthChannel] == Field{0, 32} && to.bytes == 4 &&
+           from.wordBytes == 4 && from.fields[kDepthChannel] == Field{0, 24};
+}
+
+// In groups of a fixed size, which the compiler vectorises.
+template <class Element, auto kConvert>
+void inGroups(const std::byte* from, std::byte* to, size_t count) {
+    using Result = decltype(kConvert(Element()));
+    std::array<Element, 16> elements = {};
+    std::array<Result, 16> results;
+    const auto convert = [&](size_t first, size_t length) {
+        std::memcpy(elements.data(), from + first * sizeof(Element), length * sizeof(Element));
+        for (size_t i = 0; i < results.size(); ++i) results[i] = kConvert(elements[i]);
+        std::memcpy(to + first * sizeof(Result), results.data(), length * sizeof(Result));
+    };
+    size_t first = 0;
+    for (; first + results.size() <= count; first += results.size()) convert(first, results.size());
+    convert(first, count - first);
+}
+
+template <class Element>
+float unormToFloat(Element element) {
+    return pipeline::rules::fromUnorm<float>(element, 8 * sizeof element);
+}
+
+// 24 bits to 32 multiplies by 256 + 255 / (2^24 - 1). Dividing by that is a shift and a small correction.
+template <class Texel>
+uint32_t widenDepth(Texel texel) {
+    const uint32_t depth = texel & 0xffffff, rest = depth * 255;
+    return (depth << 8) + ((rest + (rest >> 24) + (1 << 23)) >> 24);
+}
+
 }  // namespace
 
 std::optional<FastRows> FastRows::find(const PixelLayout& from, const PixelLayout& to) {
@@ -36,6 +70,12 @@ std::optional<FastRows> FastRows::find(const PixelLayout& from, const PixelLayou
     } else if (isDepthToFloat(from, to)) {
         plan.depthBits_ = from.fields[kDepthChannel].bits;
         plan.loop_ = depthToFloat;
+    } else if (isDepth24To32(from, to)) {
+        plan.elements_ = 1;
+        plan.loop_ = from.bytes == 4 ? eachElement<inGroups<uint32_t, widenDepth<uint32_t>>>
+                                     : eachElement<inGroups<uint64_t, widenDepth<uint64_t>>>;
+    } else if (plan.planElements(from, to)) {
+        return plan;
     } else if ((bits != 8 && bits != 16 && bits != 32) || !plan.planMoves(from, to, bits)) {
         return std::nullopt;
     } else if (bits == 8 && plan.keepsPositions()) {
@@ -44,6 +84,32 @@ std::optional<FastRows> FastRows::find(const PixelLayout& from, const PixelLayou
         plan.loop_ = bits == 8 ? shuffle<uint8_t> : bits == 16 ? shuffle<uint16_t> : shuffle<uint32_t>;
     }
     return plan;
+}
+
+// For colours with the same channels in the same order, which are then just arrays of elements.
+bool FastRows::planElements(const PixelLayout& from, const PixelLayout& to) {
+    const Field source = from.fields[0], target = to.fields[0];
+    if (from.kind != PixelKind::Color || to.kind != PixelKind::Color || source.bits == 0 || target.bits == 0)
+        return false;
+    size_t elements = 0;
+    for (size_t channel = 0; channel < 4; ++channel) {
+        if (from.fields[channel].bits == 0 && to.fields[channel].bits == 0) continue;
+        const auto at = [&](Field first) {
+            return Field{static_cast<uint8_t>(elements * first.bits), first.bits, first.type};
+        };
+        if (from.fields[channel] != at(source) || to.fields[channel] != at(target)) return false;
+        ++elements;
+    }
+    if (elements * source.bits != 8 * fromBytes_ || elements * target.bits != 8 * toBytes_) return false;
+    elements_ = elements;
+
+    constexpr Field kByte = {0, 8}, kShort = {0, 16}, kHalf = {0, 16, FieldType::Float},
+                    kFloat = {0, 32, FieldType::Float};
+    if (target == kFloat && source == kByte) loop_ = eachElement<inGroups<uint8_t, unormToFloat<uint8_t>>>;
+    if (target == kFloat && source == kShort) loop_ = eachElement<inGroups<uint16_t, unormToFloat<uint16_t>>>;
+    if (target == kFloat && source == kHalf) loop_ = eachElement<halvesToFloats>;
+    if (target == kHalf && source == kFloat) loop_ = eachElement<floatsToHalves>;
+    return loop_ != nullptr;
 }
 
 // False unless every field of the destination is `bits` wide, and the same in the source or absent from it.

@@ -25,9 +25,14 @@ private:
 
     bool planMoves(const PixelLayout& from, const PixelLayout& to, unsigned bits);
     bool keepsPositions() const;
+    bool planElements(const PixelLayout& from, const PixelLayout& to);
 
     static void copy(const FastRows& plan, const std::byte* from, std::byte* to, size_t count);
     static void depthToFloat(const FastRows& plan, const std::byte* from, std::byte* to, size_t count);
+    template <void (*kConvert)(const std::byte*, std::byte*, size_t)>
+    static void eachElement(const FastRows& plan, const std::byte* from, std::byte* to, size_t count) {
+        kConvert(from, to, count * plan.elements_);
+    }
     template <size_t kFromBytes, size_t kToBytes>
     static void resizeRgb(const FastRows& plan, const std::byte* from, std::byte* to, size_t count);
     template <class Element>
@@ -36,7 +41,7 @@ private:
     Loop loop_ = nullptr;
     size_t fromBytes_ = 0, toBytes_ = 0;
     std::array<Move, 4> moves_;
-    size_t moveCount_ = 0;
+    size_t moveCount_ = 0, elements_ = 0;
     unsigned depthBits_ = 0;
 };
 

@@ -30,19 +30,6 @@ struct HostForm {
 
 Offset operator+(Offset a, Offset b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
 
-// Covers a box with bands of whole rows, which share one buffer. Their heights are even, as images pair their rows.
-void forEachBand(const PixelLayout& layout, Extent size, FunctionRef<void(Offset, const PixelView&)> visit) {
-    const size_t rowBytes = static_cast<size_t>(size.width) * layout.bytes;
-    const int32_t rows = std::min(size.height, std::max(static_cast<int32_t>(kBandBytes / rowBytes) & ~1, 2));
-    std::vector<std::byte> buffer(rowBytes * static_cast<size_t>(rows));
-    for (int32_t z = 0; z < size.depth; ++z) {
-        for (int32_t y = 0; y < size.height; y += rows) {
-            const Extent band = {size.width, std::min(rows, size.height - y), 1};
-            visit({0, y, z}, PixelView::tight(layout, band, buffer.data()));
-        }
-    }
-}
-
 bool isPlain(const PixelView& view, const Conversion& conversion) {
     return conversion.keepsValues() && !(view.swapBytes && view.layout.wordBytes > 1);
 }
@@ -56,6 +43,19 @@ void convertImage(pipeline::ImageReader read, const HostForm& form, Offset from,
 }
 
 }  // namespace
+
+// Their heights are even, as images pair their rows.
+void forEachBand(const PixelLayout& layout, Extent size, FunctionRef<void(Offset, const PixelView&)> visit) {
+    const size_t rowBytes = static_cast<size_t>(size.width) * layout.bytes;
+    const int32_t rows = std::min(size.height, std::max(static_cast<int32_t>(kBandBytes / rowBytes) & ~1, 2));
+    std::vector<std::byte> buffer(rowBytes * static_cast<size_t>(rows));
+    for (int32_t z = 0; z < size.depth; ++z) {
+        for (int32_t y = 0; y < size.height; y += rows) {
+            const Extent band = {size.width, std::min(rows, size.height - y), 1};
+            visit({0, y, z}, PixelView::tight(layout, band, buffer.data()));
+        }
+    }
+}
 
 void writeImage(pipeline::Queue& queue, const PixelView& source, pipeline::Image& image, Offset to,
                 const Conversion& conversion) {

@@ -13,6 +13,9 @@ void writeImage(pipeline::Queue& queue, const PixelView& source, pipeline::Image
 void readImage(pipeline::Queue& queue, pipeline::Image& image, Offset from, PixelView destination,
                const Conversion& conversion = {});
 
+// Covers a box with bands of whole rows, which share one buffer. It is small enough to stay in the cache.
+void forEachBand(const PixelLayout& layout, Extent size, FunctionRef<void(Offset, const PixelView&)> visit);
+
 // Sets every texel of the box, which lies inside the image.
 void fillImage(pipeline::Queue& queue, pipeline::Image& image, Offset offset, Extent size,
                const pipeline::TexelBits& texel);

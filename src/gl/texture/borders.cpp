@@ -26,6 +26,10 @@ std::shared_ptr<pipeline::Image> withBorder(Context& context, TextureKind kind, 
     return copy;
 }
 
+Offset borderAlong(unsigned axes) {
+    return {static_cast<int32_t>(axes & 1), static_cast<int32_t>(axes >> 1 & 1), static_cast<int32_t>(axes >> 2 & 1)};
+}
+
 }  // namespace
 
 std::shared_ptr<pipeline::Image> frameFor(Context& context, const Texture& texture, int32_t level,
@@ -43,7 +47,7 @@ void outdateBorders(Context& context, const TextureLevel& level) {
     context.markDirty(dirty::kTextures);
 }
 
-void writeEachStorage(Context& context, const TextureLevel& level, Offset offset, Extent size,
+void writeEachStorage(const TextureLevel& level, Offset offset, Extent size,
                       FunctionRef<void(pipeline::Image&, const Overlap&)> visit) {
     const auto visitPart = [&](pipeline::Image* image, Offset border) {
         const Offset corner = {offset.x + border.x, offset.y + border.y, offset.z + border.z};
@@ -52,7 +56,14 @@ void writeEachStorage(Context& context, const TextureLevel& level, Offset offset
     };
     visitPart(level.image().frame.get(), level.border());
     visitPart(level.image().storage.get(), {});
-    outdateBorders(context, level);
+    // The copies take the same change, which costs far less than making them again.
+    Texture& texture = level.texture;
+    if (!level.image().frame || !texture.borderedChainsAreCurrent) return;
+    for (unsigned axes = 0; axes < texture.borderedChains.size(); ++axes) {
+        const std::shared_ptr<pipeline::MipChain> chain = texture.borderedChains[axes];
+        const auto index = static_cast<size_t>(level.level - texture.borderedChainsBase);
+        if (chain && index < chain->levels().size()) visitPart(chain->levels()[index].get(), borderAlong(axes));
+    }
 }
 
 void downsampleBorder(Context& context, const TextureLevel& level) {
@@ -86,6 +97,7 @@ void bindBorders(Context& context, Texture& texture, pipeline::TextureBinding& b
     std::shared_ptr<pipeline::MipChain>& chain = texture.borderedChains[mode.borderAxes];
     if (!chain) {
         const Texture::Levels& levels = texture.levels();
+        texture.borderedChainsBase = levels.base;
         std::vector<std::shared_ptr<pipeline::Image>> images(levels.chain->levels().size());
         for (int32_t level = levels.base; auto& image : images)
             image = withBorder(context, texture.kind, texture.image(level++), kept);

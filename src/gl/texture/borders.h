@@ -11,8 +11,9 @@ namespace tessera::gl {
 std::shared_ptr<pipeline::Image> frameFor(Context& context, const Texture& texture, int32_t level,
                                           const StoredImage& image);
 
-// Visits the part of a box that lies in the level's frame, if there is one, and then the part that lies in its storage.
-void writeEachStorage(Context& context, const TextureLevel& level, Offset offset, Extent size,
+// Visits the part of a box that lies in the level's frame, if there is one, then the part that lies in its storage, and
+// then its parts in the copies that draws sample.
+void writeEachStorage(const TextureLevel& level, Offset offset, Extent size,
                       FunctionRef<void(pipeline::Image&, const Overlap&)> visit);
 
 // For any other change to its texels.

@@ -52,7 +52,7 @@ void clear(Context& context, GLuint name, GLint level, const std::optional<Regio
         const StoredImage& image = texture.image(level, face);
         Region part = {borderOf(texture.kind, -image.border), grown(image.size, borderOf(texture.kind, image.border))};
         if (region) part = {{region->offset.x, region->offset.y, region->offset.z - face}, region->size};
-        writeEachStorage(context, {texture, level, face}, part.offset, part.size,
+        writeEachStorage({texture, level, face}, part.offset, part.size,
                          [&](pipeline::Image& storage, const Overlap& inside) {
                              fillImage(*context.queue, storage, image.locate(inside.inImage),
                                        image.arrange(inside.size), texels[static_cast<size_t>(face)]);

@@ -26,7 +26,7 @@ int32_t advance(int32_t coordinate, int32_t distance) {
 void copyInto(Context& context, const ReadSource& source, Offset from, const TextureLevel& level, Offset offset,
               Extent size) {
     const StoredImage& image = level.image();
-    writeEachStorage(context, level, offset, size, [&](pipeline::Image& storage, const Overlap& inside) {
+    writeEachStorage(level, offset, size, [&](pipeline::Image& storage, const Overlap& inside) {
         const Extent box = image.arrange(inside.size);
         // Only a one-dimensional array takes more than one layer: a row for each.
         for (int32_t row = 0; row < box.depth; ++row) {

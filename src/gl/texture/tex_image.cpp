@@ -35,7 +35,7 @@ const InternalFormat& chooseFormat(const Context& context, GLenum requested, Cli
 
 void upload(Context& context, const TextureLevel& level, Offset offset, const PixelView& source) {
     const StoredImage& image = level.image();
-    writeEachStorage(context, level, offset, source.size, [&](pipeline::Image& storage, const Overlap& part) {
+    writeEachStorage(level, offset, source.size, [&](pipeline::Image& storage, const Overlap& part) {
         writeImage(*context.queue, image.arrange(source.part(part.inBox, part.size)), storage,
                    image.locate(part.inImage), transferConversion(*context.pixel, source.layout.kind));
     });

@@ -70,6 +70,7 @@ struct Texture : Object {
 
     // Copies of the mipmap with its border around it, by SamplerMode::borderAxes. A change to texels outdates them.
     std::array<std::shared_ptr<pipeline::MipChain>, 8> borderedChains;
+    int32_t borderedChainsBase = 0;  // the level that they begin with
     bool borderedChainsAreCurrent = false;
 
 private:

@@ -82,6 +82,7 @@ void Pass::useScissor(const Bounds& area) {
 
 void Pass::add(const Draw& draw, const DrawCall& call, uint8_t samples, uint8_t writes) {
     append(draw, call);
+    ++drawCount_;
     sampled_ |= samples;
     written_ |= writes;
 }

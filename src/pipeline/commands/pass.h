@@ -26,6 +26,7 @@ public:
     void setFramebuffer(const Framebuffer& framebuffer);
     const Framebuffer& framebuffer() const { return framebuffer_; }
 
+    size_t drawCount() const { return drawCount_; }
     bool isFull() const;
     size_t weight() const override { return Command::weight() + recordBytes(); }
 
@@ -109,6 +110,7 @@ private:
     std::vector<BufferMemory*> buffers_;
     std::vector<BufferWrite> bufferWrites_;
     const BufferMemory* lastBuffer_ = nullptr;
+    size_t drawCount_ = 0;
     uint8_t sampled_ = 0, written_ = 0;
 };
 

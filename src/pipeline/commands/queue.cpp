@@ -124,6 +124,14 @@ void Queue::waitToUse(const Storage& storage, uint8_t how) {
 
 void Queue::waitToRead(const Storage& storage) { waitToUse(storage, usage::kReads); }
 
+// A program that writes between all its draws would have each of them pay for a whole copy. Running a short pass now
+// costs less, and that also keeps the next one short.
+bool Queue::isWorthMoving(const BufferMemory& memory) const {
+    if (memory.isFixed() || memory.bytes() > device_.largestCopiedBuffer()) return false;
+    if (pass_ == nullptr || pass_->usageOf(memory) == 0) return true;
+    return memory.bytes() <= pass_->drawCount() * device_.copiedBytesPerPass();
+}
+
 void Queue::moveToCopy(Buffer& buffer) {
     const BufferMemory& old = *buffer.memory();
     std::shared_ptr<BufferMemory> copy = device_.allocateBuffer(buffer.size());
@@ -150,7 +158,7 @@ std::byte* Queue::access(Buffer& buffer, size_t offset, size_t size, Access acce
     if (access == Access::Read) return present.host() + offset;
 
     if (access != Access::Unsynchronized && offset < present.touchedEnd() && present.isInUse()) {
-        if (access != Access::InPlace && !present.isFixed() && buffer.size() <= device_.largestCopiedBuffer())
+        if (access != Access::InPlace && isWorthMoving(present))
             moveToCopy(buffer);
         else
             waitToUse(present, usage::kWrites);
@@ -188,7 +196,10 @@ void Queue::write(Image& image, const Box& box, const HostTexels& source) {
     auto upload = std::make_shared<Transfer>(
         [&device = device_, &image, box, texels, staged] { device.write(image, box, staged); });
     upload->addData(bytes);
+    // Threads that only upload seldom flush, and their texels must not be held back from the context that draws.
+    const bool isDrawnHere = stream_->batchUses(image) || (pass_ != nullptr && pass_->usageOf(image) != 0);
     add(std::move(upload), {{image, usageOfWriting(image, box)}});
+    if (!isDrawnHere) stream_->start();
 }
 
 void Queue::read(Image& image, const Box& box, const HostTexels& destination) {

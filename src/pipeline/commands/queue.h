@@ -106,6 +106,7 @@ private:
     void endPassIfUsing(const Storage& storage, uint8_t how);
     void add(std::shared_ptr<Command> command, std::initializer_list<Used> uses = {});
     void waitToUse(const Storage& storage, uint8_t how);
+    bool isWorthMoving(const BufferMemory& memory) const;
     void moveToCopy(Buffer& buffer);
     BufferMemory& memoryToWrite(Buffer& buffer, size_t end);
     void onDevice(FunctionRef<void()> work);

@@ -29,6 +29,10 @@ bool Stream::has(const Command& command) const {
            std::ranges::any_of(batch_, [&](const Held& held) { return held.command.get() == &command; });
 }
 
+bool Stream::batchUses(const Storage& storage) const {
+    return std::ranges::any_of(batch_, [&](const Held& held) { return held.command->usageOf(storage) != 0; });
+}
+
 void Stream::addBarrier(std::shared_ptr<Task> task) {
     std::erase_if(barriers_, isDone);
     if (std::ranges::find(barriers_, task) == barriers_.end()) barriers_.push_back(std::move(task));

@@ -22,6 +22,9 @@ public:
     // Commands that are added from now on run after this task, which is scheduled or in the batch.
     void addBarrier(std::shared_ptr<Task> task);
 
+    bool batchUses(const Storage& storage) const;
+
+    void start();
     // Starts the batch if threads are idle.
     void offer();
     // Starts the batch. It leaves room in flight, so that the calls until the next flush seldom have to wait.
@@ -43,7 +46,6 @@ private:
 
     void dropUnobservable();
     void submit();
-    void start();
     void waitUntilAtMost(size_t commands, size_t weight);
 
     Executor& executor_ = Executor::get();

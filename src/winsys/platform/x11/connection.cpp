@@ -1,10 +1,16 @@
 #include "winsys/platform/x11/connection.h"
 
+#include <poll.h>
 #include <sys/socket.h>
 
 #include <algorithm>
 #include <span>
+#include <string>
+#include <tuple>
 #include <utility>
+
+#include "support/tasks/fork.h"
+#include "support/tasks/thread.h"
 
 namespace tessera::x11 {
 namespace {
@@ -52,15 +58,63 @@ Connection::~Connection() {
 
 void Connection::markClosed() {
     finishPresents();
+    const std::lock_guard lock(presentsMutex_);
     if (second_) second_->markClosed();
+    dropSecond();
     xcb_connection_t* const handle = handle_.exchange(nullptr);
     if (owned_ && handle) xcb().xcb_disconnect(handle);
 }
 
-Connection* Connection::forWorkers() {
-    if (owned_) return this;
-    std::call_once(secondOpened_, [&] { second_ = open(displayName_.c_str()); });
-    return second_.get();
+// While the program has grabbed the server, that ignores every other connection, even one that is being opened. So
+// nothing here waits for the second for long, and one that does not answer is given up.
+void Connection::openSecond(const char* displayName) {
+    struct Request {
+        std::weak_ptr<Connection> first;
+        std::string name;
+    };
+    const auto connect = [](void* argument) {
+        const std::unique_ptr<Request> request(static_cast<Request*>(argument));
+        try {
+            const std::shared_ptr<Connection> second = open(request->name.c_str());
+            const ForkGuard noFork;
+            const std::shared_ptr<Connection> first = request->first.lock();
+            if (!first) return;
+            const std::lock_guard lock(first->presentsMutex_);
+            if (first->wantsSecond_) first->second_ = second;
+        } catch (const std::bad_alloc&) {
+            return;  // swaps then present by themselves
+        }
+    };
+    auto request = std::make_unique<Request>(Request{weak_from_this(), displayName});
+    if (startThread(connect, request.get())) std::ignore = request.release();
+}
+
+void Connection::dropSecond() {
+    second_ = nullptr;
+    wantsSecond_ = false;
+}
+
+bool Connection::answersSoon() const {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+    const xcb_get_geometry_cookie_t cookie = requestSize(roots_.front());
+    do {
+        void* reply = nullptr;
+        if (xcb().xcb_poll_for_reply(handle(), cookie.sequence, &reply, nullptr) != 0)
+            return Reply<void>(reply) != nullptr;
+        pollfd socket = {.fd = xcb().xcb_get_file_descriptor(handle()), .events = POLLIN};
+        poll(&socket, 1, 1);  // briefly, since another thread may read the answer
+    } while (std::chrono::steady_clock::now() < deadline);
+    xcb().xcb_discard_reply(handle(), cookie.sequence);
+    return false;
+}
+
+// Without shared memory, a worker might block on a full socket.
+std::shared_ptr<Connection> Connection::forWorkers() {
+    if (owned_) return shared_from_this();
+    if (!offersSharedMemory()) return nullptr;
+    const std::lock_guard lock(presentsMutex_);
+    if (second_ && !second_->answersSoon()) dropSecond();
+    return second_;
 }
 
 void Connection::notePresent(std::shared_ptr<Task> task) {
@@ -75,8 +129,8 @@ void Connection::finishPresents() {
     if (!std::exchange(hasPresented_, false)) return;
     for (const std::shared_ptr<Task>& present : presents_) waitFor(*present);
     presents_.clear();
-    if (const Connection* sender = forWorkers(); sender->handle())
-        sender->receiveSize(sender->requestSize(roots_.front()));
+    if (owned_) receiveSize(requestSize(roots_.front()));
+    if (second_ && !second_->answersSoon()) dropSecond();
 }
 
 xcb_get_geometry_cookie_t Connection::requestSize(uint32_t drawable) const {

@@ -7,7 +7,6 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "support/tasks/scheduler.h"
@@ -41,7 +40,7 @@ struct FreeReply {
 template <class T>
 using Reply = std::unique_ptr<T, FreeReply>;
 
-class Connection {
+class Connection : public std::enable_shared_from_this<Connection> {
 public:
     // Both are null if a library or the server is missing.
     static std::shared_ptr<Connection> openDefault() { return open(std::getenv("DISPLAY")); }
@@ -56,10 +55,10 @@ public:
     xcb_connection_t* handle() const { return handle_; }
     void markClosed();
 
-    // The connection through which a worker thread may present. Null if there is none, and the caller has to.
-    Connection* forWorkers();
-    // For a display of Xlib, whose own connection no other thread may use: another is opened when first needed.
-    void setDisplayName(std::string name) { displayName_ = std::move(name); }
+    // The connection through which a worker thread may present now. Null if there is none, and the caller has to.
+    std::shared_ptr<Connection> forWorkers();
+    // For a display of Xlib, whose own connection no other thread may use.
+    void openSecond(const char* displayName);
     // The task presents through forWorkers().
     void notePresent(std::shared_ptr<Task> task);
     // Waits until the server has the pictures of all such tasks, and so before anything that is sent from now on.
@@ -90,6 +89,8 @@ private:
     static std::shared_ptr<Connection> open(const char* name);
     void addVisuals(const xcb_setup_t& setup, const xcb_screen_t& screen);
     bool askForSharedMemory() const;
+    bool answersSoon() const;
+    void dropSecond();
 
     std::atomic<xcb_connection_t*> handle_;
     int defaultScreen_;
@@ -99,10 +100,9 @@ private:
     std::once_flag sharedMemoryAsked_;
     bool offersSharedMemory_ = false;
 
-    std::string displayName_;
-    std::once_flag secondOpened_;
+    std::mutex presentsMutex_;  // for these four
     std::shared_ptr<Connection> second_;
-    std::mutex presentsMutex_;
+    bool wantsSecond_ = true;
     TaskList presents_;  // since the last finishPresents(), as far as they may be unfinished
     bool hasPresented_ = false;
 };

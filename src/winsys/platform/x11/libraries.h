@@ -3,6 +3,7 @@
 
 #include <xcb/shm.h>
 #include <xcb/xcb.h>
+#include <xcb/xcbext.h>
 
 namespace tessera::x11 {
 
@@ -50,6 +51,7 @@ struct Xcb : SharedLibrary {
     TESSERA_IMPORT(xcb_get_setup);
     TESSERA_IMPORT(xcb_get_window_attributes);
     TESSERA_IMPORT(xcb_get_window_attributes_reply);
+    TESSERA_IMPORT(xcb_poll_for_reply);
     TESSERA_IMPORT(xcb_put_image_checked);
     TESSERA_IMPORT(xcb_request_check);
     TESSERA_IMPORT(xcb_screen_allowed_depths_iterator);

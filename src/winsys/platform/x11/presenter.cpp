@@ -91,41 +91,42 @@ winsys::Size sizeOf(const pipeline::Image& image) { return {image.shape().width,
 // Sends pictures through one connection, from one thread at a time.
 class Sender {
 public:
-    Sender(Connection& connection, uint32_t drawable, const Visual& visual)
-        : connection_(connection), drawable_(drawable), graphics_(xcb().xcb_generate_id(handle())), visual_(visual) {
-        connection_.ignoreOutcome(xcb().xcb_create_gc_checked(handle(), graphics_, drawable_, 0, nullptr));
+    Sender(std::shared_ptr<Connection> connection, uint32_t drawable, const Visual& visual)
+        : connection_(std::move(connection)),
+          drawable_(drawable),
+          graphics_(xcb().xcb_generate_id(handle())),
+          visual_(visual) {
+        connection_->ignoreOutcome(xcb().xcb_create_gc_checked(handle(), graphics_, drawable_, 0, nullptr));
     }
     ~Sender() {
-        if (!handle()) return;
-        if (frameIsRead_) xcb().xcb_discard_reply(handle(), frameIsRead_->sequence);
-        connection_.ignoreOutcome(xcb().xcb_free_gc_checked(handle(), graphics_));
+        if (handle()) connection_->ignoreOutcome(xcb().xcb_free_gc_checked(handle(), graphics_));
     }
     Sender(const Sender&) = delete;
     Sender& operator=(const Sender&) = delete;
 
-    bool uses(const Connection* connection) const { return connection == &connection_; }
+    const std::shared_ptr<Connection>& connection() const { return connection_; }
     // The picture that was sent last, if it has this size.
     std::byte* pixels(winsys::Size size) const { return frame_ && frame_->size() == size ? frame_->pixels() : nullptr; }
 
+    void resize(winsys::Size size) {
+        if (!frame_ || frame_->size() != size) frame_.emplace(*connection_, size, rowBytes(visual_, size.width));
+    }
+
+    // The server has finished with the last picture. This waits for no answer from it.
     void send(pipeline::ImageReader read, const pipeline::Image& picture) {
-        if (!handle()) return;
-        if (const auto asked = std::exchange(frameIsRead_, std::nullopt)) connection_.receiveSize(*asked);
-        const winsys::Size size = sizeOf(picture);
-        if (!frame_ || frame_->size() != size) frame_.emplace(connection_, size, rowBytes(visual_, size.width));
         readPicture(read, picture, visual_, frame_->pixels());
         frame_->send(drawable_, graphics_, visual_.depth);
-        frameIsRead_ = connection_.requestSize(drawable_);
+        xcb().xcb_flush(handle());
     }
 
 private:
-    xcb_connection_t* handle() const { return connection_.handle(); }
+    xcb_connection_t* handle() const { return connection_->handle(); }
 
-    Connection& connection_;
+    std::shared_ptr<Connection> connection_;
     xcb_drawable_t drawable_;
     xcb_gcontext_t graphics_;
     Visual visual_;
     std::optional<Frame> frame_;
-    std::optional<xcb_get_geometry_cookie_t> frameIsRead_;  // once this is answered, the server is done with it
 };
 
 class Presenter final : public winsys::Target {
@@ -142,15 +143,19 @@ public:
 
     void present(pipeline::Queue& queue, pipeline::Image& picture) override {
         if (!handle()) return;
-        // The round trip also puts the program's earlier requests, such as mapping the window, before the picture.
-        const xcb_get_geometry_cookie_t size = connection_->requestSize(drawable_);
-        Connection* const background = queue.isAsynchronous() ? connection_->forWorkers() : nullptr;
-        queue.flush();
+        if (queue.isAsynchronous()) queue.flush();
         waitForLastPresent();
+        // The round trips also show that the server has read the last picture, and put the program's earlier requests,
+        // such as mapping the window, before this one.
+        const xcb_get_geometry_cookie_t size = connection_->requestSize(drawable_);
+        queue.flush();
         size_ = connection_->receiveSize(size).value_or(size_);
+        const std::shared_ptr<Connection> background = queue.isAsynchronous() ? connection_->forWorkers() : nullptr;
 
-        if (!sender_) sender_.emplace(background ? *background : *connection_, drawable_, visual_);
-        if (!sender_->uses(background))
+        const std::shared_ptr<Connection>& through = background ? background : connection_;
+        if (!sender_ || sender_->connection() != through) sender_.emplace(through, drawable_, visual_);
+        sender_->resize(sizeOf(picture));
+        if (!background)
             return sender_->send([&](const auto& box, const auto& to) { queue.read(picture, box, to); }, picture);
         lastPresent_ =
             queue.deliver(picture, [this, &picture](pipeline::ImageReader read) { sender_->send(read, picture); });

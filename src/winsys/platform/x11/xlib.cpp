@@ -48,7 +48,7 @@ std::shared_ptr<Connection> Connection::ofDisplay(void* xlibDisplay) {
         xlib().XESetBeforeFlush(display, onClose(display, forgetDisplay), beforeRequests);
         auto connection =
             std::make_shared<Connection>(bridge.XGetXCBConnection(display), DefaultScreen(display), false);
-        connection->setDisplayName(DisplayString(display));
+        if (threadCount() > 1) connection->openSecond(DisplayString(display));
         return connection;
     });
 }
