@@ -98,7 +98,8 @@ private:
         const uint32_t infinity = 0x7c00u >> dropped;
         const Int rounded = (floatToHalf(bound(number, 0, 65504)) + (1u << (dropped - 1))) >> dropped;
         const Int ordinary = select(value == 0x7f800000u, Int(infinity), minUnsigned(rounded, infinity - 1));
-        return select(number != number, Int(lowBits(bits)), ordinary);
+        const auto isNan = number != number;  // NOLINT(misc-redundant-expression)
+        return select(isNan, Int(lowBits(bits)), ordinary);
     }
 
     static Int encodeUnorm(BitField field, Float unit) {
