@@ -48,7 +48,7 @@ const pipeline::Program& Pass::useProgram(const pipeline::Shaders& shaders, cons
 std::byte* Pass::allocate(size_t bytes) {
     bytes = (bytes + 15) & ~size_t{15};
     if (bytes > kCapacity - used_) throw std::bad_alloc();
-    return records_->block.get() + std::exchange(used_, used_ + bytes);
+    return records_->block.data() + std::exchange(used_, used_ + bytes);
 }
 
 const pipeline::ImageMemory* Pass::levelsOf(const pipeline::MipChain& chain) {

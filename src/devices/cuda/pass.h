@@ -18,7 +18,7 @@ public:
     Pass(Engine& engine, Renderer& renderer, Transfers& transfers, Program::Cache& programs);
 
     const std::vector<Draw>& draws() const { return records_->draws; }
-    const std::byte* records() const { return records_->block.get(); }
+    const std::byte* records() const { return records_->block.data(); }
 
     const pipeline::Program& useProgram(const pipeline::Shaders& shaders, const pipeline::Variant& variant) override;
     std::byte* allocate(size_t bytes) override;
@@ -26,11 +26,11 @@ public:
 
 private:
     struct Records {
-        std::unique_ptr<std::byte[]> block = std::make_unique_for_overwrite<std::byte[]>(kCapacity);
+        ZeroedMemory block{kCapacity};
         std::vector<Draw> draws;
         std::unordered_map<const void*, const void*> copies;  // on the device: of a layout, or a chain's levels
     };
-    using RecordPool = Recycler<Records, 24>;
+    using RecordPool = Recycler<Records, 20>;
 
     void append(const pipeline::Draw& draw, const pipeline::DrawCall& call) override;
     size_t recordBytes() const override { return used_ + drawCount() * sizeof(Draw); }
