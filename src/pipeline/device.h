@@ -55,6 +55,8 @@ public:
     virtual uint64_t read(Counter& counter) = 0;
     // Returns when the work of all earlier calls is done.
     virtual void finish() {}
+    // Its calls mostly just start work elsewhere, which takes less time than waking a thread to make them.
+    virtual bool onlyLaunches() const { return false; }
     // Whether a call would now have to wait for another thread's.
     virtual bool isBusy() const { return false; }
 

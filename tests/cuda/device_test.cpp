@@ -141,7 +141,8 @@ void drawAfterAFault(const cuda::Gpu& gpu) {
         const cuda::Gpu::Scope scope(gpu);
         const cuda::Module module(".version 7.0\n.target sm_70\n.address_size 64\n.entry fails() { trap; }");
         const cuda::Stream stream;
-        stream.launch(module.kernel("fails"), {}, 1);
+        // The launch itself may already report the fault.
+        cuda::driver().launch(module.kernel("fails"), 1, 1, 1, 1, 1, 1, 0, stream.handle(), nullptr, nullptr);
         cuda::driver().streamSynchronize(stream.handle());
     }
     drawGradient();

@@ -74,6 +74,7 @@ public:
     }
 
     void finish() override { engine_.finishWithoutLock(); }
+    bool onlyLaunches() const override { return true; }
     bool isBusy() const override { return engine_.isLocked(); }
 
 private:

@@ -71,6 +71,12 @@ void Queue::endPass() {
     looseFence_ = nullptr;
 }
 
+// The pass can then be drawn while the next is recorded.
+void Queue::endAndOfferPass() {
+    endPass();
+    if (!device_.onlyLaunches() || device_.isBusy() || !stream_->runIfNext()) stream_->offer();
+}
+
 void Queue::endPassIfUsing(const Storage& storage, uint8_t how) {
     if (pass_ != nullptr && Hazards::conflict(pass_->usageOf(storage), how)) endPass();
 }
@@ -90,23 +96,18 @@ void Queue::draw(const DrawState& state, Changes changes, const DrawCall& call) 
     // A draw that writes buffers has a pass to itself, so no draw depends on another of its pass through one.
     const bool captures = state.capture.vertices != nullptr;
     if (captures && pass_ != nullptr && pass_->hasFramebuffer()) endPass();
-    while (!recorder_->record(openPass(), state, changes, call)) {
-        endPass();
-        stream_->offer();
-    }
+    while (!recorder_->record(openPass(), state, changes, call)) endAndOfferPass();
     pass_->addData(transientBytes);
     if (!captures && !pass_->isFull()) return;
-    endPass();
-    stream_->offer();
+    endAndOfferPass();
     checkHealth();
 }
 
 void Queue::clear(const Framebuffer& framebuffer, const Clear& clear) {
     forEachClearedPlane(framebuffer, clear, [&](const PlaneClear& plane) {
-        if (!openPass().canLoad(plane)) {
-            endPass();
-            stream_->offer();
-        }
+        // A pass whose own target is cleared is held back, since it may turn out never to be seen.
+        if (!openPass().canLoad(plane))
+            (pass_->usageOf(*plane.image) & usage::kWrites) != 0 ? endPass() : endAndOfferPass();
         openPass().addLoad(plane);
     });
 }

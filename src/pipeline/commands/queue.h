@@ -103,6 +103,7 @@ private:
 
     Pass& openPass();
     void endPass();
+    void endAndOfferPass();
     void endPassIfUsing(const Storage& storage, uint8_t how);
     void add(std::shared_ptr<Command> command, std::initializer_list<Used> uses = {});
     void waitToUse(const Storage& storage, uint8_t how);

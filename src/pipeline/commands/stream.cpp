@@ -42,6 +42,15 @@ void Stream::offer() {
     if (executor_.isHungry()) start();
 }
 
+bool Stream::runIfNext() {
+    if (!std::ranges::all_of(inFlight_, isDone, &InFlight::task)) return false;
+    // A fence would wait for the device.
+    if (std::ranges::any_of(batch_, [](const Held& held) { return held.command->isFence(); })) return false;
+    submit();
+    waitUntilAtMost(0, 0);
+    return true;
+}
+
 void Stream::flush() {
     start();
     waitUntilAtMost(kMostInFlight / 2, kHeaviestInFlight / 2);

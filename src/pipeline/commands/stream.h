@@ -27,6 +27,8 @@ public:
     void start();
     // Starts the batch if threads are idle.
     void offer();
+    // Runs the batch on this thread, unless earlier commands are still in flight. Returns whether it has.
+    bool runIfNext();
     // Starts the batch. It leaves room in flight, so that the calls until the next flush seldom have to wait.
     void flush();
     // The task is scheduled or in the batch.
