@@ -146,6 +146,7 @@ public:
             const float w = size > 1 ? 2 * unit() - 0.2f : 1 + unit();
             vertex = {{x * w, y * w, (2.1f * unit() - 1.05f) * w, w}, {unit(), unit(), unit(), unit()}};
         }
+        vertices.resize(count + 8);  // for the indices below, which reach a little further
         const auto [buffer, offset] = upload(std::as_bytes(std::span(vertices)));
         for (unsigned slot = 0; slot < 2; ++slot)
             state_.attributes[slot] = {
@@ -296,7 +297,7 @@ TEST_F(CudaDevice, DrawsRandomScenesAsTheCpuDoes) {
     EXPECT_GT(drawn, 10'000);
 }
 
-// Such draws reach the GPU as series.
+// Such draws reach the GPU as multi-draws.
 TEST_F(CudaDevice, DrawsAMeshManyTimesWithOtherUniforms) {
     size_t drawn = 0;
     for (uint32_t seed = 1; seed <= 10; ++seed) {
@@ -310,7 +311,7 @@ TEST_F(CudaDevice, DrawsAMeshManyTimesWithOtherUniforms) {
     EXPECT_GT(drawn, 1'000);
 }
 
-// A tile then has several warps' worth of figures, most of which a lane walks by itself.
+// A tile then has several warps' worth of shapes, most of which a lane walks by itself.
 TEST_F(CudaDevice, BlendsPilesOfTinyPrimitives) {
     size_t drawn = 0;
     for (uint32_t seed = 1; seed <= 12; ++seed) {

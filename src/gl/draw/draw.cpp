@@ -109,7 +109,8 @@ bool copyIndexedVertices(Context& context, const DrawCall& call, const std::byte
     const auto scan = call.indexBytes == 1   ? scanIndices<uint8_t>
                       : call.indexBytes == 2 ? scanIndices<uint16_t>
                                              : scanIndices<uint32_t>;
-    const IndexRange range = scan(indices, count, call);
+    IndexRange range = scan(indices, count, call);
+    if (count < call.count) range.low = 0;  // which is what an index beyond its buffer reads as
     const int64_t first = std::max<int64_t>(int64_t{range.low} + call.baseVertex, 0);
     const int64_t last = std::min<int64_t>(int64_t{range.high} + call.baseVertex, std::numeric_limits<uint32_t>::max());
     if (range.low > range.high || first > last) return false;

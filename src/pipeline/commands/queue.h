@@ -29,7 +29,7 @@ enum class Access : uint8_t {
     Pinned,          // as Write, and the address holds for the buffer's life: for persistent maps
 };
 
-// Memory for one draw's client arrays or indices.
+// Memory for one draw's client arrays or indices. What lies around it in the buffer depends on timing.
 struct Transient {
     Buffer* buffer = nullptr;
     size_t offset = 0;
