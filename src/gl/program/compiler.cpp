@@ -130,7 +130,7 @@ bool compilesInBackground(const Context& context) {
            !debugging(DebugFlag::Shaders) && context.queue->isAsynchronous();
 }
 
-void start(Context& context, const std::shared_ptr<Task>& task, const TaskList& prerequisites = {}) {
+void start(Context& context, const std::shared_ptr<Task>& task, bool isLong, const TaskList& prerequisites = {}) {
     constexpr size_t kMostUnfinished = 1024;
     std::deque<std::weak_ptr<Task>>& started = context.program->compilerTasks;
     for (; !started.empty(); started.pop_front()) {
@@ -141,7 +141,9 @@ void start(Context& context, const std::shared_ptr<Task>& task, const TaskList& 
     }
     started.push_back(task);
     schedule(task, prerequisites);
-    if (compilesInBackground(context)) wakeWorkers();
+    // One program of short shaders is done before a worker has woken. Asking whether it is complete still wakes one.
+    constexpr size_t kTasksOfOneProgram = 3;
+    if (compilesInBackground(context) && (isLong || started.size() > kTasksOfOneProgram)) wakeWorkers();
 }
 
 }  // namespace
@@ -160,7 +162,10 @@ const glsl::Options& compilerOptions(Context& context) {
 std::shared_ptr<Compilation> startCompile(Context& context, std::shared_ptr<const ShaderText> source) {
     if (debugging(DebugFlag::Shaders)) printSource(*source);
     auto compilation = std::make_shared<Compilation>(compilerOptions(context), std::move(source));
-    start(context, compilation);
+    constexpr size_t kLongText = 2000;
+    size_t length = 0;
+    for (const std::string& string : compilation->source->strings) length += string.size();
+    start(context, compilation, length > kLongText);
     return compilation;
 }
 
@@ -199,7 +204,7 @@ void linkProgram(Context& context, Program& program, LinkInputs inputs, std::vec
     for (const LinkedShader& shader : shaders)
         if (shader.compilation != nullptr) compilations.push_back(shader.compilation);
     const auto link = std::make_shared<Link>(compilerOptions(context), std::move(inputs), std::move(shaders));
-    start(context, link, compilations);
+    start(context, link, false, compilations);
     program.link = link;
     // Draws do not ask about the program that is in use.
     if (!compilesInBackground(context) || program.users != 0) finishLink(context, program);
