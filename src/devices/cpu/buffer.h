@@ -13,13 +13,22 @@ public:
     explicit BufferMemory(size_t size) : storage_(size + kReadablePadding) {
         bytes_ = size;
         host_ = device_ = storage_.data();
+        noteWrite();
     }
+
+    // It rises with every write, past that of all other buffers. What is derived from the contents rests on it.
+    uint64_t version() const { return version_.load(std::memory_order_relaxed); }
+    void noteWrite() { version_.store(++latestVersion_, std::memory_order_relaxed); }
+    void beginHostWrite(pipeline::ByteRange /*range*/) override { noteWrite(); }
 
 private:
     // Vertex and texel fetches read whole vectors.
     static constexpr size_t kReadablePadding = 32;
 
+    static inline constinit std::atomic<uint64_t> latestVersion_ = 0;
+
     ZeroedMemory storage_;
+    std::atomic<uint64_t> version_;
 };
 
 class Counter final : public pipeline::Counter {

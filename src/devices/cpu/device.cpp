@@ -2,6 +2,7 @@
 
 #include <sys/sysinfo.h>
 
+#include "devices/cpu/meshes/mesh_cache.h"
 #include "devices/cpu/pass.h"
 #include "devices/cpu/transfer.h"
 #include "support/text.h"
@@ -38,7 +39,10 @@ public:
         const auto line = std::make_shared<Line>();
         return {line, &line->word};
     }
-    void releaseUnusedCode() override { Program::dropOrphans(); }
+    void releaseUnusedCode() override {
+        Program::dropOrphans();
+        dropStaleMeshes();
+    }
 
     void write(pipeline::Image& image, const Box& box, const HostTexels& source) override {
         writeTexels(Image::of(image), box, source);

@@ -75,6 +75,7 @@ void Image::fill(unsigned plane, uint32_t layer, const Bounds& area, uint32_t va
 }
 
 void Image::clear(unsigned plane, uint32_t layer, const Bounds& area, uint32_t value, uint32_t mask) {
+    if (plane == 0) area == bounds() && mask == ~0u ? deferral_.drop() : deferral_.complete();
     const std::lock_guard lock(mutex_);
     const Bounds tiles = tilesOf(area);
     const bool lazy = !debugging(DebugFlag::NoFastPaths);
@@ -94,6 +95,20 @@ void Image::clear(unsigned plane, uint32_t layer, const Bounds& area, uint32_t v
             }
         }
     }
+}
+
+std::optional<uint32_t> Image::valueThroughout(unsigned plane) const {
+    const std::span states = std::span(tiles_).subspan(plane * tilesInPlane(), tilesInPlane());
+    const auto isLikeFirst = [&](const TileState& state) {
+        return state.contents != TileState::Drawn && state.value == states[0].value;
+    };
+    return std::ranges::all_of(states, isLikeFirst) ? std::optional(states[0].value) : std::nullopt;
+}
+
+void Image::distrustMemory(unsigned plane) {
+    for (TileState& state : std::span(tiles_).subspan(plane * tilesInPlane(), tilesInPlane()))
+        state.contents = TileState::AwaitsValue;
+    awaitsClears_ = true;
 }
 
 void Image::prepare(unsigned plane, const TilePosition& tile, TileUse use) {
@@ -117,6 +132,7 @@ void Image::prepare(unsigned plane, const TilePosition& tile, TileUse use) {
 }
 
 void Image::prepare(const pipeline::Box& box, TileUse use) {
+    deferral_.complete();
     if (use == TileUse::Read && !awaitsClears_) return;
     const std::lock_guard lock(mutex_);
     const Bounds area = {box.x, box.y, box.x + box.width - 1, box.y + box.height - 1}, tiles = tilesOf(area);

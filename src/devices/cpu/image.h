@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "devices/cpu/demand/deferral.h"
 #include "devices/cpu/tiles/tile.h"
 #include "pipeline/resources/image.h"
 #include "support/zeroed_memory.h"
@@ -35,7 +36,13 @@ public:
     // Sets the bits of `mask` to those of `value`, in every sample.
     void clear(unsigned plane, uint32_t layer, const Bounds& area, uint32_t value, uint32_t mask);
 
-    // Memory may be touched only after one of these.
+    // The value that all tiles of the plane were cleared to, if none has been drawn since.
+    std::optional<uint32_t> valueThroughout(unsigned plane) const;
+    // Such a plane's memory may no longer hold that value.
+    void distrustMemory(unsigned plane);
+    Deferral& deferral() { return deferral_; }
+
+    // Memory may be touched only after one of these. The first leaves pending draws to its caller.
     void prepare(unsigned plane, const TilePosition& tile, TileUse use);
     void prepare(const pipeline::Box& box, TileUse use);
     void prepareForSampling();
@@ -51,6 +58,7 @@ private:
         Contents contents = HoldsValue;
     };
 
+    size_t tilesInPlane() const { return tiles_.size() / planes_; }
     TileState& stateOf(unsigned plane, const TilePosition& tile);
     void fill(unsigned plane, uint32_t layer, const Bounds& area, uint32_t value, uint32_t mask);
 
@@ -60,6 +68,7 @@ private:
     std::vector<TileState> tiles_;
     std::mutex mutex_;  // contexts on different threads may read one image
     std::atomic<bool> awaitsClears_ = false;
+    Deferral deferral_{*this};
 };
 
 }  // namespace tessera::cpu

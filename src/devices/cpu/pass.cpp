@@ -1,15 +1,10 @@
 #include "devices/cpu/pass.h"
 
+#include "devices/cpu/demand/awaited_images.h"
+#include "devices/cpu/meshes/mesh_cache.h"
 #include "devices/cpu/renderer.h"
 
 namespace tessera::cpu {
-
-Pass::RecordPool::Loan Pass::borrowRecords() {
-    RecordPool::Loan records = RecordPool::borrow();
-    records->arena.reset();
-    records->draws.clear();
-    return records;
-}
 
 const pipeline::Program& Pass::useProgram(const pipeline::Shaders& shaders, const pipeline::Variant& variant) {
     const std::shared_ptr<const Program> program = Program::find(shaders, variant);
@@ -27,10 +22,20 @@ void Pass::execute() {
         for (uint32_t layer = 0; layer < load.layers; ++layer)
             Image::of(*load.image).clear(load.plane, load.firstLayer + layer, load.area, load.value, load.mask);
     }
-    if (records_->draws.empty() || health()->isLost()) return;
-    for (pipeline::Image* image : sampledImages()) Image::of(*image).prepareForSampling();
+    for (const BufferWrite& write : bufferWrites()) static_cast<BufferMemory*>(write.memory)->noteWrite();
+    if (!records_->draws.empty() && !health()->isLost()) draw();
+}
+
+void Pass::draw() {
+    const PassBuffers passBuffers(buffers());
+    for (Draw* draw : records_->draws) records_->giveMesh(*draw, findMesh(*draw, passBuffers, MeshNeed::IfWorthwhile));
+    pipeline::Image* const depth = framebuffer().depth.image;
+    if (depth != nullptr && Image::of(*depth).deferral().tryToTake(framebuffer(), records_, passBuffers)) return;
+
+    forEachAttachment(framebuffer(), [](pipeline::Image& image, uint8_t) { Image::of(image).deferral().complete(); });
+    AwaitedImages awaited(sampledImages(), *records_);
     const ShaderClock::Running clocks;
-    Recycler<Renderer, 32>::borrow()->render(framebuffer(), records_->draws);
+    Renderer::borrow()->render(framebuffer(), records_->draws, &awaited);
 }
 
 void Pass::releaseData() noexcept {

@@ -1,11 +1,8 @@
 // A pass whose records and resources are all in host memory.
 #pragma once
 
-#include "devices/cpu/draw.h"
 #include "devices/cpu/image.h"
 #include "pipeline/commands/pass.h"
-#include "support/arena.h"
-#include "support/tasks/scratch.h"
 
 namespace tessera::cpu {
 
@@ -16,20 +13,13 @@ public:
     const pipeline::ImageMemory* levelsOf(const pipeline::MipChain& chain) override { return chain.memory(); }
 
 private:
-    struct Records {
-        Arena arena;
-        std::vector<const Draw*> draws;
-    };
-    using RecordPool = Recycler<Records, 16>;
-
-    static RecordPool::Loan borrowRecords();
-
     void append(const pipeline::Draw& draw, const pipeline::DrawCall& call) override;
     size_t recordBytes() const override { return records_->arena.bytesInUse(); }
     void execute() override;
+    void draw();
     void releaseData() noexcept override;
 
-    RecordPool::Loan records_ = borrowRecords();
+    PassRecords::Loan records_ = PassRecords::borrow();
     const Program* program_ = nullptr;
 };
 

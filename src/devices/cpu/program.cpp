@@ -1,14 +1,26 @@
 #include "devices/cpu/program.h"
 
+#include "pipeline/stages/depth_lookups.h"
+
 namespace tessera::cpu {
 namespace {
 
 using pipeline::Shaders;
 using pipeline::Variant;
 
-constexpr std::array<ir::Function (*)(const KernelInputs&), kKernelKinds> kGenerators = {
-    generateVertexKernel, generateGeometryKernel, generateProjectionKernel, generateCullKernel, generateTriangleKernel,
-    generateRasterKernel, generateSolidKernel,    generateBlockKernel,      generateQuadKernel};
+// What a kernel is specialised on.
+enum class Key : uint8_t { Vertices, Sampling, VerticesAndSampling, Tests, HarmlessTests, Shading };
+
+struct KernelRecipe {
+    ir::Function (*generate)(const KernelInputs&);
+    Key key;
+};
+
+constexpr KernelRecipe kRecipes[] = {
+#define TESSERA_KERNEL(kind, generator, key) {generator, Key::key},
+    TESSERA_CPU_KERNELS(TESSERA_KERNEL)
+#undef TESSERA_KERNEL
+};
 
 Program::Cache& cache() {
     static auto* const kCache = new Program::Cache;
@@ -24,31 +36,41 @@ std::shared_ptr<const Program> Program::find(const Shaders& shaders, const Varia
 void Program::dropOrphans() { cache().dropOrphans(); }
 
 Program::Program(const Shaders& shaders, const Variant& variant, Cache& cache) : pipeline::Program(shaders, variant) {
-    for (unsigned index = 0; index < kKernelKinds; ++index) {
-        const auto kind = static_cast<KernelKind>(index);
+    Digester vertexKey, shadingKey;
+    const Digest vertices = addVertexPhase(vertexKey, shaders).finish(),
+                 shading = addShading(shadingKey, shaders).finish();
+    for (size_t index = 0; index < kKernelKinds; ++index) {
+        const auto [generate, kind] = kRecipes[index];
         Digester key;
-        if (kind == KernelKind::Cull)
-            key.add(linkage().earlyTests.perSample);
-        else if (kind == KernelKind::Triangles || kind == KernelKind::Raster || kind == KernelKind::Solid)
-            addEarlyTests(key);
-        else if (kind == KernelKind::Blocks || kind == KernelKind::Quads)
-            addShading(key, shaders);
-        else
-            addVertexPhase(key, shaders);
-        kernels_[index] = cache.kernel(key.add(kind).finish());
+        if (kind == Key::Vertices || kind == Key::VerticesAndSampling) key.add(vertices);
+        if (kind == Key::Sampling || kind == Key::VerticesAndSampling) key.add(linkage().earlyTests.perSample);
+        if (kind == Key::Tests) key.add(linkage().earlyTests).add(linkage().shades);
+        if (kind == Key::HarmlessTests) key.add(linkage().harmlessTests()).add(linkage().shades);
+        if (kind == Key::Shading) key.add(shading);
+        kernels_[index] = cache.kernel(key.add(generate).finish());
     }
 }
 
-const codegen::Kernel& Program::compile(KernelKind kind, const Shaders& shaders) const {
-    LazyKernel& lazy = *kernels_[static_cast<size_t>(kind)];
-    const std::lock_guard lock(lazy.compiling);
-    if (lazy.kernel == nullptr) {
-        const codegen::Target& target = codegen::hostTarget();
-        lazy.kernel =
-            target.compile(kGenerators[static_cast<size_t>(kind)]({shaders, variant(), linkage(), target.lanes()}));
-        lazy.ready.store(lazy.kernel.get(), std::memory_order_release);
-    }
-    return *lazy.kernel;
+const pipeline::PositionShader& Program::position(const Shaders& shaders) const {
+    return position_.get([&] {
+        return std::make_unique<pipeline::PositionShader>(*shaderOf(shaders, pipeline::Stage::Vertex), variant());
+    });
+}
+
+uint32_t Program::foreseeableTextures(const Shaders& shaders) const {
+    return foreseeableTextures_.get([&] {
+        const pipeline::Shader& shader = *shaderOf(shaders, pipeline::Stage::Fragment);
+        return std::make_unique<uint32_t>(pipeline::foreseeableTextures(shader, variant()));
+    });
+}
+
+std::unique_ptr<codegen::Kernel> Program::compile(KernelKind kind, const Shaders& shaders) const {
+    const auto [generate, key] = kRecipes[static_cast<size_t>(kind)];
+    pipeline::Linkage used = linkage();
+    if (key == Key::HarmlessTests) used.earlyTests = used.harmlessTests();
+    const auto positionShader = [&]() -> const pipeline::PositionShader& { return position(shaders); };
+    const codegen::Target& target = codegen::hostTarget();
+    return target.compile(generate({shaders, variant(), used, target.lanes(), positionShader}));
 }
 
 }  // namespace tessera::cpu

@@ -1,24 +1,19 @@
 // The kernels for one combination of shaders and state.
 #pragma once
 
-#include <atomic>
 #include <memory>
-#include <mutex>
 
 #include "codegen/compile.h"
 #include "devices/cpu/kernels/generators.h"
 #include "pipeline/commands/program.h"
+#include "support/tasks/lazy.h"
 
 namespace tessera::cpu {
 
-// Compiled by the first thread that needs it, and shared by the programs for which it would be the same.
-struct LazyKernel {
-    std::atomic<const codegen::Kernel*> ready = nullptr;
-    std::mutex compiling;
-    std::unique_ptr<codegen::Kernel> kernel;
-};
+// Shared by the programs for which it would be the same.
+using LazyKernel = Lazy<codegen::Kernel>;
 
-class Program : public pipeline::Program {
+class Program : public pipeline::Program, public std::enable_shared_from_this<Program> {
 public:
     using Cache = pipeline::ProgramCache<Program, LazyKernel>;
 
@@ -30,15 +25,20 @@ public:
 
     // `shaders` equal those that it was made for.
     const codegen::Kernel& kernel(KernelKind kind, const pipeline::Shaders& shaders) const {
-        const codegen::Kernel* ready = kernels_[static_cast<size_t>(kind)]->ready.load(std::memory_order_acquire);
-        return ready != nullptr ? *ready : compile(kind, shaders);
+        return kernels_[static_cast<size_t>(kind)]->get([&] { return compile(kind, shaders); });
     }
-    bool isCompiled(KernelKind kind) const { return kernels_[static_cast<size_t>(kind)]->ready != nullptr; }
+    bool isCompiled(KernelKind kind) const { return kernels_[static_cast<size_t>(kind)]->isMade(); }
+
+    const pipeline::PositionShader& position(const pipeline::Shaders& shaders) const;
+    // As pipeline::foreseeableTextures().
+    uint32_t foreseeableTextures(const pipeline::Shaders& shaders) const;
 
 private:
-    const codegen::Kernel& compile(KernelKind kind, const pipeline::Shaders& shaders) const;
+    std::unique_ptr<codegen::Kernel> compile(KernelKind kind, const pipeline::Shaders& shaders) const;
 
     std::array<std::shared_ptr<LazyKernel>, kKernelKinds> kernels_;
+    mutable Lazy<pipeline::PositionShader> position_;
+    mutable Lazy<uint32_t> foreseeableTextures_;
 };
 
 }  // namespace tessera::cpu

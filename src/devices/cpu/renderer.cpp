@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "devices/cpu/demand/awaited_images.h"
 #include "support/tasks/scratch.h"
 
 namespace tessera::cpu {
@@ -31,10 +32,12 @@ struct GeometryScratch {
 
 }  // namespace
 
-void Renderer::render(const pipeline::Framebuffer& framebuffer, std::span<const Draw* const> draws) {
+void Renderer::render(const pipeline::Framebuffer& framebuffer, std::span<const Draw* const> draws,
+                      AwaitedImages* awaited) {
     for (Round& round : rounds_) round.clear();  // the last pass may have run out of memory
     framebuffer_ = &framebuffer;
     draws_ = draws;
+    awaited_ = awaited;
     planned_ = rounds_.data();
     binned_ = nullptr;
     openWeight_ = 0;
@@ -48,14 +51,16 @@ void Renderer::plan(const Draw& draw, uint32_t drawIndex) {
     const pipeline::Shader* geometry = draw.geometryShader();
     const uint32_t weight = geometry != nullptr ? std::max(geometry->source().maxOutputVertices / 2, 1u) : 1;
     for (uint32_t instance = 0; instance < draw.instances && !draw.isCancelled(); ++instance) {
-        uint32_t firstId = 0;
-        for (uint32_t start = 0, end = 0; start < draw.count; start = end + 1) {
-            end = draw.restarts ? findRestart(draw.indices, draw.restartIndex, start, draw.count) : draw.count;
-            const uint32_t count = primitiveCount(draw.topology, end - start);
-            if (count == 0) continue;
-            planStrip({&draw, drawIndex, instance, start, firstId, {draw.topology, end - start, 0, count}}, weight);
-            firstId += primitiveId(draw.topology, count - 1) + 1;
+        if (draw.mesh == nullptr) {
+            forEachStrip(draw, [&](const Strip& strip) {
+                const PrimitiveRange all = {draw.topology, strip.length, 0, strip.count};
+                planStrip({&draw, drawIndex, instance, strip.start, strip.firstId, all}, weight);
+            });
+            continue;
         }
+        forEachVisibleGroup(draw, instance, [&](const ClusterSet& clusters, const GroupBounds&) {
+            add({.draw = &draw, .drawIndex = drawIndex, .clusters = clusters}, clusters.triangles() / 2);
+        });
     }
 }
 
@@ -68,13 +73,18 @@ void Renderer::planStrip(Batch batch, uint32_t weight) {
         const uint32_t room =
             std::max((kChunkWeight - openWeight_) / weight, weight > 1 ? codegen::kMaxLanes : kSmallestCut);
         range.count = std::min(total - range.first, room);
-        planned_->batches.push_back(batch);
-        planned_->inOrder |= needsOrder(*batch.draw);
-        openWeight_ += range.count * weight + kBatchOverhead;
-        if (openWeight_ < kChunkWeight) continue;
-        endChunk();
-        if (planned_->chunkEnds.size() == chunksPerRound()) endRound();
+        add(batch, range.count * weight);
     }
+}
+
+void Renderer::add(const Batch& batch, uint32_t weight) {
+    planned_->batches.push_back(batch);
+    planned_->inOrder |= needsOrder(*batch.draw);
+    planned_->marks |= batch.draw->marks != nullptr;
+    openWeight_ += weight + kBatchOverhead;
+    if (openWeight_ < kChunkWeight) return;
+    endChunk();
+    if (planned_->chunkEnds.size() == chunksPerRound()) endRound();
 }
 
 void Renderer::endChunk() {
@@ -125,12 +135,16 @@ void Renderer::drawTiles(Round& round, const Loop& meanwhile) const {
     if (bands > 1)
         parallelFor(tiles.size(),
                     [&](size_t index) { threadScratch<TileWorker>().prepareForBands(*framebuffer_, tiles[index]); });
-    const auto drawBand = [&](size_t index) {
+    const auto visitBand = [&](TileTask task, size_t index) {
         const auto rows = static_cast<int32_t>(kTileSize / bands), bottom = static_cast<int32_t>(index % bands) * rows;
-        threadScratch<TileWorker>().render(*framebuffer_, draws_, round.grid, tiles[index / bands],
+        threadScratch<TileWorker>().render(task, *framebuffer_, draws_, round.grid, tiles[index / bands],
                                            {bottom, bottom + rows - 1});
     };
-    parallelFor({tiles.size() * bands, drawBand}, meanwhile);
+    if (round.marks && awaited_->areIncomplete()) {
+        parallelFor(tiles.size() * bands, [&](size_t index) { visitBand(TileTask::Mark, index); });
+        awaited_->drawMarked();
+    }
+    parallelFor({tiles.size() * bands, [&](size_t index) { visitBand(TileTask::Draw, index); }}, meanwhile);
     round.clear();
 }
 
@@ -138,7 +152,7 @@ void Renderer::Round::clear() {
     for (size_t index = 0; index < std::min(chunkEnds.size(), chunks.size()); ++index) chunks[index]->withdraw(grid);
     batches.clear();
     chunkEnds.clear();
-    inOrder = false;
+    inOrder = marks = false;
 }
 
 }  // namespace tessera::cpu

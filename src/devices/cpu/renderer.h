@@ -16,12 +16,19 @@
 
 #include "devices/cpu/geometry/geometry_worker.h"
 #include "devices/cpu/tiles/tile_worker.h"
+#include "support/tasks/scheduler.h"
 
 namespace tessera::cpu {
 
+class AwaitedImages;
+
 class Renderer {
 public:
-    void render(const pipeline::Framebuffer& framebuffer, std::span<const Draw* const> draws);
+    static Recycler<Renderer, 32>::Loan borrow() { return Recycler<Renderer, 32>::borrow(); }
+
+    // With `awaited`, a round's tiles are visited twice: first to mark what they will look up in those images.
+    void render(const pipeline::Framebuffer& framebuffer, std::span<const Draw* const> draws,
+                AwaitedImages* awaited = nullptr);
 
 private:
     struct Round {
@@ -30,6 +37,7 @@ private:
         std::vector<Batch> batches;
         std::vector<size_t> chunkEnds;  // in `batches`
         bool inOrder = false;           // a batch needs what the one before it left
+        bool marks = false;             // a batch samples an awaited image
         Grid grid;
         std::vector<std::unique_ptr<Chunk>> chunks;  // it never shrinks
         std::vector<TilePosition> tiles;             // that have anything in their bins
@@ -37,6 +45,7 @@ private:
 
     void plan(const Draw& draw, uint32_t drawIndex);
     void planStrip(Batch batch, uint32_t weight);
+    void add(const Batch& batch, uint32_t weight);
     void endChunk();
     void endRound();
     void binChunk(Round& round, size_t index) const;
@@ -44,6 +53,7 @@ private:
 
     const pipeline::Framebuffer* framebuffer_ = nullptr;
     std::span<const Draw* const> draws_;
+    AwaitedImages* awaited_ = nullptr;
 
     std::array<Round, 2> rounds_;
     Round* planned_ = nullptr;  // which takes the batches

@@ -65,8 +65,11 @@ void flushRange(const Buffer& buffer, GLintptr offset, GLsizeiptr length) {
             "{} bytes at offset {} do not fit in the {} that are mapped", length, offset, buffer.mapping.length);
 }
 
-GLboolean unmap(Buffer& buffer) {
+GLboolean unmap(Context& context, Buffer& buffer) {
     requireMapped(buffer);
+    // Draws may have run meanwhile, and what the device has derived from the contents then is out of date.
+    if (const auto& mapping = buffer.mapping; accessFor(mapping.access) == Access::Unsynchronized)
+        context.queue->access(*buffer.storage, mapping.offset, mapping.length, Access::Unsynchronized);
     buffer.mapping = {};
     return GL_TRUE;
 }
@@ -123,8 +126,8 @@ void FlushMappedNamedBufferRange(Context& context, GLuint buffer, GLintptr offse
     flushRange(namedBuffer(context, buffer), offset, length);
 }
 
-GLboolean UnmapBuffer(Context& context, GLenum target) { return unmap(boundBuffer(context, target)); }
-GLboolean UnmapNamedBuffer(Context& context, GLuint buffer) { return unmap(namedBuffer(context, buffer)); }
+GLboolean UnmapBuffer(Context& context, GLenum target) { return unmap(context, boundBuffer(context, target)); }
+GLboolean UnmapNamedBuffer(Context& context, GLuint buffer) { return unmap(context, namedBuffer(context, buffer)); }
 
 Value GetBufferParameter(Context& context, GLenum target, GLenum pname) {
     return parameterOf(context, boundBuffer(context, target), pname);

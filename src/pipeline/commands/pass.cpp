@@ -7,16 +7,6 @@ namespace {
 
 constexpr size_t kMostLoads = 1024, kMostScissors = 512;
 
-template <class Visit>
-void forEachAttachment(const Framebuffer& framebuffer, const Visit& visit) {
-    const auto visitIfPresent = [&](const Attachment& attachment, uint8_t kind) {
-        if (attachment.image != nullptr) visit(*attachment.image, kind);
-    };
-    for (const Attachment& color : framebuffer.colors) visitIfPresent(color, attachments::kColors);
-    visitIfPresent(framebuffer.depth, attachments::kDepthStencil);
-    visitIfPresent(framebuffer.stencil, attachments::kDepthStencil);
-}
-
 bool coversPlane(const PlaneClear& clear) {
     const ImageMemory& memory = clear.image->memory();
     return clear.mask == ~0u && clear.layers == clear.image->shape().layers &&

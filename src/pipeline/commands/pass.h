@@ -13,6 +13,16 @@ namespace attachments {
 constexpr uint8_t kColors = 1, kDepthStencil = 2;
 }  // namespace attachments
 
+template <class Visit>
+void forEachAttachment(const Framebuffer& framebuffer, const Visit& visit) {
+    const auto visitIfPresent = [&](const Attachment& attachment, uint8_t kind) {
+        if (attachment.image != nullptr) visit(*attachment.image, kind);
+    };
+    for (const Attachment& color : framebuffer.colors) visitIfPresent(color, attachments::kColors);
+    visitIfPresent(framebuffer.depth, attachments::kDepthStencil);
+    visitIfPresent(framebuffer.stencil, attachments::kDepthStencil);
+}
+
 class Pass : public Command {
 public:
     // Whether the clear does the same before the pass's draws as after them. So it is with the views of an atlas, each

@@ -12,6 +12,7 @@ struct Bounds {
     int32_t left, bottom, right, top;
 
     bool empty() const { return left > right || bottom > top; }
+    size_t area() const { return empty() ? 0 : size_t{1} * (right - left + 1) * (top - bottom + 1); }
     bool operator==(const Bounds&) const = default;
     Bounds operator&(const Bounds& other) const {
         return {std::max(left, other.left), std::max(bottom, other.bottom), std::min(right, other.right),

@@ -68,7 +68,7 @@ private:
         const uint32_t* outcodes = in_.vertices.outcodes;
         const uint32_t a = outcodes[triangle.corners[0]], b = outcodes[triangle.corners[1]],
                        c = outcodes[triangle.corners[2]];
-        return {a | b | c, (a & b & c & ~outcode::kGuardBand) != 0};
+        return {a | b | c, outcode::haveCommonPlane(a, b, c)};
     }
     // Whether the first corner is so much further from the eye than the other that varyings would drift.
     static bool isSteep(const Corner& first, const Corner& other) {
@@ -119,10 +119,9 @@ private:
 // The pixels with a sample in the box, whose right and top sides are open.
 template <class Sink>
 Bounds Setup<Sink>::samplesWithin(Point low, Point high) const {
-    const int32_t reach = sampleReach(in_.perSample);
-    const auto first = [&](int32_t at) { return (at + kHalfPixel - 1 - reach) >> kSubpixelBits; };
-    const auto last = [&](int32_t at) { return (at - kHalfPixel - 1 + reach) >> kSubpixelBits; };
-    return {first(low.x), first(low.y), last(high.x), last(high.y)};
+    const bool perSample = in_.perSample;
+    return {firstPixelFrom(low.x, perSample), firstPixelFrom(low.y, perSample), lastPixelBefore(high.x, perSample),
+            lastPixelBefore(high.y, perSample)};
 }
 
 template <class Sink>

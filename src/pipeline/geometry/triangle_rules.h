@@ -25,6 +25,16 @@ inline bool isFilled(const RasterState& state) {
 // How far a sample lies from its pixel's centre along an axis, at most, in sub-pixels.
 constexpr int32_t sampleReach(bool perSample) { return perSample ? 3 * kSubpixels / 8 : 0; }
 
+// Along an axis, the pixels with a sample at or after a position in sub-pixels, and those with one before it.
+template <class Int>
+Int firstPixelFrom(Int at, bool perSample) {
+    return shiftRightSigned(at + (kHalfPixel - 1 - sampleReach(perSample)), kSubpixelBits);
+}
+template <class Int>
+Int lastPixelBefore(Int at, bool perSample) {
+    return shiftRightSigned(at - (kHalfPixel + 1 - sampleReach(perSample)), kSubpixelBits);
+}
+
 // Varyings drift by about 2^-24 of a primitive's size on the screen, times the ratio of the distances of its first
 // vertex and of the pixel. Within either of these limits, that stays far below a pixel. See setup_clipped.h.
 constexpr float kMostDistanceRatio = 256;

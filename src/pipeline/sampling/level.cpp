@@ -50,11 +50,12 @@ void BoxVariables::set(const TexelBox& box) const {
     for (unsigned i = 0; i < 4; ++i) texels_[i].set(box[i]);
 }
 
-Level::Level(Pointer levels, Int index, Format format, Addressing addressing)
+Level::Level(Pointer levels, Int index, Format format, Addressing addressing, const TexelVisitor* visitor)
     : memory_(levels + index * uint32_t{sizeof(ImageMemory)}),
       access_(constantBits(index) ? Memory::Anytime : Memory::Stable),
       layout_(layoutOf(format)),
-      addressing_(addressing) {}
+      addressing_(addressing),
+      visitor_(visitor) {}
 
 Int Level::field(size_t offset) const { return load(memory_, {offset, access_}); }
 Int Level::size(unsigned axis) const { return field(offsetof(ImageMemory, width) + 4 * axis); }
@@ -87,6 +88,10 @@ Int Level::offsetOf(Int x, Int y, Int slice) const {
 
 // Gathers that differ only in a constant offset cost no more than one.
 TexelWords Level::gather(Int x, Int y, Int slice, unsigned columnsFurther) const {
+    if (visitor_ != nullptr) {
+        (*visitor_)(x + columnsFurther, y);
+        return {0, 0, 0, 0};
+    }
     const unsigned bytes = 2 * layout_.elementBytes() * columnsFurther;
     const At at = {size_t{bytes} / 4 * 4, Memory::Stable, 4, layout_.elementBytes()};
     TexelWords texel;

@@ -61,10 +61,13 @@ enum class Addressing : uint8_t {
     Far,      // for an image of 2 GiB or more. Slices then count quadwords, and not bytes
 };
 
+// Is told the column and row of a texel, in place of its being read. Either may lie one past the image's end.
+using TexelVisitor = FunctionRef<void(ir::Int x, ir::Int y)>;
+
 // The same level in all lanes, so that its size and address are scalar loads.
 class Level {
 public:
-    Level(ir::Pointer levels, ir::Int index, Format format, Addressing addressing);
+    Level(ir::Pointer levels, ir::Int index, Format format, Addressing addressing, const TexelVisitor* visitor);
 
     // Axis 2 counts layers.
     ir::Int size(unsigned axis) const;
@@ -95,6 +98,7 @@ private:
     ir::Memory access_;
     TexelLayout layout_;
     Addressing addressing_;
+    const TexelVisitor* visitor_;
 };
 
 }  // namespace tessera::pipeline::sampling

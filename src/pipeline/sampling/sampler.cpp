@@ -43,12 +43,13 @@ struct Footprint {
 class Lookup {
 public:
     Lookup(const SamplerMode& mode, Pointer descriptor, const TextureRequest& request, Stage stage,
-           Addressing addressing)
+           Addressing addressing, const TexelVisitor* visitor = nullptr)
         : mode_(mode),
           descriptor_(descriptor),
           request_(request),
           inFragment_(stage == Stage::Fragment),
           addressing_(addressing),
+          visitor_(visitor),
           dimensions_(dimensionsOf(mode.kind)),
           mixer_(mode, request.reference) {}
 
@@ -104,7 +105,7 @@ private:
 
     Level level(Int index) const {
         const Pointer levels = loadPointer(descriptor_, {offsetof(TextureDescriptor, levels), Memory::Anytime});
-        return {levels, index, mode_.format, addressing_};
+        return {levels, index, mode_.format, addressing_, visitor_};
     }
 
     TexelWords fetchFromBuffer() const {
@@ -225,6 +226,7 @@ private:
     const TextureRequest& request_;
     bool inFragment_;
     Addressing addressing_;
+    const TexelVisitor* visitor_;
     unsigned dimensions_;
     Mixer mixer_;
 };
@@ -259,6 +261,13 @@ Word4 accessTexture(const SamplerKey& key, Pointer descriptor, const TextureRequ
     Word4 swizzled;
     for (unsigned i = 0; i < 4; ++i) swizzled[i] = sources[static_cast<size_t>(mode.swizzle[i])];
     return swizzled;
+}
+
+void visitTexels(const SamplerKey& key, Pointer descriptor, const TextureRequest& request,
+                 FunctionRef<void(Int x, Int y)> visit) {
+    const TextureRequest whole = completed(request);
+    const Lookup lookup(key.mode, descriptor, whole, Stage::Fragment, Addressing::Gathers, &visit);
+    request.op == TextureOp::Fetch ? lookup.fetch() : lookup.sample();
 }
 
 }  // namespace tessera::pipeline

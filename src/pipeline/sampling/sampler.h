@@ -35,4 +35,9 @@ TextureDescriptor describeTexture(const TextureBinding& binding);
 ir::Word4 accessTexture(const SamplerKey& key, ir::Pointer descriptor, const ir::TextureRequest& request, Stage stage,
                         bool wholeBlock);
 
+// Calls `visit` for each texel that a fragment's lookup in a flat texture of one level would read. The column or row
+// may lie one past the end.
+void visitTexels(const SamplerKey& key, ir::Pointer descriptor, const ir::TextureRequest& request,
+                 FunctionRef<void(ir::Int x, ir::Int y)> visit);
+
 }  // namespace tessera::pipeline

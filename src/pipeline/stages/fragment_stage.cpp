@@ -26,12 +26,14 @@ Bool anySample(const Coverage& coverage) {
 
 class FragmentHost final : public ShaderHost {
 public:
-    FragmentHost(const Shader& shader, const Variant& variant, const Fragments& fragments, const Interpolator& inputs)
+    FragmentHost(const Shader& shader, const Variant& variant, const Fragments& fragments, const Interpolator& inputs,
+                 const Foresight* foresight)
         : ShaderHost(shader, variant, fragments.bindings, fragments.wholeBlock),
           source_(shader.source()),
           tests_(variant.modes.tests),
           fragments_(fragments),
-          interpolator_(inputs) {
+          interpolator_(inputs),
+          foresight_(foresight) {
         for (unsigned component = 0; component < varying::kCount; ++component)
             if (shader.usage().inputs[component])
                 inputs_[component] = inputs.varying(component, source_.inputModes[component]);
@@ -68,14 +70,23 @@ private:
     void enterLoopAfterCommand(ir::Region loop) override { loop.exitIf(discarded()); }
 
     Bool goesOn() override {
-        return debugging(DebugFlag::NoFastPaths) ? Bool(true)
-                                                 : ballot(anySample(fragments_.covered) & !discarded()) != 0;
+        if (foresight_ != nullptr || debugging(DebugFlag::NoFastPaths)) return Bool(true);
+        return ballot(anySample(fragments_.covered) & !discarded()) != 0;
+    }
+
+    Word4 lookUp(size_t rank, const ir::TextureRequest& request) const override {
+        const bool isForeseen = foresight_ != nullptr && rank < 32 && (foresight_->textures >> rank & 1) != 0;
+        if (!isForeseen || request.op == ir::TextureOp::Size) return ShaderHost::lookUp(rank, request);
+        visitTexels(sampler(rank), descriptor(rank), request,
+                    [&](Int x, Int y) { foresight_->visit(rank, x, y, anySample(fragments_.covered)); });
+        return {0, 0, 0, 0};
     }
 
     const ShaderSource& source_;
     const TestMode& tests_;
     const Fragments& fragments_;
     const Interpolator& interpolator_;
+    const Foresight* foresight_;
     Components inputs_;
     ir::Variable<Bool> discarded_;
 };
@@ -92,9 +103,9 @@ Bool anyInQuad(const Coverage& coverage) {
 }
 
 ShaderResults runShader(const Shader& shader, const Variant& variant, const Fragments& fragments,
-                        const Interpolator& interpolator) {
+                        const Interpolator& interpolator, const Foresight* foresight = nullptr) {
     const auto run = [&]() -> ShaderResults {
-        FragmentHost host(shader, variant, fragments, interpolator);
+        FragmentHost host(shader, variant, fragments, interpolator, foresight);
         return {host.run(), host.discarded()};
     };
     const std::vector<ir::Instruction>& code = shader.source().code.code;
@@ -196,6 +207,13 @@ Coverage shadeFragments(const Shader& shader, const Variant& variant, const Link
             if ((linkage.writtenTargets >> target & 1) != 0) write(target);
     });
     return coverage;
+}
+
+void foreseeLookups(const Shader& shader, const Variant& variant, const Linkage& linkage, const Fragments& fragments,
+                    const Foresight& foresight) {
+    const Interpolator interpolator(variant.modes.fragment, linkage, fragments.primitive, fragments.x, fragments.y,
+                                    fragments.covered);
+    runShader(shader, variant, fragments, interpolator, &foresight);
 }
 
 }  // namespace tessera::pipeline

@@ -19,4 +19,14 @@ struct Fragments {
 Coverage shadeFragments(const Shader& shader, const Variant& variant, const Linkage& linkage,
                         const Fragments& fragments);
 
+struct Foresight {
+    uint32_t textures;  // as foreseeableTextures() gives them
+    // For each texel that is read from one of those. It matters only where the fragment is covered.
+    FunctionRef<void(size_t rank, ir::Int x, ir::Int y, ir::Bool isCovered)> visit;
+};
+
+// Runs no more of the shader than leads to those lookups, and writes no pixel.
+void foreseeLookups(const Shader& shader, const Variant& variant, const Linkage& linkage, const Fragments& fragments,
+                    const Foresight& foresight);
+
 }  // namespace tessera::pipeline

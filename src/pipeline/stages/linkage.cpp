@@ -92,6 +92,11 @@ Linkage::Linkage(const Shaders& shaders, const Variant& variant) : earlyTests(va
         opaque = shades && !kills && !testsLate && writtenTargets == mode.attachedTargets && !readsAnyTarget(mode);
         centroid =
             earlyTests.perSample && inputsWhere(*fragment, [](VaryingMode input) { return input.centroid; }).any();
+        const auto isFlat = [&](VaryingMode input) {
+            return input.interpolation == Interpolation::Flat ||
+                   (input.interpolation == Interpolation::ShadeModel && mode.flatShading);
+        };
+        flat = inputsWhere(*fragment, isFlat).any() || (fragment->usage().inputs & span(varying::kLayer, 2)).any();
         if (testsLate) earlyTests = rejectionOnly(earlyTests, replacesDepth || centroid);
     }
 
@@ -102,5 +107,7 @@ Linkage::Linkage(const Shaders& shaders, const Variant& variant) : earlyTests(va
         geometryOutput = VertexLayout(ComponentSet(geometry->usage().outputs).set(kBeginsStrip));
     }
 }
+
+TestMode Linkage::harmlessTests() const { return rejectionOnly(earlyTests, centroid); }
 
 }  // namespace tessera::pipeline

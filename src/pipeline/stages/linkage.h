@@ -22,6 +22,10 @@ struct Linkage {
     TestMode earlyTests;
     bool opaque = false;    // every sample that passes earlyTests gets new colours that do not depend on the old
     bool centroid = false;  // an input depends on which samples are covered
+    bool flat = false;      // an input comes from the provoking vertex
+
+    // Tests that change nothing, and pass at least the samples that the draw shades.
+    TestMode harmlessTests() const;
 };
 
 }  // namespace tessera::pipeline

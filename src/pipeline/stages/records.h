@@ -11,6 +11,9 @@ constexpr uint32_t kSides = 0xf;  // left, right, bottom and top of the view vol
 constexpr uint32_t kNear = 0x10, kFar = 0x20;
 constexpr uint32_t kGuardBand = 0x40;  // or it has no finite window coordinates
 constexpr unsigned kClipDistanceShift = 8;
+
+// Whether one plane has all three vertices outside.
+constexpr bool haveCommonPlane(uint32_t a, uint32_t b, uint32_t c) { return (a & b & c & ~kGuardBand) != 0; }
 }  // namespace outcode
 
 // What primitive setup needs of a vertex. Pixels do not, so it is kept apart from the components.

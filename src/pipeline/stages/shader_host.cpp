@@ -88,10 +88,10 @@ ShaderHost::ShaderHost(const Shader& shader, const Variant& variant, ir::Pointer
       samplers_(variant.samplers[static_cast<size_t>(shader.source().stage)]),
       bindings_(bindings),
       wholeBlock_(wholeBlock),
-      extents_(constantExtents(shader)),
-      loopFollowsCommand_(findLoopsThatFollowCommands(shader.source().code)) {}
+      extents_(constantExtents(shader)) {}
 
-Components ShaderHost::run() {
+Components ShaderHost::run(const ir::Function& code) {
+    loopFollowsCommand_ = findLoopsThatFollowCommands(code);
     for (unsigned component = 0; component < varying::kCount; ++component)
         if (shader_.usage().outputs[component]) outputs_[component].emplace();
     if (!loopFollowsCommand_.empty()) {
@@ -100,11 +100,11 @@ Components ShaderHost::run() {
         deadline_ = (start & (ShaderClock::kExpired - 1)) + ShaderClock::limit();
     }
     ir::Builder& builder = ir::Builder::current();
-    const std::vector<bool> stops = findPlacesToStop(shader_.source().code);
+    const std::vector<bool> stops = findPlacesToStop(code);
     constexpr unsigned kMostStops = 4;
     unsigned opened = 0;
     auto next = stops.begin();
-    builder.inlineFunction(shader_.source().code, [&](const ir::Instruction& instruction) {
+    builder.inlineFunction(code, [&](const ir::Instruction& instruction) {
         if (*next++ && opened < kMostStops) {
             const ir::Bool needed = goesOn();
             if (!constantBits(needed)) {
@@ -171,10 +171,15 @@ Int ShaderHost::uniform(uint32_t block, Int offset) const {
 
 ir::Value ShaderHost::texture(const ir::Instruction& instruction) const {
     const ir::TextureRequest request = ir::decodeTexture(instruction);
-    const size_t rank = rankIn(shader_.usage().textures, request.sampler);
-    const ir::Pointer descriptor =
-        stagePointer(offsetof(StageBindings, textures)) + static_cast<uint32_t>(rank * sizeof(TextureDescriptor));
-    return ir::tuple(accessTexture(samplers_[rank], descriptor, request, shader_.source().stage, wholeBlock_));
+    return ir::tuple(lookUp(rankIn(shader_.usage().textures, request.sampler), request));
+}
+
+ir::Word4 ShaderHost::lookUp(size_t rank, const ir::TextureRequest& request) const {
+    return accessTexture(samplers_[rank], descriptor(rank), request, shader_.source().stage, wholeBlock_);
+}
+
+ir::Pointer ShaderHost::descriptor(size_t rank) const {
+    return stagePointer(offsetof(StageBindings, textures)) + static_cast<uint32_t>(rank * sizeof(TextureDescriptor));
 }
 
 }  // namespace tessera::pipeline

@@ -25,7 +25,9 @@ public:
     virtual ~ShaderHost() = default;
 
     // Returns the outputs.
-    Components run();
+    Components run() { return run(shader_.source().code); }
+    // For a part of the shader's code.
+    Components run(const ir::Function& code);
 
 protected:
     virtual ir::Int input(ir::InputSlot slot) = 0;
@@ -38,7 +40,12 @@ protected:
     // Whether any lane still needs the rest of the shader. It is asked between a command and much further work.
     virtual ir::Bool goesOn() { return ir::Bool(true); }
 
+    // `rank` is the texture's place in ShaderUsage::textures.
+    virtual ir::Word4 lookUp(size_t rank, const ir::TextureRequest& request) const;
+
     Components outputs() const;
+    const SamplerKey& sampler(size_t rank) const { return samplers_[rank]; }
+    ir::Pointer descriptor(size_t rank) const;
 
 private:
     ir::Value replace(const ir::Instruction& instruction);

@@ -13,34 +13,46 @@ using ir::Float;
 using ir::Float4;
 using ir::Int;
 
-class VertexHost final : public ShaderHost {
-public:
-    VertexHost(const Shader& shader, const Variant& variant, ir::Pointer bindings, const VertexIndices& indices)
-        : ShaderHost(shader, variant, bindings), indices_(indices) {
+// All that a vertex shader is told about its vertex.
+struct VertexInputs {
+    VertexInputs(const Variant& variant, ir::Pointer bindings, const VertexIndices& numbers)
+        : keys(variant.attributes), indices(numbers) {
         ir::Pointer record = loadPointer(bindings, bound(offsetof(Bindings, attributes)));
-        for (const AttributeKey& key : variant.attributes) {
+        for (const AttributeKey& key : keys) {
             Int element = indices.vertex;
             if (key.instanced) {
                 const Int divisor = load(record, bound(offsetof(AttributeRecord, divisor)));
                 element = indices.baseInstance + divideUnsigned(indices.instance, divisor);
             }
-            attributes_[key.slot] = fetchAttribute(key.mode, record, element, key.isHuge);
-            if (key.isEdgeFlag) edgeFlag_ = attributes_[key.slot][0];
+            attributes[key.slot] = fetchAttribute(key.mode, record, element, key.isHuge);
+            if (key.isEdgeFlag) edgeFlag = attributes[key.slot][0];
             record = record + uint32_t{sizeof(AttributeRecord)};
         }
     }
 
-    Int edgeFlag() const { return edgeFlag_; }
-
-private:
-    Int input(ir::InputSlot slot) override { return attributes_[slot.component / 4][slot.component % 4]; }
-    Int system(SystemValue value) override {
-        return value == SystemValue::VertexId ? indices_.vertex : indices_.instance;
+    Int& operator[](PositionShader::Column column) {
+        if (column.attribute == PositionShader::Column::kVertexId) return indices.vertex;
+        return attributes[keys[column.attribute].slot][column.channel];
     }
 
-    VertexIndices indices_;
-    std::array<ir::Word4, kMaxAttributes> attributes_;
-    Int edgeFlag_ = ir::bitsOf(1.0f);
+    const std::vector<AttributeKey>& keys;
+    VertexIndices indices;
+    std::array<ir::Word4, kMaxAttributes> attributes;
+    Int edgeFlag = ir::bitsOf(1.0f);
+};
+
+class VertexHost final : public ShaderHost {
+public:
+    VertexHost(const Shader& shader, const Variant& variant, ir::Pointer bindings, const VertexInputs& inputs)
+        : ShaderHost(shader, variant, bindings), inputs_(inputs) {}
+
+private:
+    Int input(ir::InputSlot slot) override { return inputs_.attributes[slot.component / 4][slot.component % 4]; }
+    Int system(SystemValue value) override {
+        return value == SystemValue::VertexId ? inputs_.indices.vertex : inputs_.indices.instance;
+    }
+
+    const VertexInputs& inputs_;
 };
 
 Int valueOf(const Components& components, unsigned component) {
@@ -70,42 +82,77 @@ void addClipDistances(uint8_t clipMask, ir::Pointer bindings, Components& compon
     }
 }
 
-// Every test asks whether the vertex is inside, so that a NaN is outside.
-Int outcodeOf(const VertexMode& mode, ir::Pointer bindings, const Components& components, Float inverseW) {
-    const Float4 position = vectorAt(components, varying::kPosition);
-    const Float w = position[3];
-    Int code = 0;
-    const auto require = [&](Bool inside, uint32_t bit) { code = select(inside, code, code | bit); };
+// A vertex is inside where `lower <= upper`, so a NaN is outside.
+struct ClipTest {
+    Float lower, upper;
+    uint32_t outcode;
+};
 
-    Bool projects = inverseW > 0.0f;
-    for (unsigned axis = 0; axis < 2; ++axis) {
-        require(position[axis] >= -w, 1u << 2 * axis);
-        require(position[axis] <= w, 2u << 2 * axis);
-        const Float normalized = position[axis] * inverseW;
-        projects = projects & (normalized >= rasterConstant(bindings, offsetof(RasterConstants, guardLow), axis)) &
-                   (normalized <= rasterConstant(bindings, offsetof(RasterConstants, guardHigh), axis));
-    }
-    require(projects, outcode::kGuardBand);
+std::vector<ClipTest> clipTestsOf(const VertexMode& mode, const Components& components) {
+    const auto [x, y, z, w] = vectorAt(components, varying::kPosition);
+    std::vector<ClipTest> tests = {{-w, x, 1}, {x, w, 2}, {-w, y, 4}, {y, w, 8}};
     if (!mode.depthClamp) {
-        require(position[2] >= (mode.depthZeroToOne ? Float(0.0f) : -w), outcode::kNear);
-        require(position[2] <= w, outcode::kFar);
+        tests.push_back({mode.depthZeroToOne ? Float(0.0f) : -w, z, outcode::kNear});
+        tests.push_back({z, w, outcode::kFar});
     }
     for (unsigned index = 0; index < kMaxClipDistances; ++index) {
         if ((mode.clipMask >> index & 1) == 0) continue;
         const Float distance = floatFromBits(valueOf(components, varying::kClipDistance + index));
-        require(distance >= 0.0f, 1u << (outcode::kClipDistanceShift + index));
+        tests.push_back({0.0f, distance, 1u << (outcode::kClipDistanceShift + index)});
     }
+    return tests;
+}
+
+Int outcodeOf(const VertexMode& mode, ir::Pointer bindings, const Components& components, Float inverseW) {
+    Bool projects = inverseW > 0.0f;
+    for (unsigned axis = 0; axis < 2; ++axis) {
+        const Float normalized = vectorAt(components, varying::kPosition)[axis] * inverseW;
+        projects = projects & (normalized >= rasterConstant(bindings, offsetof(RasterConstants, guardLow), axis)) &
+                   (normalized <= rasterConstant(bindings, offsetof(RasterConstants, guardHigh), axis));
+    }
+    Int code = select(projects, Int(0), Int(outcode::kGuardBand));
+    for (const ClipTest& test : clipTestsOf(mode, components))
+        code = select(test.lower <= test.upper, code, code | test.outcode);
     return code;
+}
+
+// In sub-pixels, or as a depth.
+Float windowCoordinate(ir::Pointer bindings, const Float4& position, unsigned axis) {
+    return fma(position[axis] * (1.0f / position[3]), rasterConstant(bindings, offsetof(RasterConstants, scale), axis),
+               rasterConstant(bindings, offsetof(RasterConstants, offset), axis));
 }
 
 }  // namespace
 
 Components shadeVertex(const Shader& shader, const Variant& variant, ir::Pointer bindings,
                        const VertexIndices& indices) {
-    VertexHost host(shader, variant, bindings, indices);
-    Components components = host.run();
-    if (!components[varying::kEdgeFlag].present()) components[varying::kEdgeFlag] = host.edgeFlag();
+    const VertexInputs inputs(variant, bindings, indices);
+    Components components = VertexHost(shader, variant, bindings, inputs).run();
+    if (!components[varying::kEdgeFlag].present()) components[varying::kEdgeFlag] = inputs.edgeFlag;
     return components;
+}
+
+std::vector<Int> fetchColumns(const PositionShader& position, const Variant& variant, ir::Pointer bindings,
+                              Int vertex) {
+    VertexInputs inputs(variant, bindings, {vertex, 0, 0});
+    std::vector<Int> words;
+    for (const PositionShader::Column column : position.columns) words.push_back(inputs[column]);
+    return words;
+}
+
+Components shadePosition(const Shader& shader, const PositionShader& position, const Variant& variant,
+                         ir::Pointer bindings, const VertexIndices& indices, std::span<const Int> columns) {
+    VertexInputs inputs(variant, bindings, indices);
+    for (size_t i = 0; i < columns.size(); ++i) inputs[position.columns[i]] = columns[i];
+    return VertexHost(shader, variant, bindings, inputs).run(position.code);
+}
+
+VertexPlace placeVertex(const VertexMode& mode, ir::Pointer bindings, Components components) {
+    addClipDistances(mode.clipMask, bindings, components);
+    const Float4 position = vectorAt(components, varying::kPosition);
+    VertexPlace place = {windowCoordinate(bindings, position, 0), windowCoordinate(bindings, position, 1), position[3]};
+    for (const ClipTest& test : clipTestsOf(mode, components)) place.margins.push_back(test.upper - test.lower);
+    return place;
 }
 
 ProjectedVertex projectVertex(const VertexMode& mode, ir::Pointer bindings, Components& components) {
@@ -115,10 +162,7 @@ ProjectedVertex projectVertex(const VertexMode& mode, ir::Pointer bindings, Comp
 
     const Float4 position = vectorAt(components, varying::kPosition);
     const Float inverseW = 1.0f / position[3];
-    const auto toWindow = [&](unsigned axis) {
-        return fma(position[axis] * inverseW, rasterConstant(bindings, offsetof(RasterConstants, scale), axis),
-                   rasterConstant(bindings, offsetof(RasterConstants, offset), axis));
-    };
+    const auto toWindow = [&](unsigned axis) { return windowCoordinate(bindings, position, axis); };
     return {{roundToInt(toWindow(0)), roundToInt(toWindow(1)), bitsOf(toWindow(2)), bitsOf(inverseW),
              bitsOf(position[0]), bitsOf(position[1]), bitsOf(position[2]), bitsOf(position[3])},
             outcodeOf(mode, bindings, components, inverseW)};

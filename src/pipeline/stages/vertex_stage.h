@@ -1,6 +1,7 @@
 // From a vertex's number to its window coordinates, as IR. `bindings` is always the draw's Bindings.
 #pragma once
 
+#include "pipeline/stages/position_shader.h"
 #include "pipeline/stages/records.h"
 #include "pipeline/stages/shader_host.h"
 
@@ -13,6 +14,20 @@ struct VertexIndices {
 // Fetches the attributes and runs the vertex shader.
 Components shadeVertex(const Shader& shader, const Variant& variant, ir::Pointer bindings,
                        const VertexIndices& indices);
+
+// The same in two steps, for the position alone. The second takes no notice of `indices.vertex`.
+std::vector<ir::Int> fetchColumns(const PositionShader& position, const Variant& variant, ir::Pointer bindings,
+                                  ir::Int vertex);
+Components shadePosition(const Shader& shader, const PositionShader& position, const Variant& variant,
+                         ir::Pointer bindings, const VertexIndices& indices, std::span<const ir::Int> columns);
+
+// What decides whether a vertex's triangles can be seen, before any rounding to whole numbers.
+struct VertexPlace {
+    ir::Float x, y, w;               // the first two in sub-pixels
+    std::vector<ir::Float> margins;  // one for each clipping plane: negative only beyond it
+};
+
+VertexPlace placeVertex(const VertexMode& mode, ir::Pointer bindings, Components components);
 
 struct ProjectedVertex {
     std::vector<ir::Int> header;  // the words of a VertexHeader

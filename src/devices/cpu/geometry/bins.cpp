@@ -77,7 +77,7 @@ void Chunk::addAcrossTiles(const Shape& shape, const Bounds& tiles, uint32_t lay
     }
 }
 
-void Chunk::addTriangles(const TriangleBatch& batch, uint32_t first, uint32_t mask, const CulledVector& vector) {
+void Chunk::addTriangles(const TriangleBatch& batch, uint32_t mask, const CulledVector& vector) {
     const size_t before = entries_.size();
     const ScopeExit cleanUp([&] {
         for (const BinEntry& entry : std::span(entries_).subspan(before)) perBin_[entry.key] = 0;
@@ -88,7 +88,7 @@ void Chunk::addTriangles(const TriangleBatch& batch, uint32_t first, uint32_t ma
             for (uint32_t x = span.left; x <= span.right; ++x) {
                 const uint32_t bin = grid_->tileIndex({x, y, 0});
                 if (perBin_[bin] == 0) {
-                    entries_.push_back({&batch, bin, {{static_cast<uint16_t>(first), 0}}});
+                    entries_.push_back({&batch, bin, {{static_cast<uint16_t>(vector.first), 0}}});
                     perBin_[bin] = static_cast<uint32_t>(entries_.size());
                 }
                 entries_[perBin_[bin] - 1].group.mask |= triangles;

@@ -82,7 +82,7 @@ public:
     }
 
     // Those of the vector that are in the mask.
-    void addTriangles(const TriangleBatch& batch, uint32_t first, uint32_t mask, const CulledVector& vector);
+    void addTriangles(const TriangleBatch& batch, uint32_t mask, const CulledVector& vector);
 
     void publish(Grid& grid);
     void withdraw(Grid& grid);

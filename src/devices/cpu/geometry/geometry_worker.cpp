@@ -1,6 +1,7 @@
 #include "devices/cpu/geometry/geometry_worker.h"
 
 #include "devices/cpu/geometry/small_triangles.h"
+#include "support/tasks/scratch.h"
 
 namespace tessera::cpu {
 namespace {
@@ -27,13 +28,16 @@ ShadedVertices resultsOf(const VertexJob& job) { return {job.vertices, job.heade
 
 void GeometryWorker::process(const Batch& batch, Chunk& chunk) {
     const Draw& draw = *batch.draw;
+    if (draw.mesh != nullptr)
+        return binClusters(draw, batch.drawIndex, batch.clusters, threadScratch<ClusterWorker>(), chunk);
     const PrimitiveRange& range = batch.range;
     const bool amplified = draw.geometryShader() != nullptr;
     scratch_.reset();
     cache_.gather(draw, batch.start, verticesOf(range));
     const PrimitiveKind kind = kindOf(range.topology);
     const bool keepsVertices = !amplified && draw.program->linkage().shades;
-    const bool small = takesSmallTriangles(draw, kind, range.count);
+    constexpr uint32_t kWorthAVector = 4;
+    const bool small = range.count >= kWorthAVector && hasPlainTriangles(draw);
     Arena& forTriangles = small ? chunk.arena() : scratch_;
     const VertexJob shaded =
         shade(KernelKind::Vertex, batch, cache_.numbers(), keepsVertices ? chunk.arena() : scratch_, forTriangles);
@@ -55,8 +59,7 @@ VertexJob GeometryWorker::shade(KernelKind kind, const Batch& batch, std::vector
     const Linkage& linkage = draw.program->linkage();
     const bool feedsGeometryShader = kind == KernelKind::Vertex && draw.geometryShader() != nullptr;
     const size_t stride = (feedsGeometryShader ? linkage.geometryInput : linkage.layout).stride();
-    const size_t count = numbers.size(),
-                 padded = (count + codegen::kMaxLanes - 1) / codegen::kMaxLanes * codegen::kMaxLanes;
+    const size_t count = numbers.size(), padded = inWholeVectors(count);
     numbers.resize(padded, numbers.back());
     auto* const windowVertices = windowArena.allocateArray<WindowVertex>(padded);
     const VertexJob job = {numbers.data(),

@@ -1,8 +1,7 @@
 // One thread's part in the geometry phase: from a range of a draw's primitives to binned shapes.
 #pragma once
 
-#include "devices/cpu/geometry/setup.h"
-#include "devices/cpu/geometry/vertex_cache.h"
+#include "devices/cpu/meshes/clusters.h"
 
 namespace tessera::cpu {
 
@@ -12,6 +11,7 @@ struct Batch {
     uint32_t start;    // the position in the draw at which the strip begins
     uint32_t firstId;  // of the strip's first primitive
     PrimitiveRange range;
+    ClusterSet clusters;  // in place of the last three, if the draw has a mesh
 };
 
 class GeometryWorker {

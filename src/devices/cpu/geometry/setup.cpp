@@ -22,15 +22,7 @@ public:
 
     [[gnu::always_inline]] Record record(const SourcePrimitive& source, int32_t x, int32_t y, const Planes& planes,
                                          const Planes& smoothing) {
-        PrimitiveFacts facts = {planes.perX[kDepth],
-                                planes.perY[kDepth],
-                                planes.origin[kDepth],
-                                static_cast<int16_t>(x),
-                                static_cast<int16_t>(y),
-                                static_cast<uint16_t>(source.flags),
-                                0,
-                                drawIndex_,
-                                nullptr};
+        PrimitiveFacts facts = PrimitiveFacts::of(planes, x, y, source.flags, drawIndex_);
         if (!shades_) return facts;
 
         std::byte* memory = chunk_.arena().allocate(sizeof(PrimitiveRecord) + (smooth_ ? sizeof(Planes) : 0));

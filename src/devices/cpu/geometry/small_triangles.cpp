@@ -3,24 +3,41 @@
 #include <bit>
 
 #include "pipeline/geometry/triangle_rules.h"
-#include "support/settings.h"
 
 namespace tessera::cpu {
 namespace {
 
 using namespace pipeline;
 
-const TriangleBatch& describe(const Draw& draw, uint32_t drawIndex, const AssembledPrimitives& batch,
-                              const WindowVertex* windowVertices, Arena& arena) {
+// Bins the vector's small triangles, and calls `setUpRun` with the mask of each run of the others, in their order.
+template <class SetUpRun>
+void binVector(const TriangleBatch& batch, const CulledVector& vector, Chunk& chunk, const SetUpRun& setUpRun) {
+    for (uint32_t small = vector.small, others = vector.others; (small | others) != 0;) {
+        const uint32_t next = small & ((others & -others) - 1);
+        if (next != 0) chunk.addTriangles(batch, next, vector);
+        small &= ~next;
+        const uint32_t run = others & ((small & -small) - 1);
+        if (run != 0) setUpRun(run);
+        others &= ~run;
+    }
+}
+
+void setUpSome(const Draw& draw, uint32_t drawIndex, const AssembledPrimitives& batch, size_t first, size_t count,
+               Chunk& chunk) {
+    uint32_t noStipple = 0;
+    setUp(draw, drawIndex, {batch.kind, batch.primitives.subspan(first, count), batch.ids + first, batch.vertices},
+          chunk, noStipple);
+}
+
+}  // namespace
+
+TriangleBatch describeTriangles(const Draw& draw, uint32_t drawIndex) {
     const RasterSetup& raster = *draw.raster;
     const Winding winding(raster.state);
-    return *arena.copy(TriangleBatch{
-        .primitives = batch.primitives.data(),
-        .ids = batch.ids,
-        .windowVertices = windowVertices,
-        .vertices = batch.vertices.data,
+    return {
         .stride = draw.program->linkage().layout.stride(),
         .draw = drawIndex,
+        .hasMesh = draw.mesh != nullptr,
         .frontIsClockwise = winding.frontIsClockwise,
         .cullsClockwise = winding.cullsClockwise,
         .cullsCounterclockwise = winding.cullsCounterclockwise,
@@ -29,45 +46,48 @@ const TriangleBatch& describe(const Draw& draw, uint32_t drawIndex, const Assemb
         .depthResolution = depthResolution(raster.depthFormat),
         .offsetFactor = raster.state.offsetFactor,
         .offsetUnits = offsetUnitsFor(raster.depthFormat, raster.state.offsetUnits),
-    });
-}
-
-}  // namespace
-
-bool takesSmallTriangles(const Draw& draw, PrimitiveKind kind, size_t count) {
-    constexpr size_t kWorthAVector = 4;
-    return kind == PrimitiveKind::Polygon && count >= kWorthAVector && draw.geometryShader() == nullptr &&
-           draw.program->drawsPixels() && draw.raster->layers == 1 && isFilled(draw.raster->state) &&
-           !draw.program->modes().fragment.smooth && !debugging(DebugFlag::NoFastPaths);
+    };
 }
 
 void binSmallTriangles(const Draw& draw, uint32_t drawIndex, const AssembledPrimitives& batch,
                        const WindowVertex* windowVertices, Chunk& chunk, Arena& scratch) {
+    TriangleBatch& triangles = *chunk.arena().copy(describeTriangles(draw, drawIndex));
+    triangles.windowVertices = windowVertices;
+    triangles.primitives = batch.primitives.data();
+    triangles.ids = batch.ids;
+    triangles.vertices = batch.vertices.data;
+
     const auto count = static_cast<uint32_t>(batch.primitives.size());
-    const unsigned lanes = codegen::hostTarget().lanes();
-    const CullJob job = {&describe(draw, drawIndex, batch, windowVertices, chunk.arena()),
-                         scratch.allocateArray<CulledVector>((count + lanes - 1) / lanes), count,
-                         draw.raster->viewport};
+    const unsigned lanes = codegen::hostTarget().lanes(), vectors = (count + lanes - 1) / lanes;
+    const CullJob job = {&triangles, scratch.allocateArray<CulledVector>(vectors), count, draw.raster->viewport};
     draw.run(KernelKind::Cull, &job);
+    for (const CulledVector& vector : std::span(job.vectors, vectors)) {
+        // Culled triangles within a run are culled again.
+        binVector(triangles, vector, chunk, [&](uint32_t run) {
+            const uint32_t first = std::countr_zero(run);
+            setUpSome(draw, drawIndex, batch, vector.first + first, std::bit_width(run) - first, chunk);
+        });
+    }
+}
 
-    const CulledVector* vector = job.vectors;
-    for (uint32_t first = 0; first < count; first += lanes, ++vector) {
-        uint32_t small = vector->small, others = vector->others;
-        while ((small | others) != 0) {
-            const uint32_t next = small & ((others & -others) - 1);
-            if (next != 0) chunk.addTriangles(*job.batch, first, next, *vector);
-            small &= ~next;
+void binClusters(const Draw& draw, uint32_t drawIndex, const ClusterSet& clusters, ClusterWorker& worker,
+                 Chunk& chunk) {
+    TriangleBatch& triangles = *chunk.arena().copy(describeTriangles(draw, drawIndex));
+    auto* const vertices = chunk.arena().allocateArray<WindowVertex>(std::bit_width(clusters.mask) * kClusterPositions);
+    triangles.windowVertices = vertices;
+    triangles.corners = clusters.group->corners;
+    triangles.firstTriangle = clusters.group->firstTriangle;
+    triangles.instance = clusters.instance;
+    const std::span vectors = worker.cull(
+        draw, clusters, {.cull = {.batch = &triangles, .viewport = draw.raster->viewport}, .windowVertices = vertices});
 
-            const uint32_t run = others & ((small & -small) - 1);
-            if (run == 0) continue;
-            // Culled triangles in between are culled again.
-            const uint32_t begin = first + std::countr_zero(run), end = first + std::bit_width(run);
-            uint32_t noStipple = 0;
-            setUp(draw, drawIndex,
-                  {batch.kind, batch.primitives.subspan(begin, end - begin), batch.ids + begin, batch.vertices}, chunk,
-                  noStipple);
-            others &= ~run;
-        }
+    const AssembledPrimitives others = worker.assembleOthers(draw, clusters, vectors, chunk.arena());
+    size_t done = 0;
+    for (const CulledVector& vector : vectors) {
+        binVector(triangles, vector, chunk, [&](uint32_t run) {
+            setUpSome(draw, drawIndex, others, done, std::popcount(run), chunk);
+            done += std::popcount(run);
+        });
     }
 }
 

@@ -2,15 +2,18 @@
 // numbers alone. A tile sets them up when it draws them, so little has to travel from one core to another.
 #pragma once
 
-#include "devices/cpu/geometry/setup.h"
+#include "devices/cpu/meshes/clusters.h"
 
 namespace tessera::cpu {
 
-// Whether the draw's triangles can take this way. The batch must then be in the chunk's arena.
-bool takesSmallTriangles(const Draw& draw, pipeline::PrimitiveKind kind, size_t count);
+// Without its triangles.
+TriangleBatch describeTriangles(const Draw& draw, uint32_t drawIndex);
 
-// Hands the rest to setUp(), in order.
+// For a draw that has plain triangles, whose batch is in the chunk's arena. It hands the rest to setUp(), in order.
 void binSmallTriangles(const Draw& draw, uint32_t drawIndex, const AssembledPrimitives& batch,
                        const WindowVertex* windowVertices, Chunk& chunk, Arena& scratch);
+
+// The same for clusters of a mesh.
+void binClusters(const Draw& draw, uint32_t drawIndex, const ClusterSet& clusters, ClusterWorker& worker, Chunk& chunk);
 
 }  // namespace tessera::cpu

@@ -5,8 +5,7 @@
 namespace tessera::cpu {
 namespace {
 
-using pipeline::indexAt;
-using pipeline::Indices;
+using namespace pipeline;
 
 void readIndices(const Indices& indices, size_t begin, size_t count, uint32_t* out) {
     const size_t present = std::min(count, indices.available - std::min<size_t>(begin, indices.available));
@@ -16,7 +15,50 @@ void readIndices(const Indices& indices, size_t begin, size_t count, uint32_t* o
     std::fill(out + present, out + count, 0);
 }
 
+// It folds to little where the topology is a constant.
+[[gnu::always_inline]] inline void listPositions(Topology topology, bool firstProvokes, const Strips& strips,
+                                                 std::span<const uint32_t> triangles, unsigned perTriangle,
+                                                 uint32_t* positions, uint32_t* ids) {
+    const size_t step = cornerCount(topology) / 3;  // past adjacent vertices
+    Strip strip = {};
+    for (const uint32_t triangle : triangles) {
+        if (triangle - strip.firstPrimitive >= strip.count) strip = strips.with(triangle);
+        const Positions found = locate(topology, strip.length, triangle - strip.firstPrimitive, firstProvokes);
+        for (unsigned corner = 0; corner < 3; ++corner) positions[corner] = strip.start + found.corners[corner * step];
+        if (perTriangle > 3) positions[3] = strip.start + (firstProvokes ? found.first : found.last);
+        positions += perTriangle;
+        if (ids != nullptr) *ids++ = strip.firstId + primitiveId(topology, triangle - strip.firstPrimitive);
+    }
+}
+
 }  // namespace
+
+void listVertices(const Draw& draw, const Strips& strips, std::span<const uint32_t> triangles, unsigned perTriangle,
+                  uint32_t* numbers, uint32_t* ids) {
+    const bool first = draw.raster->state.firstVertexProvokes;
+    switch (draw.topology) {
+    case Topology::Triangles:
+        listPositions(Topology::Triangles, first, strips, triangles, perTriangle, numbers, ids);
+        break;
+    case Topology::Quads: listPositions(Topology::Quads, first, strips, triangles, perTriangle, numbers, ids); break;
+    default: listPositions(draw.topology, first, strips, triangles, perTriangle, numbers, ids);
+    }
+    const std::span all(numbers, perTriangle * triangles.size());
+    if (draw.indices.bytes != 0)
+        withIndexType(draw.indices, [&, indices = draw.indices]<class Index>(Index) {
+            for (uint32_t& number : all) number = number < indices.available ? indexAt<Index>(indices, number) : 0;
+        });
+    if (const uint32_t firstVertex = draw.firstVertex; firstVertex != 0)
+        for (uint32_t& number : all) number += firstVertex;
+}
+
+void VertexCache::gather(const Draw& draw, const Strips& strips, std::span<const uint32_t> triangles,
+                         unsigned perTriangle, uint32_t* ids) {
+    indices_.resize(perTriangle * triangles.size());
+    slots_.resize(indices_.size());
+    listVertices(draw, strips, triangles, perTriangle, indices_.data(), ids);
+    removeRepeats(0);
+}
 
 void VertexCache::gather(const Draw& draw, uint32_t start, const VertexSpan& span) {
     const uint32_t inSpan = span.end - span.begin, count = inSpan + (span.withFirst ? 1 : 0);
@@ -31,16 +73,21 @@ void VertexCache::gather(const Draw& draw, uint32_t start, const VertexSpan& spa
     indices_.resize(count);
     readIndices(draw.indices, size_t{start} + span.begin, inSpan, indices_.data());
     if (span.withFirst) readIndices(draw.indices, start, 1, &indices_.back());
+    removeRepeats(draw.firstVertex);
+}
+
+void VertexCache::removeRepeats(uint32_t firstVertex) {
+    const auto count = static_cast<uint32_t>(indices_.size());
     uint32_t lowest = UINT32_MAX, highest = 0;
     for (const uint32_t index : indices_) lowest = std::min(lowest, index), highest = std::max(highest, index);
     // In a well-ordered mesh, shading a few vertices too many costs less than looking each index up.
     if (highest - lowest < std::max(count / 3, 16u)) {
-        listRange(draw.firstVertex + lowest, highest - lowest + 1);
+        listRange(firstVertex + lowest, highest - lowest + 1);
         for (uint32_t i = 0; i < count; ++i) slots_[i] = static_cast<uint16_t>(indices_[i] - lowest);
         return;
     }
     listDistinct();
-    for (uint32_t& number : numbers_) number += draw.firstVertex;
+    for (uint32_t& number : numbers_) number += firstVertex;
 }
 
 void VertexCache::listRange(uint32_t lowest, uint32_t count) {

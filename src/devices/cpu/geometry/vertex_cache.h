@@ -5,13 +5,23 @@
 
 #include "devices/cpu/draw.h"
 #include "devices/cpu/geometry/assembly.h"
+#include "devices/cpu/geometry/strips.h"
+#include "devices/cpu/kernels/jobs.h"
 
 namespace tessera::cpu {
+
+// The numbers of the vertices of some of a draw's triangles: three corners each, and as a fourth the provoking vertex.
+// `ids` may be null.
+void listVertices(const Draw& draw, const Strips& strips, std::span<const uint32_t> triangles, unsigned perTriangle,
+                  uint32_t* numbers, uint32_t* ids);
 
 class VertexCache {
 public:
     // The span's positions count from the draw's position `start`.
     void gather(const Draw& draw, uint32_t start, const VertexSpan& span);
+    // The positions are those of listVertices().
+    void gather(const Draw& draw, const Strips& strips, std::span<const uint32_t> triangles, unsigned perTriangle,
+                uint32_t* ids = nullptr);
 
     // The vertices to shade.
     std::vector<uint32_t>& numbers() { return numbers_; }
@@ -19,6 +29,7 @@ public:
     const std::vector<uint16_t>& slots() const { return slots_; }
 
 private:
+    void removeRepeats(uint32_t firstVertex);
     void listRange(uint32_t lowest, uint32_t count);
     void listDistinct();
 

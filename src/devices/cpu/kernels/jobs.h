@@ -12,6 +12,10 @@ namespace tessera::cpu {
 template <class T>
 using PerLane = std::array<T, codegen::kMaxLanes>;
 
+constexpr size_t inWholeVectors(size_t count) {
+    return (count + codegen::kMaxLanes - 1) / codegen::kMaxLanes * codegen::kMaxLanes;
+}
+
 // The start of a VertexHeader, which is all that small triangles need.
 struct WindowVertex {
     static constexpr int32_t kClipped = -(1 << 30);  // as x, if the vertex lies beyond a clipping plane
@@ -44,12 +48,18 @@ struct GeometryJob {
 
 // Triangles of one draw, with what it takes to set the small ones up.
 struct TriangleBatch {
+    const WindowVertex* windowVertices;
+    // Without a mesh.
     const Primitive* primitives;
     const uint32_t* ids;
-    const WindowVertex* windowVertices;
     const std::byte* vertices;
+    // With one: as a ClusterGroup has them.
+    const uint32_t* corners;
+    uint32_t firstTriangle, instance;
+
     uint32_t stride;
     uint32_t draw;  // its index in the pass
+    bool hasMesh;
     bool frontIsClockwise, cullsClockwise, cullsCounterclockwise, offsetsDepth, hasFloatDepth;
     float depthResolution, offsetFactor, offsetUnits;
 };
@@ -62,6 +72,7 @@ struct TileSpan {
 // The masks have a bit for each lane's triangle.
 struct alignas(codegen::kMaxLanes) CulledVector {
     PerLane<TileSpan> tiles;  // of the small ones
+    uint32_t first;           // the number of the first lane's triangle
     uint32_t small, others;   // that may be visible
     uint32_t likeFirst;       // those that span the same tiles as the first small one
 };
@@ -77,6 +88,19 @@ struct CullJob {
 struct PrimitiveFacts {
     // Beside the primitive's flags: the tile shape's limits are whole blocks, and all their samples are inside.
     static constexpr uint16_t kSolid = 0x8000;
+
+    // Without a record.
+    static PrimitiveFacts of(const pipeline::Planes& planes, int32_t x, int32_t y, uint32_t flags, uint32_t draw) {
+        constexpr pipeline::PlaneIndex kDepth = pipeline::kDepth;
+        return {planes.perX[kDepth],
+                planes.perY[kDepth],
+                planes.origin[kDepth],
+                static_cast<int16_t>(x),
+                static_cast<int16_t>(y),
+                static_cast<uint16_t>(flags),
+                0,
+                draw};
+    }
 
     float depthPerX, depthPerY, depth;
     int16_t x, y;  // the reference pixel
@@ -139,6 +163,18 @@ struct TileShapeJob {
     PerLane<uint32_t> spans;  // the kernel's own
 };
 
+// One block of kLargestBlockSide pixels, anywhere in an image. The shape's coordinates count from its corner.
+struct ScatteredBlock {
+    TileShape shape;
+    int32_t x, y;
+};
+
+// Its TileTargets have the image's corner.
+struct ScatteredJob {
+    RasterJob raster;
+    const ScatteredBlock* blocks;
+};
+
 // The most blocks that a vector of triangles can have in a tile.
 constexpr uint32_t kMostBlocksOfVector = kTileSize * kTileSize;
 
@@ -163,6 +199,19 @@ struct ShadeJob {
     const void* list;
     uint32_t bytes;
     PerLane<uint32_t> samplesPassed;  // the result
+};
+
+// A byte for each block of kLargestBlockSide pixels of an image, and one more that means nothing.
+struct MarkTable {
+    uint8_t* marks;
+    int32_t lastX, lastY;  // in texels
+    uint32_t rowStride, spare;
+};
+
+// Marks the blocks that a list of quads looks up in the draw's foreseeable textures.
+struct MarkJob {
+    ShadeJob quads;
+    const MarkTable* tables;  // in the order of ShaderUsage::textures
 };
 
 // A member of a job, as generated code reads it.

@@ -36,6 +36,18 @@ public:
         });
     }
 
+    void generateScattered() {
+        blockTests_.forAllItems([&](Int done) {
+            static_assert(offsetof(ScatteredBlock, shape) == 0);
+            tileShape_ =
+                loadPointer(job_, given(offsetof(ScatteredJob, blocks))) + done * uint32_t{sizeof(ScatteredBlock)};
+            readTileShape();
+            for (int32_t y = 0; y < kLargestBlockSide; y += block_.height)
+                for (int32_t x = 0; x < kLargestBlockSide; x += block_.width) testScattered(x, y);
+            return done + 1;
+        });
+    }
+
 private:
     Int word(size_t offset, uint32_t size = 4) const { return load(tileShape_, given(offset, size)); }
     Int fact(size_t offset, uint32_t size = 4) const { return word(offsetof(TileShape, facts) + offset, size); }
@@ -107,16 +119,36 @@ private:
 
             forEachStep(first, span >> 8, block_.width, [&](Int x) {
                 const Bool within = lessUnsigned(fromLeft.get(), right - left + 1);
-                blockTests_.run(
-                    {x, y}, cover({edges[0].get(), edges[1].get(), edges[2].get()}, within),
-                    depthsAtSamples(tests_, depth_, distance.get(), rowDistance),
-                    fact(offsetof(PrimitiveFacts, flags), 2),
-                    loadPointer(tileShape_, given(offsetof(TileShape, facts) + offsetof(PrimitiveFacts, record))));
+                test({x, y}, cover({edges[0].get(), edges[1].get(), edges[2].get()}, within), distance.get(),
+                     rowDistance);
                 distance.set(distance.get() + static_cast<float>(block_.width));
                 fromLeft.set(fromLeft.get() + block_.width);
                 for (unsigned edge = 0; edge < 3; ++edge) edges[edge].set(edges[edge].get() + step[edge]);
             });
         });
+    }
+
+    // The vector at this place in a ScatteredBlock.
+    void testScattered(int32_t x, int32_t y) {
+        const auto isWithin = [&](Int at, size_t low, size_t high) {
+            return (at >= word(low, 1)) & (at <= word(high, 1));
+        };
+        const PixelPosition lane = positionInBlock();
+        const PixelPosition corner = {word(offsetof(ScatteredBlock, x)) + x, word(offsetof(ScatteredBlock, y)) + y};
+        const Bool within = isWithin(lane.x + x, offsetof(TileShape, left), offsetof(TileShape, right)) &
+                            isWithin(lane.y + y, offsetof(TileShape, bottom), offsetof(TileShape, top));
+        Edges edges;
+        for (unsigned edge = 0; edge < 3; ++edge) edges[edge] = inFirstBlock_[edge] + perX_[edge] * x + perY_[edge] * y;
+        test(corner, cover(edges, within),
+             toFloat(corner.x - referenceCoordinate(offsetof(PrimitiveFacts, x)) + lane.x),
+             toFloat(corner.y - referenceCoordinate(offsetof(PrimitiveFacts, y)) + lane.y));
+    }
+
+    // `x` and `y` count from the reference pixel.
+    void test(const PixelPosition& corner, const Coverage& covered, Float x, Float y) {
+        blockTests_.run(corner, covered, depthsAtSamples(tests_, depth_, x, y),
+                        fact(offsetof(PrimitiveFacts, flags), 2),
+                        loadPointer(tileShape_, given(offsetof(TileShape, facts) + offsetof(PrimitiveFacts, record))));
     }
 
     Coverage cover(const Edges& edges, Bool withinLimits) const {
@@ -149,6 +181,12 @@ private:
 ir::Function generateRasterKernel(const KernelInputs& inputs) {
     ir::Builder builder("raster");
     RasterGenerator(inputs, false).generate();
+    return builder.finish();
+}
+
+ir::Function generateScatteredKernel(const KernelInputs& inputs) {
+    ir::Builder builder("scattered");
+    RasterGenerator(inputs, false).generateScattered();
     return builder.finish();
 }
 

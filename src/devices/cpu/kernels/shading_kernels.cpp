@@ -1,7 +1,9 @@
-// The two pixel loops. They differ only in where a vector's pixels and primitives come from, so they give equal bits.
+// The pixel loops. They differ only in where a vector's pixels and primitives come from, so they give equal bits.
 #include "devices/cpu/kernels/generators.h"
 #include "devices/cpu/kernels/tile_access.h"
 #include "pipeline/output/sample_tests.h"
+#include "pipeline/stages/depth_lookups.h"
+#include "pipeline/stages/draw_record.h"
 #include "pipeline/stages/fragment_stage.h"
 
 namespace tessera::cpu {
@@ -91,13 +93,12 @@ Vector readQuads(Pointer entries, unsigned lanes) {
     return vector;
 }
 
-ir::Function shadingLoop(const char* name, const KernelInputs& inputs, uint32_t bytesPerVector,
-                         Vector (*read)(Pointer, unsigned)) {
-    ir::Builder builder(name);
+using VectorReader = Vector (*)(Pointer, unsigned);
+
+// The kernel's job begins with a ShadeJob.
+void forEachVector(const KernelInputs& inputs, uint32_t bytesPerVector, VectorReader read,
+                   FunctionRef<void(const Fragments&)> visit) {
     const Pointer job = ir::parameter(1), targets = ir::parameter(2);
-    const TestMode& tests = inputs.variant.modes.tests;
-    const bool counts = tests.countsSamples && inputs.linkage.testsLate;
-    const ir::Variable<Int> samplesPassed;
     const Pointer list = loadPointer(job, given(offsetof(ShadeJob, list)));
     forRange(0, load(job, given(offsetof(ShadeJob, bytes))), bytesPerVector, [&](Int offset) {
         const Vector vector = read(list + offset, inputs.lanes);
@@ -106,14 +107,35 @@ ir::Function shadingLoop(const char* name, const KernelInputs& inputs, uint32_t 
         const PixelPosition pixel = TileAccess::absolute(targets, vector.pixel);
         Fragments fragments = {ir::parameter(0), primitives, pixels, pixel.x, pixel.y};
         fragments.wholeBlock = vector.records.size() == 1 && inputs.lanes == 16;
-        for (unsigned sample = 0; sample < tests.samples; ++sample)
+        for (unsigned sample = 0; sample < inputs.variant.modes.tests.samples; ++sample)
             fragments.covered[sample] = vector.sampleBits[sample] != 0;
+        visit(fragments);
+    });
+}
+
+ir::Function shadingLoop(const char* name, const KernelInputs& inputs, uint32_t bytesPerVector, VectorReader read) {
+    ir::Builder builder(name);
+    const bool counts = inputs.variant.modes.tests.countsSamples && inputs.linkage.testsLate;
+    const ir::Variable<Int> samplesPassed;
+    forEachVector(inputs, bytesPerVector, read, [&](const Fragments& fragments) {
         const Coverage passed =
             shadeFragments(*shaderOf(inputs.shaders, Stage::Fragment), inputs.variant, inputs.linkage, fragments);
         if (counts) samplesPassed.set(samplesPassed.get() + countSamples(passed));
     });
-    if (counts) storeLanes(job, samplesPassed.get(), {}, {offsetof(ShadeJob, samplesPassed)});
+    if (counts) storeLanes(ir::parameter(1), samplesPassed.get(), {}, {offsetof(ShadeJob, samplesPassed)});
     return builder.finish();
+}
+
+// Threads may mark a block at the same time, and all write the same byte.
+void markBlock(size_t rank, Int x, Int y, ir::Bool isCovered) {
+    const Pointer table = loadPointer(ir::parameter(1), bound(offsetof(MarkJob, tables))) +
+                          static_cast<uint32_t>(rank * sizeof(MarkTable));
+    const auto field = [&](size_t member) { return load(table, bound(member)); };
+    const auto block = [&](Int texel, size_t last) { return minUnsigned(texel, field(last)) >> kLargestBlockShift; };
+    const Int offset = block(y, offsetof(MarkTable, lastY)) * field(offsetof(MarkTable, rowStride)) +
+                       block(x, offsetof(MarkTable, lastX));
+    store(loadPointer(table, bound(offsetof(MarkTable, marks))),
+          select(isCovered, offset, field(offsetof(MarkTable, spare))), Int(1), {.size = 1});
 }
 
 }  // namespace
@@ -124,6 +146,17 @@ ir::Function generateBlockKernel(const KernelInputs& inputs) {
 
 ir::Function generateQuadKernel(const KernelInputs& inputs) {
     return shadingLoop("quads", inputs, inputs.lanes / 4 * sizeof(CoveredQuad), readQuads);
+}
+
+ir::Function generateMarkKernel(const KernelInputs& inputs) {
+    ir::Builder builder("marks");
+    const Shader& shader = *shaderOf(inputs.shaders, Stage::Fragment);
+    const auto mark = [](size_t rank, Int x, Int y, ir::Bool isCovered) { markBlock(rank, x, y, isCovered); };
+    const Foresight foresight = {foreseeableTextures(shader, inputs.variant), mark};
+    forEachVector(inputs, inputs.lanes / 4 * sizeof(CoveredQuad), readQuads, [&](const Fragments& fragments) {
+        foreseeLookups(shader, inputs.variant, inputs.linkage, fragments, foresight);
+    });
+    return builder.finish();
 }
 
 }  // namespace tessera::cpu

@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "devices/cpu/kernels/block_tests.h"
+#include "devices/cpu/kernels/mesh_jobs.h"
 #include "devices/cpu/kernels/transpose.h"
 #include "devices/cpu/kernels/triangle_vector.h"
 #include "pipeline/geometry/triangle_rules.h"
@@ -81,8 +82,31 @@ private:
         return {kept(triangle, field), kept(triangle, field + 1), kept(triangle, field + 2)};
     }
 
+    // A triangle's slots and id. Of a mesh's there is no provoking vertex yet, and the id is its number in the draw.
+    std::array<Int, 5> identify(Int numbers) const {
+        const std::array<ir::Variable<Int>, 5> words;
+        const auto gather = [&](size_t array) {
+            return load(loadPointer(batch_, given(array)), numbers * 4, given(0));
+        };
+        const auto inMesh = [&] {
+            const Int corners = gather(offsetof(TriangleBatch, corners));
+            for (unsigned i = 0; i < 3; ++i)
+                words[i].set(corners >> i * ClusterGroup::kSlotBits & ClusterGroup::kSlotMask);
+            words[4].set(numbers + load(batch_, given(offsetof(TriangleBatch, firstTriangle))));
+        };
+        when(hasMesh_, inMesh, [&] {
+            const std::array<Int, 4> slots = slotsOfPrimitives(batch_, numbers);
+            for (unsigned i = 0; i < 4; ++i) words[i].set(slots[i]);
+            words[4].set(gather(offsetof(TriangleBatch, ids)));
+        });
+        return {words[0].get(), words[1].get(), words[2].get(), words[3].get(), words[4].get()};
+    }
+
     void setUp(Int numbers, Pointer records) const {
-        const TriangleVector triangle(batch_, numbers, tests_.perSample);
+        const std::array<Int, 5> identity = identify(numbers);
+        const std::span slots = std::span(identity).first(4);
+        const TriangleVector triangle = TriangleVector::fromSlots(batch_, slots, tests_.perSample);
+        const PixelBounds& pixels = triangle.pixels;
         const auto& [a, b, c] = triangle.corners;
         const PixelPosition reference = {shiftRightSigned(a.x, kSubpixelBits), shiftRightSigned(a.y, kSubpixelBits)};
         const PixelPosition centre = {(reference.x << kSubpixelBits) + kHalfPixel,
@@ -96,10 +120,10 @@ private:
         const PixelPosition tile = TileAccess::absolute(targets_, {0, 0});
         keep(kTileX, toFloat(tile.x - reference.x));
         keep(kTileY, toFloat(tile.y - reference.y));
-        keep(kLimits, (max(triangle.left - tile.x, 0) & -block_.width) |
-                          (TileAccess::lowestRow(targets_, triangle.bottom - tile.y) & -block_.height) << 8 |
-                          min(triangle.right - tile.x, kTileSize - 1) << 16 |
-                          TileAccess::highestRow(targets_, triangle.top - tile.y) << 24);
+        keep(kLimits, (max(pixels.left - tile.x, 0) & -block_.width) |
+                          (TileAccess::lowestRow(targets_, pixels.bottom - tile.y) & -block_.height) << 8 |
+                          min(pixels.right - tile.x, kTileSize - 1) << 16 |
+                          TileAccess::highestRow(targets_, pixels.top - tile.y) << 24);
         const Bool back = clockwise ^ batchFlag(batch_, offsetof(TriangleBatch, frontIsClockwise));
         const Int flags = select(back, Int(0), Int(primitive_flag::kFrontFacing)) | primitive_flag::kFilledPolygon;
         keep(kFlags, flags);
@@ -110,10 +134,13 @@ private:
         std::vector<Int> record;
         for (Float Plane::*term : {&Plane::perX, &Plane::perY, &Plane::origin})
             for (const Plane& plane : planes) record.push_back(bitsOf(plane.*term));
-        const Int id = load(loadPointer(batch_, given(offsetof(TriangleBatch, ids))), numbers * 4, given(0));
-        record.insert(record.end(), {reference.x, reference.y, flags, id});
-        for (const Int slot : {a.slot, b.slot, c.slot, triangle.provoking}) appendAddress(record, slot);
+        record.insert(record.end(), {reference.x, reference.y, flags, identity[4]});
         storeByLane(records, record, kRecordBytes, lanes_);
+        when(!hasMesh_, [&] {
+            std::vector<Int> addresses;
+            for (const Int slot : slots) appendAddress(addresses, slot);
+            storeByLane(records + uint32_t{offsetof(PrimitiveRecord, vertices)}, addresses, kRecordBytes, lanes_);
+        });
     }
 
     void keepEdge(unsigned edge, const PixelPosition& from, const PixelPosition& to,
@@ -261,6 +288,7 @@ private:
     BlockTests blockTests_;
     Pointer job_ = ir::parameter(1), targets_ = ir::parameter(2);
     Pointer batch_ = jobPointer(offsetof(TriangleJob, batch)), scratch_ = jobPointer(offsetof(TriangleJob, scratch));
+    Bool hasMesh_ = batchFlag(batch_, offsetof(TriangleBatch, hasMesh));
 };
 
 }  // namespace

@@ -2,7 +2,7 @@
 #include "devices/cpu/kernels/generators.h"
 #include "devices/cpu/kernels/jobs.h"
 #include "devices/cpu/kernels/transpose.h"
-#include "pipeline/stages/vertex_stage.h"
+#include "devices/cpu/kernels/triangle_vector.h"
 
 namespace tessera::cpu {
 namespace {
@@ -12,11 +12,14 @@ using namespace pipeline;
 using ir::Int;
 using ir::Pointer;
 
-ir::Function vertexLoop(const char* name, const KernelInputs& inputs, bool projects,
+enum class VertexResults : uint8_t { GeometryInputs, Varyings, VaryingsAndPositions };
+
+ir::Function vertexLoop(const char* name, const KernelInputs& inputs, VertexResults results,
                         FunctionRef<Components(Pointer job, Int number)> compute) {
     ir::Builder builder(name);
     const Pointer bindings = ir::parameter(0), job = ir::parameter(1);
-    const VertexLayout& layout = projects ? inputs.linkage.layout : inputs.linkage.geometryInput;
+    const VertexLayout& layout =
+        results == VertexResults::GeometryInputs ? inputs.linkage.geometryInput : inputs.linkage.layout;
     forRange(0, load(job, given(offsetof(VertexJob, count))), inputs.lanes, [&](Int first) {
         const auto array = [&](size_t member, uint32_t stride) {
             return loadPointer(job, given(member)) + first * stride;
@@ -26,17 +29,27 @@ ir::Function vertexLoop(const char* name, const KernelInputs& inputs, bool proje
         };
         Components components = compute(job, loadLanes(array(offsetof(VertexJob, numbers), 4), given(0)));
 
-        if (projects) {
+        if (results == VertexResults::VaryingsAndPositions) {
             const ProjectedVertex projected = projectVertex(inputs.variant.modes.vertex, bindings, components);
             storeLanes(array(offsetof(VertexJob, outcodes), 4), projected.outcode);
             const std::vector<Int>& header = projected.header;
             storeVertices(offsetof(VertexJob, headers), header);
-            const Int x = select((projected.outcode & ~outcode::kSides) == 0, header[0], Int(WindowVertex::kClipped));
-            storeVertices(offsetof(VertexJob, windowVertices), std::array{x, header[1], header[2], header[3]});
+            storeVertices(offsetof(VertexJob, windowVertices),
+                          std::array{windowX(projected), header[1], header[2], header[3]});
+        } else if (results == VertexResults::Varyings) {
+            projectVertex(inputs.variant.modes.vertex, bindings, components);
         }
         storeVertices(offsetof(VertexJob, vertices), packVertex(layout, components));
     });
     return builder.finish();
+}
+
+ir::Function vertexShaderLoop(const char* name, const KernelInputs& inputs, VertexResults results) {
+    return vertexLoop(name, inputs, results, [&](Pointer job, Int number) {
+        const VertexIndices indices = {number, load(job, given(offsetof(VertexJob, instance))),
+                                       load(job, given(offsetof(VertexJob, baseInstance)))};
+        return shadeVertex(*shaderOf(inputs.shaders, Stage::Vertex), inputs.variant, ir::parameter(0), indices);
+    });
 }
 
 class GeometryHost final : public ShaderHost {
@@ -88,11 +101,12 @@ private:
 
 ir::Function generateVertexKernel(const KernelInputs& inputs) {
     const bool projects = shaderOf(inputs.shaders, Stage::Geometry) == nullptr;
-    return vertexLoop("vertex", inputs, projects, [&](Pointer job, Int number) {
-        const VertexIndices indices = {number, load(job, given(offsetof(VertexJob, instance))),
-                                       load(job, given(offsetof(VertexJob, baseInstance)))};
-        return shadeVertex(*shaderOf(inputs.shaders, Stage::Vertex), inputs.variant, ir::parameter(0), indices);
-    });
+    return vertexShaderLoop("vertex", inputs,
+                            projects ? VertexResults::VaryingsAndPositions : VertexResults::GeometryInputs);
+}
+
+ir::Function generateVaryingKernel(const KernelInputs& inputs) {
+    return vertexShaderLoop("varyings", inputs, VertexResults::Varyings);
 }
 
 ir::Function generateGeometryKernel(const KernelInputs& inputs) {
@@ -107,7 +121,7 @@ ir::Function generateGeometryKernel(const KernelInputs& inputs) {
 ir::Function generateProjectionKernel(const KernelInputs& inputs) {
     const VertexLayout& layout = inputs.linkage.geometryOutput;
     const ComponentSet& written = shaderOf(inputs.shaders, Stage::Geometry)->usage().outputs;
-    return vertexLoop("projection", inputs, true, [&](Pointer job, Int number) {
+    return vertexLoop("projection", inputs, VertexResults::VaryingsAndPositions, [&](Pointer job, Int number) {
         const Pointer emitted = loadPointer(job, given(offsetof(VertexJob, emitted)));
         Components components;
         for (unsigned component = 0; component < varying::kCount; ++component)

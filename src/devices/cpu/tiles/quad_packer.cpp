@@ -34,9 +34,10 @@ size_t QuadPacker::packAs(std::span<const CoveredBlock> blocks) {
 }
 
 std::span<const CoveredQuad> QuadPacker::pack(std::span<const CoveredBlock> blocks, bool separatesOverlaps) {
-    const auto pack = perVector_ == 4
-                          ? (separatesOverlaps ? &QuadPacker::packAs<4, true> : &QuadPacker::packAs<4, false>)
-                          : (separatesOverlaps ? &QuadPacker::packAs<2, true> : &QuadPacker::packAs<2, false>);
+    const auto pack =
+        perVector_ == 4   ? (separatesOverlaps ? &QuadPacker::packAs<4, true> : &QuadPacker::packAs<4, false>)
+        : perVector_ == 2 ? (separatesOverlaps ? &QuadPacker::packAs<2, true> : &QuadPacker::packAs<2, false>)
+                          : &QuadPacker::packAs<1, false>;
     return {quads_.data(), (this->*pack)(blocks)};
 }
 

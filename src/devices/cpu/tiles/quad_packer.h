@@ -17,20 +17,25 @@ inline uint32_t countLiveQuads(uint64_t mask) {
 
 class QuadPacker {
 public:
-    // So few that the list stays in the first-level cache.
-    static constexpr size_t kMostBlocks = 256;
-
     explicit QuadPacker(unsigned lanes) : perVector_(lanes / 4) {}
 
     // A vector reads all its pixels before it writes any. Where that matters, quads that share a sample are kept apart.
-    std::span<const CoveredQuad> pack(std::span<const CoveredBlock> blocks, bool separatesOverlaps);
+    template <class Visit>
+    void forEachPart(std::span<const CoveredBlock> blocks, bool separatesOverlaps, const Visit& visit) {
+        for (size_t first = 0; first < blocks.size(); first += kMostBlocks)
+            visit(pack(blocks.subspan(first, std::min(blocks.size() - first, kMostBlocks)), separatesOverlaps));
+    }
 
 private:
+    // So few that the list stays in the first-level cache.
+    static constexpr size_t kMostBlocks = 256;
+
     // The samples of one block of the tile that the latest vector to reach it has.
     struct Taken {
         uint64_t vector = 0, mask = 0;
     };
 
+    std::span<const CoveredQuad> pack(std::span<const CoveredBlock> blocks, bool separatesOverlaps);
     template <unsigned PerVector, bool SeparatesOverlaps>
     size_t packAs(std::span<const CoveredBlock> blocks);
 

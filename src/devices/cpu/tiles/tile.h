@@ -11,7 +11,8 @@ namespace tessera::cpu {
 constexpr int kTileShift = 6;
 constexpr int32_t kTileSize = 1 << kTileShift;
 
-constexpr int32_t kLargestBlockSide = 4;
+constexpr int kLargestBlockShift = 2;
+constexpr int32_t kLargestBlockSide = 1 << kLargestBlockShift;
 
 constexpr uint32_t kMostBlocksInTile = kTileSize * kTileSize / 4;
 

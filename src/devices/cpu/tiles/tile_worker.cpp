@@ -35,15 +35,17 @@ TileWorker::TileWorker()
       records_(std::make_unique_for_overwrite<PrimitiveRecord[]>(kEnoughRecords + codegen::kMaxLanes)),
       quads_(lanes_) {}
 
-void TileWorker::render(const Framebuffer& framebuffer, std::span<const Draw* const> draws, const Grid& grid,
-                        const TilePosition& tile, Band band) {
+void TileWorker::render(TileTask task, const Framebuffer& framebuffer, std::span<const Draw* const> draws,
+                        const Grid& grid, const TilePosition& tile, Band band) {
+    marks_ = task == TileTask::Mark;
     contents_.collect(grid, tile);
     if (contents_.runs().empty()) return;
     aim(framebuffer, tile);
     targets_.band = band;
     runs_.clear();
     blockCount_ = recordCount_ = 0;
-    for (const TileContents::Run& run : contents_.runs()) rasterize(*draws[run.draw], run);
+    for (const TileContents::Run& run : contents_.runs())
+        if (!marks_ || draws[run.draw]->marks != nullptr) rasterize(*draws[run.draw], run);
     shadeRuns();
     if (stagesDepth_) imageOf(kDepthAttachment).stream(0, tileIn(kDepthAttachment), stagedDepth_.data());
 }
@@ -109,7 +111,7 @@ void TileWorker::countSamples(const Draw& draw, const PerLane<uint32_t>& counts)
 
 void TileWorker::rasterize(const Draw& draw, const TileContents::Run& run) {
     const Linkage& linkage = draw.program->linkage();
-    prepareTests(draw.program->modes().tests);
+    prepareTests(marks_ ? linkage.harmlessTests() : draw.program->modes().tests);
     for (uint32_t next = run.begin; next < run.end && !draw.isCancelled();) {
         if (run.batch != nullptr) {
             TriangleJob job;
@@ -118,34 +120,38 @@ void TileWorker::rasterize(const Draw& draw, const TileContents::Run& run) {
             job.numbers = contents_.triangles() + next;
             job.records = &records_[recordCount_];
             job.scratch = &triangleScratch_;
-            runRasterKernel(draw, KernelKind::Triangles, job.raster);
+            runRasterKernel(draw, marks_ ? KernelKind::HarmlessTriangles : KernelKind::Triangles, job.raster,
+                            run.batch->instance);
             next += job.raster.done;
             if (job.raster.blockBytes != 0) recordCount_ += job.raster.done;
         } else {
             TileShapeJob job;
             job.raster.count = run.end - next;
             job.tileShapes = contents_.tileShapes() + next;
-            runRasterKernel(draw, run.solid && fastPaths_ ? KernelKind::Solid : KernelKind::Raster, job.raster);
+            const KernelKind kind = run.solid && fastPaths_ ? KernelKind::Solid : KernelKind::Raster;
+            runRasterKernel(draw, marks_ ? KernelKind::HarmlessRaster : kind, job.raster, std::nullopt);
             next += job.raster.done;
         }
         // The next draw's tests must see what late tests write.
-        if (blockCount_ >= kEnoughBlocks || recordCount_ >= kEnoughRecords || linkage.testsLate) shadeRuns();
+        if (blockCount_ >= kEnoughBlocks || recordCount_ >= kEnoughRecords || (linkage.testsLate && !marks_))
+            shadeRuns();
     }
 }
 
 // `job` is the first member of the larger structure that this kind of kernel reads.
-void TileWorker::runRasterKernel(const Draw& draw, KernelKind kind, RasterJob& job) {
+void TileWorker::runRasterKernel(const Draw& draw, KernelKind kind, RasterJob& job, std::optional<uint32_t> instance) {
     job.blocks = &blocks_[blockCount_];
     job.enoughBlocks = kEnoughBlocks - blockCount_;
     draw.run(kind, &job, &targets_);
-    if (draw.program->linkage().earlyTests.countsSamples) countSamples(draw, job.samplesPassed);
+    if (draw.program->linkage().earlyTests.countsSamples && !marks_) countSamples(draw, job.samplesPassed);
 
     const uint32_t begin = blockCount_;
     blockCount_ += job.blockBytes / sizeof(CoveredBlock);
-    if (!runs_.empty() && runs_.back().draw == &draw)
+    if (!runs_.empty() && runs_.back().draw == &draw &&
+        instance.value_or(runs_.back().instance) == runs_.back().instance)
         runs_.back().end = blockCount_;
     else if (blockCount_ != begin)
-        runs_.push_back({&draw, begin, blockCount_});
+        runs_.push_back({&draw, begin, blockCount_, instance.value_or(0)});
 }
 
 // Returns whether opaque draws overwrite the whole tile.
@@ -171,14 +177,29 @@ void TileWorker::shadeRuns() {
     const auto isOpaque = [](const Run& run) { return run.draw->program->linkage().opaque; };
     constexpr uint32_t kWorthSearching = 16;
     const bool searches =
-        fastPaths_ && blockCount_ >= kWorthSearching && std::any_of(runs_.begin(), runs_.end(), isOpaque);
+        fastPaths_ && !marks_ && blockCount_ >= kWorthSearching && std::any_of(runs_.begin(), runs_.end(), isOpaque);
     const TileUse use = searches && removeHidden() ? TileUse::Overwrite : TileUse::Modify;
-    for (const Run& run : runs_) shade(*run.draw, {&blocks_[run.begin], run.end - run.begin}, use);
+    for (const Run& run : runs_) marks_ ? mark(run) : shade(run, use);
     runs_.clear();
     blockCount_ = recordCount_ = 0;
 }
 
-void TileWorker::shade(const Draw& draw, std::span<CoveredBlock> blocks, TileUse use) {
+void TileWorker::completeVaryings(const Run& run, std::span<const CoveredBlock> blocks) {
+    if (run.draw->mesh != nullptr) varyings_.complete(*run.draw, run.instance, blocks, {records_.get(), recordCount_});
+}
+
+void TileWorker::mark(const Run& run) {
+    const std::span blocks(&blocks_[run.begin], run.end - run.begin);
+    completeVaryings(run, blocks);
+    quads_.forEachPart(blocks, false, [&](std::span<const CoveredQuad> quads) {
+        const MarkJob job = {{quads.data(), static_cast<uint32_t>(quads.size_bytes())}, run.draw->marks};
+        run.draw->run(KernelKind::Marks, &job, &targets_);
+    });
+}
+
+void TileWorker::shade(const Run& run, TileUse use) {
+    const Draw& draw = *run.draw;
+    std::span blocks(&blocks_[run.begin], run.end - run.begin);
     size_t visible = 0, liveQuads = 0;
     for (const CoveredBlock& block : blocks) {
         const uint64_t mask = block.mask;
@@ -188,13 +209,14 @@ void TileWorker::shade(const Draw& draw, std::span<CoveredBlock> blocks, TileUse
     }
     if (visible == 0) return;
     blocks = blocks.first(visible);
+    completeVaryings(run, blocks);
 
     const Linkage& linkage = draw.program->linkage();
     for (unsigned targets = linkage.writtenTargets; targets != 0; targets &= targets - 1) {
         const unsigned target = std::countr_zero(targets);
         for (unsigned plane = 0; plane < imageOf(target).planes(); ++plane) prepare(target, plane, use);
     }
-    const auto run = [&](KernelKind kind, const void* list, size_t bytes) {
+    const auto runKernel = [&](KernelKind kind, const void* list, size_t bytes) {
         ShadeJob job;
         job.list = list;
         job.bytes = static_cast<uint32_t>(bytes);
@@ -202,12 +224,10 @@ void TileWorker::shade(const Draw& draw, std::span<CoveredBlock> blocks, TileUse
         if (linkage.testsLate && draw.program->modes().tests.countsSamples) countSamples(draw, job.samplesPassed);
     };
     if (!fastPaths_ || lanes_ == 4 || !prefersQuads(draw, visible, liveQuads, lanes_ / 4))
-        return run(KernelKind::Blocks, blocks.data(), blocks.size_bytes());
-    for (size_t first = 0; first < visible; first += QuadPacker::kMostBlocks) {
-        const std::span quads =
-            quads_.pack(blocks.subspan(first, std::min(visible - first, QuadPacker::kMostBlocks)), !linkage.opaque);
-        run(KernelKind::Quads, quads.data(), quads.size_bytes());
-    }
+        return runKernel(KernelKind::Blocks, blocks.data(), blocks.size_bytes());
+    quads_.forEachPart(blocks, !linkage.opaque, [&](std::span<const CoveredQuad> quads) {
+        runKernel(KernelKind::Quads, quads.data(), quads.size_bytes());
+    });
 }
 
 }  // namespace tessera::cpu

@@ -8,16 +8,22 @@
 #include "devices/cpu/draw.h"
 #include "devices/cpu/geometry/bins.h"
 #include "devices/cpu/image.h"
+#include "devices/cpu/tiles/late_varyings.h"
 #include "devices/cpu/tiles/quad_packer.h"
 
 namespace tessera::cpu {
+
+enum class TileTask : uint8_t {
+    Draw,
+    Mark,  // what the draws will look up in images that are drawn on demand. It changes no pixel
+};
 
 class TileWorker {
 public:
     TileWorker();
 
-    void render(const pipeline::Framebuffer& framebuffer, std::span<const Draw* const> draws, const Grid& grid,
-                const TilePosition& tile, Band band);
+    void render(TileTask task, const pipeline::Framebuffer& framebuffer, std::span<const Draw* const> draws,
+                const Grid& grid, const TilePosition& tile, Band band);
     // Settles the tile's lazy clears, after which several threads may draw bands of it.
     void prepareForBands(const pipeline::Framebuffer& framebuffer, const TilePosition& tile);
 
@@ -26,6 +32,7 @@ private:
     struct Run {
         const Draw* draw;
         uint32_t begin, end;
+        uint32_t instance;  // of its small triangles, if it has a mesh
     };
 
     static constexpr uint32_t kEnoughBlocks = 16384, kEnoughRecords = 2048;
@@ -37,16 +44,19 @@ private:
     void stageDepthIfCleared();
     void prepareTests(const pipeline::TestMode& tests);
     void rasterize(const Draw& draw, const TileContents::Run& run);
-    void runRasterKernel(const Draw& draw, KernelKind kind, RasterJob& job);
+    void runRasterKernel(const Draw& draw, KernelKind kind, RasterJob& job, std::optional<uint32_t> instance);
     void shadeRuns();
     bool removeHidden();
-    void shade(const Draw& draw, std::span<CoveredBlock> blocks, TileUse use);
+    void shade(const Run& run, TileUse use);
+    void mark(const Run& run);
+    void completeVaryings(const Run& run, std::span<const CoveredBlock> blocks);
 
     void countSamples(const Draw& draw, const PerLane<uint32_t>& counts) const;
 
     unsigned lanes_;
     BlockShape block_;
     bool fastPaths_;
+    bool marks_ = false;
     std::array<const pipeline::Attachment*, pipeline::kAttachmentCount> attachments_ = {};
     TilePosition tile_ = {};
     TileTargets targets_ = {};
@@ -57,6 +67,7 @@ private:
     uint32_t blockCount_ = 0, recordCount_ = 0;
     std::unique_ptr<CoveredBlock[]> blocks_;
     std::unique_ptr<pipeline::PrimitiveRecord[]> records_;  // of small triangles
+    LateVaryings varyings_;
     QuadPacker quads_;
     TriangleScratch triangleScratch_;
     std::array<uint64_t, kMostBlocksInTile> overwritten_;

@@ -1,0 +1,23 @@
+// A mesh's small triangles are rasterised from their positions alone. This runs the rest of the vertex shader for those
+// that turn out to have a visible sample in the tile.
+#pragma once
+
+#include "devices/cpu/geometry/vertex_cache.h"
+#include "support/arena.h"
+
+namespace tessera::cpu {
+
+class LateVaryings {
+public:
+    // Completes those of `records` that the blocks refer to. They have no vertices yet, and in place of an id their
+    // number in the draw. The vertices last until the next call.
+    void complete(const Draw& draw, uint32_t instance, std::span<const CoveredBlock> blocks,
+                  std::span<pipeline::PrimitiveRecord> records);
+
+private:
+    std::vector<uint32_t> visible_, triangles_, ids_;
+    VertexCache cache_;
+    Arena arena_;
+};
+
+}  // namespace tessera::cpu
