@@ -7,6 +7,7 @@ set_target_properties(replay PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 # Unoptimised, the interpreter would take minutes.
 tessera_python_test(same_bits tests.same_bits $<$<CONFIG:Debug>:--once>)
 tessera_python_test(mixed_scenes tests.same_bits --mixed 100)
+tessera_python_test(frame_scenes tests.same_bits --frames $<IF:$<CONFIG:Debug>,10,100>)
 
 add_library(record MODULE EXCLUDE_FROM_ALL record.cpp)
 target_include_directories(record PRIVATE ${PROJECT_BINARY_DIR}/generated)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from scripts.driver import BUILD
 
+from .frames import frame_scene
 from .record import GALLERY
 from .scenes import mixed_scenes, scenes
 from .sequences import sequences
@@ -19,6 +20,7 @@ HASHES = Path(__file__).with_name("hashes.txt")
 EMULATOR = re.findall(r"^CMAKE_CROSSCOMPILING_EMULATOR:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)
 REPLAY = [*(EMULATOR[0].split(";") if EMULATOR else []), BUILD / "bin/replay"]
 THREADS = ("1", "2", "7")
+BATCH = 25
 
 
 def streams():
@@ -77,6 +79,50 @@ def compare_mixed(count):
     return 1 if failures else 0
 
 
+def hashes_or_crashes(batch, settings, *arguments):
+    """A scene that stops the replayer has no hash. Replaying the scenes singly finds which it is."""
+    try:
+        return replay("".join(batch.values()), settings, *arguments)[1]
+    except subprocess.CalledProcessError as error:
+        print(f"replay ended with {error.returncode} in", *list(batch)[::max(1, len(batch) - 1)], flush=True)
+        if len(batch) == 1:
+            return {}
+    return {name: digest for name, stream in batch.items()
+            for digest in hashes_or_crashes({name: stream}, settings, *arguments).values()}
+
+
+def compare_frames(count, pattern, extent, dump):
+    """Each batch is drawn with nofast, on one thread, and under the next of the other settings."""
+    names = [name for name in (f"frames-{number}" for number in range(count)) if re.search(pattern, name)]
+    sets = instruction_sets()
+    # The interpreter would take most of the time.
+    sets = sets if extent == "all" else [isa for isa in sets if isa != "interp"] or sets
+    others = [setting(isa, threads, "") for threads in reversed(THREADS) for isa in sets]
+    failures = set()
+    for turn, start in enumerate(range(0, len(names), BATCH)):
+        batch = {name: frame_scene(name) for name in names[start:start + BATCH]}
+
+        def run(settings):
+            if not dump:
+                return hashes_or_crashes(batch, settings)
+            folder = Path(dump, "-".join(filter(None, settings.values())))
+            folder.mkdir(parents=True, exist_ok=True)
+            for name, stream in batch.items():
+                Path(dump, f"{name}.txt").write_text(stream)
+            return hashes_or_crashes(batch, settings, folder)
+
+        expected = run({"TESSERA_THREADS": "1", "TESSERA_DEBUG": "nofast"})
+        rest = {"all": others, "once": []}.get(extent, [others[turn % len(others)]])
+        for settings in [{} if extent == "once" else {"TESSERA_THREADS": "1"}, *rest]:
+            hashes = run(settings)
+            different = [name for name in batch if name not in hashes or hashes[name] != expected.get(name)]
+            if different:
+                print(*(f"{name}={value}" for name, value in settings.items()), "differ:", *different, flush=True)
+            failures.update(different)
+    print(f"{len(failures)} of {len(names)} differ from nofast")
+    return 1 if failures or not names else 0
+
+
 def compare_sequences(count):
     """The reference finishes after every step, and so needs none of the rules that order commands."""
     _, expected = replay("".join(sequences(count, finishes=True).values()), {"TESSERA_THREADS": "1"})
@@ -103,7 +149,12 @@ def main():
                         help="draw that many scenes that mix all features, with and without shortcuts and threads")
     parser.add_argument("--sequences", type=int, metavar="COUNT",
                         help="run that many random sequences of commands on the inline and the threaded executor")
+    parser.add_argument("--frames", type=int, metavar="COUNT",
+                        help="draw that many scenes of meshes and shadow maps over several frames, with and without "
+                             "shortcuts. The pattern, --all, --once and --dump apply")
     options = parser.parse_args()
+    if options.frames:
+        sys.exit(compare_frames(options.frames, options.pattern, options.extent, options.dump))
     if options.sequences:
         sys.exit(compare_sequences(options.sequences))
     if options.mixed:

@@ -3,13 +3,14 @@
 //
 // `scene NAME compatibility|core|es WIDTH HEIGHT SAMPLES` starts a new context. Any other line is a command and its
 // arguments: a number; `#` and the hexadecimal bytes of an array; `@` and the size of an array that is read back; or
-// `last` for the latest result of a command.
+// `last` for the latest result of a command. `store TARGET OFFSET #BYTES` writes to the mapping of a bound buffer.
 #define EGL_NO_X11
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
 
 #include <charconv>
 #include <cstdio>
+#include <cstring>
 #include <deque>
 #include <fstream>
 #include <iostream>
@@ -66,6 +67,11 @@ public:
         }
     }
 
+    const std::string& array() {
+        require(integer() != 0 && !arrays_.empty(), "no array");
+        return arrays_.back();
+    }
+
     std::string readBack;
     static inline int64_t lastResult = 0;
 
@@ -103,13 +109,27 @@ struct Caller<Result(Parameters...)> {
         const auto function = reinterpret_cast<Result (*)(Parameters...)>(address);
         if constexpr (std::is_integral_v<Result>) {
             Line::lastResult = function(arguments...);
+        } else if constexpr (std::is_same_v<Result, GLsync>) {
+            Line::lastResult = reinterpret_cast<intptr_t>(function(arguments...));
         } else {
             function(arguments...);
         }
     }
 };
 
+void store(Line& line) {
+    const auto getPointer =
+        reinterpret_cast<void (*)(GLenum, GLenum, void**)>(tesseraFindFunction("glGetBufferPointerv"));
+    void* mapping = nullptr;
+    getPointer(line.argument<GLenum>(), GL_BUFFER_MAP_POINTER, &mapping);
+    require(mapping != nullptr, "the buffer is not mapped");
+    const auto offset = line.argument<size_t>();
+    const std::string& bytes = line.array();
+    std::memcpy(static_cast<char*>(mapping) + offset, bytes.data(), bytes.size());
+}
+
 void call(const std::string& command, Line& line) {
+    if (command == "store") return store(line);
     static constexpr std::pair<const char*, void (*)(void*, Line&)> kCallers[] = {
 #define TESSERA_ENTRY_POINT(Result, name, parameters, arguments) {#name, Caller<Result parameters>::call},
 #include "gl/entry_points.def"
