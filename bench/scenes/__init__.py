@@ -1,4 +1,4 @@
-"""One scene for each Python client. Each module has create(), and runs on whichever driver EGL selects."""
+"""Scenes for the Python clients. Each runs on whichever driver EGL selects."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -22,6 +22,10 @@ def create() -> Scene:
     view.add_mesh(ripples, scalars=height.ravel(order="F"), smooth_shading=True)
     view.add_mesh(drop, scalars=drop.cell_centers().points[:, 2], opacity=0.5, show_scalar_bar=False)
     view.add_mesh(pyvista.Box(bounds=(-5, 5, -5, 5, -1, 4)), style="wireframe", line_width=4)
+    return scene_of(view)
+
+
+def scene_of(view: pyvista.Plotter) -> Scene:
     view.show(auto_close=False)
 
     def render() -> object:
