@@ -20,6 +20,7 @@ ARGS ?=
 
 NEED := scripts/install-packages
 BUILD := cmake --build --preset default
+THREE := three@0.188.0
 
 .PHONY: driver configure demo test conformance cts bench sanitize test-threads test-arm64 same-bits hashes lint install deb portable clean
 .NOTPARALLEL:
@@ -49,6 +50,7 @@ cts: driver
 bench: configure
 	@$(NEED) bench
 	$(BUILD) --target benchmarks
+	-@test -d build/node_modules/three || npm install --prefix build --no-save --ignore-scripts --no-audit --no-fund $(THREE)
 	python3 -B -m bench $(ARGS)
 
 sanitize:
