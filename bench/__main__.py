@@ -13,7 +13,7 @@ from scripts.driver import BUILD
 from scripts.xvfb import virtual_display
 
 from . import cuda, drivers, report, scaling
-from .compare import Row, compare
+from .compare import Contenders, Row, compare
 from .process import ClientError
 from .workloads import WORKLOADS, Setting
 
@@ -47,8 +47,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", help=f"all by default: {', '.join(names)}")
     parser.add_argument("--rounds", type=positive, default=3, help="runs on each driver (default: 3)")
-    parser.add_argument("--seconds", type=float, default=2, help="for each scene of each run (default: 2)")
+    parser.add_argument("--seconds", type=float, default=1, help="for each scene of each run (default: 1)")
     parser.add_argument("--brief", action="store_true", help="one short round without thread scaling, for a first look")
+    parser.add_argument("--no-avx2", action="store_true", help="on a processor with AVX-512, leave out the AVX2 runs")
     parser.add_argument("--threads", type=positive, help="use only this many cores")
     parser.add_argument("--mesa", type=Path, default=Path.home() / "envs/mesa", help="conda-forge's Mesa")
     parser.add_argument("--against", type=Path, metavar="TESSERA", help="another build's command, in llvmpipe's place")
@@ -65,14 +66,19 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def run(arguments: argparse.Namespace, setting: Setting, cores: list[int]) -> Results:
-    contenders = [drivers.tessera(BUILD / "bin/tessera")]
+def choose_contenders(arguments: argparse.Namespace, setting: Setting) -> Contenders:
+    tessera = drivers.tessera(BUILD / "bin/tessera")
     if arguments.against:
-        contenders.append(drivers.tessera(arguments.against, "other build"))
-    else:
-        contenders += drivers.baselines(arguments.mesa, setting.scratch)
-    if len(contenders) == 1:
+        return Contenders(tessera, None, [drivers.tessera(arguments.against, "other build")])
+    baselines = drivers.baselines(arguments.mesa, setting.scratch)
+    if not baselines:
         raise SystemExit(f"there is no llvmpipe to compare with: install Debian's libegl-mesa0, or see below.{SETUP}")
+    wants_avx2 = setting.has_avx512 and not arguments.no_avx2
+    return Contenders(tessera, drivers.with_avx2(tessera) if wants_avx2 else None, baselines)
+
+
+def run(arguments: argparse.Namespace, setting: Setting, cores: list[int]) -> Results:
+    contenders = choose_contenders(arguments, setting)
     results = Results()
     for workload in WORKLOADS:
         if arguments.workloads and workload.name not in arguments.workloads:
@@ -83,7 +89,7 @@ def run(arguments: argparse.Namespace, setting: Setting, cores: list[int]) -> Re
         try:
             comparison = compare(workload, setting, contenders, cores, arguments.rounds)
             if workload.is_heavy and len(cores) > 1 and not arguments.brief and not arguments.against:
-                line = scaling.on_threads(workload, setting, contenders[0], cores, arguments.rounds)
+                line = scaling.on_threads(workload, setting, contenders.tessera, cores, arguments.rounds)
                 results.scaling.append(line)
         except ClientError as error:
             print(f"{workload.title}: {error}", file=sys.stderr)
@@ -94,7 +100,7 @@ def run(arguments: argparse.Namespace, setting: Setting, cores: list[int]) -> Re
         results.parts += comparison.parts
         results.renderers = comparison.renderers | results.renderers
     if not arguments.workloads or "growth" in arguments.workloads:
-        results.growth = scaling.growth(setting, contenders[0], cores, arguments.rounds)
+        results.growth = scaling.growth(setting, contenders.tessera, cores, arguments.rounds)
     return results
 
 

@@ -2,7 +2,7 @@
 
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from scripts.driver import driver_environment
@@ -23,6 +23,12 @@ def tessera(command: Path, name: str = "Tessera") -> Driver:
     environment = driver_environment(command)
     del environment["LD_PRELOAD"]  # or the driver would be loaded before the first pixel's clock starts
     return Driver(name, "Tessera", environment)
+
+
+def with_avx2(driver: Driver) -> Driver:
+    """ANGLE takes the commas out of the renderer's name."""
+    selection = driver.selection | {"TESSERA_ISA": "avx2"}
+    return replace(driver, name=f"{driver.name} with AVX2", renderer=r"Tessera \(CPU,? avx2", selection=selection)
 
 
 def _llvmpipe(name: str, library: Path, scratch: Path, **variables: str) -> Driver:

@@ -23,15 +23,16 @@ def table(header: list[str], lines: list[list[str]]) -> str:
 
 
 def speed_table(rows: list[Row]) -> str:
-    header = ["Workload", "Tessera, ms", "llvmpipe, ms", "Which", "Ratio", "Goal", "Tessera, MB", "llvmpipe, MB"]
-    return table(header, [_cells(row) for row in rows])
+    return table_of([_cells(row) for row in rows])
 
 
-def _cells(row: Row) -> list[str]:
-    goal = f"{row.goal:g}" if row.ratio >= row.goal else f"missed {row.goal:g}"
-    times = [f"{row.milliseconds:.2f}", f"{row.baseline_milliseconds:.2f}"]
-    memory = [f"{row.megabytes:.0f}", f"{row.baseline_megabytes:.0f}"]
-    return [row.title, *times, row.baseline, f"{row.ratio:.2f}", goal, *memory]
+def _cells(row: Row) -> dict[str, str]:
+    cells = {"Workload": row.title, "Tessera, ms": f"{row.milliseconds:.2f}"}
+    cells |= {"llvmpipe, ms": f"{row.baseline_milliseconds:.2f}", "Which": row.baseline, "Ratio": f"{row.ratio:.2f}"}
+    cells |= {"With AVX2": f"{row.avx2_ratio:.2f}"} if row.avx2_ratio else {}
+    cells["Goal"] = f"{'missed ' * (row.ratio < row.goal)}{row.goal:g}"
+    cells["Tessera, MB"] = f"{'more: ' * (row.megabytes > row.baseline_megabytes)}{row.megabytes:.0f}"
+    return cells | {"llvmpipe, MB": f"{row.baseline_megabytes:.0f}"}
 
 
 def table_of(lines: list[dict[str, str]]) -> str:

@@ -1,11 +1,13 @@
 """What is measured. Each workload gives milliseconds for each of its parts; most have one part."""
 
 import shutil
+import sys
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from .browser import THREE
 from .drivers import Driver
 from .process import Client, ClientError, Report
 
@@ -51,6 +53,8 @@ class Workload:
     def obstacle(self, setting: Setting) -> str:
         if self.needs == "python":
             return "" if setting.python.exists() else f"there is no {setting.python}"
+        if self.needs == "chromium" and not THREE.exists():
+            return f"there is no {THREE}, which `make bench` installs if it finds npm"
         return f"{self.needs} is not installed" if self.needs and not _find_program(self.needs) else ""
 
 
@@ -73,12 +77,13 @@ def glmark2(setting: Setting, driver: Driver, cores: list[int]) -> Measurement:
     return Measurement(scenes, report.renderer, report.peak_megabytes)
 
 
-def python_scene(name: str, processes: int = 1) -> Measure:
-    """With several processes, the time is that between frames from any of them."""
+def python_scene(*arguments: str, processes: int = 1, on_each_core: bool = False) -> Measure:
+    """With several processes, the time is that between frames from any of them, and the memory is their sum."""
 
     def measure(setting: Setting, driver: Driver, cores: list[int]) -> Measurement:
-        command = [str(setting.python), "-B", "-m", "bench.scenes", name, "--seconds", str(setting.seconds)]
-        clients = [Client(command, driver, cores, {}) for _ in range(processes)]
+        command = [str(setting.python), "-B", "-m", "bench.scenes", *arguments, "--seconds", str(setting.seconds)]
+        shares = [[core] for core in cores] if on_each_core else [cores] * processes
+        clients = [Client(command, driver, share, {}) for share in shares]
         for client in clients:
             client.wait_until_ready()
         for client in clients:
@@ -89,6 +94,16 @@ def python_scene(name: str, processes: int = 1) -> Measure:
         return replace(results[0], milliseconds={"": 1 / rate}, peak_megabytes=megabytes)
 
     return measure
+
+
+def robots(name: str) -> Measure:
+    return python_scene(name, on_each_core=True)
+
+
+def three_js(setting: Setting, driver: Driver, cores: list[int]) -> Measurement:
+    command = [sys.executable, "-B", "-m", "bench.browser", "--seconds", str(setting.seconds)]
+    report = Client(command, driver, cores, {"DISPLAY": setting.display}).finish()
+    return replace(frame_time(report), peak_megabytes=int(report.find(r"process took (\d+) kB")[0][1]) / 1024)
 
 
 def _write_short_demo(home: Path) -> None:
@@ -146,12 +161,18 @@ def late_read_back() -> Measure:
 
 
 WORKLOADS = [
-    Workload("glmark2", "glmark2 at 1080p", 2.5, glmark2, "glmark2", worst_goal=1.3),
-    Workload("mujoco", "MuJoCo", 4, python_scene("mujoco"), "python", is_heavy=True),
+    Workload("humanoid", "Humanoid at 84x84", 20, robots("humanoid"), "python"),
+    Workload("arms", "Two arms at 640x480", 10, robots("arms"), "python"),
+    Workload("small-arms", "Two arms at 128x128, no shadows", 10, robots("small-arms"), "python"),
+    Workload("reset", "New context, uploads and first picture", 3, robots("reset"), "python"),
+    Workload("glmark2", "glmark2 at 1080p", 6, glmark2, "glmark2", worst_goal=2.5),
+    Workload("mujoco", "MuJoCo", 12, python_scene("mujoco"), "python", is_heavy=True),
     Workload("mujoco-one-core", "MuJoCo, one core", 4, python_scene("mujoco"), "python", one_core=True),
     Workload("mujoco-eight", "MuJoCo, eight processes", 4, python_scene("mujoco", processes=8), "python"),
-    Workload("vtk", "VTK", 3, python_scene("vtk"), "python", is_heavy=True),
-    Workload("pyrender", "pyrender", 2.5, python_scene("pyrender"), "python", is_heavy=True),
+    Workload("vtk", "VTK", 8, python_scene("vtk"), "python", is_heavy=True),
+    Workload("volume", "Shaded volume in PyVista", 4, python_scene("volume"), "python"),
+    Workload("threejs", "three.js in Chromium, by processor time", 7, three_js, "chromium"),
+    Workload("pyrender", "pyrender", 8, python_scene("pyrender"), "python", is_heavy=True),
     Workload("moderngl", "moderngl ray march", 1.5, python_scene("moderngl"), "python", is_heavy=True),
     Workload("openarena", "OpenArena timedemo", 2, openarena, "openarena"),
     Workload("deferred", "Deferred shading, 1,000 lights", 2, deferred, is_heavy=True),

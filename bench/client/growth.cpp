@@ -1,4 +1,4 @@
-// One small scene, with more triangles, draws or pixels on request, and a context that only waits.
+// One small scene, with more triangles, draws, views or pixels on request, and a context that only waits.
 #include <chrono>
 #include <cmath>
 #include <cstdio>
@@ -12,45 +12,67 @@
 namespace bench {
 namespace {
 
-// Triangles of a few pixels each, in rows over the viewport, which start again at the bottom when it is full.
-constexpr const char* kRowsOfTriangles = R"(
+constexpr const char* kVertexShader = R"(
+layout(location = 0) in vec2 corner;
 uniform float depth;
 out vec2 uv;
 void main() {
-    int triangle = gl_VertexID / 3;
-    uv = (vec2(triangle % 100, triangle / 100 % 100) + vec2(gl_VertexID % 3 == 1, gl_VertexID % 3 == 2) * 2.0) / 100.0;
+    uv = corner;
     gl_Position = vec4(2.0 * uv - 1.0, depth, 1);
 })";
 
+// Each view is a square viewport of its own, in which all the triangles are drawn.
 struct Load {
-    int triangles = 100'000, draws = 10, side = 500;
+    int triangles = 100'000, draws = 10, views = 1, side = 500;
 };
 
 Load loadOf(const std::string& what, int factor) {
     if (what == "triangles") return {.triangles = 100'000 * factor};
     if (what == "draws") return {.triangles = 40'000 * factor, .draws = 10'000 * factor};
+    if (what == "views") return {.triangles = 10'000, .views = 16 * factor, .side = 128};
     if (what == "pixels") return {.side = static_cast<int>(500 * std::sqrt(factor))};
     if (what == "idle") return {};
-    throw std::runtime_error("usage: bench_growth triangles | draws | pixels | idle  FACTOR SECONDS");
+    throw std::runtime_error("usage: bench_growth triangles | draws | views | pixels | idle  FACTOR SECONDS");
+}
+
+// Triangles of a few pixels each, in rows over the viewport, which start again at the bottom when it is full. They
+// are in a buffer that never changes, so that whatever a driver derives from one counts towards its memory.
+void bindRowsOfTriangles(int triangles) {
+    bindSquare();
+    GL(glBufferData)(GL_ARRAY_BUFFER, GLsizeiptr{24} * triangles, nullptr, GL_STATIC_DRAW);
+    auto* next = static_cast<float*>(GL(glMapBuffer)(GL_ARRAY_BUFFER, GL_WRITE_ONLY));
+    if (!next) throw std::runtime_error("there is no memory for the triangles");
+    for (int triangle = 0; triangle < triangles; ++triangle) {
+        const int column = triangle % 100, row = triangle / 100 % 100;
+        for (const int cells : {column, row, column + 2, row, column, row + 2})
+            *next++ = static_cast<float>(cells) / 100;
+    }
+    GL(glUnmapBuffer)(GL_ARRAY_BUFFER);
 }
 
 double millisecondsOf(const std::string& what, int factor, double seconds) {
     using Clock = std::chrono::steady_clock;
     const Load load = loadOf(what, factor);
-    startGl(load.side);
-    bindSquare();
+    const int columns = static_cast<int>(std::ceil(std::sqrt(load.views)));
+    startGl(columns * load.side);
+    bindRowsOfTriangles(load.triangles);
     const GLuint program =
-        useProgram(kRowsOfTriangles, "in vec2 uv; out vec4 color; void main() { color = vec4(uv, 0.5, 1); }");
+        useProgram(kVertexShader, "in vec2 uv; out vec4 color; void main() { color = vec4(uv, 0.5, 1); }");
     const GLint depth = GL(glGetUniformLocation)(program, "depth");
     const auto drawFrame = [&] {
         GL(glClear)(GL_COLOR_BUFFER_BIT);
         const int vertices = 3 * load.triangles / load.draws;
-        for (int draw = 0; draw < load.draws; ++draw) {
-            GL(glUniform1f)(depth, static_cast<float>(draw) / static_cast<float>(load.draws));
-            GL(glDrawArrays)(GL_TRIANGLES, draw * vertices, vertices);
+        for (int view = 0; view < load.views; ++view) {
+            GL(glViewport)(view % columns * load.side, view / columns * load.side, load.side, load.side);
+            for (int draw = 0; draw < load.draws; ++draw) {
+                GL(glUniform1f)(depth, static_cast<float>(draw) / static_cast<float>(load.draws));
+                GL(glDrawArrays)(GL_TRIANGLES, draw * vertices, vertices);
+            }
         }
         requireDrawnAt(1, 1);
     };
+    // The second frame is the first that can tell a mesh from a stream of vertices.
+    drawFrame();
     drawFrame();
 
     const std::chrono::duration<double> duration(seconds);
