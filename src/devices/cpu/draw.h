@@ -18,6 +18,8 @@ struct Draw : pipeline::Draw {
     const MarkTable* marks = nullptr;  // if it samples an image that is drawn on demand
 
     const pipeline::PositionShader& position() const { return program->position(shaders); }
+    // Its corners, and the provoking vertex if a pixel needs that.
+    unsigned verticesPerTriangle() const { return program->linkage().flat ? 4 : 3; }
 
     void run(KernelKind kind, const void* job, const void* targets = nullptr) const {
         program->kernel(kind, shaders).run(&bindings, job, targets);

@@ -66,14 +66,20 @@ Int encodeDepth(const TestMode& mode, ir::Pointer bindings, Float depth) {
 
 }  // namespace
 
+Float Plane::toSample(unsigned sample) const {
+    const SampleOffset offset = kSamplePattern[sample];
+    return fma(perX, static_cast<float>(offset.x) / 8, perY * (static_cast<float>(offset.y) / 8));
+}
+
 SampleDepths depthsAtSamples(const TestMode& mode, const Plane& depth, Float x, Float y) {
+    return depthsAtSamples(mode, depth.at(x, y), [&](unsigned sample) { return depth.toSample(sample); });
+}
+
+SampleDepths depthsAtSamples(const TestMode& mode, Float atCentre, FunctionRef<Float(unsigned)> toSample) {
     SampleDepths depths;
-    depths.fill(depth.at(x, y));
-    for (unsigned sample = 0; mode.perSample && sample < mode.samples; ++sample) {
-        const SampleOffset offset = kSamplePattern[sample];
-        depths[sample] = depths[sample] + fma(depth.perX, static_cast<float>(offset.x) / 8,
-                                              depth.perY * (static_cast<float>(offset.y) / 8));
-    }
+    depths.fill(atCentre);
+    for (unsigned sample = 0; mode.perSample && sample < mode.samples; ++sample)
+        depths[sample] = atCentre + toSample(sample);
     return depths;
 }
 

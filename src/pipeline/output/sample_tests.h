@@ -11,12 +11,16 @@ struct Plane {
     ir::Float perX, perY, origin;
     // The distances are from the centre of the reference pixel.
     ir::Float at(ir::Float x, ir::Float y) const { return fma(perX, x, fma(perY, y, origin)); }
+    // What it gains from a pixel's centre to one of its samples.
+    ir::Float toSample(unsigned sample) const;
 };
 
 using SampleDepths = std::array<ir::Float, kMultisampleCount>;
 
 // `x` and `y` lead to the pixel's centre.
 SampleDepths depthsAtSamples(const TestMode& mode, const Plane& depth, ir::Float x, ir::Float y);
+// For a caller that has kept what Plane::toSample() gives.
+SampleDepths depthsAtSamples(const TestMode& mode, ir::Float atCentre, FunctionRef<ir::Float(unsigned)> toSample);
 ir::Float clampDepth(const TestMode& mode, ir::Pointer bindings, ir::Float depth);
 
 // `flags` are the primitive's.

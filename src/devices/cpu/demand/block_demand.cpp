@@ -1,62 +1,103 @@
 #include "devices/cpu/demand/block_demand.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 namespace tessera::cpu {
+namespace {
+
+constexpr int kCellShift = MarkTable::kCellShift;
+// Most runs of cells are short, and copying a fixed number takes no branch. The lists have that many to spare.
+constexpr size_t kAtOnce = 4;
+
+uint32_t cellsAlong(uint32_t pixels) { return ((pixels - 1) >> kCellShift) + 1; }
+
+// Clears a cell's marks, and returns a bit for each.
+uint64_t takeMarks(std::byte* marks) {
+    std::array<uint64_t, MarkTable::kCellBlocks / 8> rows;
+    std::memcpy(rows.data(), marks, sizeof rows);
+    uint64_t any = 0, bits = 0;
+    for (const uint64_t row : rows) any |= row;
+    if (any == 0) return 0;
+    std::memset(marks, 0, sizeof rows);
+    // The product moves the low bits of eight bytes next to each other.
+    for (size_t i = 0; i < rows.size(); ++i) bits |= (rows[i] * 0x0102'0408'1020'4080 >> 56) << 8 * i;
+    return bits;
+}
+
+}  // namespace
 
 BlockDemand::BlockDemand(uint32_t width, uint32_t height)
     : width_(static_cast<int32_t>(width)),
       height_(static_cast<int32_t>(height)),
-      rows_((height + kLargestBlockSide - 1) / kLargestBlockSide),
-      rowWords_((width + 64 * kLargestBlockSide - 1) / (64 * kLargestBlockSide)),
-      marks_(size_t{64} * levelWords() + 1),
-      wanted_(size_t{DemandTable::kLevels} * levelWords() + 1),
-      drawn_(levelWords()) {}
+      columns_(cellsAlong(width)),
+      cells_(columns_ * cellsAlong(height)),
+      marks_(size_t{MarkTable::kCellBlocks} * cells_ + 1),
+      drawn_(cells_),
+      starts_(cells_ + 1) {}
 
 MarkTable BlockDemand::markTable() {
-    return {reinterpret_cast<uint8_t*>(marks_.data()), width_ - 1, height_ - 1, 64 * rowWords_, 64 * levelWords()};
+    return {reinterpret_cast<uint8_t*>(marks_.data()), width_ - 1, height_ - 1, MarkTable::kCellBlocks * columns_,
+            MarkTable::kCellBlocks * cells_};
 }
 
 size_t BlockDemand::gather() {
-    size_t count = 0;
-    const size_t words = levelWords();
-    for (size_t word = 0; word < words; ++word) {
-        std::array<uint64_t, 8> marks;
-        std::memcpy(marks.data(), marks_.data() + sizeof marks * word, sizeof marks);
-        uint64_t any = 0, bits = 0;
-        for (const uint64_t eight : marks) any |= eight;
-        if (any != 0) {
-            // The product moves the low bits of eight bytes next to each other.
-            for (size_t i = 0; i < marks.size(); ++i) bits |= (marks[i] * 0x0102'0408'1020'4080 >> 56) << 8 * i;
-            std::memset(marks_.data() + sizeof marks * word, 0, sizeof marks);
-            bits &= ~drawn_[word];
-            drawn_[word] |= bits;
-            count += std::popcount(bits);
+    wanted_.clear();
+    blocks_.clear();
+    for (uint32_t cell = 0; cell < cells_; ++cell) {
+        if (uint64_t blocks = takeMarks(marks_.data() + size_t{MarkTable::kCellBlocks} * cell) & ~drawn_[cell];
+            blocks != 0) {
+            drawn_[cell] |= blocks;
+            const uint32_t left = cell % columns_ << kCellShift, bottom = cell / columns_ << kCellShift;
+            const auto first = static_cast<uint32_t>(blocks_.size());
+            for (; blocks != 0; blocks &= blocks - 1) {
+                const uint32_t block = std::countr_zero(blocks);
+                blocks_.push_back({static_cast<uint16_t>(left + block % 8 * kLargestBlockSide),
+                                   static_cast<uint16_t>(bottom + block / 8 * kLargestBlockSide)});
+            }
+            wanted_.push_back({static_cast<float>(left), static_cast<float>(bottom), first,
+                               static_cast<uint32_t>(blocks_.size() - 1)});
         }
-        wanted_[word] = bits;
+        starts_[cell + 1] = static_cast<uint32_t>(wanted_.size());
     }
-    for (size_t level = 1; level < DemandTable::kLevels && count != 0; ++level) {
-        const uint64_t* below = &wanted_[(level - 1) * words];
-        const size_t further = size_t{rowWords_} << (level - 1);
-        for (size_t word = 0; word + further < words; ++word)
-            wanted_[level * words + word] = below[word] | below[word + further];
-    }
+    const size_t count = blocks_.size();
+    blocks_.resize(count + codegen::kMaxLanes);
+    wanted_.resize(wanted_.size() + kAtOnce);
     return count;
 }
 
 void BlockDemand::forgetDrawn() { std::ranges::fill(drawn_, 0); }
 
-bool BlockDemand::wantsAny(const Bounds& area) const {
-    const Bounds blocks = blocksOf(area);
-    const auto rows = static_cast<uint32_t>(blocks.top - blocks.bottom + 1);
-    const int32_t level = std::min<int32_t>(std::bit_width(rows), DemandTable::kLevels) - 1, step = 1 << level;
-    for (int32_t y = blocks.bottom; y <= blocks.top; y += step) {
-        const uint64_t* row = &wanted_[level * levelWords() + std::min(y, blocks.top + 1 - step) * rowWords_];
-        for (int32_t word = blocks.left / 64; word <= blocks.right / 64; ++word)
-            if ((row[word] & columnsIn(blocks, word)) != 0) return true;
-    }
+std::span<const WantedCell> BlockDemand::runAlong(int32_t left, int32_t right, int32_t row) const {
+    const uint32_t* starts = &starts_[row * size_t{columns_}];
+    return {wanted_.data() + starts[left >> kCellShift], wanted_.data() + starts[(right >> kCellShift) + 1]};
+}
+
+bool BlockDemand::mayWant(const Bounds& area) const {
+    for (int32_t row = area.bottom >> kCellShift; row <= area.top >> kCellShift; ++row)
+        if (!runAlong(area.left, area.right, row).empty()) return true;
     return false;
+}
+
+std::span<const WantedCell> BlockDemand::cellsIn(const Slab& slab, std::vector<WantedCell>& room) const {
+    if (room.size() < wanted_.size()) room.resize(wanted_.size());
+    WantedCell* next = room.data();
+    const Bounds& area = slab.area;
+    const float perRow = slab.slope * (1 << kCellShift);
+    const float low = slab.low + std::min(perRow, 0.0f), high = slab.high + std::max(perRow, 0.0f);
+    for (int32_t row = area.bottom >> kCellShift; row <= area.top >> kCellShift; ++row) {
+        const auto column = [&](float limit) {
+            return std::clamp(static_cast<int32_t>(limit + perRow * static_cast<float>(row)), area.left, area.right);
+        };
+        const std::span run = runAlong(column(low), column(high), row);
+        size_t copied = 0;
+        do {
+            std::memcpy(next + copied, run.data() + copied, kAtOnce * sizeof(WantedCell));
+        } while ((copied += kAtOnce) < run.size());
+        next += run.size();
+    }
+    return {room.data(), next};
 }
 
 }  // namespace tessera::cpu

@@ -1,15 +1,24 @@
 // Which blocks of an image are wanted. A block here is kLargestBlockSide pixels square, whatever a vector holds.
 //
-//     marks, a byte each --gather()--> wanted, a bit each --> drawn
+//     marks, a byte for each block --gather()--> the cells that have wanted blocks, row by row --> their blocks
+//
+// So the cells in a rectangle are one run of that list for each of its rows.
 #pragma once
 
-#include <bit>
+#include <span>
 #include <vector>
 
 #include "devices/cpu/kernels/mesh_jobs.h"
 #include "support/zeroed_memory.h"
 
 namespace tessera::cpu {
+
+// The points of a rectangle where x - slope * y lies between two limits. Clusters are often long and thin, and this
+// fits one that lies at an angle. In pixels.
+struct Slab {
+    Bounds area;
+    float slope = 0, low = 0, high = pipeline::kMaxImageSize;
+};
 
 class BlockDemand {
 public:
@@ -21,36 +30,25 @@ public:
     size_t gather();
     void forgetDrawn();
 
-    DemandTable table() const { return {wanted_.data(), rowWords_ * 8, levelWords() * 8}; }
-    // These two take pixels of the image.
-    bool wantsAny(const Bounds& area) const;
-    template <class Visit>
-    void forEachWanted(const Bounds& area, const Visit& visit) const {
-        const Bounds blocks = blocksOf(area);
-        for (int32_t word = blocks.left / 64; word <= blocks.right / 64; ++word) {
-            const uint64_t within = columnsIn(blocks, word), *row = &wanted_[blocks.bottom * rowWords_ + word];
-            for (int32_t y = blocks.bottom; y <= blocks.top; ++y, row += rowWords_)
-                for (uint64_t bits = *row & within; bits != 0; bits &= bits - 1)
-                    visit((64 * word + std::countr_zero(bits)) * kLargestBlockSide, y * kLargestBlockSide);
-        }
+    // These two go by the cells that an area of the image touches. `room` holds the result.
+    bool mayWant(const Bounds& area) const;
+    std::span<const WantedCell> cellsIn(const Slab& slab, std::vector<WantedCell>& room) const;
+
+    const BlockCorner* blocks() const { return blocks_.data(); }
+    std::span<const BlockCorner> blocksOf(const WantedCell& cell) const {
+        return {&blocks_[cell.first], cell.last + 1 - cell.first};
     }
 
 private:
-    static Bounds blocksOf(const Bounds& area) {
-        return {area.left >> kLargestBlockShift, area.bottom >> kLargestBlockShift, area.right >> kLargestBlockShift,
-                area.top >> kLargestBlockShift};
-    }
-    static uint64_t columnsIn(const Bounds& blocks, int32_t word) {
-        return ~uint64_t{0} << std::max(blocks.left - 64 * word, 0) &
-               ~uint64_t{0} >> std::max(64 * word + 63 - blocks.right, 0);
-    }
-    uint32_t levelWords() const { return rows_ * rowWords_; }
+    std::span<const WantedCell> runAlong(int32_t left, int32_t right, int32_t row) const;
 
     int32_t width_, height_;
-    uint32_t rows_, rowWords_;
+    uint32_t columns_, cells_;
     ZeroedMemory marks_;
-    std::vector<uint64_t> wanted_;  // the levels of a DemandTable
-    std::vector<uint64_t> drawn_;
+    std::vector<uint64_t> drawn_;  // for each cell, a bit for each block
+    std::vector<BlockCorner> blocks_;
+    std::vector<WantedCell> wanted_;
+    std::vector<uint32_t> starts_;  // of each cell in that list, and then its end
 };
 
 }  // namespace tessera::cpu

@@ -16,7 +16,7 @@ using namespace pipeline;
 
 constexpr size_t kFewestTexels = 1 << 16, kMostParts = 4, kMostRecordBytes = 8 << 20;
 // Finding and drawing a single block costs as much as drawing this many texels of a whole image.
-constexpr size_t kTexelsPerLookup = 48;
+constexpr size_t kTexelsPerLookup = 96;
 // Building a triangle's part of a mesh, likewise.
 constexpr size_t kTexelsPerNewTriangle = 32;
 // An image that is sampled again and again is better off complete.
@@ -26,7 +26,10 @@ size_t texelsOf(const Image& image) { return size_t{image.shape().width} * image
 
 bool onlyTestsDepth(const Draw& draw) {
     const Linkage& linkage = draw.program->linkage();
-    return !linkage.shades && linkage.layout.stride() == 0 && !linkage.earlyTests.usesStencil() &&
+    const Compare test = linkage.earlyTests.depthTest;
+    const bool keepsExtreme = test == Compare::Less || test == Compare::LessEqual || test == Compare::Greater ||
+                              test == Compare::GreaterEqual;
+    return keepsExtreme && !linkage.shades && linkage.layout.stride() == 0 && !linkage.earlyTests.usesStencil() &&
            !linkage.earlyTests.countsSamples && draw.instances <= kMostInstances && draw.position().isSelfContained;
 }
 

@@ -78,10 +78,13 @@ void binClusters(const Draw& draw, uint32_t drawIndex, const ClusterSet& cluster
     triangles.corners = clusters.group->corners;
     triangles.firstTriangle = clusters.group->firstTriangle;
     triangles.instance = clusters.instance;
-    const std::span vectors = worker.cull(
-        draw, clusters, {.cull = {.batch = &triangles, .viewport = draw.raster->viewport}, .windowVertices = vertices});
+    worker.transform(draw, clusters);
+    const std::span vectors = worker.cull(draw, triangles, vertices);
 
-    const AssembledPrimitives others = worker.assembleOthers(draw, clusters, vectors, chunk.arena());
+    for (CulledVector& vector : vectors)
+        for (uint32_t rest = vector.others; rest != 0; rest &= rest - 1)
+            if (!worker.list(draw, vector.first + std::countr_zero(rest))) vector.others ^= rest & -rest;
+    const AssembledPrimitives others = worker.assemble(draw, chunk.arena());
     size_t done = 0;
     for (const CulledVector& vector : vectors) {
         binVector(triangles, vector, chunk, [&](uint32_t run) {

@@ -24,54 +24,34 @@ class Verdict {
 public:
     Verdict(const TriangleVector& triangle, Bool exists, bool perSample) : pixels_(triangle.pixels) {
         const Pointer job = ir::parameter(1), batch = loadPointer(job, bound(offsetof(CullJob, batch)));
-        const auto keeps = [&](size_t culls) { return load(batch, {culls, ir::Memory::Anytime, 1}) == 0; };
         const PixelBounds viewport = PixelBounds::at(job, offsetof(CullJob, viewport));
-        const Bool shows = ((triangle.area < 0) & keeps(offsetof(TriangleBatch, cullsClockwise))) |
-                           ((triangle.area > 0) & keeps(offsetof(TriangleBatch, cullsCounterclockwise)));
+        const Bool shows = facesEye(batch, triangle.area<0, triangle.area> 0) & (pixels_ & viewport).hasAny() &
+                           triangle.mayCoverSample(perSample);
+        const Bool matters = exists & (shows | !triangle.isWithin(TriangleVector::kExactPixels));
         // The kernel that draws small triangles knows no limits but their edges.
-        const Bool isWhole = ((pixels_.left - viewport.left) | (viewport.right - pixels_.right) |
-                              (pixels_.bottom - viewport.bottom) | (viewport.top - pixels_.top)) > -1;
-        seen_ = pixels_ & viewport;
-        isExact_ = triangle.isWithin(TriangleVector::kExactPixels);
-        matters_ = exists & ((shows & seen_.hasAny() & triangle.mayCoverSample(perSample)) | !isExact_);
-        isSmall_ = triangle.isWithin(kSmallPixels) & isWhole;
+        isSmall_ = matters & triangle.isWithin(kSmallPixels) & pixels_.liesWithin(viewport);
+        small_ = ballot(isSmall_);
+        others_ = ballot(matters) ^ small_;
     }
 
-    Bool matters() const { return matters_; }
-    Bool isSmall() const { return isSmall_; }
-
-    // False only if the triangle touches no block of the DemandTable at this offset in the job.
-    Bool meetsDemand(size_t table) const {
-        const Pointer job = ir::parameter(1);
-        const auto block = [&](Int pixel) { return select(matters_ & isExact_, pixel, Int(0)) >> kLargestBlockShift; };
-        const Int left = block(seen_.left), bottom = block(seen_.bottom);
-        const Int columns = block(seen_.right) - left + 1, rows = block(seen_.top) - bottom + 1;
-        const Int level = min((bitsOf(toFloat(rows)) >> 23) - 127, DemandTable::kLevels - 1);
-        const Int start = level * load(job, bound(table + offsetof(DemandTable, levelStride))) + (left >> 3);
-        const auto rowAt = [&](Int row) {
-            return load(loadPointer(job, bound(table + offsetof(DemandTable, bits))),
-                        start + row * load(job, bound(table + offsetof(DemandTable, rowStride))),
-                        {.memory = ir::Memory::Stable, .alignment = 1});
-        };
-        const Int wanted = (rowAt(bottom) | rowAt(bottom + rows - (Int(1) << level))) >> (left & 7);
-        return (wanted << (32 - columns) != 0) | (columns > 32 - 7) | (rows > 1 << DemandTable::kLevels) | !isExact_;
-    }
+    Int small() const { return small_; }
+    Bool hasAny() const { return (small_ | others_) != 0; }
 
     // Fills in a CulledVector.
-    void write(Pointer vector, Int first, Bool matters) const {
-        const Bool small = matters & isSmall_;
+    void write(Pointer vector, Int first) const {
         const Int tiles = pixels_.left >> kTileShift | pixels_.bottom >> kTileShift << 8 |
                           pixels_.right >> kTileShift << 16 | pixels_.top >> kTileShift << 24;
         storeLanes(vector, tiles, {}, {offsetof(CulledVector, tiles)});
         store(vector, first, {offsetof(CulledVector, first)});
-        store(vector, ballot(small), {offsetof(CulledVector, small)});
-        store(vector, ballot(matters & !small), {offsetof(CulledVector, others)});
-        store(vector, ballot(tiles == firstWhere(tiles, small)), {offsetof(CulledVector, likeFirst)});
+        store(vector, small_, {offsetof(CulledVector, small)});
+        store(vector, others_, {offsetof(CulledVector, others)});
+        store(vector, ballot(tiles == firstWhere(tiles, isSmall_)), {offsetof(CulledVector, likeFirst)});
     }
 
 private:
-    PixelBounds pixels_, seen_;
-    Bool isExact_, matters_, isSmall_;
+    PixelBounds pixels_;
+    Bool isSmall_;
+    Int small_, others_;
 };
 
 void storeWindowVertices(Pointer positions, Pointer vertices, unsigned lanes) {
@@ -96,20 +76,16 @@ ir::Function generateCullKernel(const KernelInputs& inputs) {
         const auto slots = slotsOfPrimitives(batch, min(number, count - 1));
         const Verdict verdict(TriangleVector::fromSlots(batch, slots, perSample), number < count, perSample);
         const Pointer vectors = loadPointer(job, given(offsetof(CullJob, vectors)));
-        verdict.write(vectors + first * static_cast<uint32_t>(sizeof(CulledVector) / inputs.lanes), first,
-                      verdict.matters());
+        verdict.write(vectors + first * static_cast<uint32_t>(sizeof(CulledVector) / inputs.lanes), first);
     });
     return builder.finish();
 }
 
-// A cluster's positions are few enough to be looked up by permutations.
 ir::Function generateClusterCullKernel(const KernelInputs& inputs) {
     ir::Builder builder("cluster cull");
     const Pointer job = ir::parameter(1), list = job + uint32_t{offsetof(ClusterCullJob, clusters)};
     const Pointer group = loadPointer(list, bound(offsetof(ClusterList, group)));
     const bool perSample = inputs.linkage.earlyTests.perSample;
-    const Bool hasDemand =
-        Bool(!perSample) & (load(job, bound(offsetof(ClusterCullJob, demand) + offsetof(DemandTable, rowStride))) != 0);
     const ir::Variable<Int> listed;
     forRange(0, load(list, given(offsetof(ClusterList, count))), 1, [&](Int index) {
         const Int cluster = load(list + index, given(offsetof(ClusterList, numbers), 1));
@@ -123,22 +99,13 @@ ir::Function generateClusterCullKernel(const KernelInputs& inputs) {
         forRange(start(0), end, inputs.lanes, [&](Int first) {
             const Int slots =
                 loadLanes(loadPointer(group, bound(offsetof(ClusterGroup, corners))) + first * 4, given(0));
-            std::array<TriangleVector::Corner, 3> corners;
-            for (uint32_t i = 0; i < corners.size(); ++i) {
-                const auto pick = [&](uint32_t row) {
-                    return loadWindow(positions + row, positions + (row + 64), slots >> i * ClusterGroup::kSlotBits);
-                };
-                corners[i] = {pick(offsetof(ClusterPositions, windowX)), pick(sizeof(ClusterPositions::Row))};
-            }
-            const Verdict verdict({corners, perSample}, first + ir::laneIndex() < end, perSample);
-            const ir::Variable<Bool> matters(verdict.matters());
-            when(hasDemand,
-                 [&] { matters.set(verdict.matters() & verdict.meetsDemand(offsetof(ClusterCullJob, demand))); });
-            verdict.write(loadPointer(job, bound(offsetof(CullJob, vectors))) + listed.get(), first, matters.get());
-            listed.set(listed.get() + select(ballot(matters.get()) != 0, Int(uint32_t{sizeof(CulledVector)}), Int(0)));
-            anySmall.set(anySmall.get() | ballot(matters.get() & verdict.isSmall()));
+            const Verdict verdict(TriangleVector::fromCluster(positions, slots, perSample),
+                                  first + ir::laneIndex() < end, perSample);
+            verdict.write(loadPointer(job, bound(offsetof(CullJob, vectors))) + listed.get(), first);
+            listed.set(listed.get() + select(verdict.hasAny(), Int(uint32_t{sizeof(CulledVector)}), Int(0)));
+            anySmall.set(anySmall.get() | verdict.small());
         });
-        when((anySmall.get() != 0) & !hasDemand, [&] {
+        when(anySmall.get() != 0, [&] {
             const Pointer vertices = loadPointer(job, given(offsetof(ClusterCullJob, windowVertices)));
             storeWindowVertices(positions, vertices + cluster * uint32_t{kClusterPositions * sizeof(WindowVertex)},
                                 inputs.lanes);

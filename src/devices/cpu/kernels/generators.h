@@ -21,6 +21,7 @@ namespace tessera::cpu {
     KERNEL(Triangles, generateTriangleKernel, Tests)          /* TriangleJob */                                       \
     KERNEL(Raster, generateRasterKernel, Tests)               /* TileShapeJob */                                      \
     KERNEL(Solid, generateSolidKernel, Tests)                 /* TileShapeJob, for tile shapes that need no edges */  \
+    KERNEL(Sparse, generateSparseKernel, Tests)               /* SparseJob */                                         \
     KERNEL(Scattered, generateScatteredKernel, Tests)         /* ScatteredJob */                                      \
     KERNEL(HarmlessTriangles, generateTriangleKernel, HarmlessTests)                                                  \
     KERNEL(HarmlessRaster, generateRasterKernel, HarmlessTests)                                                       \

@@ -179,7 +179,7 @@ struct ScatteredJob {
 constexpr uint32_t kMostBlocksOfVector = kTileSize * kTileSize;
 
 struct alignas(64) TriangleScratch {
-    static constexpr unsigned kFields = 31;
+    static constexpr unsigned kFields = 35;
 
     std::array<PerLane<float>, kFields> fields;
     std::array<uint32_t, kMostBlocksOfVector + codegen::kMaxLanes> blocks;
@@ -201,11 +201,16 @@ struct ShadeJob {
     PerLane<uint32_t> samplesPassed;  // the result
 };
 
-// A byte for each block of kLargestBlockSide pixels of an image, and one more that means nothing.
+// A byte for each block of kLargestBlockSide pixels of an image, and a spare one that means nothing. They come in cells
+// of 8 by 8 blocks.
 struct MarkTable {
+    static constexpr int kCellShift = kLargestBlockShift + 3;
+    static constexpr uint32_t kCellBlocks = 64;
+
     uint8_t* marks;
     int32_t lastX, lastY;  // in texels
-    uint32_t rowStride, spare;
+    uint32_t rowStride;    // of cells
+    uint32_t spare;
 };
 
 // Marks the blocks that a list of quads looks up in the draw's foreseeable textures.

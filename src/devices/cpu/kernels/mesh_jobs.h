@@ -69,22 +69,42 @@ struct PositionJob {
     uint32_t instance, baseInstance;
 };
 
-// Which of an image's blocks are wanted, with a bit each. Bit x of row y of level n stands for the 2^n blocks from
-// (x, y) upwards, so two rows answer for any rectangle. Strides are in bytes, and a word is readable anywhere in a row.
-struct DemandTable {
-    static constexpr int32_t kLevels = 5;
-
-    const uint64_t* bits;
-    uint32_t rowStride, levelStride;  // zero if all blocks are wanted
-};
-
 // Lists the vectors that have a triangle left.
 struct ClusterCullJob {
-    CullJob cull;  // its count is unused
-    DemandTable demand;
+    CullJob cull;                  // its count is unused
     WindowVertex* windowVertices;  // by slot. They are written for the clusters that have a small triangle
     ClusterList clusters;
     uint32_t vectorBytes;  // the result
+};
+
+// In pixels of the image.
+struct BlockCorner {
+    uint16_t x, y;
+};
+
+// A cell of a MarkTable that has wanted blocks.
+struct WantedCell {
+    float x, y;            // of its corner, in pixels
+    uint32_t first, last;  // of its blocks
+};
+
+// Tests a cluster's triangles on blocks of kLargestBlockSide pixels. Its TileTargets have the image's corner.
+struct alignas(64) SparseJob {
+    static constexpr size_t kFields = 28, kMostCells = 128;
+
+    const TriangleBatch* batch;
+    const ClusterPositions* positions;
+    const BlockCorner* blocks;  // with a vector to spare
+    const WantedCell* cells;
+    uint32_t cellCount;   // not zero
+    uint32_t begin, end;  // of its triangles in the group
+    Bounds viewport;
+    uint64_t others;  // the result: a bit for each triangle that is left to the general setup
+
+    // The kernel's own.
+    alignas(64) std::array<PerLane<uint32_t>, kFields> fields;
+    std::array<uint32_t, (kMostCells + 1) * codegen::kMaxLanes> cellPairs;
+    std::array<uint32_t, (kMostCells * MarkTable::kCellBlocks + 1) * codegen::kMaxLanes> blockPairs;
 };
 
 }  // namespace tessera::cpu

@@ -131,9 +131,11 @@ void markBlock(size_t rank, Int x, Int y, ir::Bool isCovered) {
     const Pointer table = loadPointer(ir::parameter(1), bound(offsetof(MarkJob, tables))) +
                           static_cast<uint32_t>(rank * sizeof(MarkTable));
     const auto field = [&](size_t member) { return load(table, bound(member)); };
-    const auto block = [&](Int texel, size_t last) { return minUnsigned(texel, field(last)) >> kLargestBlockShift; };
-    const Int offset = block(y, offsetof(MarkTable, lastY)) * field(offsetof(MarkTable, rowStride)) +
-                       block(x, offsetof(MarkTable, lastX));
+    x = minUnsigned(x, field(offsetof(MarkTable, lastX)));
+    y = minUnsigned(y, field(offsetof(MarkTable, lastY)));
+    const Int cell = (y >> MarkTable::kCellShift) * field(offsetof(MarkTable, rowStride)) +
+                     (x >> MarkTable::kCellShift) * MarkTable::kCellBlocks;
+    const Int offset = cell + (y >> kLargestBlockShift & 7) * 8 + (x >> kLargestBlockShift & 7);
     store(loadPointer(table, bound(offsetof(MarkTable, marks))),
           select(isCovered, offset, field(offsetof(MarkTable, spare))), Int(1), {.size = 1});
 }

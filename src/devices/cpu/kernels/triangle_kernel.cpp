@@ -6,7 +6,7 @@
 #include <bit>
 
 #include "devices/cpu/kernels/block_tests.h"
-#include "devices/cpu/kernels/mesh_jobs.h"
+#include "devices/cpu/kernels/lane_list.h"
 #include "devices/cpu/kernels/transpose.h"
 #include "devices/cpu/kernels/triangle_vector.h"
 #include "pipeline/geometry/triangle_rules.h"
@@ -19,7 +19,6 @@ using ir::Bool;
 using ir::Float;
 using ir::Int;
 using ir::Pointer;
-using Corner = TriangleVector::Corner;
 
 // What the first step leaves in TriangleScratch::fields. A plane or an edge takes three fields.
 enum Field : uint8_t {
@@ -31,11 +30,9 @@ enum Field : uint8_t {
     kFlags,
     kBestInBlock,  // for each edge: its origin, plus the most that it gains from a block's first pixel to any sample
     kToSample = kBestInBlock + 3,
+    kDepthToSample = kToSample + 3 * kMultisampleCount,
 };
-static_assert(kToSample + 3 * kMultisampleCount == TriangleScratch::kFields);
-
-// Lanes are gathered eight at a time, through a table.
-constexpr unsigned kLanesPerLookup = 8;
+static_assert(kDepthToSample + kMultisampleCount == TriangleScratch::kFields);
 
 class TriangleGenerator {
 public:
@@ -54,11 +51,10 @@ public:
             const Pointer records = jobPointer(offsetof(TriangleJob, records)) + done * kRecordBytes;
             setUp(select(ir::laneIndex() < count, loadLanes(list, given(0, 2)), load(list, given(0, 2))), records);
 
-            const ir::Variable<Int> listed;
-            forEachStep(0, count * 4 - 1, 4, [&](Int triangle) { listBlocks(triangle, listed); });
-            when(listed.get() != 0, [&] {
-                forEachStep(0, listed.get() - 1, 4, [&](Int entry) { testBlock(scratch_ + entry, records); });
-            });
+            const LaneList blocks(scratch_ + uint32_t{offsetof(TriangleScratch, blocks)}, lanes_,
+                                  [&](unsigned lane) { return rowInPatch(lane) << 8 | columnInPatch(lane); });
+            forEachStep(0, count * 4 - 1, 4, [&](Int triangle) { listBlocks(triangle, blocks); });
+            blocks.forEach([&](Pointer entry) { testBlock(entry, records); });
             return done + count;
         });
     }
@@ -66,8 +62,7 @@ public:
 private:
     static constexpr uint32_t kRecordBytes = sizeof(PrimitiveRecord);
 
-    Pointer jobPointer(size_t member) const { return loadPointer(job_, given(member)); }
-    Float batchFloat(size_t member) const { return loadFloat(batch_, given(member)); }
+    Pointer jobPointer(size_t member) const { return loadPointer(job_, bound(member)); }
 
     static size_t offsetOf(unsigned field) {
         return offsetof(TriangleScratch, fields) + field * sizeof(PerLane<float>);
@@ -76,8 +71,9 @@ private:
     void keep(unsigned field, const Plane& plane) const {
         for (const Float term : {plane.perX, plane.perY, plane.origin}) keep(field++, term);
     }
-    // A triangle is named by four times its lane.
-    Float kept(Int triangle, unsigned field) const { return loadFloat(scratch_ + triangle, {offsetOf(field)}); }
+    // A triangle is named by four times its lane. That name is read from a list after the fields were written, so they
+    // are stable for as long as it is known.
+    Float kept(Int triangle, unsigned field) const { return loadFloat(scratch_ + triangle, given(offsetOf(field))); }
     Plane keptPlane(Int triangle, unsigned field) const {
         return {kept(triangle, field), kept(triangle, field + 1), kept(triangle, field + 2)};
     }
@@ -107,14 +103,8 @@ private:
         const std::span slots = std::span(identity).first(4);
         const TriangleVector triangle = TriangleVector::fromSlots(batch_, slots, tests_.perSample);
         const PixelBounds& pixels = triangle.pixels;
-        const auto& [a, b, c] = triangle.corners;
-        const PixelPosition reference = {shiftRightSigned(a.x, kSubpixelBits), shiftRightSigned(a.y, kSubpixelBits)};
-        const PixelPosition centre = {(reference.x << kSubpixelBits) + kHalfPixel,
-                                      (reference.y << kSubpixelBits) + kHalfPixel};
-        const Bool clockwise = triangle.area < 0;
-        const std::array<PixelPosition, 3> outline = {{{a.x, a.y},
-                                                       {select(clockwise, c.x, b.x), select(clockwise, c.y, b.y)},
-                                                       {select(clockwise, b.x, c.x), select(clockwise, b.y, c.y)}}};
+        const PixelPosition reference = triangle.referencePixel(), centre = centreOf(reference);
+        const std::array<PixelPosition, 3> outline = triangle.counterclockwise(triangle.area < 0);
         for (unsigned edge = 0; edge < 3; ++edge) keepEdge(edge, outline[edge], outline[(edge + 1) % 3], centre);
 
         const PixelPosition tile = TileAccess::absolute(targets_, {0, 0});
@@ -124,12 +114,13 @@ private:
                           (TileAccess::lowestRow(targets_, pixels.bottom - tile.y) & -block_.height) << 8 |
                           min(pixels.right - tile.x, kTileSize - 1) << 16 |
                           TileAccess::highestRow(targets_, pixels.top - tile.y) << 24);
-        const Bool back = clockwise ^ batchFlag(batch_, offsetof(TriangleBatch, frontIsClockwise));
-        const Int flags = select(back, Int(0), Int(primitive_flag::kFrontFacing)) | primitive_flag::kFilledPolygon;
+        const Int flags = flagsOf(batch_, triangle.area < 0);
         keep(kFlags, flags);
 
-        const std::array<Plane, 4> planes = planesOf(triangle, centre);
+        const std::array<Plane, 4> planes = triangle.planes(batch_, toFloat(triangle.area));
         keep(kDepthPlane, planes[kDepth]);
+        for (unsigned sample = 0; tests_.perSample && sample < tests_.samples; ++sample)
+            keep(kDepthToSample + sample, planes[kDepth].toSample(sample));
         if (!shades_) return;
         std::vector<Int> record;
         for (Float Plane::*term : {&Plane::perX, &Plane::perY, &Plane::origin})
@@ -161,34 +152,6 @@ private:
         keep(kBestInBlock + edge, gains.at(block_.width - 1.0f, block_.height - 1.0f));
     }
 
-    // Indexed by PlaneIndex.
-    std::array<Plane, 4> planesOf(const TriangleVector& triangle, const PixelPosition& centre) const {
-        const Corner &a = triangle.corners[0], &b = triangle.corners[1], &c = triangle.corners[2];
-        const TriangleSpread<Float> spread = {toFloat(b.x - a.x), toFloat(b.y - a.y), toFloat(c.x - a.x),
-                                              toFloat(c.y - a.y), toFloat(triangle.area)};
-        const auto through = [&](Float atA, Float atB, Float atC) {
-            const auto slopes = spread.slopes(atA, atB, atC);
-            return Plane{slopes[0], slopes[1], atA};
-        };
-        std::array<Plane, 4> planes = {through(0.0f, b.inverseW, 0.0f), through(0.0f, 0.0f, c.inverseW),
-                                       through(a.inverseW, b.inverseW, c.inverseW), through(a.depth, b.depth, c.depth)};
-
-        Plane& depth = planes[kDepth];
-        const Int exponent = bitsOf(max(max(abs(a.depth), abs(b.depth)), abs(c.depth))) & kExponentBits;
-        const Float scale =
-            select(batchFlag(batch_, offsetof(TriangleBatch, hasFloatDepth)), floatFromBits(exponent), Float(1.0f));
-        const Float offset = polygonOffset(
-            depth.perX, depth.perY, batchFloat(offsetof(TriangleBatch, depthResolution)) * scale,
-            batchFloat(offsetof(TriangleBatch, offsetFactor)), batchFloat(offsetof(TriangleBatch, offsetUnits)));
-        depth.origin =
-            select(batchFlag(batch_, offsetof(TriangleBatch, offsetsDepth)), depth.origin + offset, depth.origin);
-
-        for (Plane& plane : planes)
-            plane.origin =
-                movedBy(plane.origin, plane.perX, plane.perY, toFloat(centre.x - a.x), toFloat(centre.y - a.y));
-        return planes;
-    }
-
     // The two words of a pointer to the vertex.
     void appendAddress(std::vector<Int>& words, Int slot) const {
         const Int offset = slot * load(batch_, given(offsetof(TriangleBatch, stride)));
@@ -210,7 +173,7 @@ private:
     unsigned columnInPatch(unsigned lane) const { return lane % patchColumns_ * block_.width; }
     unsigned rowInPatch(unsigned lane) const { return lane / patchColumns_ * block_.height; }
 
-    void listBlocks(Int triangle, const ir::Variable<Int>& listed) const {
+    void listBlocks(Int triangle, const LaneList& blocks) const {
         const auto limit = [&](size_t side) {
             return load(scratch_ + triangle, {offsetOf(kLimits) + side, ir::Memory::Mutable, 1});
         };
@@ -226,7 +189,7 @@ private:
                 best.origin = kept(triangle, kBestInBlock + edge);
                 signs = signs | bitsOf(best.at(column + kept(triangle, kTileX), row + kept(triangle, kTileY)));
             }
-            append(ballot(signs > -1), triangle << 16 | y << 8 | x, listed);
+            blocks.append(ballot(signs > -1), triangle << 16 | y << 8 | x);
 
             const Int nextX = x + patchColumns_ * block_.width;
             const Int nextY = select(nextX > right, y + lanes_ / patchColumns_ * block_.height, y);
@@ -236,32 +199,8 @@ private:
         });
     }
 
-    // Lists the chosen lanes' blocks. A row of the table has their offsets in the patch, in 16 bits each.
-    void append(Int chosen, Int patch, const ir::Variable<Int>& listed) const {
-        const unsigned group = std::min(lanes_, kLanesPerLookup), rowWords = group / 2;
-        std::vector<uint32_t> offsets(((size_t{1} << group) + 1) * rowWords), bytes;
-        for (uint32_t mask = 0; mask < 1u << group; ++mask) {
-            uint32_t place = 0;
-            for (uint32_t rest = mask; rest != 0; rest &= rest - 1, ++place) {
-                const unsigned lane = std::countr_zero(rest);
-                offsets[mask * rowWords + place / 2] |= (rowInPatch(lane) << 8 | columnInPatch(lane)) << place % 2 * 16;
-            }
-            bytes.push_back(4 * place);
-        }
-        const Pointer offsetTable = ir::table(offsets), byteTable = ir::table(bytes);
-        for (unsigned first = 0; first < lanes_; first += group) {
-            const Int mask = chosen >> first & 0xff;
-            const Int entries = loadLanes(offsetTable + mask * (4 * rowWords), given(0, 2)) + patch;
-            storeLanes(scratch_ + listed.get(), entries + (rowInPatch(first) << 8), {},
-                       {offsetof(TriangleScratch, blocks)});
-            listed.set(listed.get() + load(byteTable, mask * 4, given(0)));
-        }
-    }
-
     void testBlock(Pointer entry, Pointer records) {
-        const auto byte = [&](size_t index) {
-            return load(entry, {offsetof(TriangleScratch, blocks) + index, ir::Memory::Mutable, 1});
-        };
+        const auto byte = [&](size_t index) { return load(entry, {index, ir::Memory::Mutable, 1}); };
         const PixelPosition corner = {byte(0), byte(1)};
         const Int triangle = byte(2);
         const Float x = coordinates(corner.x, block_.width, &columnInBlock) + kept(triangle, kTileX);
@@ -276,7 +215,9 @@ private:
             }
             covered[sample] = signs > -1;
         }
-        blockTests_.run(corner, covered, depthsAtSamples(tests_, keptPlane(triangle, kDepthPlane), x, y),
+        blockTests_.run(corner, covered,
+                        depthsAtSamples(tests_, keptPlane(triangle, kDepthPlane).at(x, y),
+                                        [&](unsigned sample) { return kept(triangle, kDepthToSample + sample); }),
                         bitsOf(kept(triangle, kFlags)), records + triangle * (kRecordBytes / 4));
     }
 

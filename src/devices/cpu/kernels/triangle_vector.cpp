@@ -7,6 +7,7 @@ namespace tessera::cpu {
 
 using namespace pipeline;
 using ir::Bool;
+using ir::Float;
 using ir::Int;
 using ir::Pointer;
 
@@ -45,11 +46,26 @@ TriangleVector TriangleVector::fromSlots(Pointer batch, std::span<const Int> slo
     return {corners, perSample};
 }
 
+TriangleVector TriangleVector::fromCluster(Pointer positions, Int corners, bool perSample) {
+    std::array<Corner, 3> found;
+    for (uint32_t i = 0; i < found.size(); ++i) {
+        const auto pick = [&](uint32_t row) {
+            return loadWindow(positions + row, positions + (row + 64), corners >> i * ClusterGroup::kSlotBits);
+        };
+        const auto header = [&](size_t member) { return pick(static_cast<uint32_t>(member * kClusterPositions)); };
+        found[i] = {pick(offsetof(ClusterPositions, windowX)), header(offsetof(VertexHeader, y)),
+                    floatFromBits(header(offsetof(VertexHeader, depth))),
+                    floatFromBits(header(offsetof(VertexHeader, inverseW)))};
+    }
+    return {found, perSample};
+}
+
+Bool TriangleVector::isClipped() const { return lowX == WindowVertex::kClipped; }
+
 Bool TriangleVector::isWithin(int32_t limit) const {
     constexpr int32_t kMargin = 2 * kLargestBlockSide + 2;
     const Int width = pixels.right - pixels.left + kMargin, height = pixels.top - pixels.bottom + kMargin;
-    return (max(width, height) < limit) & (dot16(width, height) < limit) &
-           (pixels.left > WindowVertex::kClipped / (2 * kSubpixels));
+    return (max(width, height) < limit) & (dot16(width, height) < limit) & !isClipped();
 }
 
 // Of all the places of one sample, take the last that is not beyond the bounds' upper right corner. If that lies
@@ -78,6 +94,60 @@ Bool TriangleVector::mayCoverSample(bool perSample) const {
         bestInside = max(bestInside, first | second | (whole - first - second));
     }
     return (leastOutside == 0) & ((bestInside > -1) | ((width | height) >= kSubpixels));
+}
+
+PixelPosition TriangleVector::referencePixel() const { return pixelAt({corners[0].x, corners[0].y}); }
+
+std::array<PixelPosition, 3> TriangleVector::counterclockwise(Bool isClockwise) const {
+    const auto& [a, b, c] = corners;
+    return {{{a.x, a.y},
+             {select(isClockwise, c.x, b.x), select(isClockwise, c.y, b.y)},
+             {select(isClockwise, b.x, c.x), select(isClockwise, b.y, c.y)}}};
+}
+
+std::array<Plane, 4> TriangleVector::planes(Pointer batch, Float doubledArea) const {
+    const auto batchFloat = [&](size_t member) { return loadFloat(batch, bound(member)); };
+    const PixelPosition centre = centreOf(referencePixel());
+    const Corner &a = corners[0], &b = corners[1], &c = corners[2];
+    const TriangleSpread<Float> spread = {toFloat(b.x - a.x), toFloat(b.y - a.y), toFloat(c.x - a.x),
+                                          toFloat(c.y - a.y), doubledArea};
+    const auto through = [&](Float atA, Float atB, Float atC) {
+        const auto slopes = spread.slopes(atA, atB, atC);
+        return Plane{slopes[0], slopes[1], atA};
+    };
+    std::array<Plane, 4> result = {through(0.0f, b.inverseW, 0.0f), through(0.0f, 0.0f, c.inverseW),
+                                   through(a.inverseW, b.inverseW, c.inverseW), through(a.depth, b.depth, c.depth)};
+
+    Plane& depth = result[kDepth];
+    const Int exponent = bitsOf(max(max(abs(a.depth), abs(b.depth)), abs(c.depth))) & kExponentBits;
+    const Float scale =
+        select(batchFlag(batch, offsetof(TriangleBatch, hasFloatDepth)), floatFromBits(exponent), Float(1.0f));
+    const Float offset = polygonOffset(
+        depth.perX, depth.perY, batchFloat(offsetof(TriangleBatch, depthResolution)) * scale,
+        batchFloat(offsetof(TriangleBatch, offsetFactor)), batchFloat(offsetof(TriangleBatch, offsetUnits)));
+    depth.origin = select(batchFlag(batch, offsetof(TriangleBatch, offsetsDepth)), depth.origin + offset, depth.origin);
+
+    for (Plane& plane : result)
+        plane.origin = movedBy(plane.origin, plane.perX, plane.perY, toFloat(centre.x - a.x), toFloat(centre.y - a.y));
+    return result;
+}
+
+Bool facesEye(Pointer batch, Bool isClockwise, Bool isCounterclockwise) {
+    return (isClockwise & !batchFlag(batch, offsetof(TriangleBatch, cullsClockwise))) |
+           (isCounterclockwise & !batchFlag(batch, offsetof(TriangleBatch, cullsCounterclockwise)));
+}
+
+Int flagsOf(Pointer batch, Bool isClockwise) {
+    const Bool back = isClockwise ^ batchFlag(batch, offsetof(TriangleBatch, frontIsClockwise));
+    return select(back, Int(0), Int(primitive_flag::kFrontFacing)) | primitive_flag::kFilledPolygon;
+}
+
+PixelPosition pixelAt(const PixelPosition& point) {
+    return {shiftRightSigned(point.x, kSubpixelBits), shiftRightSigned(point.y, kSubpixelBits)};
+}
+
+PixelPosition centreOf(const PixelPosition& pixel) {
+    return {(pixel.x << kSubpixelBits) + kHalfPixel, (pixel.y << kSubpixelBits) + kHalfPixel};
 }
 
 std::array<Int, 4> slotsOfPrimitives(Pointer batch, Int numbers) {

@@ -27,61 +27,52 @@ void forEachVisibleGroup(const Draw& draw, uint32_t instance,
     }
 }
 
-std::span<CulledVector> ClusterWorker::cull(const Draw& draw, const ClusterSet& clusters, ClusterCullJob job) {
-    ClusterList& list = job.clusters = {clusters.group, positions_.data()};
+void ClusterWorker::transform(const Draw& draw, const ClusterSet& clusters) {
+    job_ = {{clusters.group, positions_.data()}, clusters.instance, draw.baseInstance};
+    ClusterList& list = job_.clusters;
     for (uint32_t rest = clusters.mask; rest != 0; rest &= rest - 1)
         list.numbers[list.count++] = static_cast<uint8_t>(std::countr_zero(rest));
-    const PositionJob positions = {list, clusters.instance, draw.baseInstance};
-    draw.run(KernelKind::Positions, &positions);
-    job.cull.vectors = vectors_.data();
+    draw.run(KernelKind::Positions, &job_);
+    triangles_.clear();
+}
+
+std::span<CulledVector> ClusterWorker::cull(const Draw& draw, const TriangleBatch& batch, WindowVertex* vertices) {
+    ClusterCullJob job = {{&batch, vectors_.data(), 0, draw.raster->viewport}, vertices, job_.clusters};
     draw.run(KernelKind::ClusterCull, &job);
     return {vectors_.data(), job.vectorBytes / sizeof(CulledVector)};
 }
 
-bool ClusterWorker::isClipped(const ClusterGroup& group, uint32_t triangle) const {
-    const auto outcodeAt = [&](unsigned corner) {
-        const uint32_t slot = group.slot(triangle, corner);
-        return positions_[slot / kClusterPositions].outcodes[slot % kClusterPositions];
-    };
-    return outcode::haveCommonPlane(outcodeAt(0), outcodeAt(1), outcodeAt(2));
-}
-
 // Each gets vertices of its own.
-void ClusterWorker::add(const ClusterGroup& group, uint32_t triangle, unsigned perTriangle) {
+bool ClusterWorker::list(const Draw& draw, uint32_t triangle) {
+    const ClusterGroup& group = *job_.clusters.group;
+    const ClusterPositions& cluster = positions_[group.slot(triangle, 0) / kClusterPositions];
+    const auto at = [&](const ClusterPositions::Row& row, unsigned corner) {
+        return row[group.slot(triangle, corner) % kClusterPositions];
+    };
+    if (outcode::haveCommonPlane(at(cluster.outcodes, 0), at(cluster.outcodes, 1), at(cluster.outcodes, 2)))
+        return false;
+
+    const unsigned perTriangle = draw.verticesPerTriangle();
     const size_t first = perTriangle * triangles_.size();
-    const auto narrow = [&](unsigned corner) { return static_cast<uint16_t>(first + corner); };
-    primitives_[triangles_.size()] = {{narrow(0), narrow(1), narrow(2)}, narrow(perTriangle - 1), 7, true};
+    const auto slot = [&](unsigned corner) { return static_cast<uint16_t>(first + corner); };
+    primitives_[triangles_.size()] = {{slot(0), slot(1), slot(2)}, slot(perTriangle - 1), 7, true};
     triangles_.push_back(group.firstTriangle + triangle);
     for (unsigned corner = 0; corner < 3; ++corner) {
-        const uint32_t slot = group.slot(triangle, corner), position = slot % kClusterPositions;
-        const ClusterPositions& cluster = positions_[slot / kClusterPositions];
         std::array<uint32_t, ClusterPositions::kHeaderWords> header;
-        for (size_t word = 0; word < header.size(); ++word) header[word] = cluster.headers[word][position];
+        for (size_t word = 0; word < header.size(); ++word) header[word] = at(cluster.headers[word], corner);
         headers_[first + corner] = std::bit_cast<VertexHeader>(header);
-        outcodes_[first + corner] = cluster.outcodes[position];
+        outcodes_[first + corner] = at(cluster.outcodes, corner);
     }
+    return true;
 }
 
-AssembledPrimitives ClusterWorker::assembleOthers(const Draw& draw, const ClusterSet& clusters,
-                                                  std::span<CulledVector> vectors, Arena& arena) {
+AssembledPrimitives ClusterWorker::assemble(const Draw& draw, Arena& arena) {
     const Linkage& linkage = draw.program->linkage();
-    const unsigned perTriangle = linkage.flat ? 4 : 3;
-    triangles_.clear();
-    for (CulledVector& vector : vectors) {
-        for (uint32_t rest = vector.others; rest != 0; rest &= rest - 1) {
-            const uint32_t triangle = vector.first + std::countr_zero(rest);
-            if (isClipped(*clusters.group, triangle))
-                vector.others ^= rest & -rest;
-            else
-                add(*clusters.group, triangle, perTriangle);
-        }
-    }
-
     const std::byte* varyings = nullptr;
     if (!triangles_.empty() && (linkage.shades || linkage.layout.stride() != 0)) {
-        numbers_.resize(perTriangle * triangles_.size());
-        listVertices(draw, draw.mesh->strips(), triangles_, perTriangle, numbers_.data(), ids_.data());
-        varyings = shadeVaryings(draw, clusters.instance, numbers_, arena);
+        numbers_.resize(draw.verticesPerTriangle() * triangles_.size());
+        listVertices(draw, draw.mesh->strips(), triangles_, draw.verticesPerTriangle(), numbers_.data(), ids_.data());
+        varyings = shadeVaryings(draw, job_.instance, numbers_, arena);
     }
     return {PrimitiveKind::Polygon,
             {primitives_.data(), triangles_.size()},

@@ -23,21 +23,23 @@ void forEachVisibleGroup(const Draw& draw, uint32_t instance,
 
 class ClusterWorker {
 public:
-    // Triangles are numbered within the group, and stay in their order. Those that are outside `job.viewport` or that
-    // miss `job.demand` are left out. The caller sets those two, the batch, and for small triangles their vertices.
-    std::span<CulledVector> cull(const Draw& draw, const ClusterSet& clusters, ClusterCullJob job);
+    // Computes the clusters' positions, on which the rest works. Triangles are numbered within the group.
+    void transform(const Draw& draw, const ClusterSet& clusters);
+    const ClusterPositions& positions(unsigned cluster) const { return positions_[cluster]; }
 
-    // Readies the `others` of the last cull() for the general setup, and drops those beyond a clipping plane from their
-    // masks. Their varyings go to `arena`. If there are none, and no fragment shader, this reads no buffer.
-    AssembledPrimitives assembleOthers(const Draw& draw, const ClusterSet& clusters, std::span<CulledVector> vectors,
-                                       Arena& arena);
+    // `batch.windowVertices` is `vertices`, which this fills in for the small triangles.
+    std::span<CulledVector> cull(const Draw& draw, const TriangleBatch& batch, WindowVertex* vertices);
+
+    // Lists a triangle for the general setup. Returns false, and does not, if it is wholly beyond a clipping plane.
+    bool list(const Draw& draw, uint32_t triangle);
+    // The triangles listed since transform(), with their varyings in `arena`. If there are none, and no fragment
+    // shader, this reads no buffer.
+    AssembledPrimitives assemble(const Draw& draw, Arena& arena);
 
 private:
-    bool isClipped(const ClusterGroup& group, uint32_t triangle) const;
-    void add(const ClusterGroup& group, uint32_t triangle, unsigned perTriangle);
-
     static constexpr size_t kMostTriangles = size_t{kClustersInGroup} * kMostClusterTriangles;
 
+    PositionJob job_ = {};
     std::array<ClusterPositions, kClustersInGroup> positions_;
     std::array<CulledVector, kMostTriangles / 4 + 1> vectors_;
 

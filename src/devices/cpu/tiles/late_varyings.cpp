@@ -24,13 +24,12 @@ void LateVaryings::complete(const Draw& draw, uint32_t instance, std::span<const
     triangles_.resize(count);
     ids_.resize(count);
     for (size_t i = 0; i < count; ++i) triangles_[i] = records[visible_[i]].id;
-    const pipeline::Linkage& linkage = draw.program->linkage();
-    const unsigned perTriangle = linkage.flat ? 4 : 3;
+    const unsigned perTriangle = draw.verticesPerTriangle();
     cache_.gather(draw, draw.mesh->strips(), triangles_, perTriangle, ids_.data());
     arena_.reset();
     const std::byte* const vertices = shadeVaryings(draw, instance, cache_.numbers(), arena_);
 
-    const size_t stride = linkage.layout.stride();
+    const size_t stride = draw.program->linkage().layout.stride();
     const uint16_t* slots = cache_.slots().data();
     for (size_t i = 0; i < count; ++i, slots += perTriangle) {
         const auto vertex = [&](unsigned corner) { return vertices + slots[corner] * stride; };
