@@ -42,24 +42,34 @@ MarkTable BlockDemand::markTable() {
             MarkTable::kCellBlocks * cells_};
 }
 
+void BlockDemand::want(uint32_t cell, uint64_t blocks) {
+    drawn_[cell] |= blocks;
+    const auto left = static_cast<int32_t>(cell % columns_ << kCellShift),
+               bottom = static_cast<int32_t>(cell / columns_ << kCellShift);
+    const auto first = static_cast<uint32_t>(blocks_.size());
+    Bounds corners = {INT32_MAX, INT32_MAX, 0, 0};
+    for (; blocks != 0; blocks &= blocks - 1) {
+        const int32_t block = std::countr_zero(blocks);
+        const int32_t x = left + block % 8 * kLargestBlockSide, y = bottom + block / 8 * kLargestBlockSide;
+        blocks_.push_back({static_cast<uint16_t>(x), static_cast<uint16_t>(y)});
+        corners = {std::min(corners.left, x), std::min(corners.bottom, y), std::max(corners.right, x), y};
+    }
+    const auto half = [](int32_t pixels) { return static_cast<float>(pixels + kLargestBlockSide - 1) / 2; };
+    wanted_.push_back({half(corners.right + corners.left), half(corners.top + corners.bottom),
+                       half(corners.right - corners.left), half(corners.top - corners.bottom), first,
+                       static_cast<uint32_t>(blocks_.size() - 1)});
+}
+
 size_t BlockDemand::gather() {
     wanted_.clear();
     blocks_.clear();
-    for (uint32_t cell = 0; cell < cells_; ++cell) {
-        if (uint64_t blocks = takeMarks(marks_.data() + size_t{MarkTable::kCellBlocks} * cell) & ~drawn_[cell];
-            blocks != 0) {
-            drawn_[cell] |= blocks;
-            const uint32_t left = cell % columns_ << kCellShift, bottom = cell / columns_ << kCellShift;
-            const auto first = static_cast<uint32_t>(blocks_.size());
-            for (; blocks != 0; blocks &= blocks - 1) {
-                const uint32_t block = std::countr_zero(blocks);
-                blocks_.push_back({static_cast<uint16_t>(left + block % 8 * kLargestBlockSide),
-                                   static_cast<uint16_t>(bottom + block / 8 * kLargestBlockSide)});
-            }
-            wanted_.push_back({static_cast<float>(left), static_cast<float>(bottom), first,
-                               static_cast<uint32_t>(blocks_.size() - 1)});
-        }
-        starts_[cell + 1] = static_cast<uint32_t>(wanted_.size());
+    const uint32_t cells = cells_;
+    std::byte* const marks = marks_.data();
+    for (uint32_t cell = 0, count = 0; cell < cells; starts_[++cell] = count) {
+        const uint64_t marked = takeMarks(marks + size_t{MarkTable::kCellBlocks} * cell);
+        if (marked == 0 || (marked & ~drawn_[cell]) == 0) continue;
+        want(cell, marked & ~drawn_[cell]);
+        ++count;
     }
     const size_t count = blocks_.size();
     blocks_.resize(count + codegen::kMaxLanes);

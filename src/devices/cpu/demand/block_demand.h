@@ -40,6 +40,7 @@ public:
     }
 
 private:
+    void want(uint32_t cell, uint64_t blocks);
     std::span<const WantedCell> runAlong(int32_t left, int32_t right, int32_t row) const;
 
     int32_t width_, height_;

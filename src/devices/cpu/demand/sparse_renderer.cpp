@@ -39,8 +39,6 @@ std::vector<WantedClusters> findWantedClusters(std::span<const Draw* const> draw
     return found;
 }
 
-Bounds squareAt(int32_t x, int32_t y, int32_t side) { return {x, y, x + side - 1, y + side - 1}; }
-
 // Narrows a cluster's bounds to its positions, along the line from the first to the middle one.
 Slab fitCluster(const ClusterPositions& positions, const Bounds& bounds) {
     // Clipping makes corners elsewhere.
@@ -139,8 +137,7 @@ public:
         const Shape shape = {{whole.edges, whole.bounds & band_}, facts};
         if (shape.bounds.empty()) return;
         for (const WantedCell& cell : demand_->cellsIn({shape.bounds}, cells_))
-            if (shape.mayCover(
-                    squareAt(static_cast<int32_t>(cell.x), static_cast<int32_t>(cell.y), 1 << MarkTable::kCellShift)))
+            if (shape.mayCover(cell.pixels()))
                 for (const BlockCorner corner : demand_->blocksOf(cell)) list(shape, corner);
     }
 
@@ -162,7 +159,7 @@ private:
     }
 
     void list(const Shape& shape, BlockCorner corner) {
-        const Bounds block = squareAt(corner.x, corner.y, kLargestBlockSide);
+        const Bounds block = {corner.x, corner.y, corner.x + kLargestBlockSide - 1, corner.y + kLargestBlockSide - 1};
         if ((block & shape.bounds).empty() || !shape.mayCover(block)) return;
         ScatteredBlock& listed = listed_[count_];
         shape.cut(block, listed.shape);

@@ -84,8 +84,13 @@ struct BlockCorner {
 
 // A cell of a MarkTable that has wanted blocks.
 struct WantedCell {
-    float x, y;            // of its corner, in pixels
-    uint32_t first, last;  // of its blocks
+    Bounds pixels() const {
+        const auto whole = [](float at) { return static_cast<int32_t>(at); };
+        return {whole(x - halfWidth), whole(y - halfHeight), whole(x + halfWidth), whole(y + halfHeight)};
+    }
+
+    float x, y, halfWidth, halfHeight;  // the middle of those blocks, and how far their pixels lie from it
+    uint32_t first, last;               // of its blocks
 };
 
 // Tests a cluster's triangles on blocks of kLargestBlockSide pixels. Its TileTargets have the image's corner.

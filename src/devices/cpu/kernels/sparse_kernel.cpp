@@ -30,11 +30,26 @@ enum SparseField : uint8_t {
     kBlockReach,  // a Reach
 };
 
-// Where the corner of a square may lie if a triangle is to touch the square. It errs on the side of touching.
+// Tells whether a triangle may touch a box of pixels. It errs on the side of touching.
 struct Reach {
     static constexpr unsigned kFields = 13;
 
-    Bool has(Float x, Float y) const {
+    // The box is given by its middle, and by how far its pixels lie from that.
+    Bool touches(Float x, Float y, Float halfWidth, Float halfHeight) const {
+        Int signs = bitsOf(x + halfWidth - left) | bitsOf(right - (x - halfWidth)) | bitsOf(y + halfHeight - bottom) |
+                    bitsOf(top - (y - halfHeight));
+        for (const Plane& edge : edges)
+            signs = signs | bitsOf(Plane{abs(edge.perX), abs(edge.perY), edge.at(x, y)}.at(halfWidth, halfHeight));
+        return signs > -1;
+    }
+    // For boxes of this size, which then count as their first pixel.
+    Reach grownBy(Float side) const {
+        Reach grown = {edges, left - (side - 1.0f), bottom - (side - 1.0f), right, top};
+        for (Plane& edge : grown.edges)
+            edge.origin = fma(max(edge.perX, 0.0f) + max(edge.perY, 0.0f), side - 1.0f, edge.origin);
+        return grown;
+    }
+    Bool touches(Float x, Float y) const {
         Int signs = bitsOf(x - left) | bitsOf(right - x) | bitsOf(y - bottom) | bitsOf(top - y);
         for (const Plane& edge : edges) signs = signs | bitsOf(edge.at(x, y));
         return signs > -1;
@@ -106,19 +121,14 @@ private:
         return {slopes.perX, slopes.perY, fromOwnPixel.at(reference.x - pixel.x, reference.y - pixel.y)};
     }
 
-    static Reach reachOf(const TriangleVector& triangle, const std::array<IntegerEdge, 3>& edges, int32_t side) {
+    static Reach reachOf(const TriangleVector& triangle, const std::array<IntegerEdge, 3>& edges) {
         const PixelPosition reference = triangle.referencePixel();
         const PixelBounds& pixels = triangle.pixels;
-        Reach reach = {{},
-                       toFloat(pixels.left & -side),
-                       toFloat(pixels.bottom & -side),
-                       toFloat(pixels.right),
-                       toFloat(pixels.top)};
+        Reach reach = {{}, toFloat(pixels.left), toFloat(pixels.bottom), toFloat(pixels.right), toFloat(pixels.top)};
         for (unsigned i = 0; i < 3; ++i) {
             const Plane edge = {toFloat(edges[i].perX), toFloat(edges[i].perY), toFloat(edges[i].origin)};
             // At any place in an image, a sixteenth of a pixel is far more than the rounding.
-            const Float gain = fma(max(edge.perX, 0.0f) + max(edge.perY, 0.0f), side - 1.0f,
-                                   (abs(edge.perX) + abs(edge.perY)) * 0x1p-4f);
+            const Float gain = (abs(edge.perX) + abs(edge.perY)) * 0x1p-4f;
             reach.edges[i] = {edge.perX, edge.perY, edge.at(-toFloat(reference.x), -toFloat(reference.y)) + gain};
         }
         return reach;
@@ -148,15 +158,18 @@ private:
         const Plane depth = triangle.planes(batch, area)[kDepth];
         keep(kSparseDepth,
              {depth.perX, depth.perY, depth.origin, reference.x, reference.y, flagsOf(batch, area < 0.0f)});
-        keep(reachOf(triangle, edges, kLargestBlockSide));
+        const Reach reach = reachOf(triangle, edges);
+        keep(reach.grownBy(float{kLargestBlockSide}));
 
-        const Reach reach = reachOf(triangle, edges, 1 << MarkTable::kCellShift);
         const LaneList cells(job_ + uint32_t{offsetof(SparseJob, cellPairs)}, lanes_,
                              [](unsigned lane) { return 4 * lane; });
         forEachStep(0, load(job_, given(offsetof(SparseJob, cellCount))) - 1, 1, [&](Int number) {
-            const auto corner = [&](size_t axis) { return loadFloat(cellAt(number), given(axis)); };
-            cells.append(ballot(reach.has(corner(offsetof(WantedCell, x)), corner(offsetof(WantedCell, y)))) & drawn,
-                         number << 8);
+            const auto field = [&](size_t member) { return loadFloat(cellAt(number), given(member)); };
+            cells.append(
+                ballot(reach.touches(field(offsetof(WantedCell, x)), field(offsetof(WantedCell, y)),
+                                     field(offsetof(WantedCell, halfWidth)), field(offsetof(WantedCell, halfHeight)))) &
+                    drawn,
+                number << 8);
         });
         const LaneList blocks(job_ + uint32_t{offsetof(SparseJob, blockPairs)}, lanes_,
                               [](unsigned lane) { return lane << 8; });
@@ -181,7 +194,7 @@ private:
         const Int triangle = pair & 0xff, last = load(cell, given(offsetof(WantedCell, last)));
         forEachStep(load(cell, given(offsetof(WantedCell, first))), last, static_cast<int32_t>(lanes_), [&](Int first) {
             const Int corners = loadLanes(blockAt(first), given(0));
-            const Bool touches = keptReach(triangle).has(toFloat(corners & 0xffff), toFloat(corners >> 16));
+            const Bool touches = keptReach(triangle).touches(toFloat(corners & 0xffff), toFloat(corners >> 16));
             blocks.append(ballot(touches & (ir::laneIndex() <= last - first)), first << 8 | triangle);
         });
     }
