@@ -1,6 +1,7 @@
 #include "devices/cpu/transfer.h"
 
 #include <cstring>
+#include <utility>
 
 #include "support/function_ref.h"
 #include "support/tasks/scheduler.h"
@@ -10,6 +11,8 @@ namespace {
 
 using pipeline::Box;
 using pipeline::HostTexels;
+using Bytes = uint8_t __attribute__((vector_size(16)));
+using Shorts = uint16_t __attribute__((vector_size(16)));
 using Words = uint32_t __attribute__((vector_size(16)));
 
 template <class T>
@@ -49,47 +52,106 @@ void copyRow(Row from, Row to, int32_t count, unsigned bytes, bool swaps = false
                   : copyElements<uint8_t>)(from, to, count, swaps);
 }
 
-// These two take a pair of rows of words, four texels at a time.
-void splitPair(const std::byte* pair, std::byte* even, std::byte* odd, int32_t count, bool swaps) {
-    for (size_t offset = 0; offset < count * sizeof(uint32_t); offset += sizeof(Words)) {
-        auto low = loadFrom<Words>(pair + 2 * offset), high = loadFrom<Words>(pair + 2 * offset + sizeof(Words));
-        if (swaps) low = swapRedBlue(low), high = swapRedBlue(high);
-        storeTo(even + offset, __builtin_shufflevector(low, high, 0, 2, 4, 6));
-        storeTo(odd + offset, __builtin_shufflevector(low, high, 1, 3, 5, 7));
+enum class Direction : uint8_t { ToHost, FromHost };
+
+// A pair of rows: interleaved in each plane of the image, and apart on the host.
+struct RowPair {
+    std::byte* planes;
+    ptrdiff_t planeStride;
+    std::byte *even, *odd;
+};
+
+// The elements of two vectors in turn: from their lower halves, or their upper.
+template <size_t kHalf, class Vector, size_t... kIndex>
+Vector zip(Vector a, Vector b, std::index_sequence<kIndex...>) {
+    constexpr size_t kCount = sizeof...(kIndex);
+    return __builtin_shufflevector(a, b, (kHalf * kCount / 2 + kIndex / 2 + kIndex % 2 * kCount)...);
+}
+
+// The even or the odd elements of one vector, and then of another.
+template <size_t kParity, class Vector, size_t... kIndex>
+Vector unzip(Vector a, Vector b, std::index_sequence<kIndex...>) {
+    return __builtin_shufflevector(a, b, (2 * kIndex + kParity)...);
+}
+
+// Each of these loops takes a multiple of kPairedTexels columns.
+constexpr int32_t kPairedTexels = 16;
+using PairLoop = void (*)(RowPair, size_t columns);
+
+template <Direction kDirection, class Vector, bool kSwaps = false>
+void exchangeElements(RowPair rows, size_t columns) {
+    constexpr size_t kElementBytes = sizeof(Vector{}[0]);
+    constexpr auto kIndices = std::make_index_sequence<sizeof(Vector) / kElementBytes>();
+    const auto load = [](const std::byte* address) {
+        if constexpr (kSwaps) return swapRedBlue(loadFrom<Vector>(address));
+        return loadFrom<Vector>(address);
+    };
+    for (size_t offset = 0; offset < columns * kElementBytes; offset += sizeof(Vector)) {
+        std::byte *const low = rows.planes + 2 * offset, *const high = low + sizeof(Vector);
+        if constexpr (kDirection == Direction::ToHost) {
+            const Vector a = load(low), b = load(high);
+            storeTo(rows.even + offset, unzip<0>(a, b, kIndices));
+            storeTo(rows.odd + offset, unzip<1>(a, b, kIndices));
+        } else {
+            const Vector a = load(rows.even + offset), b = load(rows.odd + offset);
+            storeTo(low, zip<0>(a, b, kIndices));
+            storeTo(high, zip<1>(a, b, kIndices));
+        }
     }
 }
 
-void joinPair(std::byte* pair, const std::byte* even, const std::byte* odd, int32_t count, bool swaps) {
-    for (size_t offset = 0; offset < count * sizeof(uint32_t); offset += sizeof(Words)) {
-        auto first = loadFrom<Words>(even + offset), second = loadFrom<Words>(odd + offset);
-        if (swaps) first = swapRedBlue(first), second = swapRedBlue(second);
-        storeTo(pair + 2 * offset, __builtin_shufflevector(first, second, 0, 4, 1, 5));
-        storeTo(pair + 2 * offset + sizeof(Words), __builtin_shufflevector(first, second, 2, 6, 3, 7));
+// This shuffle undoes itself, so it serves both directions.
+template <Direction kDirection>
+void exchangeTwoPlanes(RowPair rows, size_t columns) {
+    std::array<std::byte*, 2> from = {rows.planes, rows.planes + rows.planeStride}, to = {rows.even, rows.odd};
+    if (kDirection == Direction::FromHost) std::swap(from, to);
+    for (size_t offset = 0; offset < columns * 2 * sizeof(uint32_t); offset += sizeof(Words)) {
+        const auto a = loadFrom<Words>(from[0] + offset), b = loadFrom<Words>(from[1] + offset);
+        storeTo(to[0] + offset, __builtin_shufflevector(a, b, 0, 4, 2, 6));
+        storeTo(to[1] + offset, __builtin_shufflevector(a, b, 1, 5, 3, 7));
     }
 }
 
-// The same for texels of two words, which lie in two planes.
-void splitPlanes(const std::byte* first, const std::byte* second, std::byte* even, std::byte* odd, int32_t count) {
-    for (size_t offset = 0; offset < count * 2 * sizeof(uint32_t); offset += sizeof(Words)) {
-        const auto low = loadFrom<Words>(first + offset), high = loadFrom<Words>(second + offset);
-        storeTo(even + offset, __builtin_shufflevector(low, high, 0, 4, 2, 6));
-        storeTo(odd + offset, __builtin_shufflevector(low, high, 1, 5, 3, 7));
+// A vector of each plane is the transpose of a quad's four texels.
+template <Direction kDirection>
+void exchangeFourPlanes(RowPair rows, size_t columns) {
+    constexpr auto kIndices = std::make_index_sequence<4>();
+    for (size_t x = 0; x < columns; x += 2) {
+        std::byte *const plane = rows.planes + x * 2 * sizeof(uint32_t), *const even = rows.even + x * sizeof(Words);
+        std::byte* const odd = rows.odd + x * sizeof(Words);
+        std::array from = {plane, plane + rows.planeStride, plane + 2 * rows.planeStride, plane + 3 * rows.planeStride};
+        std::array to = {even, odd, even + sizeof(Words), odd + sizeof(Words)};
+        if (kDirection == Direction::FromHost) std::swap(from, to);
+        const auto a = loadFrom<Words>(from[0]), b = loadFrom<Words>(from[1]);
+        const auto c = loadFrom<Words>(from[2]), d = loadFrom<Words>(from[3]);
+        const Words lowAc = zip<0>(a, c, kIndices), lowBd = zip<0>(b, d, kIndices);
+        const Words highAc = zip<1>(a, c, kIndices), highBd = zip<1>(b, d, kIndices);
+        storeTo(to[0], zip<0>(lowAc, lowBd, kIndices));
+        storeTo(to[1], zip<1>(lowAc, lowBd, kIndices));
+        storeTo(to[2], zip<0>(highAc, highBd, kIndices));
+        storeTo(to[3], zip<1>(highAc, highBd, kIndices));
     }
 }
 
-void joinPlanes(std::byte* first, std::byte* second, const std::byte* even, const std::byte* odd, int32_t count) {
-    for (size_t offset = 0; offset < count * 2 * sizeof(uint32_t); offset += sizeof(Words)) {
-        const auto lower = loadFrom<Words>(even + offset), upper = loadFrom<Words>(odd + offset);
-        storeTo(first + offset, __builtin_shufflevector(lower, upper, 0, 4, 2, 6));
-        storeTo(second + offset, __builtin_shufflevector(lower, upper, 1, 5, 3, 7));
+// Null if there is none.
+template <Direction kDirection>
+PairLoop pairLoopFor(size_t texelBytes, bool swaps) {
+    switch (texelBytes) {
+    case 1: return exchangeElements<kDirection, Bytes>;
+    case 2: return exchangeElements<kDirection, Shorts>;
+    case 4: return swaps ? exchangeElements<kDirection, Words, true> : exchangeElements<kDirection, Words>;
+    case 8: return exchangeTwoPlanes<kDirection>;
+    case 16: return exchangeFourPlanes<kDirection>;
+    default: return nullptr;
     }
 }
 
 // Calls move(layer, y, rows) for the box's rows: two at a time where they are a pair. Large boxes are shared out.
-void forEachRowPair(const Box& box, FunctionRef<void(int32_t, int32_t, int32_t)> move) {
-    constexpr int32_t kTexelsWorthSharing = 1 << 16;
-    const int32_t band = std::max(kTexelsWorthSharing / box.width, 2) & ~1, first = box.y & ~1,
-                  end = box.y + box.height;
+void forEachRowPair(const Box& box, size_t texelBytes, FunctionRef<void(int32_t, int32_t, int32_t)> move) {
+    constexpr size_t kBandBytes = 256 << 10, kBytesWorthSharing = 4 << 20;
+    const size_t rowBytes = texelBytes * box.width;
+    const int32_t band = std::max(static_cast<int32_t>(kBandBytes / rowBytes), 2) & ~1;
+    const int32_t first = box.y & ~1, end = box.y + box.height;
     const int32_t bands = (end - first + band - 1) / band;
     const auto moveBand = [&](size_t item) {
         const auto layer = static_cast<int32_t>(box.layer + item / bands);
@@ -99,30 +161,25 @@ void forEachRowPair(const Box& box, FunctionRef<void(int32_t, int32_t, int32_t)>
             move(layer, y, rows);
         }
     };
-    if (bands > 1) return parallelFor(size_t{1} * bands * box.layers, moveBand);
-    for (int32_t layer = 0; layer < box.layers; ++layer) moveBand(layer);
+    const size_t items = size_t{1} * bands * box.layers;
+    if (bands > 1 && rowBytes * box.height * box.layers > kBytesWorthSharing) return parallelFor(items, moveBand);
+    for (size_t item = 0; item < items; ++item) moveBand(item);
 }
-
-enum class Direction : uint8_t { ToHost, FromHost };
 
 void exchange(Image& image, const Box& box, const HostTexels& host, Direction direction) {
     const size_t bytes = image.elementBytes(), texelBytes = bytes * image.planes();
     const uint32_t samples = direction == Direction::ToHost ? 1 : image.shape().samples;
-    forEachRowPair(box, [&](int32_t layer, int32_t y, int32_t rows) {
+    const PairLoop pairLoop = direction == Direction::ToHost
+                                  ? pairLoopFor<Direction::ToHost>(texelBytes, host.swapRedBlue)
+                                  : pairLoopFor<Direction::FromHost>(texelBytes, host.swapRedBlue);
+    forEachRowPair(box, texelBytes, [&](int32_t layer, int32_t y, int32_t rows) {
         std::byte* const line = host.data + (layer - box.layer) * host.layerStride + (y - box.y) * host.rowStride;
-        const int32_t inPairs = rows == 2 && (texelBytes == 4 || texelBytes == 8) ? box.width & ~3 : 0;
+        const int32_t inPairs = rows == 2 && pairLoop != nullptr ? box.width & -kPairedTexels : 0;
         for (uint32_t sample = 0; sample < samples; ++sample) {
             const auto at = [&](unsigned plane, int32_t x, int32_t row) {
                 return image.address(plane, layer, box.x + x, y + row) + sample * image.memory().sampleStride;
             };
-            if (inPairs != 0 && texelBytes == 8 && direction == Direction::ToHost)
-                splitPlanes(at(0, 0, 0), at(1, 0, 0), line, line + host.rowStride, inPairs);
-            else if (inPairs != 0 && texelBytes == 8)
-                joinPlanes(at(0, 0, 0), at(1, 0, 0), line, line + host.rowStride, inPairs);
-            else if (inPairs != 0 && direction == Direction::ToHost)
-                splitPair(at(0, 0, 0), line, line + host.rowStride, inPairs, host.swapRedBlue);
-            else if (inPairs != 0)
-                joinPair(at(0, 0, 0), line, line + host.rowStride, inPairs, host.swapRedBlue);
+            if (inPairs != 0) pairLoop({at(0, 0, 0), image.memory().planeStride, line, line + host.rowStride}, inPairs);
             for (int32_t row = 0; row < rows && inPairs < box.width; ++row) {
                 for (unsigned plane = 0; plane < image.planes(); ++plane) {
                     Row from = {at(plane, inPairs, row), 2 * bytes};
@@ -151,7 +208,7 @@ void copyTexels(Image& source, const Box& from, Image& destination, const Box& t
     source.prepare(from, TileUse::Read);
     destination.prepare({to.x, to.y, to.layer, from.width, from.height, from.layers}, TileUse::Overwrite);
     const size_t bytes = source.elementBytes();
-    forEachRowPair(from, [&](int32_t layer, int32_t y, int32_t rows) {
+    forEachRowPair(from, bytes * source.planes(), [&](int32_t layer, int32_t y, int32_t rows) {
         const int32_t toLayer = layer - from.layer + to.layer, toY = y - from.y + to.y;
         for (unsigned plane = 0; plane < source.planes(); ++plane) {
             for (uint32_t sample = 0; sample < source.shape().samples; ++sample) {
