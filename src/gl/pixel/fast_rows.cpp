@@ -1,53 +1,64 @@
-// Row loops that move whole fields, and the choice between them.
+// Row loops for layouts that differ in simple ways, and the choice between them.
 #include "gl/pixel/fast_rows.h"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <cstring>
+#include <tuple>
 
 #include "gl/pixel/convert.h"
 #include "gl/pixel/pixel_run.h"
 #include "pipeline/formats/field_rules.h"
 #include "support/half.h"
+#include "support/settings.h"
+#include "support/wide_vectors.h"
 
 namespace tessera::gl {
 namespace {
 
-unsigned widestField(const PixelLayout& layout) {
-    unsigned bits = 0;
-    for (const Field& field : layout.fields) bits = std::max<unsigned>(bits, field.bits);
-    return bits;
+using pipeline::rules::lowBits;
+
+// Compilers vectorise a loop of a fixed length whose arrays cannot overlap.
+template <size_t kLength, class From, class Convert>
+void convertGroup(const std::byte* __restrict from, std::byte* __restrict to, const Convert& convert) {
+    for (size_t i = 0; i < kLength; ++i) {
+        From element;
+        std::memcpy(&element, from + i * sizeof element, sizeof element);
+        const auto result = convert(element);
+        std::memcpy(to + i * sizeof result, &result, sizeof result);
+    }
 }
 
-bool isDepthToFloat(const PixelLayout& from, const PixelLayout& to) {
-    const Field depth = from.fields[kDepthChannel];
-    return to.kind == PixelKind::Depth && to.bytes == 4 && to.fields[kDepthChannel].type == FieldType::Float &&
-           from.wordBytes == 4 && depth.type == FieldType::Unorm && depth.offset == 0 && depth.bits <= 24;
+template <class From, class Convert>
+void convertInGroups(const std::byte* from, std::byte* to, size_t count, Convert convert) {
+    withWideVectors([=] {
+        constexpr size_t kGroup = 32, kToBytes = sizeof(convert(From()));
+        const auto [source, target, end, local] = std::tuple(from, to, count, convert);  // which no store can change
+        size_t i = 0;
+        for (; i + kGroup <= end; i += kGroup)
+            convertGroup<kGroup, From>(source + i * sizeof(From), target + i * kToBytes, local);
+        for (; i < end; ++i) convertGroup<1, From>(source + i * sizeof(From), target + i * kToBytes, local);
+    });
 }
 
-bool isDepth24To32(const PixelLayout& from, const PixelLayout& to) {
-    return to.kind == PixelKind::Depth && to.fields[kDepthChannel] == Field{0, 32} && to.bytes == 4 &&
-           from.wordBytes == 4 && from.fields[kDepthChannel] == Field{0, 24};
+template <class From, auto kConvert>
+void convertElements(const std::byte* from, std::byte* to, size_t count) {
+    convertInGroups<From>(from, to, count, [](From element) { return kConvert(element); });
 }
 
-// In groups of a fixed size, which the compiler vectorises.
-template <class Element, auto kConvert>
-void inGroups(const std::byte* from, std::byte* to, size_t count) {
-    using Result = decltype(kConvert(Element()));
-    std::array<Element, 16> elements = {};
-    std::array<Result, 16> results;
-    const auto convert = [&](size_t first, size_t length) {
-        std::memcpy(elements.data(), from + first * sizeof(Element), length * sizeof(Element));
-        for (size_t i = 0; i < results.size(); ++i) results[i] = kConvert(elements[i]);
-        std::memcpy(to + first * sizeof(Result), results.data(), length * sizeof(Result));
-    };
-    size_t first = 0;
-    for (; first + results.size() <= count; first += results.size()) convert(first, results.size());
-    convert(first, count - first);
+template <class Word, unsigned kBits>
+float unormToFloat(Word word) {
+    return pipeline::rules::fromUnorm(static_cast<float>(static_cast<int32_t>(word & lowBits(kBits))), kBits);
 }
 
-template <class Element>
-float unormToFloat(Element element) {
-    return pipeline::rules::fromUnorm<float>(element, 8 * sizeof element);
+// Floats that are not negative are in the order of their bits, and comparing those needs no branch.
+template <class Unorm>
+Unorm floatToUnorm(int32_t bits) {
+    constexpr int32_t kOne = 0x3f800000, kInfinity = 0x7f800000;
+    const auto unit = std::bit_cast<float>(std::min(std::max(bits, 0), kOne) & -int32_t{bits <= kInfinity});
+    // The sum's low bits are the rounded product. The only tie is at one half, and its even neighbour is the upper.
+    return static_cast<Unorm>(std::bit_cast<uint32_t>(std::fma(unit, float{lowBits(8 * sizeof(Unorm))}, 0x1p23f)));
 }
 
 // 24 bits to 32 multiplies by 256 + 255 / (2^24 - 1). Dividing by that is a shift and a small correction.
@@ -57,6 +68,82 @@ uint32_t widenDepth(Texel texel) {
     return (depth << 8) + ((rest + (rest >> 24) + (1 << 23)) >> 24);
 }
 
+constexpr Field kByte = {0, 8}, kShort = {0, 16}, kDepth24 = {0, 24}, kWord = {0, 32};
+constexpr Field kHalf = {0, 16, FieldType::Float}, kFloat = {0, 32, FieldType::Float};
+
+struct ElementConversion {
+    Field from;
+    size_t fromBytes;
+    Field to;
+    void (*loop)(const std::byte*, std::byte*, size_t);
+};
+
+constexpr ElementConversion kElementConversions[] = {
+    {kByte, 1, kFloat, convertElements<uint8_t, unormToFloat<uint8_t, 8>>},
+    {kShort, 2, kFloat, convertElements<uint16_t, unormToFloat<uint16_t, 16>>},
+    {kHalf, 2, kFloat, halvesToFloats},
+    {kFloat, 4, kByte, convertElements<int32_t, floatToUnorm<uint8_t>>},
+    {kFloat, 4, kShort, convertElements<int32_t, floatToUnorm<uint16_t>>},
+    {kFloat, 4, kHalf, floatsToHalves},
+    // Depth, alone in its word or with stencil in the next.
+    {kShort, 4, kFloat, convertElements<uint32_t, unormToFloat<uint32_t, 16>>},
+    {kDepth24, 4, kFloat, convertElements<uint32_t, unormToFloat<uint32_t, 24>>},
+    {kDepth24, 8, kFloat, convertElements<uint64_t, unormToFloat<uint64_t, 24>>},
+    {kDepth24, 4, kWord, convertElements<uint32_t, widenDepth<uint32_t>>},
+    {kDepth24, 8, kWord, convertElements<uint64_t, widenDepth<uint64_t>>},
+};
+
+auto findElementLoop(Field from, size_t fromBytes, Field to) {
+    const auto* found = std::ranges::find_if(kElementConversions, [&](const ElementConversion& each) {
+        return each.from == from && each.fromBytes == fromBytes && each.to == to;
+    });
+    return found != std::end(kElementConversions) ? found->loop : nullptr;
+}
+
+// A field that is written: from the source's, or with a constant if that has no bits.
+struct FieldMove {
+    Field from, to;
+    uint32_t constant = 0;
+};
+
+// Whether `accept` takes every move, and they leave no bit of the destination as it was.
+template <class Accept>
+bool acceptsMoves(const PixelLayout& from, const PixelLayout& to, Accept accept) {
+    unsigned bits = 0;
+    for (size_t channel = 0; channel < 4; ++channel) {
+        const bool pads = channel == kAlphaChannel && to.padding.bits != 0;
+        const Field target = pads ? to.padding : to.fields[channel], source = pads ? Field{} : from.fields[channel];
+        if (target.bits == 0 || (channel > 0 && target == to.fields[0])) continue;
+        if (!accept(FieldMove{source, target, encodeValue(target, channel == kAlphaChannel ? 1 : 0)})) return false;
+        bits += target.bits;
+    }
+    return bits == 8u * to.bytes;
+}
+
+// The width and type that all fields have, at offset zero.
+std::optional<Field> elementOf(const PixelLayout& layout) {
+    std::optional<Field> element;
+    for (const Field& field : layout.fields) {
+        if (field.bits == 0) continue;
+        const Field alike = {0, field.bits, field.type};
+        if (element.value_or(alike) != alike || field.offset % field.bits != 0) return std::nullopt;
+        element = alike;
+    }
+    return element;
+}
+
+// The same channels in the same order, made of other elements.
+PixelLayout withElements(PixelLayout layout, unsigned oldBits, Field element) {
+    const auto change = [&](Field& field) {
+        if (field.bits != 0)
+            field = {static_cast<uint8_t>(field.offset / oldBits * element.bits), element.bits, element.type};
+    };
+    std::ranges::for_each(layout.fields, change);
+    change(layout.padding);
+    layout.bytes = static_cast<uint8_t>(layout.bytes * element.bits / oldBits);
+    return layout;
+}
+
 }  // namespace
 
 std::optional<FastRows> FastRows::find(const PixelLayout& from, const PixelLayout& to) {
@@ -64,120 +151,104 @@ std::optional<FastRows> FastRows::find(const PixelLayout& from, const PixelLayou
     FastRows plan;
     plan.fromBytes_ = from.bytes;
     plan.toBytes_ = to.bytes;
-    const unsigned bits = widestField(to);
-    if (sameBits(from, to)) {
-        plan.loop_ = copy;
-    } else if (isDepthToFloat(from, to)) {
-        plan.depthBits_ = from.fields[kDepthChannel].bits;
-        plan.loop_ = depthToFloat;
-    } else if (isDepth24To32(from, to)) {
-        plan.elements_ = 1;
-        plan.loop_ = from.bytes == 4 ? eachElement<inGroups<uint32_t, widenDepth<uint32_t>>>
-                                     : eachElement<inGroups<uint64_t, widenDepth<uint64_t>>>;
-    } else if (plan.planElements(from, to)) {
-        return plan;
-    } else if ((bits != 8 && bits != 16 && bits != 32) || !plan.planMoves(from, to, bits)) {
-        return std::nullopt;
-    } else if (bits == 8 && plan.keepsPositions()) {
-        plan.loop_ = to.bytes == 3 ? resizeRgb<4, 3> : from.bytes == 3 ? resizeRgb<3, 4> : resizeRgb<4, 4>;
-    } else {
-        plan.loop_ = bits == 8 ? shuffle<uint8_t> : bits == 16 ? shuffle<uint16_t> : shuffle<uint32_t>;
-    }
-    return plan;
+    plan.loop_ = copy;
+    if (sameBits(from, to) || plan.planShuffle(from, to)) return plan;
+    if (debugging(DebugFlag::NoFastPaths)) return std::nullopt;
+    if (plan.planDepth(from, to) || plan.planElements(from, to) || plan.planRescaling(from, to)) return plan;
+    return std::nullopt;
 }
 
-// For colours with the same channels in the same order, which are then just arrays of elements.
-bool FastRows::planElements(const PixelLayout& from, const PixelLayout& to) {
-    const Field source = from.fields[0], target = to.fields[0];
-    if (from.kind != PixelKind::Color || to.kind != PixelKind::Color || source.bits == 0 || target.bits == 0)
-        return false;
-    size_t elements = 0;
-    for (size_t channel = 0; channel < 4; ++channel) {
-        if (from.fields[channel].bits == 0 && to.fields[channel].bits == 0) continue;
-        const auto at = [&](Field first) {
-            return Field{static_cast<uint8_t>(elements * first.bits), first.bits, first.type};
-        };
-        if (from.fields[channel] != at(source) || to.fields[channel] != at(target)) return false;
-        ++elements;
-    }
-    if (elements * source.bits != 8 * fromBytes_ || elements * target.bits != 8 * toBytes_) return false;
-    elements_ = elements;
-
-    constexpr Field kByte = {0, 8}, kShort = {0, 16}, kHalf = {0, 16, FieldType::Float},
-                    kFloat = {0, 32, FieldType::Float};
-    if (target == kFloat && source == kByte) loop_ = eachElement<inGroups<uint8_t, unormToFloat<uint8_t>>>;
-    if (target == kFloat && source == kShort) loop_ = eachElement<inGroups<uint16_t, unormToFloat<uint16_t>>>;
-    if (target == kFloat && source == kHalf) loop_ = eachElement<halvesToFloats>;
-    if (target == kHalf && source == kFloat) loop_ = eachElement<floatsToHalves>;
-    return loop_ != nullptr;
+bool FastRows::planDepth(const PixelLayout& from, const PixelLayout& to) {
+    const Field target = to.fields[kDepthChannel];
+    if (to.kind != PixelKind::Depth || target.bits != 32 || to.bytes != 4) return false;
+    elementLoop_ = findElementLoop(from.fields[kDepthChannel], from.bytes, target);
+    loop_ = eachElement;
+    return elementLoop_ != nullptr;
 }
 
-// False unless every field of the destination is `bits` wide, and the same in the source or absent from it.
-bool FastRows::planMoves(const PixelLayout& from, const PixelLayout& to, unsigned bits) {
-    for (size_t channel = 0; channel < 4; ++channel) {
-        const bool pads = channel == kAlphaChannel && to.padding.bits != 0;
-        const Field target = pads ? to.padding : to.fields[channel], source = pads ? Field{} : from.fields[channel];
-        if (target.bits == 0 || (channel > 0 && target == to.fields[0])) continue;
-        if (target.bits != bits || target.offset % 8 != 0) return false;
-        Move& move = moves_[moveCount_++];
-        move.to = static_cast<uint8_t>(target.offset / 8);
-        if (source.bits == 0) {
-            move.constant = encodeValue(target, channel == kAlphaChannel ? 1 : 0);
-        } else if (source.bits == bits && source.type == target.type && source.offset % 8 == 0) {
-            move.from = static_cast<uint8_t>(source.offset / 8);
-        } else {
-            return false;
+// For fields of whole bytes that keep their bits.
+bool FastRows::planShuffle(const PixelLayout& from, const PixelLayout& to) {
+    shuffle_ = ByteShuffle(from.bytes, to.bytes);
+    loop_ = shuffle;
+    return acceptsMoves(from, to, [&](const FieldMove& move) {
+        if (move.to.bits % 8 != 0 || move.to.offset % 8 != 0 || move.from.offset % 8 != 0) return false;
+        if (move.from.bits != 0 && (move.from.bits != move.to.bits || move.from.type != move.to.type)) return false;
+        for (unsigned i = 0; i < move.to.bits / 8u; ++i) {
+            if (move.from.bits != 0)
+                shuffle_.move(move.from.offset / 8 + i, move.to.offset / 8 + i);
+            else
+                shuffle_.fill(static_cast<uint8_t>(move.constant >> 8 * i), move.to.offset / 8 + i);
         }
-    }
+        return true;
+    });
+}
+
+// For colours whose channels are alike. Once they are in the destination's order, a row is just an array of elements.
+bool FastRows::planElements(const PixelLayout& from, const PixelLayout& to) {
+    const std::optional<Field> source = elementOf(from), target = elementOf(to);
+    if (from.kind != PixelKind::Color || to.kind != PixelKind::Color || !source || !target) return false;
+    elementLoop_ = findElementLoop(*source, source->bits / 8, *target);
+    if (elementLoop_ == nullptr) return false;
+    const PixelLayout ordered = withElements(to, target->bits, *source);
+    if (!planShuffle(from, ordered)) return false;
+    elements_ = 8 * toBytes_ / target->bits;
+    loop_ = sameBits(from, ordered) ? eachElement : shuffleThenEachElement;
     return true;
 }
 
-// Whether the first three bytes stay where they are, and a fourth is a constant.
-bool FastRows::keepsPositions() const {
-    if (moveCount_ < 3 || moveCount_ != toBytes_ || fromBytes_ > 4 || fromBytes_ + toBytes_ < 7) return false;
-    return std::all_of(moves_.begin(), moves_.begin() + 3,
-                       [](const Move& move) { return move.from == move.to && move.to < 3; }) &&
-           !moves_[3].from;
+// For colours that are packed into one word. With so few bits, no product is near enough to a half for a float to err.
+bool FastRows::planRescaling(const PixelLayout& from, const PixelLayout& to) {
+    const auto isWord = [](const PixelLayout& layout) {
+        return layout.kind == PixelKind::Color && (layout.bytes == 2 || layout.bytes == 4);
+    };
+    const auto isNarrow = [](Field field) { return field.type == FieldType::Unorm && field.bits <= 10; };
+    if (!isWord(from) || !isWord(to)) return false;
+    loop_ = from.bytes == 2 ? (to.bytes == 2 ? rescale<uint16_t, uint16_t> : rescale<uint16_t, uint32_t>)
+                            : (to.bytes == 2 ? rescale<uint32_t, uint16_t> : rescale<uint32_t, uint32_t>);
+    return acceptsMoves(from, to, [&, next = rescalings_.data()](const FieldMove& move) mutable {
+        if (!isNarrow(move.from) || !isNarrow(move.to)) return false;
+        const uint32_t mask = lowBits(move.from.bits);
+        if (mask == 0)
+            constantBits_ |= move.constant << move.to.offset;
+        else
+            *next++ = {move.from.offset, mask, move.to.offset,
+                       static_cast<float>(lowBits(move.to.bits)) / static_cast<float>(mask)};
+        return true;
+    });
 }
 
 void FastRows::copy(const FastRows& plan, const std::byte* from, std::byte* to, size_t count) {
     std::memcpy(to, from, count * plan.toBytes_);
 }
 
-void FastRows::depthToFloat(const FastRows& plan, const std::byte* from, std::byte* to, size_t count) {
-    const size_t stride = plan.fromBytes_;
-    const uint32_t bits = plan.depthBits_, mask = pipeline::rules::lowBits(bits);
-    for (size_t i = 0; i < count; ++i) {
-        uint32_t word;
-        std::memcpy(&word, from + i * stride, sizeof word);
-        const float depth = pipeline::rules::fromUnorm(static_cast<float>(static_cast<int32_t>(word & mask)), bits);
-        std::memcpy(to + i * sizeof depth, &depth, sizeof depth);
-    }
-}
-
-// Moves whole words: the byte too many is the next pixel's, so only the last pixel takes care.
-template <size_t kFromBytes, size_t kToBytes>
-void FastRows::resizeRgb(const FastRows& plan, const std::byte* from, std::byte* to, size_t count) {
-    const uint32_t fourth = plan.moves_[3].constant << 24;
-    const auto move = [&](size_t i, size_t loaded, size_t stored) {
-        uint32_t word = 0;
-        std::memcpy(&word, from + i * kFromBytes, loaded);
-        if constexpr (kToBytes == 4) word = (word & 0xffffff) | fourth;
-        std::memcpy(to + i * kToBytes, &word, stored);
-    };
-    for (size_t i = 0; i + 1 < count; ++i) move(i, 4, 4);
-    move(count - 1, kFromBytes, kToBytes);
-}
-
-template <class Element>
 void FastRows::shuffle(const FastRows& plan, const std::byte* from, std::byte* to, size_t count) {
-    const size_t toStride = plan.toBytes_;
-    for (const Move& move : std::span(plan.moves_).first(plan.moveCount_)) {
-        const auto* source = move.from ? from + *move.from : reinterpret_cast<const std::byte*>(&move.constant);
-        const size_t fromStride = move.from ? plan.fromBytes_ : 0;
-        std::byte* target = to + move.to;
-        for (size_t i = 0; i < count; ++i) std::memcpy(target + i * toStride, source + i * fromStride, sizeof(Element));
+    plan.shuffle_.apply(from, to, count);
+}
+
+void FastRows::eachElement(const FastRows& plan, const std::byte* from, std::byte* to, size_t count) {
+    plan.elementLoop_(from, to, count * plan.elements_);
+}
+
+void FastRows::shuffleThenEachElement(const FastRows& plan, const std::byte* from, std::byte* to, size_t count) {
+    constexpr size_t kRun = 512;
+    std::array<std::byte, kRun * ByteShuffle::kVectorBytes> ordered;
+    for (size_t first = 0; first < count; first += kRun) {
+        const size_t length = std::min(count - first, kRun);
+        plan.shuffle_.apply(from + first * plan.fromBytes_, ordered.data(), length);
+        eachElement(plan, ordered.data(), to + first * plan.toBytes_, length);
     }
+}
+
+template <class From, class To>
+void FastRows::rescale(const FastRows& plan, const std::byte* from, std::byte* to, size_t count) {
+    convertInGroups<From>(from, to, count, [fields = plan.rescalings_, constant = plan.constantBits_](uint32_t word) {
+        const auto moved = [&](const Rescaling& field) {
+            const auto value = static_cast<float>(static_cast<int32_t>(word >> field.fromShift & field.fromMask));
+            // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative
+            return static_cast<uint32_t>(static_cast<int32_t>(value * field.scale + 0.5f)) << field.toShift;
+        };
+        return static_cast<To>(constant | moved(fields[0]) | moved(fields[1]) | moved(fields[2]) | moved(fields[3]));
+    });
 }
 
 }  // namespace tessera::gl

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "gl/pixel/byte_shuffle.h"
 #include "gl/pixel/pixel_view.h"
 
 namespace tessera::gl {
@@ -15,34 +16,35 @@ public:
     void convert(const std::byte* from, std::byte* to, size_t count) const { loop_(*this, from, to, count); }
 
 private:
-    // One field of the destination: a copy of the source's bytes at `from`, or else a constant.
-    struct Move {
-        std::optional<uint8_t> from;
-        uint8_t to = 0;
-        uint32_t constant = 0;
-    };
     using Loop = void (*)(const FastRows&, const std::byte*, std::byte*, size_t);
+    using ElementLoop = void (*)(const std::byte*, std::byte*, size_t);
 
-    bool planMoves(const PixelLayout& from, const PixelLayout& to, unsigned bits);
-    bool keepsPositions() const;
+    // One normalised field of a word, on its way to another place and width.
+    struct Rescaling {
+        uint32_t fromShift = 0, fromMask = 0, toShift = 0;
+        float scale = 0;
+    };
+
+    // Each returns whether it suits, and has then set the loop.
+    bool planDepth(const PixelLayout& from, const PixelLayout& to);
+    bool planShuffle(const PixelLayout& from, const PixelLayout& to);
     bool planElements(const PixelLayout& from, const PixelLayout& to);
+    bool planRescaling(const PixelLayout& from, const PixelLayout& to);
 
     static void copy(const FastRows& plan, const std::byte* from, std::byte* to, size_t count);
-    static void depthToFloat(const FastRows& plan, const std::byte* from, std::byte* to, size_t count);
-    template <void (*kConvert)(const std::byte*, std::byte*, size_t)>
-    static void eachElement(const FastRows& plan, const std::byte* from, std::byte* to, size_t count) {
-        kConvert(from, to, count * plan.elements_);
-    }
-    template <size_t kFromBytes, size_t kToBytes>
-    static void resizeRgb(const FastRows& plan, const std::byte* from, std::byte* to, size_t count);
-    template <class Element>
     static void shuffle(const FastRows& plan, const std::byte* from, std::byte* to, size_t count);
+    static void eachElement(const FastRows& plan, const std::byte* from, std::byte* to, size_t count);
+    static void shuffleThenEachElement(const FastRows& plan, const std::byte* from, std::byte* to, size_t count);
+    template <class From, class To>
+    static void rescale(const FastRows& plan, const std::byte* from, std::byte* to, size_t count);
 
     Loop loop_ = nullptr;
     size_t fromBytes_ = 0, toBytes_ = 0;
-    std::array<Move, 4> moves_;
-    size_t moveCount_ = 0, elements_ = 0;
-    unsigned depthBits_ = 0;
+    ByteShuffle shuffle_;
+    ElementLoop elementLoop_ = nullptr;
+    size_t elements_ = 1;  // in a pixel of the destination
+    std::array<Rescaling, 4> rescalings_;
+    uint32_t constantBits_ = 0;
 };
 
 }  // namespace tessera::gl
