@@ -1,73 +1,64 @@
-// Which parts make up each format's blocks, and the walk over an image's blocks.
+// The walk over an image's blocks.
 #include "pipeline/formats/compression.h"
 
 #include <algorithm>
 #include <cstring>
 
-#include "pipeline/formats/codecs/block.h"
+#include "pipeline/formats/codecs/scheme.h"
 
 namespace tessera::pipeline {
 namespace {
 
 using namespace codecs;
 
-enum class ColorPart : uint8_t { None, Dxt, Etc };
-enum class ChannelPart : uint8_t { None, DxtAlpha, Rgtc, Eac };
-
-// A block holds its channel parts first: alpha if a colour part follows, else red and then green.
-struct Scheme {
-    Format decoded;
-    ChannelPart channel = ChannelPart::None;
-    ColorPart color = ColorPart::None;
-    Holes holes = Holes::Never;
-
-    bool isSigned() const { return decoded.encoding == Encoding::Snorm; }
-    unsigned channelBytes() const { return decoded.packing == Packing::Bits16 ? 2 : 1; }
-    unsigned firstChannel() const { return color == ColorPart::None ? 0 : 3; }
-    unsigned channelParts() const {
-        return channel == ChannelPart::None ? 0 : decoded.channels == Channels::Rg ? 2 : 1;
-    }
-    EacRange eacRange() const {
-        return channelBytes() == 1 ? EacRange::Bits8 : isSigned() ? EacRange::Signed11 : EacRange::Bits11;
-    }
-};
-
-// By Compression.
-constexpr Scheme kSchemes[] = {
-    {},
-    {kRgb8, ChannelPart::None, ColorPart::Dxt, Holes::Black},
-    {kRgba8, ChannelPart::None, ColorPart::Dxt, Holes::Transparent},
-    {kRgba8, ChannelPart::DxtAlpha, ColorPart::Dxt},
-    {kRgba8, ChannelPart::Rgtc, ColorPart::Dxt},
-    {{Channels::R, Packing::Bits8, Encoding::Unorm}, ChannelPart::Rgtc},
-    {{Channels::R, Packing::Bits8, Encoding::Snorm}, ChannelPart::Rgtc},
-    {{Channels::Rg, Packing::Bits8, Encoding::Unorm}, ChannelPart::Rgtc},
-    {{Channels::Rg, Packing::Bits8, Encoding::Snorm}, ChannelPart::Rgtc},
-    {kRgb8, ChannelPart::None, ColorPart::Etc},
-    {kRgba8, ChannelPart::None, ColorPart::Etc, Holes::Transparent},
-    {kRgba8, ChannelPart::Eac, ColorPart::Etc},
-    {{Channels::R, Packing::Bits16, Encoding::Unorm}, ChannelPart::Eac},
-    {{Channels::R, Packing::Bits16, Encoding::Snorm}, ChannelPart::Eac},
-    {{Channels::Rg, Packing::Bits16, Encoding::Unorm}, ChannelPart::Eac},
-    {{Channels::Rg, Packing::Bits16, Encoding::Snorm}, ChannelPart::Eac},
-};
-
-const Scheme& schemeOf(Compression compression) { return kSchemes[static_cast<size_t>(compression)]; }
-
 using Parts = std::array<uint64_t, 2>;
 
-Colors decodeBlock(const Scheme& scheme, const Parts& parts) {
-    Colors colors = {};
-    if (scheme.color != ColorPart::None)
-        colors =
-            (scheme.color == ColorPart::Dxt ? decodeDxtColor : decodeEtc)(parts[scheme.channelParts()], scheme.holes);
+Texels decodeColors(const Scheme& scheme, uint64_t part) {
+    if (scheme.color == ColorPart::Dxt) return decodeDxtColor(part, scheme.holes);
+    Texels texels;
+    std::ranges::transform(decodeEtc(part, scheme.holes), texels.begin(), [](const Color& color) {
+        return color[0] | color[1] << 8 | color[2] << 16 | static_cast<uint32_t>(color[3]) << 24;
+    });
+    return texels;
+}
+
+Texels decodeBlock(const Scheme& scheme, const std::byte* block) {
+    const auto partAt = [&](size_t index) {
+        uint64_t part = 0;
+        std::memcpy(&part, block + index * sizeof part, sizeof part);
+        return part;
+    };
+    Texels texels = scheme.color != ColorPart::None ? decodeColors(scheme, partAt(scheme.channelParts())) : Texels{};
     for (unsigned part = 0; part < scheme.channelParts(); ++part) {
-        const Values values = scheme.channel == ChannelPart::DxtAlpha ? decodeDxtAlpha(parts[part])
-                              : scheme.channel == ChannelPart::Rgtc   ? decodeRgtc(parts[part], scheme.isSigned())
-                                                                      : decodeEac(parts[part], scheme.eacRange());
-        for (unsigned i = 0; i < 16; ++i) colors[i][scheme.firstChannel() + part] = values[i];
+        const Values values = scheme.channel == ChannelPart::DxtAlpha ? decodeDxtAlpha(partAt(part))
+                              : scheme.channel == ChannelPart::Rgtc   ? decodeRgtc(partAt(part), scheme.isSigned())
+                                                                      : decodeEac(partAt(part), scheme.eacRange());
+        const unsigned bits = 8 * scheme.channelBytes(), shift = bits * (scheme.firstChannel() + part);
+        const uint32_t mask = ((1u << bits) - 1) << shift;
+        for (unsigned i = 0; i < 16; ++i)
+            texels[i] = (texels[i] & ~mask) | (static_cast<uint32_t>(values[i]) << shift & mask);
     }
-    return colors;
+    return texels;
+}
+
+template <class Texel>
+void decompressAs(Compression compression, size_t width, size_t height, const std::byte* blocks, std::byte* texels) {
+    const Scheme& scheme = schemeOf(compression);
+    const size_t stride = blockBytes(compression);
+    for (size_t top = 0; top < height; top += kBlockSize) {
+        const size_t rows = std::min<size_t>(height - top, kBlockSize);
+        for (size_t left = 0; left < width; left += kBlockSize, blocks += stride) {
+            const Texels words = decodeBlock(scheme, blocks);
+            std::array<Texel, 16> decoded;
+            for (unsigned i = 0; i < 16; ++i) decoded[i] = static_cast<Texel>(words[i]);
+            const auto store = [&](size_t columns) {
+                for (size_t row = 0; row < rows; ++row)
+                    std::memcpy(texels + ((top + row) * width + left) * sizeof(Texel), &decoded[row * kBlockSize],
+                                columns * sizeof(Texel));
+            };
+            left + kBlockSize <= width ? store(kBlockSize) : store(width - left);  // a constant length is far faster
+        }
+    }
 }
 
 Parts encodeBlock(const Scheme& scheme, const Colors& colors) {
@@ -83,13 +74,6 @@ Parts encodeBlock(const Scheme& scheme, const Colors& colors) {
                                                               : encodeEac(values, scheme.eacRange());
     }
     return parts;
-}
-
-void storeTexel(const Scheme& scheme, const Color& color, std::byte* texel, size_t bytes) {
-    const auto byte = [&](unsigned i) { return static_cast<uint32_t>(color[i] & 0xff) << 8 * i; };
-    const uint32_t word = scheme.channelBytes() == 1 ? byte(0) | byte(1) | byte(2) | byte(3)
-                                                     : (color[0] & 0xffff) | static_cast<uint32_t>(color[1]) << 16;
-    for (size_t i = 0; i < bytes; ++i) texel[i] = static_cast<std::byte>(word >> 8 * i);
 }
 
 Color loadTexel(const Scheme& scheme, const std::byte* texel, size_t bytes) {
@@ -119,21 +103,20 @@ size_t compressedBytes(Compression compression, uint32_t width, uint32_t height)
 
 Format decodedFormat(Compression compression) { return schemeOf(compression).decoded; }
 
-void decompress(Compression compression, uint32_t width, uint32_t height, const std::byte* blocks, std::byte* texels) {
+Format blockFormat(Compression compression) {
+    return {blockBytes(compression) == 8 ? Channels::Rg : Channels::Rgba, Packing::Bits32, Encoding::Uint};
+}
+
+bool canBeSampled(Compression compression) {
     const Scheme& scheme = schemeOf(compression);
-    const size_t texelBytes = layoutOf(scheme.decoded).bytes, stride = blockBytes(compression);
-    for (size_t top = 0; top < height; top += kBlockSize) {
-        for (size_t left = 0; left < width; left += kBlockSize, blocks += stride) {
-            Parts parts = {};
-            std::memcpy(parts.data(), blocks, stride);
-            const Colors colors = decodeBlock(scheme, parts);
-            for (unsigned i = 0; i < 16; ++i) {
-                const size_t x = left + i % 4, y = top + i / 4;
-                if (x < width && y < height)
-                    storeTexel(scheme, colors[i], texels + (y * width + x) * texelBytes, texelBytes);
-            }
-        }
-    }
+    return scheme.color == ColorPart::Dxt || scheme.channel == ChannelPart::Rgtc;
+}
+
+void decompress(Compression compression, uint32_t width, uint32_t height, const std::byte* blocks, std::byte* texels) {
+    const size_t bytes = layoutOf(decodedFormat(compression)).bytes;
+    (bytes == 4   ? decompressAs<uint32_t>
+     : bytes == 2 ? decompressAs<uint16_t>
+                  : decompressAs<uint8_t>)(compression, width, height, blocks, texels);
 }
 
 void compress(Compression compression, uint32_t width, uint32_t height, const std::byte* texels, std::byte* blocks) {

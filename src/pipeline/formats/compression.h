@@ -1,4 +1,4 @@
-// Block-compressed images. They are decoded once, at upload, and sampled like any other.
+// Block-compressed images.
 #pragma once
 
 #include <cstddef>
@@ -35,6 +35,10 @@ unsigned blockBytes(Compression compression);
 size_t compressedBytes(Compression compression, uint32_t width, uint32_t height);
 // What the blocks decode to: 8 bits a channel, or 16 for EAC. Never sRGB.
 Format decodedFormat(Compression compression);
+// Of an image that has a texel for each block.
+Format blockFormat(Compression compression);
+// Whether a sampler can read such an image in place of the decoded one.
+bool canBeSampled(Compression compression);
 
 // One layer. `texels` holds width * height tightly packed texels of decodedFormat().
 void decompress(Compression compression, uint32_t width, uint32_t height, const std::byte* blocks, std::byte* texels);

@@ -12,12 +12,13 @@ using Color = std::array<int, 4>;
 // In rows.
 using Colors = std::array<Color, 16>;
 using Values = std::array<int, 16>;
+using Texels = std::array<uint32_t, 16>;  // as they are stored
 
 // Whether a colour part can make texels transparent.
 enum class Holes : uint8_t { Never, Black, Transparent };
 
 // Parts are read as little-endian words. Signed values are in [-127, 127], or [-32767, 32767] for 11 bits.
-Colors decodeDxtColor(uint64_t part, Holes holes);
+Texels decodeDxtColor(uint64_t part, Holes holes);
 uint64_t encodeDxtColor(const Colors& colors, Holes holes);
 Values decodeDxtAlpha(uint64_t part);
 uint64_t encodeDxtAlpha(const Values& values);

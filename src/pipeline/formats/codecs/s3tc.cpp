@@ -1,38 +1,37 @@
-// S3TC and RGTC: two end points, and for each texel an index into a palette between them.
+// Whole blocks of S3TC and RGTC, on the host.
 #include <algorithm>
+#include <cstring>
 
-#include "pipeline/formats/codecs/block.h"
+#include "pipeline/formats/codecs/s3tc_rules.h"
 
 namespace tessera::pipeline::codecs {
 namespace {
 
-// Rounded to nearest.
-int between(int first, int second, int step, int steps) {
-    const int sum = first * (steps - step) + second * step;
-    return (sum + (sum < 0 ? -steps : steps) / 2) / steps;
-}
+using Rules = rules::S3tc<uint32_t>;
 
-Color from565(int bits) { return {widen(bits >> 11, 5), widen(bits >> 5 & 63, 6), widen(bits & 31, 5), 255}; }
 uint64_t to565(const Color& color) {
     return narrow(color[0], 5) << 11 | narrow(color[1], 6) << 5 | narrow(color[2], 5);
 }
 
-std::array<Color, 4> colorPalette(uint64_t part, Holes holes) {
-    const int first = bitsAt(part, 0, 16), second = bitsAt(part, 16, 16);
-    const int steps = holes == Holes::Never || first > second ? 3 : 2;
-    std::array<Color, 4> palette = {from565(first), from565(second)};
-    palette[3][3] = holes == Holes::Transparent ? 0 : 255;
-    for (int step = 1; step < steps; ++step)
-        for (unsigned i = 0; i < 4; ++i) palette[step + 1][i] = between(palette[0][i], palette[1][i], step, steps);
-    return palette;
+// The rules are inlined for each index, so that most of their arithmetic is on constants.
+[[gnu::flatten]] std::array<uint32_t, 4> texelPalette(uint64_t part, Holes holes) {
+    const auto entry = [&](uint32_t index) { return Rules::color(static_cast<uint32_t>(part), index, holes); };
+    return {entry(0), entry(1), entry(2), entry(3)};
 }
 
-std::array<int, 8> valuePalette(int first, int second, bool isSigned) {
-    const int steps = first > second ? 7 : 5;
-    std::array<int, 8> palette = {std::max(first, -127), std::max(second, -127)};
-    palette[6] = isSigned ? -127 : 0;
-    palette[7] = isSigned ? 127 : 255;
-    for (int step = 1; step < steps; ++step) palette[step + 1] = between(palette[0], palette[1], step, steps);
+[[gnu::flatten]] std::array<int, 8> valuePalette(uint64_t part, bool isSigned) {
+    const auto entry = [&](uint32_t index) {
+        const uint32_t byte = Rules::value(static_cast<uint32_t>(part), index, isSigned);
+        return isSigned ? static_cast<int8_t>(byte) : static_cast<int>(byte);
+    };
+    return {entry(0), entry(1), entry(2), entry(3), entry(4), entry(5), entry(6), entry(7)};
+}
+
+std::array<Color, 4> colorPalette(uint64_t part, Holes holes) {
+    std::array<Color, 4> palette;
+    std::ranges::transform(texelPalette(part, holes), palette.begin(), [](uint32_t texel) {
+        return Color{bitsAt(texel, 0, 8), bitsAt(texel, 8, 8), bitsAt(texel, 16, 8), bitsAt(texel, 24, 8)};
+    });
     return palette;
 }
 
@@ -43,11 +42,23 @@ Color farthestFrom(const Color& origin, const Colors& colors, Holes holes) {
 
 }  // namespace
 
-Colors decodeDxtColor(uint64_t part, Holes holes) {
-    const auto palette = colorPalette(part, holes);
-    Colors colors;
-    for (unsigned i = 0; i < 16; ++i) colors[i] = palette[bitsAt(part, 32 + 2 * i, 2)];
-    return colors;
+// A row of four texels chooses from the palette as one vector.
+[[gnu::flatten]] Texels decodeDxtColor(uint64_t part, Holes holes) {
+    const auto palette = texelPalette(part, holes);
+    using Row = uint32_t __attribute__((vector_size(16)));
+    const auto choose = [](Row bits, Row bit, Row ifClear, Row ifSet) {
+        return ifSet ^ ((ifClear ^ ifSet) & static_cast<Row>((bits & bit) == 0));
+    };
+    const auto entry = [&](size_t index) { return Row{} + palette[index]; };
+    constexpr Row kLow = {1, 4, 16, 64}, kHigh = {2, 8, 32, 128};
+    Texels texels;
+    Row bits = Row{} + static_cast<uint32_t>(part >> 32);
+    for (size_t first = 0; first < texels.size(); first += 4, bits >>= 8) {
+        const Row row =
+            choose(bits, kHigh, choose(bits, kLow, entry(0), entry(1)), choose(bits, kLow, entry(2), entry(3)));
+        std::memcpy(&texels[first], &row, sizeof row);
+    }
+    return texels;
 }
 
 uint64_t encodeDxtColor(const Colors& colors, Holes holes) {
@@ -65,7 +76,7 @@ uint64_t encodeDxtColor(const Colors& colors, Holes holes) {
 
 Values decodeDxtAlpha(uint64_t part) {
     Values values;
-    for (unsigned i = 0; i < 16; ++i) values[i] = widen(bitsAt(part, 4 * i, 4), 4);
+    for (unsigned i = 0; i < 16; ++i) values[i] = static_cast<int>(Rules::explicitAlpha(bitsAt(part, 4 * i, 4)));
     return values;
 }
 
@@ -76,17 +87,17 @@ uint64_t encodeDxtAlpha(const Values& values) {
 }
 
 Values decodeRgtc(uint64_t part, bool isSigned) {
-    const auto end = [&](unsigned at) { return isSigned ? static_cast<int8_t>(part >> at) : bitsAt(part, at, 8); };
-    const auto palette = valuePalette(end(0), end(8), isSigned);
+    const auto palette = valuePalette(part, isSigned);
     Values values;
+#pragma GCC unroll 16
     for (unsigned i = 0; i < 16; ++i) values[i] = palette[bitsAt(part, 16 + 3 * i, 3)];
     return values;
 }
 
 uint64_t encodeRgtc(const Values& values) {
     const auto [low, high] = std::minmax_element(values.begin(), values.end());
-    const auto palette = valuePalette(*high, *low, false);  // with equal ends, every index is 0
     uint64_t part = (*high & 0xff) | (*low & 0xff) << 8;
+    const auto palette = valuePalette(part, *low < 0);  // with equal ends, every index is 0
     for (unsigned i = 0; i < 16; ++i) part |= nearestIndex<int>(palette, values[i]) << (16 + 3 * i);
     return part;
 }
