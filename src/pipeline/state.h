@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 
+#include "pipeline/formats/compression.h"
 #include "pipeline/resources/buffer.h"
 #include "pipeline/resources/image.h"
 #include "shader/module.h"
@@ -76,6 +77,7 @@ struct SamplerMode {
     uint8_t maxAnisotropy = 1;
     // A bit for each axis along which the images have a texel more at either end, in place of the border colour.
     uint8_t borderAxes = 0;
+    Compression compression = Compression::None;  // if the chain holds blocks, which decode to `format`
 
     bool hasBorder(unsigned axis) const { return (borderAxes >> axis & 1) != 0; }
 };

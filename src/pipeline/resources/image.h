@@ -88,6 +88,9 @@ public:
     explicit MipChain(std::vector<std::shared_ptr<Image>> levels) : levels_(std::move(levels)) {
         for (const auto& level : levels_) memory_.push_back(level->memory());
     }
+    // Of images that have a texel for each compressed block. To a sampler they have the sizes of the decoded ones.
+    MipChain(std::vector<std::shared_ptr<Image>> blocks, const MipChain& decoded);
+
     const std::vector<std::shared_ptr<Image>>& levels() const { return levels_; }
     const ImageMemory* memory() const { return memory_.data(); }
 

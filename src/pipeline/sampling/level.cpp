@@ -3,6 +3,7 @@
 #include "pipeline/sampling/level.h"
 
 #include <bit>
+#include <utility>
 
 namespace tessera::pipeline::sampling {
 namespace {
@@ -50,11 +51,12 @@ void BoxVariables::set(const TexelBox& box) const {
     for (unsigned i = 0; i < 4; ++i) texels_[i].set(box[i]);
 }
 
-Level::Level(Pointer levels, Int index, Format format, Addressing addressing)
+Level::Level(Pointer levels, Int index, Format format, Addressing addressing, Compression compression)
     : memory_(levels + index * uint32_t{sizeof(ImageMemory)}),
       access_(constantBits(index) ? Memory::Anytime : Memory::Stable),
       layout_(layoutOf(format)),
-      addressing_(addressing) {}
+      addressing_(addressing),
+      compression_(compression) {}
 
 Int Level::field(size_t offset) const { return load(memory_, {offset, access_}); }
 Int Level::size(unsigned axis) const { return field(offsetof(ImageMemory, width) + 4 * axis); }
@@ -87,6 +89,12 @@ Int Level::offsetOf(Int x, Int y, Int slice) const {
 
 // Gathers that differ only in a constant offset cost no more than one.
 TexelWords Level::gather(Int x, Int y, Int slice, unsigned columnsFurther) const {
+    if (compression_ != Compression::None) {
+        Level blocks = *this;
+        blocks.layout_ = layoutOf(blockFormat(std::exchange(blocks.compression_, Compression::None)));
+        const Int column = x + columnsFurther;
+        return {texelOfBlock(compression_, blocks.gather(column >> 2, y >> 2, slice), (y & 3) << 2 | (column & 3))};
+    }
     const unsigned bytes = 2 * layout_.elementBytes() * columnsFurther;
     const At at = {size_t{bytes} / 4 * 4, Memory::Stable, 4, layout_.elementBytes()};
     TexelWords texel;

@@ -4,7 +4,7 @@
 #include <bit>
 #include <optional>
 
-#include "pipeline/formats/texel.h"
+#include "pipeline/formats/block_texel.h"
 #include "pipeline/resources/image.h"
 
 namespace tessera::pipeline::sampling {
@@ -64,7 +64,8 @@ enum class Addressing : uint8_t {
 // The same level in all lanes, so that its size and address are scalar loads.
 class Level {
 public:
-    Level(ir::Pointer levels, ir::Int index, Format format, Addressing addressing);
+    Level(ir::Pointer levels, ir::Int index, Format format, Addressing addressing,
+          Compression compression = Compression::None);
 
     // Axis 2 counts layers.
     ir::Int size(unsigned axis) const;
@@ -79,7 +80,7 @@ public:
     TexelBox read(const Taps& columns, const Taps& rows, ir::Int slice) const;
 
     // The two halves of read(), for a caller that may need fewer texels. `pick` is right unless some lane strays.
-    bool hasWindows() const { return addressing_ == Addressing::Windows; }
+    bool hasWindows() const { return addressing_ == Addressing::Windows && compression_ == Compression::None; }
     ir::Bool straysFromWindow(const Taps& columns, const Taps& rows, ir::Int slice) const;
     TexelBox pick(const Taps& columns, const Taps& rows, ir::Int slice) const;
 
@@ -95,6 +96,7 @@ private:
     ir::Memory access_;
     TexelLayout layout_;
     Addressing addressing_;
+    Compression compression_;
 };
 
 }  // namespace tessera::pipeline::sampling

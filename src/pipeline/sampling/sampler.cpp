@@ -104,7 +104,7 @@ private:
 
     Level level(Int index) const {
         const Pointer levels = loadPointer(descriptor_, {offsetof(TextureDescriptor, levels), Memory::Anytime});
-        return {levels, index, mode_.format, addressing_};
+        return {levels, index, mode_.format, addressing_, mode_.compression};
     }
 
     TexelWords fetchFromBuffer() const {
