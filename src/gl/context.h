@@ -117,6 +117,7 @@ struct Context {
     GLenum error = GL_NO_ERROR, resetStatus = GL_NO_ERROR;
     bool isLost = false;  // it keeps its state, but draws no more
     uint32_t dirty = dirty::kAll;
+    uint32_t dirtyAgain = 0;  // what an update has worked out for one draw only
 
     const std::shared_ptr<ShareGroup> shared;
     pipeline::Device& device;

@@ -40,7 +40,7 @@ void updateDrawState(Context& context) {
     if (context.dirty & dirty::kOutput) updateOutput(context);
     if (context.dirty & dirty::kCounting) updateCapture(context);
     if (context.changes.parts & (pipeline::Changes::kShaders | pipeline::Changes::kRaster)) updateUsedSlots(context);
-    context.dirty &= dirty::kAttributes;
+    context.dirty = (context.dirty & dirty::kAttributes) | std::exchange(context.dirtyAgain, 0);
 }
 
 void submit(Context& context, const DrawCall& call) {

@@ -1,28 +1,23 @@
 // Compressed images: their blocks, and the commands that take and return them.
 #include "gl/texture/blocks.h"
 
-#include <cstring>
-
 #include "gl/pixel/image_transfer.h"
+#include "gl/texture/decoding.h"
 #include "gl/texture/specification.h"
+#include "pipeline/commands/decompression.h"
 
 namespace tessera::gl {
 namespace {
 
 size_t blocksAlong(int32_t texels) { return (static_cast<size_t>(texels) + kBlockSide - 1) / kBlockSide; }
 
-// Calls visit(blocks in the image, offset among the box's packed blocks, bytes) for each row of blocks.
-void forEachBlockRow(const TextureLevel& level, Offset offset, Extent size,
-                     FunctionRef<void(std::byte*, size_t, size_t)> visit) {
-    const size_t bytes = pipeline::blockBytes(level.image().format->compression);
-    const size_t stride = blocksAlong(level.size().width) * bytes, rowBytes = blocksAlong(size.width) * bytes;
-    size_t packed = 0;
-    for (int32_t z = 0; z < size.depth; ++z) {
-        std::byte* first = level.blocks(offset.z + z) + blocksAlong(offset.y) * stride + blocksAlong(offset.x) * bytes;
-        for (size_t row = 0; row < blocksAlong(size.height); ++row, packed += rowBytes) {
-            visit(first + row * stride, packed, rowBytes);
-        }
-    }
+pipeline::Box blockBox(const StoredImage& image, Offset offset, Extent size) {
+    return pipeline::boxOfBlocks(boxOf(image.locate(offset), size));
+}
+
+pipeline::HostTexels packedBlocks(const StoredImage& image, Extent size, std::byte* blocks) {
+    return {blocks, static_cast<ptrdiff_t>(blockBytesOf(*image.format, {size.width})),
+            static_cast<ptrdiff_t>(blockBytesOf(*image.format, {size.width, size.height}))};
 }
 
 // Room for the texels of one layer of a box.
@@ -88,7 +83,7 @@ void getCompressedImage(Context& context, const TextureLevel& level, int64_t cap
     require(format && format->isCompressed(), GL_INVALID_OPERATION, "level {} of texture {} is not compressed",
             level.level, level.texture.name);
     std::byte* blocks = packBytes(context, pointer, blockBytesOf(*format, level.size()), capacity);
-    if (blocks && !level.size().empty()) readBlocks(level, {}, level.size(), blocks);
+    if (blocks && !level.size().empty()) readBlocks(context, level, {}, level.size(), blocks);
 }
 
 }  // namespace
@@ -101,19 +96,15 @@ size_t blockBytesOf(const InternalFormat& format, Extent size) {
 }
 
 void writeBlocks(Context& context, const TextureLevel& level, Offset offset, Extent size, const std::byte* blocks) {
-    forEachBlockRow(level, offset, size,
-                    [&](std::byte* kept, size_t packed, size_t bytes) { std::memcpy(kept, blocks + packed, bytes); });
     const StoredImage& image = level.image();
-    LayerTexels texels(*image.format, size);
-    for (int32_t z = 0; z < size.depth; ++z, blocks += blockBytesOf(*image.format, texels.view.size)) {
-        pipeline::decompress(image.format->compression, texels.width, texels.height, blocks, texels.bytes.data());
-        writeImage(*context.queue, texels.view, *image.storage, image.locate({offset.x, offset.y, offset.z + z}));
-    }
+    context.queue->write(*image.blocks, blockBox(image, offset, size),
+                         packedBlocks(image, size, const_cast<std::byte*>(blocks)));
+    blocksChanged(context, level, offset, size);
 }
 
-void readBlocks(const TextureLevel& level, Offset offset, Extent size, std::byte* blocks) {
-    forEachBlockRow(level, offset, size,
-                    [&](std::byte* kept, size_t packed, size_t bytes) { std::memcpy(blocks + packed, kept, bytes); });
+void readBlocks(Context& context, const TextureLevel& level, Offset offset, Extent size, std::byte* blocks) {
+    const StoredImage& image = level.image();
+    context.queue->read(*image.blocks, blockBox(image, offset, size), packedBlocks(image, size, blocks));
 }
 
 void compressTexels(Context& context, const TextureLevel& level, Offset offset, Extent size) {

@@ -103,7 +103,7 @@ void copyBlocks(Context& context, const Side& source, Extent from, const Side& d
     std::vector<std::byte> bytes(fromBlocks ? blockBytesOf(source.format(), from)
                                             : blockBytesOf(destination.format(), to));
     if (fromBlocks) {
-        readBlocks(*source.level, source.slice(z), from, bytes.data());
+        readBlocks(context, *source.level, source.slice(z), from, bytes.data());
     } else {
         readImage(*context.queue, *source.image.storage, source.slice(z), texelView(source, from, bytes));
     }

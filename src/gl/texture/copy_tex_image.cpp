@@ -6,6 +6,7 @@
 #include "gl/pixel/es_formats.h"
 #include "gl/pixel/image_transfer.h"
 #include "gl/texture/borders.h"
+#include "gl/texture/decoding.h"
 #include "gl/texture/specification.h"
 
 namespace tessera::gl {
@@ -26,6 +27,7 @@ int32_t advance(int32_t coordinate, int32_t distance) {
 void copyInto(Context& context, const ReadSource& source, Offset from, const TextureLevel& level, Offset offset,
               Extent size) {
     const StoredImage& image = level.image();
+    decodeImages(context, level.texture);
     writeEachStorage(level, offset, size, [&](pipeline::Image& storage, const Overlap& inside) {
         const Extent box = image.arrange(inside.size);
         // Only a one-dimensional array takes more than one layer: a row for each.

@@ -5,6 +5,7 @@
 #include "gl/hooks.h"
 #include "gl/state/render_state.h"
 #include "gl/texture/borders.h"
+#include "gl/texture/decoding.h"
 #include "gl/texture/targets.h"
 #include "gl/texture/units.h"
 #include "pipeline/sampling/sampler.h"
@@ -68,6 +69,7 @@ void describeImages(Context& context, const TextureUnit& unit, Texture& texture,
     binding.maxLod = sampler.maxLod;
     binding.lodBias = std::clamp(sampler.lodBias + unit.lodBias, -pipeline::kMaxLodBias, pipeline::kMaxLodBias);
     binding.border = sampler.border;
+    if (base.blocks) bindBlocksOrDecode(context, texture, binding);
     if (base.frame) bindBorders(context, texture, binding);
 }
 

@@ -3,6 +3,7 @@
 
 #include "gl/texture/blocks.h"
 #include "gl/texture/borders.h"
+#include "gl/texture/decoding.h"
 #include "gl/texture/specification.h"
 
 namespace tessera::gl {
@@ -17,6 +18,7 @@ bool canDownsample(const Context& context, const StoredImage& base) {
 // From the level given, which is the base, for its face or for all.
 void generate(Context& context, const TextureLevel& base) {
     Texture& texture = base.texture;
+    decodeImages(context, texture);
     ImageSpecification specification = base.image();
     const int32_t count = levelCountOf(texture.kind, specification.size);
     const int32_t limit = texture.isImmutable() ? texture.levels().last : texture.parameters().maxLevel;

@@ -5,6 +5,7 @@
 #include "gl/framebuffer/framebuffer.h"
 #include "gl/hooks.h"
 #include "gl/pixel/pixel_state.h"
+#include "gl/texture/blocks.h"
 #include "gl/texture/targets.h"
 #include "gl/texture/units.h"
 #include "pipeline/sampling/sampler.h"
@@ -84,7 +85,7 @@ Value getLevelParameter(const Context& context, const Texture& texture, GLint le
     if (texture.kind == TextureKind::Buffer) return getBufferParameter(context, texture, name);
     const StoredImage& image = texture.image(level, face);
     if (name == GL_TEXTURE_COMPRESSED_IMAGE_SIZE && image.format && image.format->isCompressed())
-        return image.blocks.size();
+        return blockBytesOf(*image.format, image.size);
     return getImageParameter(context, texture.kind, image, name);
 }
 

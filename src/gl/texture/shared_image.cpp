@@ -1,5 +1,6 @@
 // Images that textures and renderbuffers share with EGL: EGLImages, and pbuffers bound as textures.
 #include "gl/framebuffer/framebuffer.h"
+#include "gl/texture/decoding.h"
 #include "gl/texture/specification.h"
 
 namespace tessera::gl {
@@ -40,6 +41,7 @@ SharedImage exportTextureLevel(Context& context, uint32_t texture, int level) {
     // An incomplete texture may give its level 0 if it has no other.
     const bool alone = level == 0 && !object->image(1).storage;
     if (!alone && !object->isComplete(context, object->parameters().sampler)) return {};
+    decodeImages(context, *object);
     return share(object->contents(level, 0));
 }
 

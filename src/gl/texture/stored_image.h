@@ -27,7 +27,8 @@ struct StoredImage : ImageSpecification {
 
     std::shared_ptr<pipeline::Image> storage;  // null if the size is empty
     int32_t layer = 0;                         // a cube face's, in storage that the faces of its shape share
-    std::vector<std::byte> blocks;             // of a compressed format, layer after layer
+    std::shared_ptr<pipeline::Image> blocks;   // of a compressed format: as the storage, with a texel for each block
+    bool awaitsDecoding = false;               // the blocks are newer than the storage
     bool hasSiblings = false;                  // the storage is an EGLImage's, so a new specification must leave it
     // Laid out as the storage, but larger by the border. Only its outermost texels count. Null without a border.
     std::shared_ptr<pipeline::Image> frame;

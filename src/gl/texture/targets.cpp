@@ -101,13 +101,6 @@ Extent TextureLevel::size() const {
 
 Offset TextureLevel::border() const { return borderOf(texture.kind, image().border); }
 
-std::byte* TextureLevel::blocks(int32_t layer) const {
-    if (allFaces) return texture.contents(level, layer).blocks.data();
-    StoredImage& stored = texture.contents(level, face);
-    return stored.blocks.data() +
-           stored.blocks.size() / static_cast<size_t>(stored.size.depth) * static_cast<size_t>(layer);
-}
-
 TextureLevel boundLevel(Context& context, GLenum target, GLint level, unsigned dimensions) {
     const Target found = findTarget(context, target);
     requireEnum(found.namesImage() && !found.isProxy && takesImages(found.kind) &&

@@ -43,8 +43,6 @@ struct TextureLevel {
     Extent size() const;
     // How far the border reaches along each axis.
     Offset border() const;
-    // The blocks of one layer of a compressed image.
-    std::byte* blocks(int32_t layer) const;
 };
 
 // For the commands that work on existing images with this many dimensions, or with any number if it is 0. These check

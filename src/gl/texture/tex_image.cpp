@@ -4,6 +4,7 @@
 #include "gl/pixel/es_formats.h"
 #include "gl/pixel/image_transfer.h"
 #include "gl/texture/borders.h"
+#include "gl/texture/decoding.h"
 #include "gl/texture/specification.h"
 
 namespace tessera::gl {
@@ -75,6 +76,7 @@ void getImage(Context& context, const TextureLevel& level, ClientFormat client, 
     const PixelView whole =
         imageDestination(context, {client, grown(level.size(), level.border()), pixels, dimensions, capacity});
     if (Observer* watcher = observer()) watcher->delivered(ContextView(context), false);
+    decodeImages(context, level.texture);
     if (image.frame) readImage(*context.queue, *image.frame, image.locate({}), image.arrange(whole));
     const std::shared_ptr<pipeline::Image> storage = image.storage;
     const Offset corner = image.locate({});

@@ -5,7 +5,9 @@
 #include <bit>
 
 #include "gl/texture/borders.h"
+#include "gl/texture/decoding.h"
 #include "gl/texture/units.h"
+#include "pipeline/commands/decompression.h"
 
 namespace tessera::gl {
 namespace {
@@ -17,13 +19,6 @@ bool sameShape(const pipeline::ImageShape& a, const pipeline::ImageShape& b) {
 
 bool matches(const StoredImage& image, const StoredImage& model, Extent size) {
     return image.format == model.format && image.border == model.border && image.size == size;
-}
-
-size_t compressedSize(const ImageSpecification& image) {
-    if (!image.format->isCompressed()) return 0;
-    return pipeline::compressedBytes(image.format->compression, static_cast<uint32_t>(image.size.width),
-                                     static_cast<uint32_t>(image.size.height)) *
-           static_cast<size_t>(image.size.depth);
 }
 
 }  // namespace
@@ -95,6 +90,20 @@ const StoredImage* Texture::reusableImage(int32_t level, const pipeline::ImageSh
     return nullptr;
 }
 
+// Images of one format that share their storage share their blocks too.
+void Texture::giveBlocks(Context& context, int32_t level, StoredImage& image) const {
+    for (int32_t face = 0; face < faceCount(); ++face) {
+        const StoredImage& old = this->image(level, face);
+        if (old.storage != image.storage || old.format != image.format) continue;
+        image.blocks = old.blocks;
+        image.awaitsDecoding |= face == image.layer && old.awaitsDecoding;
+    }
+    if (image.blocks) return;
+    const pipeline::Box box = pipeline::boxOfBlocks(boxOf({}, image.size));
+    image.blocks = allocateImage(context, {blockFormat(image.format->compression), static_cast<uint32_t>(box.width),
+                                           static_cast<uint32_t>(box.height), image.storage->shape().layers});
+}
+
 void Texture::specify(Context& context, int32_t level, int32_t face, const ImageSpecification& specification) {
     StoredImage stored(specification);
     stored.layer = face;
@@ -104,8 +113,12 @@ void Texture::specify(Context& context, int32_t level, int32_t face, const Image
         const StoredImage* old = reusableImage(level, shape);
         stored.storage = old ? old->storage : allocateImage(context, shape);
         if (specification.border != 0) stored.frame = frameFor(context, *this, level, stored);
-        stored.blocks.resize(compressedSize(specification));
+        if (specification.format->isCompressed()) giveBlocks(context, level, stored);
     }
+    // Texels that outlive their blocks must not depend on whether those happened to be decoded.
+    const StoredImage& old = image(level, face);
+    if (old.awaitsDecoding && !stored.awaitsDecoding && (old.storage == stored.storage || kind == TextureKind::Cube))
+        decodeImages(context, *this);
     replace(context, level, face, std::move(stored));
 }
 
@@ -162,6 +175,11 @@ const Texture::Levels& Texture::findLevels() {
     }
     if (!found.mipmapComplete) chain.resize(1);
     found.chain = std::make_shared<pipeline::MipChain>(std::move(chain));
+    if (base.blocks) {
+        std::vector<std::shared_ptr<pipeline::Image>> blocks(found.chain->levels().size());
+        for (int32_t level = found.base; auto& each : blocks) each = image(level++).blocks;
+        found.blockChain = std::make_shared<pipeline::MipChain>(std::move(blocks), *found.chain);
+    }
     return levels_.emplace(std::move(found));
 }
 

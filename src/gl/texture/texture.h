@@ -39,7 +39,8 @@ struct Texture : Object {
         int32_t base = 0, last = 0;              // the range of a whole mipmap
         const StoredImage* baseImage = nullptr;  // null unless it, and in a cube map every face, is there
         bool mipmapComplete = false;
-        std::shared_ptr<pipeline::MipChain> chain;  // the whole mipmap if it is complete, and else the base
+        std::shared_ptr<pipeline::MipChain> chain;       // the whole mipmap if it is complete, and else the base
+        std::shared_ptr<pipeline::MipChain> blockChain;  // the same levels, if they are compressed
     };
     const Levels& levels() { return levels_ ? *levels_ : findLevels(); }
     bool isComplete(const Context& context, const SamplerParameters& sampler);
@@ -73,9 +74,13 @@ struct Texture : Object {
     int32_t borderedChainsBase = 0;  // the level that they begin with
     bool borderedChainsAreCurrent = false;
 
+    bool mayAwaitDecoding = false;  // some image of it
+    uint64_t pixelsFromBlocks = 0;  // roughly how many have been drawn while it did
+
 private:
     size_t indexOf(int32_t level, int32_t face) const { return static_cast<size_t>(level) * faceCount() + face; }
     const StoredImage* reusableImage(int32_t level, const pipeline::ImageShape& shape) const;
+    void giveBlocks(Context& context, int32_t level, StoredImage& image) const;
     const Levels& findLevels();
     void forgetLevels(Context& context);
 

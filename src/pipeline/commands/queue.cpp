@@ -5,6 +5,7 @@
 
 #include <cstring>
 
+#include "pipeline/commands/decompression.h"
 #include "pipeline/commands/fence.h"
 #include "pipeline/commands/hazards.h"
 #include "pipeline/commands/recorder.h"
@@ -223,6 +224,14 @@ void Queue::copy(Image& source, const Box& from, Image& destination, const Box& 
     };
     const uint8_t how = &source == &destination ? kModifies : usageOfWriting(destination, from);
     add(std::make_shared<Transfer>(work), {{source, usage::kReads}, {destination, how}});
+}
+
+void Queue::decompress(Image& blocks, Compression compression, Image& image, const Box& box) {
+    const auto work = [&device = device_, &blocks, compression, &image, box] {
+        decompressImage(device, blocks, compression, image, box);
+    };
+    add(std::make_shared<Transfer>(work), {{blocks, usage::kReads}, {image, usageOfWriting(image, box)}});
+    stream_->start();
 }
 
 void Queue::readInto(Image& image, const Box& box, Buffer& buffer, size_t offset, HostTexels layout) {
