@@ -27,6 +27,7 @@ struct Buffer : Object {
     GLenum usage = GL_STATIC_DRAW, lastAccess = GL_READ_WRITE;
     GLbitfield storageFlags = 0;
     bool immutable = false;
+    uint8_t copiesLeft = 0;  // see rewriting.h
     Mapping mapping;
 };
 

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "gl/buffer/bindings.h"
+#include "gl/buffer/rewriting.h"
 
 namespace tessera::gl {
 namespace {
@@ -20,6 +21,7 @@ void replaceStorage(Context& context, Buffer& buffer, size_t size, const void* d
     std::shared_ptr<pipeline::Buffer> storage = size > 0 ? context.device.createBuffer(size) : nullptr;
     if (storage && data) std::memcpy(context.queue->access(*storage, 0, size, Access::Unsynchronized), data, size);
     buffer.storage = std::move(storage);
+    buffer.copiesLeft = 0;
     buffer.mapping = {};
     buffer.lastAccess = GL_READ_WRITE;
     context.markDirty(kBufferUsers);
@@ -116,6 +118,7 @@ std::byte* accessBuffer(Context& context, Buffer& buffer, size_t offset, size_t 
 std::byte* accessUnmappedRange(Context& context, Buffer& buffer, size_t offset, size_t size) {
     requireOutsideMapping(buffer, offset, size);
     if (size == 0) return nullptr;
+    noteWrite(context, buffer, offset);
     // While another part is mapped, the storage must stay where it is.
     return context.queue->access(*buffer.storage, offset, size, buffer.isBlocked() ? Access::InPlace : Access::Write);
 }

@@ -1,5 +1,6 @@
 // Mapping buffers, and the queries of a buffer object.
 #include "gl/buffer/bindings.h"
+#include "gl/buffer/rewriting.h"
 
 namespace tessera::gl {
 namespace {
@@ -33,6 +34,7 @@ void* mapRange(Context& context, Buffer& buffer, GLintptr offset, GLsizeiptr len
     require((bits & (kReadWrite | kLasting) & ~buffer.storageFlags) == 0, GL_INVALID_OPERATION,
             "the access {:#x} asks for more than the storage flags {:#x}", bits, buffer.storageFlags);
 
+    if (accessFor(bits) == Access::Write) noteWrite(context, buffer, offset);
     std::byte* pointer = context.queue->access(*buffer.storage, offset, length, accessFor(bits));
     buffer.mapping = {pointer, static_cast<size_t>(offset), static_cast<size_t>(length), bits};
     buffer.lastAccess = (bits & kReadWrite) == kReadWrite ? GL_READ_WRITE

@@ -5,21 +5,73 @@
 #include <utility>
 
 #include "gl/buffer/bindings.h"
+#include "gl/buffer/rewriting.h"
 #include "gl/draw/update.h"
 #include "gl/vertex/arrays.h"
 
 namespace tessera::gl {
 namespace {
 
-// A stretch of client memory, and the slots that read it.
-struct ClientRange {
-    uintptr_t begin = 0, end = 0;
-    uint32_t slots = 0;
-};
-
 uintptr_t addressOf(const AttributeArray& array, const VertexBinding& binding) {
     return binding.offset + array.format.relativeOffset;
 }
+
+void readFromBuffer(pipeline::VertexAttribute& attribute, const AttributeArray& array, const VertexBinding& binding) {
+    attribute.buffer = binding.buffer->storage.get();
+    attribute.offset =
+        static_cast<int64_t>(std::min(binding.offset, binding.buffer->size()) + array.format.relativeOffset);
+}
+
+// What a draw reads of an array, in bytes from its element 0.
+struct ArrayPart {
+    ArrayPart(const AttributeArray& array, const VertexBinding& binding, const pipeline::DrawCall& call, uint32_t first,
+              uint32_t last) {
+        const uint64_t low = binding.divisor == 0 ? first : call.baseInstance;
+        const uint64_t high = binding.divisor == 0 ? last : low + (call.instances - 1) / binding.divisor;
+        skipped = low * binding.stride;
+        size = (high - low) * binding.stride + array.format.elementBytes;
+    }
+
+    uint64_t skipped, size;
+};
+
+// Copies arrays from host memory for one draw. Interleaved ones share a copy.
+class ArrayCopier {
+public:
+    void add(unsigned slot, uintptr_t elementZero, ArrayPart part) {
+        addresses_[slot] = elementZero;
+        const uintptr_t begin = elementZero + part.skipped, end = begin + part.size;
+        Stretch* const last = stretches_.data() + count_;
+        Stretch* const stretch =
+            std::find_if(stretches_.data(), last, [&](auto& each) { return begin <= each.end && each.begin <= end; });
+        if (stretch == last) stretches_[count_++] = {begin, end, 0};
+        *stretch = {std::min(stretch->begin, begin), std::max(stretch->end, end), stretch->slots | 1u << slot};
+    }
+
+    void copy(Context& context) const {
+        for (const auto& [begin, end, slots] : std::span(stretches_).first(count_)) {
+            const pipeline::Transient copy = context.queue->allocateTransient(end - begin);
+            std::memcpy(copy.data, reinterpret_cast<const void*>(begin), end - begin);
+            for (uint32_t rest = slots; rest != 0; rest &= rest - 1) {
+                const unsigned slot = std::countr_zero(rest);
+                context.drawState.attributes[slot].buffer = copy.buffer;
+                context.drawState.attributes[slot].offset =
+                    static_cast<int64_t>(copy.offset + addresses_[slot] - begin);
+            }
+        }
+        context.changes.parts |= pipeline::Changes::kAttributes;
+    }
+
+private:
+    struct Stretch {
+        uintptr_t begin, end;
+        uint32_t slots;
+    };
+
+    std::array<uintptr_t, pipeline::kMaxAttributes> addresses_;
+    std::array<Stretch, pipeline::kMaxAttributes> stretches_;
+    size_t count_ = 0;
+};
 
 }  // namespace
 
@@ -45,7 +97,7 @@ void updateAttributes(Context& context) {
     VertexState& state = *context.vertex;
     const VertexArray& object = boundVertexArray(context);
     const uint32_t enabled = enabledSlots(object);
-    state.clientSlots = 0;
+    state.clientSlots = state.rewrittenSlots = 0;
     for (uint32_t rest = enabled | state.usedSlots; rest != 0; rest &= rest - 1) {
         const unsigned slot = std::countr_zero(rest);
         const AttributeArray& array = object.arrays[arrayOfSlot(object, slot)];
@@ -61,9 +113,8 @@ void updateAttributes(Context& context) {
             continue;
         }
         requireUnblocked(*binding.buffer);
-        attribute.buffer = binding.buffer->storage.get();
-        attribute.offset =
-            static_cast<int64_t>(std::min(binding.offset, binding.buffer->size()) + array.format.relativeOffset);
+        readFromBuffer(attribute, array, binding);
+        if (isRewritten(*binding.buffer)) state.rewrittenSlots |= state.usedSlots & 1u << slot;
     }
     context.changes.parts |= pipeline::Changes::kAttributes;
 }
@@ -77,6 +128,8 @@ void gatherClientArrays(Context& context, std::span<const uint32_t> elements) {
         const uint32_t bytes = array.format.elementBytes;
         const pipeline::Transient copy = context.queue->allocateTransient(elements.size() * bytes);
         const auto* first = reinterpret_cast<const std::byte*>(addressOf(array, binding));
+        // Scattered elements miss the cache, and these misses overlap.
+        for (const uint32_t element : elements) __builtin_prefetch(first + size_t{element} * binding.stride);
         for (size_t i = 0; i < elements.size(); ++i)
             std::memcpy(copy.data + i * bytes, first + size_t{elements[i]} * binding.stride, bytes);
         context.drawState.attributes[slot] = {array.format.mode, copy.buffer, static_cast<int64_t>(copy.offset), bytes};
@@ -86,38 +139,31 @@ void gatherClientArrays(Context& context, std::span<const uint32_t> elements) {
 
 void copyClientArrays(Context& context, const pipeline::DrawCall& call, uint32_t first, uint32_t last) {
     const VertexArray& object = *context.vertex->array;
-    std::array<uintptr_t, pipeline::kMaxAttributes> addresses;
-    std::array<ClientRange, pipeline::kMaxAttributes> ranges;
-    auto rangesEnd = ranges.begin();
+    ArrayCopier copier;
     for (uint32_t rest = context.vertex->clientSlots; rest != 0; rest &= rest - 1) {
         const unsigned slot = std::countr_zero(rest);
         const AttributeArray& array = object.arrays[arrayOfSlot(object, slot)];
         const VertexBinding& binding = object.bindings[array.binding];
-        const uint64_t low = binding.divisor == 0 ? first : call.baseInstance;
-        const uint64_t high = binding.divisor == 0 ? last : low + (call.instances - 1) / binding.divisor;
-        addresses[slot] = addressOf(array, binding);
-        const uintptr_t begin = addresses[slot] + low * binding.stride;
-        const uintptr_t end = addresses[slot] + high * binding.stride + array.format.elementBytes;
-
-        // Interleaved arrays share one copy.
-        const auto range =
-            std::find_if(ranges.begin(), rangesEnd, [&](auto& each) { return begin <= each.end && each.begin <= end; });
-        if (range == rangesEnd) *rangesEnd++ = {begin, end};
-        *range = {std::min(range->begin, begin), std::max(range->end, end), range->slots | 1u << slot};
+        context.drawState.attributes[slot].stride = binding.stride;
+        copier.add(slot, addressOf(array, binding), {array, binding, call, first, last});
     }
+    copier.copy(context);
+}
 
-    for (const auto& [begin, end, slots] : std::span(ranges.begin(), rangesEnd)) {
-        const pipeline::Transient copy = context.queue->allocateTransient(end - begin);
-        std::memcpy(copy.data, reinterpret_cast<const void*>(begin), end - begin);
-        for (uint32_t rest = slots; rest != 0; rest &= rest - 1) {
-            const unsigned slot = std::countr_zero(rest);
-            context.drawState.attributes[slot].stride =
-                object.bindings[object.arrays[arrayOfSlot(object, slot)].binding].stride;
-            context.drawState.attributes[slot].buffer = copy.buffer;
-            context.drawState.attributes[slot].offset = static_cast<int64_t>(copy.offset + addresses[slot] - begin);
-        }
+void copyRewrittenArrays(Context& context, const pipeline::DrawCall& call, uint32_t first, uint32_t last) {
+    const VertexArray& object = *context.vertex->array;
+    ArrayCopier copier;
+    for (uint32_t rest = context.vertex->rewrittenSlots; rest != 0; rest &= rest - 1) {
+        const unsigned slot = std::countr_zero(rest);
+        const AttributeArray& array = object.arrays[arrayOfSlot(object, slot)];
+        const VertexBinding& binding = object.bindings[array.binding];
+        pipeline::VertexAttribute& attribute = context.drawState.attributes[slot];
+        readFromBuffer(attribute, array, binding);
+        const ArrayPart part(array, binding, call, first, last);
+        const auto bytes = rangeToCopy(context, *binding.buffer, attribute.offset + part.skipped, part.size);
+        if (!bytes.empty()) copier.add(slot, reinterpret_cast<uintptr_t>(bytes.data()) - part.skipped, part);
     }
-    context.changes.parts |= pipeline::Changes::kAttributes;
+    copier.copy(context);
 }
 
 }  // namespace tessera::gl

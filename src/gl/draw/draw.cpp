@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "gl/buffer/bindings.h"
+#include "gl/buffer/rewriting.h"
 #include "gl/debug/views.h"
 #include "gl/draw/capture.h"
 #include "gl/draw/sparse_indices.h"
@@ -81,7 +82,9 @@ uint32_t checkedCount(GLsizei count, const char* role) {
 void drawVertices(Context& context, const DrawCall& call) {
     if (call.count == 0 || call.instances == 0) return;
     if (context.isEs() && isCapturing(context)) reserveCaptureRoom(context, call);
-    if (context.vertex->clientSlots != 0) copyClientArrays(context, call, call.first, call.first + call.count - 1);
+    const uint32_t last = call.first + call.count - 1;
+    if (context.vertex->rewrittenSlots != 0) copyRewrittenArrays(context, call, call.first, last);
+    if (context.vertex->clientSlots != 0) copyClientArrays(context, call, call.first, last);
     submit(context, call);
 }
 
@@ -92,7 +95,7 @@ struct IndexRange {
 };
 
 template <class Index>
-IndexRange scanIndices(const std::byte* indices, size_t count, const DrawCall& call) {
+IndexRange scanAs(const std::byte* indices, size_t count, const DrawCall& call) {
     const uint64_t skipped = call.restarts ? call.restartIndex : ~uint64_t{0};
     IndexRange range;
     for (size_t i = 0; i < count; ++i) {
@@ -103,14 +106,30 @@ IndexRange scanIndices(const std::byte* indices, size_t count, const DrawCall& c
     return range;
 }
 
+// `count` of the call's indices exist.
+IndexRange scanIndices(const std::byte* indices, size_t count, const DrawCall& call) {
+    const auto scan = call.indexBytes == 1   ? scanAs<uint8_t>
+                      : call.indexBytes == 2 ? scanAs<uint16_t>
+                                             : scanAs<uint32_t>;
+    IndexRange range = scan(indices, count, call);
+    if (count < call.count) range.low = 0;  // which is what an index beyond its buffer reads as
+    return range;
+}
+
+// A draw that is too long to scan, or whose vertex numbers wrap around, may read any vertex.
+void copyRewrittenVertices(Context& context, const DrawCall& call, const std::byte* indices, size_t count) {
+    constexpr uint32_t kLongestScan = 1024, kLastVertex = std::numeric_limits<uint32_t>::max();
+    const IndexRange range = count <= kLongestScan ? scanIndices(indices, count, call) : IndexRange{};
+    const int64_t first = int64_t{range.low} + call.baseVertex, last = int64_t{range.high} + call.baseVertex;
+    const bool isKnown = first >= 0 && first <= last && last <= kLastVertex;
+    copyRewrittenArrays(context, call, isKnown ? static_cast<uint32_t>(first) : 0,
+                        isKnown ? static_cast<uint32_t>(last) : kLastVertex);
+}
+
 // The range of glDrawRangeElements is not trusted, as a wrong one would make us read beyond the client's arrays.
 // False if nothing is left to draw: the call has no vertex, or has been drawn from a sparse copy.
 bool copyIndexedVertices(Context& context, const DrawCall& call, const std::byte* indices, size_t count) {
-    const auto scan = call.indexBytes == 1   ? scanIndices<uint8_t>
-                      : call.indexBytes == 2 ? scanIndices<uint16_t>
-                                             : scanIndices<uint32_t>;
-    IndexRange range = scan(indices, count, call);
-    if (count < call.count) range.low = 0;  // which is what an index beyond its buffer reads as
+    const IndexRange range = scanIndices(indices, count, call);
     const int64_t first = std::max<int64_t>(int64_t{range.low} + call.baseVertex, 0);
     const int64_t last = std::min<int64_t>(int64_t{range.high} + call.baseVertex, std::numeric_limits<uint32_t>::max());
     if (range.low > range.high || first > last) return false;
@@ -139,32 +158,44 @@ DrawCall indexedCall(Context& context, GLenum mode, GLenum type) {
     return call;
 }
 
+// For the arrays that a draw does not read in place. False if nothing is left to draw.
+bool copyVertices(Context& context, const DrawCall& call, const std::byte* indices, size_t count) {
+    if (context.vertex->rewrittenSlots != 0) copyRewrittenVertices(context, call, indices, count);
+    return context.vertex->clientSlots == 0 || copyIndexedVertices(context, call, indices, count);
+}
+
+void copyIndices(Context& context, DrawCall& call, const void* indices) {
+    const size_t bytes = size_t{call.count} * call.indexBytes;
+    const pipeline::Transient copy = context.queue->allocateTransient(bytes);
+    std::memcpy(copy.data, indices, bytes);
+    call.indices = copy.buffer;
+    call.indexOffset = copy.offset;
+}
+
 void drawIndices(Context& context, DrawCall& call, const void* indices) {
     if (call.count == 0 || call.instances == 0) return;
-    const bool copiesVertices = context.vertex->clientSlots != 0;
-    if (const Buffer* elements = context.vertex->array->elements.get()) {
+    if (Buffer* elements = context.vertex->array->elements.get()) {
         call.indices = elements->storage.get();
         call.indexOffset = reinterpret_cast<uintptr_t>(indices);
         if (call.indexOffset >= elements->size()) {
             drop("a draw wrote nothing: its indices begin beyond the end of the element buffer");
             return;
         }
-        if (copiesVertices) {
+        if ((context.vertex->clientSlots | context.vertex->rewrittenSlots) != 0) {
             const size_t count = std::min<size_t>(call.count, (elements->size() - call.indexOffset) / call.indexBytes);
             const std::byte* stored =
                 context.queue->access(*call.indices, call.indexOffset, count * call.indexBytes, pipeline::Access::Read);
-            if (!copyIndexedVertices(context, call, stored, count)) return;
+            if (!copyVertices(context, call, stored, count)) return;
+        }
+        if (isRewritten(*elements)) {
+            const auto bytes = rangeToCopy(context, *elements, call.indexOffset, size_t{call.count} * call.indexBytes);
+            if (!bytes.empty()) copyIndices(context, call, bytes.data());
         }
     } else {
         require(indices != nullptr, GL_INVALID_OPERATION,
                 "the indices are null, and no buffer is bound to GL_ELEMENT_ARRAY_BUFFER");
-        if (copiesVertices && !copyIndexedVertices(context, call, static_cast<const std::byte*>(indices), call.count))
-            return;
-        const size_t bytes = size_t{call.count} * call.indexBytes;
-        const pipeline::Transient copy = context.queue->allocateTransient(bytes);
-        std::memcpy(copy.data, indices, bytes);
-        call.indices = copy.buffer;
-        call.indexOffset = copy.offset;
+        if (!copyVertices(context, call, static_cast<const std::byte*>(indices), call.count)) return;
+        copyIndices(context, call, indices);
     }
     submit(context, call);
 }

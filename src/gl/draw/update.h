@@ -17,7 +17,9 @@ void useCurrentValue(Context& context, unsigned slot);
 void updateAttributes(Context& context);
 // Copies the elements of those arrays that a draw reads: its instances, and vertices `first` to `last`.
 void copyClientArrays(Context& context, const pipeline::DrawCall& call, uint32_t first, uint32_t last);
-// Copies these elements of those arrays, none of which is instanced, to become elements 0, 1 and so on.
+// Before each draw while there are VertexState::rewrittenSlots. Copies the same elements of them, if they are few.
+void copyRewrittenArrays(Context& context, const pipeline::DrawCall& call, uint32_t first, uint32_t last);
+// Copies these elements of the client's arrays, none of which is instanced, to become elements 0, 1 and so on.
 void gatherClientArrays(Context& context, std::span<const uint32_t> elements);
 
 // The list that a strip, loop or fan is equivalent to. Polygons count as quads.

@@ -1,6 +1,7 @@
 // Chooses a draw's shaders and binds what they read. Each stage is the current GLSL program's if that has one, else
 // the enabled assembly program, else fixed function.
 #include "gl/fixed/stages.h"
+#include "gl/buffer/rewriting.h"
 
 #include "gl/buffer/buffer.h"
 #include "gl/hooks.h"
@@ -60,6 +61,13 @@ void bindShaders(Context& context, const Executable* executable) {
                       dirty::kFixedVertex | dirty::kFixedFragment);
 }
 
+pipeline::ConstantBlock uniformBlock(Context& context, const IndexedBinding& binding) {
+    const pipeline::BufferRange range = binding.range();
+    if (!binding.buffer || !isRewritten(*binding.buffer)) return {.range = range};
+    context.dirtyAgain |= dirty::kUniformBuffers;
+    return {rangeToCopy(context, *binding.buffer, range.offset, range.size), range};
+}
+
 void updateUniforms(Context& context, Executable& executable) {
     const std::span<std::byte> block = std::as_writable_bytes(std::span(executable.words));
     const bool gathered = !executable.builtIns.empty() && executable.builtIns.gather(context, block.data());
@@ -70,7 +78,7 @@ void updateUniforms(Context& context, Executable& executable) {
         const IndexedBinding& binding = context.buffer->uniformBindings[executable.blockBindings[i]];
         require(!binding.buffer || !binding.buffer->isBlocked(), GL_INVALID_OPERATION, "uniform buffer {} is mapped",
                 nameOf(binding.buffer));
-        setBlock(context, i + 1, {.range = binding.range()});
+        setBlock(context, i + 1, uniformBlock(context, binding));
     }
 }
 

@@ -62,8 +62,9 @@ struct VertexState {
     RestartState restart;
     GLint lockedFirst = 0, lockedCount = 0;  // EXT_compiled_vertex_array
 
-    // Derived for draws: the slots that the pipeline reads, and those of them that lie in client memory.
-    uint32_t usedSlots = 0, clientSlots = 0;
+    // Derived for draws: the slots that the pipeline reads, and those of them that lie in client memory or in a buffer
+    // that is rewritten between draws.
+    uint32_t usedSlots = 0, clientSlots = 0, rewrittenSlots = 0;
 };
 
 void initVertexState(VertexState& state);

@@ -126,6 +126,11 @@ void Queue::waitToUse(const Storage& storage, uint8_t how) {
 
 void Queue::waitToRead(const Storage& storage) { waitToUse(storage, usage::kReads); }
 
+bool Queue::openPassMayRead(const Buffer& buffer, size_t offset) const {
+    const BufferMemory& memory = *buffer.memory();
+    return pass_ != nullptr && offset < memory.touchedEnd() && memory.isInUse() && pass_->usageOf(memory) != 0;
+}
+
 // A program that writes between all its draws would have each of them pay for a whole copy. Running a short pass now
 // costs less, and that also keeps the next one short.
 bool Queue::isWorthMoving(const BufferMemory& memory) const {

@@ -54,6 +54,8 @@ public:
 
     // The address of the byte at `offset`. The range lies inside the buffer.
     std::byte* access(Buffer& buffer, size_t offset, size_t size, Access access);
+    // Whether a write from this offset on would conflict with the draws that are being gathered.
+    bool openPassMayRead(const Buffer& buffer, size_t offset) const;
     // Waits for the commands that write it, as reading it would.
     void waitToRead(const Storage& storage);
     // Finishes, and gives the address that the buffer has on a GPU from now on. Zero on other devices.
