@@ -51,12 +51,14 @@ void BoxVariables::set(const TexelBox& box) const {
     for (unsigned i = 0; i < 4; ++i) texels_[i].set(box[i]);
 }
 
-Level::Level(Pointer levels, Int index, Format format, Addressing addressing, Compression compression)
+Level::Level(Pointer levels, Int index, Format format, Addressing addressing, Compression compression,
+             const TexelVisitor* visitor)
     : memory_(levels + index * uint32_t{sizeof(ImageMemory)}),
       access_(constantBits(index) ? Memory::Anytime : Memory::Stable),
       layout_(layoutOf(format)),
       addressing_(addressing),
-      compression_(compression) {}
+      compression_(compression),
+      visitor_(visitor) {}
 
 Int Level::field(size_t offset) const { return load(memory_, {offset, access_}); }
 Int Level::size(unsigned axis) const { return field(offsetof(ImageMemory, width) + 4 * axis); }
@@ -89,6 +91,10 @@ Int Level::offsetOf(Int x, Int y, Int slice) const {
 
 // Gathers that differ only in a constant offset cost no more than one.
 TexelWords Level::gather(Int x, Int y, Int slice, unsigned columnsFurther) const {
+    if (visitor_ != nullptr) {
+        (*visitor_)(x + columnsFurther, y);
+        return {0, 0, 0, 0};
+    }
     if (compression_ != Compression::None) {
         Level blocks = *this;
         blocks.layout_ = layoutOf(blockFormat(std::exchange(blocks.compression_, Compression::None)));
