@@ -75,6 +75,7 @@ struct LegacyState {
     std::vector<std::shared_ptr<const SavedClientAttributes>> clientAttributeStack;
     std::shared_ptr<RectangleShaders> rectangleShaders;  // these two are made on first use
     std::unique_ptr<pipeline::Queue> rasterQueue;
+    std::shared_ptr<pipeline::Buffer> shadedVertices;  // kept for the next ShadedPrimitives
 };
 
 // For the render modes: a hit at this window depth, and a pixel command's token with the raster position.

@@ -56,7 +56,7 @@ void RasterPos4f(Context& context, GLfloat x, GLfloat y, GLfloat z, GLfloat w) {
     const pipeline::DrawState state = stateForVertex(context, {x, y, z, w});
     context.legacy->raster.valid = false;
     if (!state.shaders[static_cast<size_t>(pipeline::Stage::Vertex)]) return;
-    const ShadedPrimitives point(context.device, queueFor(context, state), state,
+    const ShadedPrimitives point(context, queueFor(context, state), state,
                                  {.topology = pipeline::Topology::Points, .count = 1}, varying::kGeneric);
     const ClipVolume volume(state);
     if (point.size() == 1 && volume.contains(point[0])) setRasterPosition(context, volume.toWindow(point[0]), point[0]);

@@ -59,7 +59,8 @@ public:
         Polygon polygon;
         for (size_t first = 0; first + size <= shaded.size(); first += size) {
             // Picking narrows the view to a few pixels, so nearly everything lies beyond one of its sides.
-            if (size == 3 && !isCut && isBeyondOneSide(shaded, first)) continue;
+            if (size == 3 && !isCut) first = shaded.skipTrianglesOutside(first);
+            if (first == shaded.size()) break;
             Polygon primitive = read(shaded, first, size);
             const bool continues = topology == Topology::Polygon ||
                                    ((topology == Topology::Quads || topology == Topology::QuadStrip) && first % 6 != 0);
@@ -76,11 +77,6 @@ public:
     }
 
 private:
-    static bool isBeyondOneSide(const ShadedPrimitives& shaded, size_t first) {
-        const auto sides = [&](size_t corner) { return ClipVolume::sidesOutside(shaded.position(first + corner)); };
-        return (sides(0) & sides(1) & sides(2)) != 0;
-    }
-
     Polygon read(const ShadedPrimitives& shaded, size_t first, unsigned size) const {
         Polygon vertices;
         for (unsigned i = 0; i < size; ++i) vertices.push_back(shaded[first + i]);
@@ -145,7 +141,7 @@ private:
     }
 
     void face(Polygon polygon) {
-        for (unsigned plane = 0; plane < ClipVolume::kPlanes; ++plane) clip(polygon, plane);
+        for (unsigned plane = 0; plane < ClipVolume::kPlanes && !polygon.empty(); ++plane) clip(polygon, plane);
         if (polygon.size() < 3) return;
         const bool front = facesFront(polygon);
         if (front ? raster_.cullFront : raster_.cullBack) return;
@@ -168,6 +164,16 @@ private:
     const pipeline::RasterState& raster_;
     ClipVolume volume_;
 };
+
+// A list of separate primitives is read back in slices that stay in the cache. Any other draw is one slice.
+uint32_t verticesPerSlice(const pipeline::DrawState& state, const pipeline::DrawCall& call, unsigned components) {
+    constexpr uint32_t kSliceWords = 128 << 10, kWholePrimitives = 6;
+    const bool isList =
+        call.topology == Topology::Points || call.topology == Topology::Lines || call.topology == Topology::Triangles;
+    const bool numbersPrimitives = state.shaders[static_cast<size_t>(pipeline::Stage::Geometry)] != nullptr;
+    if (!isList || call.restarts || call.instances != 1 || numbersPrimitives) return call.count;
+    return kSliceWords / components / kWholePrimitives * kWholePrimitives;
+}
 
 void writeHitRecord(SelectionState& selection) {
     if (!std::exchange(selection.hit, false)) return;
@@ -221,8 +227,15 @@ void drawForRenderMode(Context& context, const pipeline::DrawCall& call) {
                               : raster.edgeFlagAttribute >= 0 ? varying::kEdgeFlag + 1
                                                               : 4;
     const unsigned components = context.renderMode == GL_SELECT ? toSelect : varying::kTextureCoordinate + 4;
-    PrimitiveReporter(context).report(
-        ShadedPrimitives(context.device, *context.queue, context.drawState, call, components));
+    PrimitiveReporter reporter(context);
+    const uint32_t step = verticesPerSlice(context.drawState, call, components);
+    pipeline::DrawCall slice = call;
+    for (uint32_t left = call.count; left != 0; left -= slice.count) {
+        slice.count = std::min(left, step);
+        reporter.report(ShadedPrimitives(context, *context.queue, context.drawState, slice, components));
+        slice.first += slice.count;
+        slice.indexOffset += size_t{slice.count} * call.indexBytes;
+    }
 }
 
 GLint RenderMode(Context& context, GLenum mode) {

@@ -2,9 +2,11 @@
 #include "gl/legacy/shaded_vertex.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "gl/fixed/matrix.h"
+#include "gl/legacy/legacy_state.h"
 
 namespace tessera::gl {
 namespace {
@@ -27,6 +29,15 @@ uint64_t expansion(const pipeline::DrawState& state, Topology topology) {
     if (const pipeline::Shader* geometry = geometryShader(state))
         return 3 * uint64_t{geometry->source().maxOutputVertices};
     return topology == Topology::Points || topology == Topology::Lines || topology == Topology::Triangles ? 1 : 3;
+}
+
+// Memory that is used again is in the cache, and needs no new pages.
+std::shared_ptr<pipeline::Buffer> bufferOfAtLeast(Context& context, size_t bytes) {
+    constexpr size_t kLargestKept = 1 << 20;
+    if (bytes > kLargestKept) return context.device.createBuffer(bytes);
+    std::shared_ptr<pipeline::Buffer>& kept = context.legacy->shadedVertices;
+    if (!kept || kept->size() < bytes) kept = context.device.createBuffer(std::bit_ceil(bytes));
+    return kept;
 }
 
 }  // namespace
@@ -84,7 +95,7 @@ Vector4 ClipVolume::toWindow(const ShadedVertex& vertex) const {
             static_cast<float>(viewport.near + depth * (viewport.far - viewport.near)), vertex[3]};
 }
 
-ShadedPrimitives::ShadedPrimitives(pipeline::Device& device, pipeline::Queue& queue, pipeline::DrawState state,
+ShadedPrimitives::ShadedPrimitives(Context& context, pipeline::Queue& queue, pipeline::DrawState state,
                                    const pipeline::DrawCall& call, unsigned components)
     : topology_(geometryShader(state) ? geometryShader(state)->source().outputTopology : call.topology),
       stride_(sizeof(float) * components),
@@ -93,18 +104,18 @@ ShadedPrimitives::ShadedPrimitives(pipeline::Device& device, pipeline::Queue& qu
     const uint64_t bytesPerInput = std::max<uint64_t>(expansion(state, call.topology), 1) * stride_;
     const uint64_t inputs = uint64_t{call.count} * call.instances;
     require(inputs < kMaxBytes / bytesPerInput, GL_OUT_OF_MEMORY, "{} vertices are too many to read back", inputs);
-    buffer_ = device.createBuffer(inputs * bytesPerInput);
-    const auto written = device.createCounter();
+    buffer_ = bufferOfAtLeast(context, inputs * bytesPerInput);
+    const auto written = context.device.createCounter();
 
+    state.framebuffer = {.width = 1, .height = 1};  // so that the draw neither waits for targets nor goes through tiles
     state.shaders[static_cast<size_t>(pipeline::Stage::Fragment)] = nullptr;
     state.raster.discard = true;
     state.queries = {};
     state.capture = {.components = std::span(kAllComponents).first(components),
-                     .buffers = {{{buffer_.get(), 0, buffer_->size()}}},
+                     .buffers = {{{buffer_.get(), 0, inputs * bytesPerInput}}},
                      .strides = {static_cast<uint32_t>(stride_)},
                      .vertices = written.get()};
-    queue.draw(state, {}, call);
-    size_ = queue.read(*written);
+    size_ = queue.captureNow(state, call);
     if (size_ != 0) vertices_ = queue.access(*buffer_, 0, size_ * stride_, pipeline::Access::Read);
 }
 
@@ -125,6 +136,23 @@ ShadedVertex ShadedPrimitives::operator[](size_t index) const {
     std::memcpy(vertex.data(), vertices_ + index * stride_, stride_);
     if (clampsColors_) vertex.clampColors();
     return vertex;
+}
+
+// The distances are those of ClipVolume, for the four sides at once.
+size_t ShadedPrimitives::skipTrianglesOutside(size_t first) const {
+    using Floats = float __attribute__((vector_size(16)));
+    const auto insideOf = [&](size_t index) {
+        Floats position;
+        std::memcpy(&position, vertices_ + index * stride_, sizeof position);
+        const Floats w = __builtin_shufflevector(position, position, 3, 3, 3, 3);
+        return w + __builtin_shufflevector(position, -position, 0, 1, 4, 5) >= 0;
+    };
+    for (; first + 3 <= size_; first += 3) {
+        const auto sides =
+            std::bit_cast<std::array<uint64_t, 2>>(insideOf(first) | insideOf(first + 1) | insideOf(first + 2));
+        if ((sides[0] & sides[1]) == ~uint64_t{0}) return first;
+    }
+    return size_;
 }
 
 }  // namespace tessera::gl

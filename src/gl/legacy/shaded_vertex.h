@@ -1,8 +1,6 @@
 // Vertices that the device has shaded, back on the host: for the raster position, selection and feedback.
 #pragma once
 
-#include <cstring>
-
 #include "gl/context.h"
 #include "gl/value.h"
 
@@ -27,12 +25,6 @@ public:
     // Negative outside the plane; zero for one that is not enabled.
     float distance(const ShadedVertex& vertex, unsigned plane) const;
     bool contains(const ShadedVertex& vertex) const;
-    // A bit for each of the four sides that the position is not inside of.
-    static unsigned sidesOutside(const Vector4& position) {
-        const auto [x, y, z, w] = position;
-        return unsigned{!(w + x >= 0)} | unsigned{!(w - x >= 0)} << 1 | unsigned{!(w + y >= 0)} << 2 |
-               unsigned{!(w - y >= 0)} << 3;
-    }
     Vector4 toWindow(const ShadedVertex& vertex) const;  // the last is the clip w
 
 private:
@@ -42,21 +34,18 @@ private:
 };
 
 // Runs a draw as far as the rasteriser, and keeps the first `components` of each vertex of its points, lines or
-// triangles. Nothing is drawn or counted.
+// triangles. Nothing is drawn or counted. They are valid until the context's next.
 class ShadedPrimitives {
 public:
-    ShadedPrimitives(pipeline::Device& device, pipeline::Queue& queue, pipeline::DrawState state,
+    ShadedPrimitives(Context& context, pipeline::Queue& queue, pipeline::DrawState state,
                      const pipeline::DrawCall& call, unsigned components);
 
     pipeline::Topology topology() const { return topology_; }  // of the last stage
     unsigned verticesPerPrimitive() const;
     size_t size() const { return size_; }
     ShadedVertex operator[](size_t index) const;
-    Vector4 position(size_t index) const {
-        Vector4 position;
-        std::memcpy(position.data(), vertices_ + index * stride_, sizeof position);
-        return position;
-    }
+    // The first vertex of the next triangle from `first` on that is not wholly beyond one side of the view, or size().
+    size_t skipTrianglesOutside(size_t first) const;
 
 private:
     pipeline::Topology topology_;

@@ -91,17 +91,27 @@ void Queue::add(std::shared_ptr<Command> command, std::initializer_list<Used> us
     stream_->add(std::move(command));
 }
 
-void Queue::draw(const DrawState& state, Changes changes, const DrawCall& call) {
+inline void Queue::record(const DrawState& state, Changes changes, const DrawCall& call) {
     const size_t transientBytes = transients_->noteDraw();
     if (drawsNothing_) return;
     // A draw that writes buffers has a pass to itself, so no draw depends on another of its pass through one.
-    const bool captures = state.capture.vertices != nullptr;
-    if (captures && pass_ != nullptr && pass_->hasFramebuffer()) endPass();
+    if (state.capture.vertices != nullptr && pass_ != nullptr && pass_->hasFramebuffer()) endPass();
     while (!recorder_->record(openPass(), state, changes, call)) endAndOfferPass();
     pass_->addData(transientBytes);
-    if (!captures && !pass_->isFull()) return;
+}
+
+void Queue::draw(const DrawState& state, Changes changes, const DrawCall& call) {
+    record(state, changes, call);
+    if (drawsNothing_ || (state.capture.vertices == nullptr && !pass_->isFull())) return;
     endAndOfferPass();
     checkHealth();
+}
+
+// No worker is woken, since the thread that waits runs the pass sooner.
+uint64_t Queue::captureNow(const DrawState& state, const DrawCall& call) {
+    record(state, {}, call);
+    endPass();
+    return read(*state.capture.vertices);
 }
 
 void Queue::clear(const Framebuffer& framebuffer, const Clear& clear) {

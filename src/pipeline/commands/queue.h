@@ -48,6 +48,8 @@ public:
     Queue& operator=(const Queue&) = delete;
 
     void draw(const DrawState& state, Changes changes, const DrawCall& call);
+    // A draw that captures, and whose caller needs the result at once. Returns the count of captured vertices.
+    uint64_t captureNow(const DrawState& state, const DrawCall& call);
     void clear(const Framebuffer& framebuffer, const Clear& clear);
     // Valid for the draws that follow, until the first allocation after one of them.
     Transient allocateTransient(size_t bytes);
@@ -105,6 +107,7 @@ private:
         uint8_t how;
     };
 
+    void record(const DrawState& state, Changes changes, const DrawCall& call);
     Pass& openPass();
     void endPass();
     void endAndOfferPass();
