@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
@@ -13,6 +14,12 @@ namespace tessera::gl {
 
 using Vector4 = std::array<float, 4>;
 using Bits4 = std::array<uint32_t, 4>;
+
+// Made in a register, since a load of the whole would wait for four separate stores to finish.
+inline Bits4 makeBits4(uint32_t x, uint32_t y, uint32_t z, uint32_t w) {
+    using Words = uint32_t __attribute__((vector_size(16)));
+    return std::bit_cast<Bits4>(Words{x, y, z, w});
+}
 
 // Nearest integer, saturated; NaN gives zero.
 GLint roundToInt(double value);

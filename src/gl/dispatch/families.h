@@ -67,7 +67,8 @@ inline void submitAttribute(Context& context, unsigned slot, const Bits4& value,
 }
 
 inline void setFloats(Context& context, unsigned slot, float x, float y = 0, float z = 0, float w = 1) {
-    submitAttribute(context, slot, std::bit_cast<Bits4>(Vector4{x, y, z, w}), AttributeKind::Float);
+    const auto bits = [](float value) { return std::bit_cast<uint32_t>(value); };
+    submitAttribute(context, slot, makeBits4(bits(x), bits(y), bits(z), bits(w)), AttributeKind::Float);
 }
 
 inline void setIntegers(Context& context, unsigned slot, AttributeKind kind, uint32_t x, uint32_t y = 0, uint32_t z = 0,

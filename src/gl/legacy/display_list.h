@@ -9,6 +9,7 @@
 
 #include "gl/dispatch/call.h"
 #include "gl/legacy/immediate.h"
+#include "gl/vertex/vertex_array.h"
 
 namespace tessera::gl {
 
@@ -52,10 +53,13 @@ class ListCompiler {
 public:
     explicit ListCompiler(Context& context) : context_(context) {}
 
-    void add(const VertexCommand& command) {
-        if (command.kind == VertexCommand::Kind::Begin) primitiveMode_ = command.target;
-        if (command.kind >= VertexCommand::Kind::Begin) insideBegin_ = command.kind == VertexCommand::Kind::Begin;
-        whileMemoryLasts([&] { waiting_.push_back(command); });
+    void add(const VertexCommand& command);
+    // The same for an attribute, and shorter for those that make up nearly all of a large list.
+    void addAttribute(unsigned slot, const Bits4& value, AttributeKind kind) {
+        const bool isVertex = slot == pipeline::attribute::kPosition;
+        if (stage_ != Stage::AmongVertices || (!isVertex && (known_ >> slot & 1) == 0)) [[unlikely]]
+            return add({VertexCommand::Kind::Attribute, kind, slot, value});
+        whileMemoryLasts([&] { isVertex ? batch_.addVertex(value) : setKnown(slot, value, kind); });
     }
     void add(ListNode node);
     // Throws std::bad_alloc if any step has run out of memory.
@@ -78,12 +82,39 @@ public:
     }
 
 private:
-    void compileWaiting();
+    enum class Stage : uint8_t {
+        Outside,
+        BeforeVertices,  // these two are of a primitive that goes to the batch
+        AmongVertices,
+        Loose,  // in a primitive that stays as commands
+    };
+
+    bool isBatching() const { return stage_ == Stage::BeforeVertices || stage_ == Stage::AmongVertices; }
+    void compile(const VertexCommand& command);
+    void set(const VertexCommand& command);
+    void setKnown(unsigned slot, const Bits4& value, AttributeKind kind) {
+        batch_.set(slot, value, values_[slot].bits);
+        values_[slot] = {value, kind};
+        unwritten_ |= 1u << slot;
+    }
+    void keep(const VertexCommand& command);
+    void unbatchPrimitive();
+    std::vector<VertexCommand>& looseCommands();
+    void closeBatch();
+    void endSeries();
     void giveUp();
 
     Context& context_;
     std::vector<ListNode> nodes_;
-    std::vector<VertexCommand> waiting_;
+
+    // The present series of vertex commands.
+    VertexBatch batch_;
+    Stage stage_ = Stage::Outside;
+    GLenum batchedMode_ = GL_POINTS;
+    bool hasPrimitives_ = false;  // even empty ones are an error after glBegin
+    std::array<CurrentValue, pipeline::kMaxAttributes> values_;
+    uint32_t known_ = 0, unwritten_ = 0;  // slots that the series has set, and those of them that no node holds yet
+
     GLenum primitiveMode_ = GL_POINTS;
     bool insideBegin_ = false, ranOut_ = false;
 };

@@ -8,7 +8,7 @@
 #include "gl/draw/draw.h"
 #include "gl/fixed/fixed_state.h"
 #include "gl/legacy/legacy_state.h"
-#include "gl/vertex/vertex_array.h"
+#include "gl/vertex/array_reader.h"
 #include "support/scope_exit.h"
 
 namespace tessera::gl {
@@ -153,19 +153,11 @@ void flushVertices(Context& context) {
     drawBatch(context, batch.layout(), plan.calls, {memory.buffer, memory.offset, memory.offset + rows.size()});
 }
 
-void expandArrayElement(Context& context, uint32_t element, FunctionRef<void(const VertexCommand&)> receive) {
-    // From the top, as the position completes the vertex.
-    for (uint32_t slots = enabledSlots(*context.vertex->array); slots != 0;) {
-        const unsigned slot = std::bit_width(slots) - 1;
-        slots ^= 1u << slot;
-        const CurrentValue value = fetchElement(context, slot, element);
-        receive({Kind::Attribute, value.kind, slot, value.bits});
-    }
-}
-
 void setAttribute(Context& context, unsigned slot, const Bits4& value, AttributeKind kind) {
-    if (context.gate & gate::kCompiling) [[unlikely]]
-        return submit(context, {Kind::Attribute, kind, slot, value});
+    if (context.gate & gate::kCompiling) [[unlikely]] {
+        context.legacy->lists.compiler->addAttribute(slot, value, kind);
+        if (context.legacy->lists.mode == GL_COMPILE) return;
+    }
     applyAttribute(context, slot, value, kind);
 }
 
@@ -186,7 +178,8 @@ void ArrayElement(Context& context, GLint i) {
     const RestartState& restart = context.vertex->restart;
     if (restart.enabled && static_cast<GLuint>(i) == restart.index) return restartPrimitive(context);
     require(i >= 0, GL_INVALID_VALUE, "the element {} is negative", i);
-    expandArrayElement(context, i, [&](const VertexCommand& command) { submit(context, command); });
+    ArrayReader(context).read(
+        i, [&](unsigned slot, const CurrentValue& value) { setAttribute(context, slot, value.bits, value.kind); });
 }
 
 void Rectf(Context& context, GLfloat x1, GLfloat y1, GLfloat x2, GLfloat y2) {

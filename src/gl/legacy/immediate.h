@@ -23,9 +23,6 @@ void beginPrimitive(Context& context, GLenum mode);
 void endPrimitive(Context& context);
 void applyAttribute(Context& context, unsigned slot, const Bits4& value, AttributeKind kind = AttributeKind::Float);
 
-// The commands that glArrayElement stands for.
-void expandArrayElement(Context& context, uint32_t element, FunctionRef<void(const VertexCommand&)> receive);
-
 // Where the rows of a batch and the indices of its plan lie.
 struct BatchStorage {
     pipeline::Buffer* buffer = nullptr;

@@ -1,13 +1,13 @@
 // Copies what a command reads of the client's memory into a display list: arrays, images, maps and vertices.
 #include <algorithm>
-#include <cstring>
 #include <optional>
 
 #include "gl/draw/draw.h"
 #include "gl/legacy/display_list.h"
 #include "gl/legacy/evaluators.h"
 #include "gl/pixel/pixel_view.h"
-#include "gl/vertex/vertex_array.h"
+#include "gl/vertex/array_reader.h"
+#include "pipeline/commands/indices.h"
 
 namespace tessera::gl {
 namespace {
@@ -153,15 +153,18 @@ private:
 
     void begin(GLenum mode) { compiler_.add({.kind = Kind::Begin, .target = mode}); }
     void end() { compiler_.add({.kind = Kind::End}); }
-    void vertex(uint32_t element) {
-        expandArrayElement(context_, element, [this](const VertexCommand& command) { compiler_.add(command); });
+    void vertex(const ArrayReader& reader, uint32_t element) {
+        reader.read(element, [this](unsigned slot, const CurrentValue& value) {
+            compiler_.addAttribute(slot, value.bits, value.kind);
+        });
     }
 
     void arrays(GLenum mode, GLint first, GLsizei count) {
         check(mode, &count, 1);
         require(first >= 0, GL_INVALID_VALUE, "the first vertex {} is negative", first);
+        const ArrayReader reader(context_);
         begin(mode);
-        for (GLsizei i = 0; i < count; ++i) vertex(static_cast<uint32_t>(first) + i);
+        for (GLsizei i = 0; i < count; ++i) vertex(reader, static_cast<uint32_t>(first) + i);
         end();
     }
 
@@ -172,18 +175,20 @@ private:
         if (const auto& buffer = context_.vertex->array->elements)
             pointer = accessBuffer(context_, *buffer, reinterpret_cast<uintptr_t>(pointer), size * count,
                                    pipeline::Access::Read);
-        const std::vector<std::byte> indices = copyOf(pointer, size * count);
+        const pipeline::Indices indices = {static_cast<const std::byte*>(pointer),
+                                           pointer ? static_cast<uint32_t>(count) : 0, static_cast<uint8_t>(size)};
         const RestartState& restart = context_.vertex->restart;
         const uint32_t restartIndex = restart.fixedIndex ? ~0u >> (32 - 8 * size) : restart.index;
+        const ArrayReader reader(context_);
         begin(mode);
-        for (size_t offset = 0; offset < indices.size(); offset += size) {
-            uint32_t index = 0;
-            std::memcpy(&index, &indices[offset], size);
+        for (uint32_t position = 0; position < indices.available; ++position) {
+            const uint32_t index =
+                withIndexType(indices, [&]<class Index>(Index) { return indexAt<Index>(indices, position); });
             if ((restart.enabled || restart.fixedIndex) && index == restartIndex) {
                 end();
                 begin(mode);
             } else {
-                vertex(index + baseVertex);
+                vertex(reader, index + baseVertex);
             }
         }
         end();

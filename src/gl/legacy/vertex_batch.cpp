@@ -27,7 +27,7 @@ uint32_t verticesPerPrimitive(Topology topology) {
 
 void VertexBatch::addColumn(unsigned slot, const Bits4& value) {
     const size_t width = layout_.width;
-    rows_.resize(std::max(rows_.size(), count_ * (width + 1)));
+    rows_.makeRoom(count_ * (width + 1));
     for (size_t row = count_; row-- > 0;) {
         for (size_t column = width; column-- > 0;) rows_[row * (width + 1) + column] = rows_[row * width + column];
         rows_[row * (width + 1) + width] = value;
@@ -49,6 +49,14 @@ void VertexBatch::end() {
         runs_.push_back(open_);
 }
 
+std::vector<Bits4> VertexBatch::takeOpenRows() {
+    const std::span<const Bits4> open = rows().subspan(size_t{open_.first} * layout_.width);
+    std::vector<Bits4> taken(open.begin(), open.end());
+    count_ = open_.first;
+    if (count_ == 0) clear();
+    return taken;
+}
+
 void VertexBatch::clear() {
     layout_ = {};
     count_ = 0;
@@ -58,6 +66,7 @@ void VertexBatch::clear() {
 void VertexBatch::planDraws(DrawPlan& plan, std::span<const uint32_t> renumbered) const {
     plan.calls.clear();
     plan.indices.clear();
+    if (!renumbered.empty()) plan.indices.reserve(count_ + runs_.size());
     for (auto first = runs_.begin(), last = first; first != runs_.end(); first = last) {
         last = std::find_if(first, runs_.end(), [&](const Run& run) { return run.topology != first->topology; });
         if (last == first + 1 && renumbered.empty()) {

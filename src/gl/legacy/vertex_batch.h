@@ -8,6 +8,7 @@
 #include "gl/fixed/modes.h"
 #include "gl/value.h"
 #include "pipeline/state.h"
+#include "support/growing_array.h"
 
 namespace tessera::gl {
 
@@ -34,6 +35,7 @@ public:
     uint32_t count() const { return count_; }
     const BatchLayout& layout() const { return layout_; }
     std::span<const Bits4> rows() const { return {rows_.data(), size_t{count_} * layout_.width}; }
+    std::span<const Bits4> row(size_t vertex) const { return {rows_.data() + vertex * layout_.width, layout_.width}; }
     pipeline::Topology topology() const { return open_.topology; }  // of the latest begin()
 
     // A slot gets a column only when its value changes between vertices. All those so far have `previous`.
@@ -48,14 +50,15 @@ public:
     void addVertex(const Bits4& position) {
         store(0, position);
         const size_t start = size_t{count_} * layout_.width;
-        if (start + layout_.width > rows_.size()) [[unlikely]]
-            rows_.resize(2 * (start + layout_.width));
+        rows_.makeRoom(start + layout_.width);
         for (unsigned column = 0; column < layout_.width; ++column) rows_[start + column] = next_[column];
         ++count_;
     }
 
     void begin(pipeline::Topology topology) { open_ = {topology, count_}; }
     void end();
+    // In place of end(): removes the vertices since begin().
+    std::vector<Bits4> takeOpenRows();
 
     void clear();
 
@@ -77,7 +80,7 @@ private:
     BatchLayout layout_;
     uint32_t count_ = 0;
     std::array<Bits4, kBatchSlots> next_ = {};
-    std::vector<Bits4> rows_;  // with room to spare
+    GrowingArray<Bits4> rows_;
     std::vector<Run> runs_;
     Run open_;
 };

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "gl/dispatch/families.h"
+#include "gl/vertex/array_reader.h"
 #include "gl/vertex/arrays.h"
 
 namespace tessera::gl {
@@ -94,6 +95,8 @@ uint32_t decodeComponent(AttributeMode mode, const std::byte* element, unsigned 
     }
 }
 
+}  // namespace
+
 CurrentValue decodeElement(AttributeMode mode, const std::byte* element) {
     CurrentValue value;
     if (mode.conversion == AttributeConversion::KeepInteger)
@@ -102,8 +105,6 @@ CurrentValue decodeElement(AttributeMode mode, const std::byte* element) {
     if (mode.bgra) std::swap(value.bits[0], value.bits[2]);
     return value;
 }
-
-}  // namespace
 
 ArrayFormat makeFormat(const Context& context, const FormatRules& rules, GLint size, GLenum type, bool normalized) {
     AttributeMode mode = {.type = typeOf(context, type, rules.types)};
@@ -126,21 +127,6 @@ ArrayFormat makeFormat(const Context& context, const FormatRules& rules, GLint s
     }
     const auto elementBytes = static_cast<uint8_t>(infoOf(mode.type).bytes * (packed ? 1 : mode.components));
     return {mode, size, type, normalized, elementBytes};
-}
-
-CurrentValue fetchElement(Context& context, unsigned slot, uint32_t element) {
-    const VertexArray& object = *context.vertex->array;
-    const AttributeArray& array = object.arrays[arrayOfSlot(object, slot)];
-    const VertexBinding& binding = object.bindings[array.binding];
-    const size_t size = array.format.elementBytes;
-    const uintptr_t position =
-        binding.offset + array.format.relativeOffset + (binding.divisor == 0 ? uintptr_t{element} * binding.stride : 0);
-
-    if (binding.inClientMemory) return decodeElement(array.format.mode, reinterpret_cast<const std::byte*>(position));
-    if (!binding.buffer || position > binding.buffer->size() || size > binding.buffer->size() - position)
-        return decodeElement(array.format.mode, std::array<std::byte, 4 * sizeof(double)>{}.data());
-    return decodeElement(array.format.mode,
-                         accessBuffer(context, *binding.buffer, position, size, pipeline::Access::Read));
 }
 
 void setPacked(Context& context, unsigned slot, unsigned size, GLenum type, bool normalized, GLuint word) {

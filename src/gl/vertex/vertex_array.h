@@ -82,7 +82,4 @@ inline unsigned arrayOfSlot(const VertexArray& array, unsigned slot) {
     return slot == pipeline::attribute::kPosition && (array.enabled & 1) == 0 ? kPositionArray : slot;
 }
 
-// One element of an enabled slot's array, read on the host as a draw would: for glArrayElement and display lists.
-CurrentValue fetchElement(Context& context, unsigned slot, uint32_t element);
-
 }  // namespace tessera::gl
