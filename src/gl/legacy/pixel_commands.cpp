@@ -24,6 +24,18 @@ constexpr Format kFloatFormat = {Channels::R, Packing::Bits32, Encoding::Float};
 // Converts the source's pixels from an offset on into the view.
 using PixelReader = FunctionRef<void(Offset, const PixelView&, const Conversion&)>;
 
+// The last image serves again once no draw has it, since new pages cost about as much as filling them.
+std::shared_ptr<pipeline::Image> imageToFill(Context& context, const pipeline::ImageShape& shape) {
+    constexpr size_t kLargestKept = 16 << 20;
+    std::shared_ptr<pipeline::Image>& kept = context.legacy->rectangleImage;
+    if (kept.use_count() == 1 && kept->shape().format == shape.format && kept->shape().width == shape.width &&
+        kept->shape().height == shape.height)
+        return kept;
+    std::shared_ptr<pipeline::Image> image = context.device.createImage(shape);
+    kept = image->bytes() <= kLargestKept ? image : nullptr;
+    return image;
+}
+
 // One axis of a zoomed rectangle: the pixels whose centres it covers, and the part of the source that they show.
 struct Span {
     Span(double origin, double zoom, int32_t sourceSize, uint32_t targetSize) {
@@ -83,6 +95,13 @@ public:
         return draw;
     }
 
+    // For colours in the client's memory, which then need no copy on their way.
+    RectangleDraw uploadColors(Format format, const PixelView& source, Conversion conversion) const {
+        RectangleDraw draw = blank(TexelRole::Color, format);
+        writeImage(*context_.queue, source.part(offset(), {x_.texels, y_.texels}), *draw.image, {}, conversion);
+        return draw;
+    }
+
 private:
     RectangleDraw blank(TexelRole role, Format format) const {
         const pipeline::ImageShape shape = {format, static_cast<uint32_t>(x_.texels), static_cast<uint32_t>(y_.texels)};
@@ -91,7 +110,7 @@ private:
         return {role,
                 {x_.firstPixel, y_.firstPixel, x_.pixels, y_.pixels},
                 {x_.axis, y_.axis},
-                context_.device.createImage(shape)};
+                imageToFill(context_, shape)};
     }
 
     Context& context_;
@@ -106,14 +125,17 @@ bool fitsInBytes(const PixelLayout& layout) {
            });
 }
 
-void drawColors(Context& context, const Placement& placement, const PixelLayout& source, PixelReader read) {
-    Conversion conversion = transferConversion(*context.pixel, source.kind);
-    const bool bytes = fitsInBytes(source) && conversion.keepsValues();
+// `source` has no data if the pixels are the framebuffer's.
+void drawColors(Context& context, const Placement& placement, const PixelView& source, PixelReader read) {
+    Conversion conversion = transferConversion(*context.pixel, source.layout.kind);
+    const bool bytes = fitsInBytes(source.layout) && conversion.keepsValues();
     conversion.clamps = !bytes && clampsColor(context, context.render->color.clampFragmentColor);
-    drawRectangle(
-        context, context.drawState,
-        placement.convert(TexelRole::Color, bytes ? pipeline::kRgba8 : pipeline::kRgba32Float,
-                          {GL_RGBA, static_cast<GLenum>(bytes ? GL_UNSIGNED_BYTE : GL_FLOAT)}, read, conversion));
+    const Format format = bytes ? pipeline::kRgba8 : pipeline::kRgba32Float;
+    drawRectangle(context, context.drawState,
+                  source.data ? placement.uploadColors(format, source, conversion)
+                              : placement.convert(TexelRole::Color, format,
+                                                  {GL_RGBA, static_cast<GLenum>(bytes ? GL_UNSIGNED_BYTE : GL_FLOAT)},
+                                                  read, conversion));
 }
 
 // For pixels that only the scissor box and the write masks apply to.
@@ -165,13 +187,15 @@ bool beginPixelCommand(Context& context, PixelKind kind, GLenum token) {
 }
 
 // `skipped` is where the pixels that exist begin, within the rectangle at the raster position.
-void drawPixels(Context& context, const PixelLayout& layout, Offset skipped, Extent size, PixelReader read) {
+void drawPixels(Context& context, const PixelView& source, Offset skipped, PixelReader read) {
+    const PixelLayout& layout = source.layout;
+    const Extent size = source.size;
     const Vector4& position = context.legacy->raster.window;
     const std::array<float, 2>& zoom = context.legacy->settings.zoom;
     const Placement placement(
         context, {position[0] + double{zoom[0]} * skipped.x, position[1] + double{zoom[1]} * skipped.y}, zoom, size);
     if (size.empty() || placement.empty()) return;
-    if (hasColor(layout.kind)) drawColors(context, placement, layout, read);
+    if (hasColor(layout.kind)) drawColors(context, placement, source, read);
     if (hasDepth(layout.kind)) drawDepths(context, placement, read, hasStencil(layout.kind));
     if (hasStencil(layout.kind)) drawStencils(context, placement, read);
 }
@@ -216,10 +240,9 @@ void DrawPixels(Context& context, GLsizei width, GLsizei height, GLenum format, 
     require(!integers, GL_INVALID_OPERATION, "{} has integers", Enum{format});
     const PixelView source = unpackSource(context, {{format, type}, {width, height}, pixels});
     if (!beginPixelCommand(context, source.layout.kind, GL_DRAW_PIXEL_TOKEN) || !source.data) return;
-    drawPixels(context, source.layout, {}, source.size,
-               [&](Offset from, const PixelView& to, const Conversion& conversion) {
-                   convertPixels(source.part(from, to.size), to, conversion);
-               });
+    drawPixels(context, source, {}, [&](Offset from, const PixelView& to, const Conversion& conversion) {
+        convertPixels(source.part(from, to.size), to, conversion);
+    });
 }
 
 void CopyPixels(Context& context, GLint x, GLint y, GLsizei width, GLsizei height, GLenum type) {
@@ -233,7 +256,7 @@ void CopyPixels(Context& context, GLint x, GLint y, GLsizei width, GLsizei heigh
     const Completeness readable = requireComplete(context, *context.framebuffer->read);
     const Overlap inside =
         overlap({x, y}, {width, height}, {static_cast<int32_t>(readable.width), static_cast<int32_t>(readable.height)});
-    drawPixels(context, layout, inside.inBox, inside.size,
+    drawPixels(context, {layout, inside.size}, inside.inBox,
                [&](Offset from, const PixelView& to, const Conversion& conversion) {
                    ReadSource(context, to.layout.kind)
                        .read({inside.inImage.x + from.x, inside.inImage.y + from.y}, to, conversion);
