@@ -24,6 +24,7 @@ struct Buffer : Object {
 
     // Null until it has data. Replacing it marks attributes, uniform buffers, textures and counting dirty.
     std::shared_ptr<pipeline::Buffer> storage;
+    std::shared_ptr<pipeline::Buffer> spare;  // the storage before, if draws still had it when it was replaced
     GLenum usage = GL_STATIC_DRAW, lastAccess = GL_READ_WRITE;
     GLbitfield storageFlags = 0;
     bool immutable = false;

@@ -15,12 +15,33 @@ constexpr GLbitfield kMutableFlags = kMapBits | GL_DYNAMIC_STORAGE_BIT;
 constexpr GLbitfield kStorageFlags =
     kMutableFlags | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT | GL_CLIENT_STORAGE_BIT;
 
+bool canBeFilledAgain(const std::shared_ptr<pipeline::Buffer>& storage, size_t size) {
+    return storage.use_count() == 1 && storage->size() == size && !storage->memory()->isInUse() &&
+           !storage->memory()->isFixed();
+}
+
+// New pages cost many times what filling them does. So a buffer that gets the same amount of data again and again keeps
+// its storage, or alternates between two.
+std::shared_ptr<pipeline::Buffer> storageToFill(Context& context, Buffer& buffer, size_t size) {
+    constexpr size_t kLargestSpare = 16 << 20;
+    std::shared_ptr<pipeline::Buffer> spare = std::move(buffer.spare);
+    if (canBeFilledAgain(buffer.storage, size)) return buffer.storage;
+    if (!canBeFilledAgain(spare, size)) spare = context.device.createBuffer(size);
+    if (buffer.size() == size && size <= kLargestSpare) buffer.spare = buffer.storage;
+    return spare;
+}
+
 // Pending draws keep the old storage, so this never waits.
 void replaceStorage(Context& context, Buffer& buffer, size_t size, const void* data) {
     require(!buffer.immutable, GL_INVALID_OPERATION, "buffer {} has immutable storage", buffer.name);
-    std::shared_ptr<pipeline::Buffer> storage = size > 0 ? context.device.createBuffer(size) : nullptr;
-    if (storage && data) std::memcpy(context.queue->access(*storage, 0, size, Access::Unsynchronized), data, size);
-    buffer.storage = std::move(storage);
+    if (size > 0 && data) {
+        std::shared_ptr<pipeline::Buffer> storage = storageToFill(context, buffer, size);
+        std::memmove(context.queue->access(*storage, 0, size, Access::Unsynchronized), data, size);
+        buffer.storage = std::move(storage);
+    } else {
+        buffer.storage = size > 0 ? context.device.createBuffer(size) : nullptr;
+        buffer.spare = nullptr;
+    }
     buffer.copiesLeft = 0;
     buffer.mapping = {};
     buffer.lastAccess = GL_READ_WRITE;
