@@ -113,27 +113,34 @@ void exchangeTwoPlanes(RowPair rows, size_t columns) {
 }
 
 // A vector of each plane is the transpose of a quad's four texels.
-template <Direction kDirection>
-void exchangeFourPlanes(RowPair rows, size_t columns) {
+template <Direction kDirection, size_t kPlanes>
+[[gnu::flatten]] void exchangeManyPlanes(RowPair rows, size_t columns) {
+    constexpr size_t kTexelBytes = kPlanes * sizeof(uint32_t);
     constexpr auto kIndices = std::make_index_sequence<4>();
     for (size_t x = 0; x < columns; x += 2) {
-        std::byte *const plane = rows.planes + x * 2 * sizeof(uint32_t), *const even = rows.even + x * sizeof(Words);
-        std::byte* const odd = rows.odd + x * sizeof(Words);
-        std::array from = {plane, plane + rows.planeStride, plane + 2 * rows.planeStride, plane + 3 * rows.planeStride};
-        std::array to = {even, odd, even + sizeof(Words), odd + sizeof(Words)};
-        if (kDirection == Direction::FromHost) std::swap(from, to);
-        const auto a = loadFrom<Words>(from[0]), b = loadFrom<Words>(from[1]);
-        const auto c = loadFrom<Words>(from[2]), d = loadFrom<Words>(from[3]);
+        const auto plane = [&](size_t i) { return rows.planes + i * rows.planeStride + x * 2 * sizeof(uint32_t); };
+        const auto texel = [&](size_t i) { return (i % 2 == 0 ? rows.even : rows.odd) + (x + i / 2) * kTexelBytes; };
+        const auto load = [&](size_t i) {
+            if (kDirection == Direction::ToHost) return i < kPlanes ? loadFrom<Words>(plane(i)) : Words{};
+            const auto word = [&](size_t k) { return loadFrom<uint32_t>(texel(i) + k * sizeof(uint32_t)); };
+            return kPlanes == 4 ? loadFrom<Words>(texel(i)) : Words{word(0), word(1), word(2)};
+        };
+        const auto store = [&](size_t i, Words words) {
+            if (kDirection == Direction::ToHost)
+                std::memcpy(texel(i), &words, kTexelBytes);
+            else if (i < kPlanes)
+                storeTo(plane(i), words);
+        };
+        const Words a = load(0), b = load(1), c = load(2), d = load(3);
         const Words lowAc = zip<0>(a, c, kIndices), lowBd = zip<0>(b, d, kIndices);
         const Words highAc = zip<1>(a, c, kIndices), highBd = zip<1>(b, d, kIndices);
-        storeTo(to[0], zip<0>(lowAc, lowBd, kIndices));
-        storeTo(to[1], zip<1>(lowAc, lowBd, kIndices));
-        storeTo(to[2], zip<0>(highAc, highBd, kIndices));
-        storeTo(to[3], zip<1>(highAc, highBd, kIndices));
+        store(0, zip<0>(lowAc, lowBd, kIndices));
+        store(1, zip<1>(lowAc, lowBd, kIndices));
+        store(2, zip<0>(highAc, highBd, kIndices));
+        store(3, zip<1>(highAc, highBd, kIndices));
     }
 }
 
-// Null if there is none.
 template <Direction kDirection>
 PairLoop pairLoopFor(size_t texelBytes, bool swaps) {
     switch (texelBytes) {
@@ -141,8 +148,8 @@ PairLoop pairLoopFor(size_t texelBytes, bool swaps) {
     case 2: return exchangeElements<kDirection, Shorts>;
     case 4: return swaps ? exchangeElements<kDirection, Words, true> : exchangeElements<kDirection, Words>;
     case 8: return exchangeTwoPlanes<kDirection>;
-    case 16: return exchangeFourPlanes<kDirection>;
-    default: return nullptr;
+    case 12: return exchangeManyPlanes<kDirection, 3>;
+    default: return exchangeManyPlanes<kDirection, 4>;
     }
 }
 
@@ -174,7 +181,7 @@ void exchange(Image& image, const Box& box, const HostTexels& host, Direction di
                                   : pairLoopFor<Direction::FromHost>(texelBytes, host.swapRedBlue);
     forEachRowPair(box, texelBytes, [&](int32_t layer, int32_t y, int32_t rows) {
         std::byte* const line = host.data + (layer - box.layer) * host.layerStride + (y - box.y) * host.rowStride;
-        const int32_t inPairs = rows == 2 && pairLoop != nullptr ? box.width & -kPairedTexels : 0;
+        const int32_t inPairs = rows == 2 ? box.width & -kPairedTexels : 0;
         for (uint32_t sample = 0; sample < samples; ++sample) {
             const auto at = [&](unsigned plane, int32_t x, int32_t row) {
                 return image.address(plane, layer, box.x + x, y + row) + sample * image.memory().sampleStride;

@@ -52,13 +52,42 @@ float unormToFloat(Word word) {
     return pipeline::rules::fromUnorm(static_cast<float>(static_cast<int32_t>(word & lowBits(kBits))), kBits);
 }
 
-// Floats that are not negative are in the order of their bits, and comparing those needs no branch.
+// Clamps to [0, 1]. Floats that are not negative are in the order of their bits, and comparing those needs no branch.
+float unitOf(int32_t bits) {
+    constexpr int32_t kOne = 0x3f800000, kInfinity = 0x7f800000;
+    return std::bit_cast<float>(std::min(std::max(bits, 0), kOne) & -int32_t{bits <= kInfinity});
+}
+
+template <class Real>
+uint32_t roundNonNegative(Real value) {
+    return static_cast<int32_t>(value + Real{0.5});  // NOLINT(bugprone-incorrect-roundings)
+}
+
+// The sum's low bits are the rounded product. The only tie is at one half, and its even neighbour is the upper.
 template <class Unorm>
 Unorm floatToUnorm(int32_t bits) {
-    constexpr int32_t kOne = 0x3f800000, kInfinity = 0x7f800000;
-    const auto unit = std::bit_cast<float>(std::min(std::max(bits, 0), kOne) & -int32_t{bits <= kInfinity});
-    // The sum's low bits are the rounded product. The only tie is at one half, and its even neighbour is the upper.
-    return static_cast<Unorm>(std::bit_cast<uint32_t>(std::fma(unit, float{lowBits(8 * sizeof(Unorm))}, 0x1p23f)));
+    return static_cast<Unorm>(
+        std::bit_cast<uint32_t>(std::fma(unitOf(bits), float{lowBits(8 * sizeof(Unorm))}, 0x1p23f)));
+}
+
+// In the arithmetic of the general route.
+template <class From, unsigned kFromBits, class To, unsigned kToBits>
+To rescaleUnorm(From word) {
+    const double unit = pipeline::rules::fromUnorm<double>(static_cast<int32_t>(word & lowBits(kFromBits)), kFromBits);
+    return static_cast<To>(roundNonNegative(unit * lowBits(kToBits)));
+}
+
+uint32_t floatToDepth24(int32_t bits) { return roundNonNegative(double{unitOf(bits)} * lowBits(24)); }
+
+// Halves reach other types through floats, as they do on the general route.
+template <auto kToFloats, size_t kFromBytes, auto kFromFloats, size_t kToBytes>
+void throughFloats(const std::byte* from, std::byte* to, size_t count) {
+    constexpr size_t kRun = 1024;
+    std::array<std::byte, kRun * sizeof(float)> floats;
+    for (size_t first = 0; first < count; first += kRun) {
+        kToFloats(from + first * kFromBytes, floats.data(), std::min(count - first, kRun));
+        kFromFloats(floats.data(), to + first * kToBytes, std::min(count - first, kRun));
+    }
 }
 
 // 24 bits to 32 multiplies by 256 + 255 / (2^24 - 1). Dividing by that is a shift and a small correction.
@@ -71,32 +100,46 @@ uint32_t widenDepth(Texel texel) {
 constexpr Field kByte = {0, 8}, kShort = {0, 16}, kDepth24 = {0, 24}, kWord = {0, 32};
 constexpr Field kHalf = {0, 16, FieldType::Float}, kFloat = {0, 32, FieldType::Float};
 
+constexpr auto kBytesToFloats = convertElements<uint8_t, unormToFloat<uint8_t, 8>>;
+constexpr auto kFloatsToBytes = convertElements<int32_t, floatToUnorm<uint8_t>>;
+
+// A field, and the bytes that it takes in an array.
+struct Element {
+    Field field;
+    size_t bytes;
+    bool operator==(const Element&) const = default;
+};
+
 struct ElementConversion {
-    Field from;
-    size_t fromBytes;
-    Field to;
+    Element from, to;
     void (*loop)(const std::byte*, std::byte*, size_t);
 };
 
 constexpr ElementConversion kElementConversions[] = {
-    {kByte, 1, kFloat, convertElements<uint8_t, unormToFloat<uint8_t, 8>>},
-    {kShort, 2, kFloat, convertElements<uint16_t, unormToFloat<uint16_t, 16>>},
-    {kHalf, 2, kFloat, halvesToFloats},
-    {kFloat, 4, kByte, convertElements<int32_t, floatToUnorm<uint8_t>>},
-    {kFloat, 4, kShort, convertElements<int32_t, floatToUnorm<uint16_t>>},
-    {kFloat, 4, kHalf, floatsToHalves},
+    {{kByte, 1}, {kHalf, 2}, throughFloats<kBytesToFloats, 1, floatsToHalves, 2>},
+    {{kByte, 1}, {kFloat, 4}, kBytesToFloats},
+    {{kByte, 1}, {kShort, 2}, convertElements<uint8_t, rescaleUnorm<uint8_t, 8, uint16_t, 16>>},
+    {{kShort, 2}, {kByte, 1}, convertElements<uint16_t, rescaleUnorm<uint16_t, 16, uint8_t, 8>>},
+    {{kShort, 2}, {kFloat, 4}, convertElements<uint16_t, unormToFloat<uint16_t, 16>>},
+    {{kHalf, 2}, {kByte, 1}, throughFloats<halvesToFloats, 2, kFloatsToBytes, 1>},
+    {{kHalf, 2}, {kFloat, 4}, halvesToFloats},
+    {{kFloat, 4}, {kByte, 1}, kFloatsToBytes},
+    {{kFloat, 4}, {kShort, 2}, convertElements<int32_t, floatToUnorm<uint16_t>>},
+    {{kFloat, 4}, {kHalf, 2}, floatsToHalves},
     // Depth, alone in its word or with stencil in the next.
-    {kShort, 4, kFloat, convertElements<uint32_t, unormToFloat<uint32_t, 16>>},
-    {kDepth24, 4, kFloat, convertElements<uint32_t, unormToFloat<uint32_t, 24>>},
-    {kDepth24, 8, kFloat, convertElements<uint64_t, unormToFloat<uint64_t, 24>>},
-    {kDepth24, 4, kWord, convertElements<uint32_t, widenDepth<uint32_t>>},
-    {kDepth24, 8, kWord, convertElements<uint64_t, widenDepth<uint64_t>>},
+    {{kFloat, 4}, {kDepth24, 4}, convertElements<int32_t, floatToDepth24>},
+    {{kShort, 4}, {kFloat, 4}, convertElements<uint32_t, unormToFloat<uint32_t, 16>>},
+    {{kDepth24, 4}, {kShort, 2}, convertElements<uint32_t, rescaleUnorm<uint32_t, 24, uint16_t, 16>>},
+    {{kDepth24, 8}, {kShort, 2}, convertElements<uint64_t, rescaleUnorm<uint64_t, 24, uint16_t, 16>>},
+    {{kDepth24, 4}, {kFloat, 4}, convertElements<uint32_t, unormToFloat<uint32_t, 24>>},
+    {{kDepth24, 8}, {kFloat, 4}, convertElements<uint64_t, unormToFloat<uint64_t, 24>>},
+    {{kDepth24, 4}, {kWord, 4}, convertElements<uint32_t, widenDepth<uint32_t>>},
+    {{kDepth24, 8}, {kWord, 4}, convertElements<uint64_t, widenDepth<uint64_t>>},
 };
 
-auto findElementLoop(Field from, size_t fromBytes, Field to) {
-    const auto* found = std::ranges::find_if(kElementConversions, [&](const ElementConversion& each) {
-        return each.from == from && each.fromBytes == fromBytes && each.to == to;
-    });
+auto findElementLoop(Element from, Element to) {
+    const auto* found = std::ranges::find_if(
+        kElementConversions, [&](const ElementConversion& each) { return each.from == from && each.to == to; });
     return found != std::end(kElementConversions) ? found->loop : nullptr;
 }
 
@@ -159,9 +202,8 @@ std::optional<FastRows> FastRows::find(const PixelLayout& from, const PixelLayou
 }
 
 bool FastRows::planDepth(const PixelLayout& from, const PixelLayout& to) {
-    const Field target = to.fields[kDepthChannel];
-    if (to.kind != PixelKind::Depth || target.bits != 32 || to.bytes != 4) return false;
-    elementLoop_ = findElementLoop(from.fields[kDepthChannel], from.bytes, target);
+    if (to.kind != PixelKind::Depth || to.isPart) return false;
+    elementLoop_ = findElementLoop({from.fields[kDepthChannel], from.bytes}, {to.fields[kDepthChannel], to.bytes});
     loop_ = eachElement;
     return elementLoop_ != nullptr;
 }
@@ -187,7 +229,7 @@ bool FastRows::planShuffle(const PixelLayout& from, const PixelLayout& to) {
 bool FastRows::planElements(const PixelLayout& from, const PixelLayout& to) {
     const std::optional<Field> source = elementOf(from), target = elementOf(to);
     if (from.kind != PixelKind::Color || to.kind != PixelKind::Color || !source || !target) return false;
-    elementLoop_ = findElementLoop(*source, source->bits / 8, *target);
+    elementLoop_ = findElementLoop({*source, source->bits / 8u}, {*target, target->bits / 8u});
     if (elementLoop_ == nullptr) return false;
     const PixelLayout ordered = withElements(to, target->bits, *source);
     if (!planShuffle(from, ordered)) return false;
@@ -244,8 +286,7 @@ void FastRows::rescale(const FastRows& plan, const std::byte* from, std::byte* t
     convertInGroups<From>(from, to, count, [fields = plan.rescalings_, constant = plan.constantBits_](uint32_t word) {
         const auto moved = [&](const Rescaling& field) {
             const auto value = static_cast<float>(static_cast<int32_t>(word >> field.fromShift & field.fromMask));
-            // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative
-            return static_cast<uint32_t>(static_cast<int32_t>(value * field.scale + 0.5f)) << field.toShift;
+            return roundNonNegative(value * field.scale) << field.toShift;
         };
         return static_cast<To>(constant | moved(fields[0]) | moved(fields[1]) | moved(fields[2]) | moved(fields[3]));
     });

@@ -95,6 +95,19 @@ uint32_t encodeStencil(Field field, double value) {
     return indexBits(value) & lowBits(field.bits - (field.type == Sint ? 1 : 0));
 }
 
+// Calls `use` with the field, in a copy of it for each type. So a loop in there chooses no type for each value.
+template <class Use>
+[[gnu::flatten]] void withConstantType(Field field, const Use& use) {
+    const auto as = [&](FieldType type) { use(Field{field.offset, field.bits, type}); };
+    switch (field.type) {
+    case Unorm: return as(Unorm);
+    case Snorm: return as(Snorm);
+    case Uint: return as(Uint);
+    case Sint: return as(Sint);
+    case Float: return as(Float);
+    }
+}
+
 void decodePackedFloats(const PixelLayout& layout, const std::byte* pixels, PixelRun& run) {
     std::array<pipeline::ColorBits, PixelRun::kCapacity> colors;
     pipeline::unpackTexels(packedFloatFormat(layout), pixels, {colors.data(), run.count});
@@ -142,7 +155,9 @@ void decodeRun(const PixelLayout& layout, const std::byte* pixels, PixelRun& run
             continue;
         }
         load(layout, field, pixels, {bits.data(), run.count});
-        for (size_t i = 0; i < run.count; ++i) values[i] = decodeValue(field, bits[i]);
+        withConstantType(field, [&](Field typed) {
+            for (size_t i = 0; i < values.size(); ++i) values[i] = decodeValue(typed, bits[i]);
+        });
     }
 }
 
@@ -156,7 +171,9 @@ void encodeRun(const PixelLayout& layout, const PixelRun& run, std::byte* pixels
         if (channel == kStencilChannel && hasStencil(layout.kind)) {
             for (size_t i = 0; i < run.count; ++i) bits[i] = encodeStencil(field, values[i]);
         } else {
-            for (size_t i = 0; i < run.count; ++i) bits[i] = encodeValue(field, values[i]);
+            withConstantType(field, [&](Field typed) {
+                for (size_t i = 0; i < run.count; ++i) bits[i] = encodeValue(typed, values[i]);
+            });
         }
         store(layout, field, {bits.data(), run.count}, pixels);
     }
