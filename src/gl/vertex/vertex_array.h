@@ -62,8 +62,9 @@ struct VertexState {
     RestartState restart;
     GLint lockedFirst = 0, lockedCount = 0;  // EXT_compiled_vertex_array
 
-    // Derived for draws: the slots that the pipeline reads, and those of them that lie in client memory.
-    uint32_t usedSlots = 0, clientSlots = 0;
+    // Derived for draws: the slots that the pipeline reads, and those of them that lie in client memory or in a buffer
+    // that is rewritten between draws.
+    uint32_t usedSlots = 0, clientSlots = 0, rewrittenSlots = 0;
 };
 
 void initVertexState(VertexState& state);
@@ -80,8 +81,5 @@ inline uint32_t enabledSlots(const VertexArray& array) {
 inline unsigned arrayOfSlot(const VertexArray& array, unsigned slot) {
     return slot == pipeline::attribute::kPosition && (array.enabled & 1) == 0 ? kPositionArray : slot;
 }
-
-// One element of an enabled slot's array, read on the host as a draw would: for glArrayElement and display lists.
-CurrentValue fetchElement(Context& context, unsigned slot, uint32_t element);
 
 }  // namespace tessera::gl

@@ -5,6 +5,7 @@
 
 #include <cstring>
 
+#include "pipeline/commands/decompression.h"
 #include "pipeline/commands/fence.h"
 #include "pipeline/commands/hazards.h"
 #include "pipeline/commands/recorder.h"
@@ -90,17 +91,27 @@ void Queue::add(std::shared_ptr<Command> command, std::initializer_list<Used> us
     stream_->add(std::move(command));
 }
 
-void Queue::draw(const DrawState& state, Changes changes, const DrawCall& call) {
+inline void Queue::record(const DrawState& state, Changes changes, const DrawCall& call) {
     const size_t transientBytes = transients_->noteDraw();
     if (drawsNothing_) return;
     // A draw that writes buffers has a pass to itself, so no draw depends on another of its pass through one.
-    const bool captures = state.capture.vertices != nullptr;
-    if (captures && pass_ != nullptr && pass_->hasFramebuffer()) endPass();
+    if (state.capture.vertices != nullptr && pass_ != nullptr && pass_->hasFramebuffer()) endPass();
     while (!recorder_->record(openPass(), state, changes, call)) endAndOfferPass();
     pass_->addData(transientBytes);
-    if (!captures && !pass_->isFull()) return;
+}
+
+void Queue::draw(const DrawState& state, Changes changes, const DrawCall& call) {
+    record(state, changes, call);
+    if (drawsNothing_ || (state.capture.vertices == nullptr && !pass_->isFull())) return;
     endAndOfferPass();
     checkHealth();
+}
+
+// No worker is woken, since the thread that waits runs the pass sooner.
+uint64_t Queue::captureNow(const DrawState& state, const DrawCall& call) {
+    record(state, {}, call);
+    endPass();
+    return read(*state.capture.vertices);
 }
 
 void Queue::clear(const Framebuffer& framebuffer, const Clear& clear) {
@@ -124,6 +135,11 @@ void Queue::waitToUse(const Storage& storage, uint8_t how) {
 }
 
 void Queue::waitToRead(const Storage& storage) { waitToUse(storage, usage::kReads); }
+
+bool Queue::openPassMayRead(const Buffer& buffer, size_t offset) const {
+    const BufferMemory& memory = *buffer.memory();
+    return pass_ != nullptr && offset < memory.touchedEnd() && memory.isInUse() && pass_->usageOf(memory) != 0;
+}
 
 // A program that writes between all its draws would have each of them pay for a whole copy. Running a short pass now
 // costs less, and that also keeps the next one short.
@@ -223,6 +239,14 @@ void Queue::copy(Image& source, const Box& from, Image& destination, const Box& 
     };
     const uint8_t how = &source == &destination ? kModifies : usageOfWriting(destination, from);
     add(std::make_shared<Transfer>(work), {{source, usage::kReads}, {destination, how}});
+}
+
+void Queue::decompress(Image& blocks, Compression compression, Image& image, const Box& box) {
+    const auto work = [&device = device_, &blocks, compression, &image, box] {
+        decompressImage(device, blocks, compression, image, box);
+    };
+    add(std::make_shared<Transfer>(work), {{blocks, usage::kReads}, {image, usageOfWriting(image, box)}});
+    stream_->start();
 }
 
 void Queue::readInto(Image& image, const Box& box, Buffer& buffer, size_t offset, HostTexels layout) {

@@ -48,12 +48,16 @@ public:
     Queue& operator=(const Queue&) = delete;
 
     void draw(const DrawState& state, Changes changes, const DrawCall& call);
+    // A draw that captures, and whose caller needs the result at once. Returns the count of captured vertices.
+    uint64_t captureNow(const DrawState& state, const DrawCall& call);
     void clear(const Framebuffer& framebuffer, const Clear& clear);
     // Valid for the draws that follow, until the first allocation after one of them.
     Transient allocateTransient(size_t bytes);
 
     // The address of the byte at `offset`. The range lies inside the buffer.
     std::byte* access(Buffer& buffer, size_t offset, size_t size, Access access);
+    // Whether a write from this offset on would conflict with the draws that are being gathered.
+    bool openPassMayRead(const Buffer& buffer, size_t offset) const;
     // Waits for the commands that write it, as reading it would.
     void waitToRead(const Storage& storage);
     // Finishes, and gives the address that the buffer has on a GPU from now on. Zero on other devices.
@@ -64,9 +68,11 @@ public:
     void read(Image& image, const Box& box, const HostTexels& destination);
     uint64_t read(Counter& counter);
 
-    // These four do not wait.
+    // These five do not wait.
     // Copies bits between images with equal texel sizes and sample counts. Only the position of `to` is used.
     void copy(Image& source, const Box& from, Image& destination, const Box& to);
+    // Sets a box of whole blocks from an image with a texel for each block. Other queues see it without a flush.
+    void decompress(Image& blocks, Compression compression, Image& image, const Box& box);
     // As read(), to a range that lies inside the buffer. The layout's first row is at `offset`, and its data is unused.
     void readInto(Image& image, const Box& box, Buffer& buffer, size_t offset, HostTexels layout);
     // `convert` is called on any thread, and writes the buffer from `offset` on.
@@ -101,6 +107,7 @@ private:
         uint8_t how;
     };
 
+    void record(const DrawState& state, Changes changes, const DrawCall& call);
     Pass& openPass();
     void endPass();
     void endAndOfferPass();

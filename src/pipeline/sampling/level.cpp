@@ -3,6 +3,7 @@
 #include "pipeline/sampling/level.h"
 
 #include <bit>
+#include <utility>
 
 namespace tessera::pipeline::sampling {
 namespace {
@@ -50,11 +51,13 @@ void BoxVariables::set(const TexelBox& box) const {
     for (unsigned i = 0; i < 4; ++i) texels_[i].set(box[i]);
 }
 
-Level::Level(Pointer levels, Int index, Format format, Addressing addressing, const TexelVisitor* visitor)
+Level::Level(Pointer levels, Int index, Format format, Addressing addressing, Compression compression,
+             const TexelVisitor* visitor)
     : memory_(levels + index * uint32_t{sizeof(ImageMemory)}),
       access_(constantBits(index) ? Memory::Anytime : Memory::Stable),
       layout_(layoutOf(format)),
       addressing_(addressing),
+      compression_(compression),
       visitor_(visitor) {}
 
 Int Level::field(size_t offset) const { return load(memory_, {offset, access_}); }
@@ -91,6 +94,12 @@ TexelWords Level::gather(Int x, Int y, Int slice, unsigned columnsFurther) const
     if (visitor_ != nullptr) {
         (*visitor_)(x + columnsFurther, y);
         return {0, 0, 0, 0};
+    }
+    if (compression_ != Compression::None) {
+        Level blocks = *this;
+        blocks.layout_ = layoutOf(blockFormat(std::exchange(blocks.compression_, Compression::None)));
+        const Int column = x + columnsFurther;
+        return {texelOfBlock(compression_, blocks.gather(column >> 2, y >> 2, slice), (y & 3) << 2 | (column & 3))};
     }
     const unsigned bytes = 2 * layout_.elementBytes() * columnsFurther;
     const At at = {size_t{bytes} / 4 * 4, Memory::Stable, 4, layout_.elementBytes()};

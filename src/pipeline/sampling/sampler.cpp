@@ -105,7 +105,7 @@ private:
 
     Level level(Int index) const {
         const Pointer levels = loadPointer(descriptor_, {offsetof(TextureDescriptor, levels), Memory::Anytime});
-        return {levels, index, mode_.format, addressing_, visitor_};
+        return {levels, index, mode_.format, addressing_, mode_.compression, visitor_};
     }
 
     TexelWords fetchFromBuffer() const {
