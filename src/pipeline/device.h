@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "pipeline/geometry/bounds.h"
 #include "pipeline/resources/buffer.h"
 #include "pipeline/resources/image.h"
 
@@ -16,6 +17,14 @@ class Pass;
 class DeviceError : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
+};
+
+// From the first plane of a multisampled image to the same pixels of one that is not. Both have elements of four bytes.
+struct Resolve {
+    Image *source, *destination;
+    uint32_t sourceLayer, destinationLayer;
+    Bounds area;
+    bool averages;  // each byte; otherwise it takes the first sample
 };
 
 // Safe from any thread. A failed allocation throws std::bad_alloc.
@@ -52,6 +61,9 @@ public:
                           const HostTexels& layout);
     // Copies bits between images with equal texel sizes and sample counts. Only the position of `to` is used.
     virtual void copy(Image& source, const Box& from, Image& destination, const Box& to) = 0;
+    // A device that does not do this itself is given a draw.
+    virtual bool resolves() const { return false; }
+    virtual void resolve(const Resolve& /*resolve*/) {}
     virtual uint64_t read(Counter& counter) = 0;
     // Returns when the work of all earlier calls is done.
     virtual void finish() {}

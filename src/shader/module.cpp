@@ -29,7 +29,10 @@ ShaderUsage findUsage(const ir::Function& function) {
         case ir::Op::Output: usage.outputs.set(instruction.immediate); break;
         case ir::Op::System: usage.systemValues |= 1u << instruction.immediate; break;
         case ir::Op::Uniform: blocks.set(instruction.immediate); break;
-        case ir::Op::Texture: textures.set(ir::samplerOf(instruction)); break;
+        case ir::Op::Texture:
+            textures.set(ir::samplerOf(instruction));
+            ++usage.lookups;
+            break;
         case ir::Op::Discard: usage.discards = true; break;
         default: break;
         }

@@ -33,6 +33,7 @@ struct ShaderUsage {
     ComponentSet inputs, outputs;
     std::vector<uint8_t> textures, constantBlocks;  // ascending
     uint32_t systemValues = 0;                      // one bit each
+    uint32_t lookups = 0;                           // in textures
     bool discards = false;
 
     bool reads(SystemValue value) const { return (systemValues >> static_cast<unsigned>(value) & 1) != 0; }

@@ -4,6 +4,7 @@
 
 #include "devices/cpu/meshes/mesh_cache.h"
 #include "devices/cpu/pass.h"
+#include "devices/cpu/resolve.h"
 #include "devices/cpu/transfer.h"
 #include "support/text.h"
 
@@ -53,6 +54,8 @@ public:
     void copy(pipeline::Image& source, const Box& from, pipeline::Image& destination, const Box& to) override {
         copyTexels(Image::of(source), from, Image::of(destination), to);
     }
+    bool resolves() const override { return true; }
+    void resolve(const pipeline::Resolve& resolve) override { resolveTexels(resolve); }
     uint64_t read(pipeline::Counter& counter) override { return Counter::of(&counter)->value(); }
 
 private:

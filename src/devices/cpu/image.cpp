@@ -97,6 +97,12 @@ void Image::clear(unsigned plane, uint32_t layer, const Bounds& area, uint32_t v
     }
 }
 
+std::optional<uint32_t> Image::valueOf(unsigned plane, const TilePosition& tile) {
+    const std::lock_guard lock(mutex_);
+    const TileState& state = stateOf(plane, tile);
+    return state.contents != TileState::Drawn ? std::optional(state.value) : std::nullopt;
+}
+
 std::optional<uint32_t> Image::valueThroughout(unsigned plane) const {
     const std::span states = std::span(tiles_).subspan(plane * tilesInPlane(), tilesInPlane());
     const auto isLikeFirst = [&](const TileState& state) {

@@ -36,6 +36,8 @@ public:
     // Sets the bits of `mask` to those of `value`, in every sample.
     void clear(unsigned plane, uint32_t layer, const Bounds& area, uint32_t value, uint32_t mask);
 
+    // The value that the tile was cleared to, if it has not been drawn since. Readers may ask side by side.
+    std::optional<uint32_t> valueOf(unsigned plane, const TilePosition& tile);
     // The value that all tiles of the plane were cleared to, if none has been drawn since.
     std::optional<uint32_t> valueThroughout(unsigned plane) const;
     // Such a plane's memory may no longer hold that value.

@@ -24,6 +24,8 @@ public:
         if (failure_) std::rethrow_exception(failure_);
     }
 
+    bool hasFailed() const { return isDone() && failure_; }
+
 protected:
     glsl::Options options_;
 
@@ -62,21 +64,39 @@ public:
 
     std::shared_ptr<Executable> executable;  // null after an error
     std::vector<glsl::Diagnostic> diagnostics;
+    std::shared_ptr<const Link> earlier;  // which is alike, and runs first
+
+    bool isLike(const Link& other) const {
+        const auto choices = [](const LinkInputs& inputs) {
+            return std::tie(inputs.attributes, inputs.outputs, inputs.capturedVaryings, inputs.captureSeparately);
+        };
+        return choices(inputs_) == choices(other.inputs_) &&
+               std::ranges::equal(shaders_, other.shaders_, {}, &LinkedShader::compilation, &LinkedShader::compilation);
+    }
 
 private:
     void work() override {
+        const std::shared_ptr<const Link> alike = std::move(earlier);
         std::vector<std::shared_ptr<const glsl::Shader>> compiled;
-        inputs_.texts.clear();
+        LinkInputs inputs = inputs_;
+        inputs.texts.clear();
         for (const LinkedShader& shader : shaders_) {
             if (!accepts(shader)) return;
             compiled.push_back(shader.compilation->result.shader);
-            inputs_.texts.push_back(shader.compilation->source);
+            inputs.texts.push_back(shader.compilation->source);
         }
-        glsl::LinkResult result = glsl::link({std::move(compiled), inputs_.attributes, inputs_.outputs,
-                                              inputs_.capturedVaryings, inputs_.captureSeparately},
-                                             options_);
-        diagnostics.insert(diagnostics.end(), result.diagnostics.begin(), result.diagnostics.end());
-        if (result.program) executable = std::make_shared<Executable>(std::move(*result.program), std::move(inputs_));
+        if (alike != nullptr && alike->executable != nullptr) {
+            linkerDiagnostics_ = alike->linkerDiagnostics_;
+            executable = std::make_shared<Executable>(*alike->executable, std::move(inputs));
+        } else {
+            glsl::LinkResult result = glsl::link({std::move(compiled), inputs.attributes, inputs.outputs,
+                                                  inputs.capturedVaryings, inputs.captureSeparately},
+                                                 options_);
+            linkerDiagnostics_ = std::move(result.diagnostics);
+            if (result.program)
+                executable = std::make_shared<Executable>(std::move(*result.program), std::move(inputs));
+        }
+        diagnostics.insert(diagnostics.end(), linkerDiagnostics_.begin(), linkerDiagnostics_.end());
     }
 
     bool accepts(const LinkedShader& shader) {
@@ -91,8 +111,9 @@ private:
         return false;
     }
 
-    LinkInputs inputs_;
-    std::vector<LinkedShader> shaders_;
+    const LinkInputs inputs_;
+    const std::vector<LinkedShader> shaders_;
+    std::vector<glsl::Diagnostic> linkerDiagnostics_;
 };
 
 namespace {
@@ -146,6 +167,31 @@ void start(Context& context, const std::shared_ptr<Task>& task, bool isLong, con
     if (compilesInBackground(context) && (isLong || started.size() > kTasksOfOneProgram)) wakeWorkers();
 }
 
+// These bound the memory that deleted shaders keep.
+constexpr size_t kRecentLinks = 8, kLongestRecentText = 256 << 10;
+
+size_t lengthOf(const ShaderText& source) {
+    size_t length = 0;
+    for (const std::string& string : source.strings) length += string.size();
+    return length;
+}
+
+template <class Work, class Matches>
+std::shared_ptr<Work> takeIf(std::deque<std::shared_ptr<Work>>& recent, const Matches& matches) {
+    const auto found =
+        std::ranges::find_if(recent, [&](const auto& each) { return !each->hasFailed() && matches(*each); });
+    if (found == recent.end()) return nullptr;
+    std::shared_ptr<Work> work = std::move(*found);
+    recent.erase(found);
+    return work;
+}
+
+template <class Work>
+void remember(std::deque<std::shared_ptr<Work>>& recent, std::shared_ptr<Work> work, size_t most) {
+    if (recent.size() == most) recent.pop_back();
+    recent.push_front(std::move(work));
+}
+
 }  // namespace
 
 const glsl::Options& compilerOptions(Context& context) {
@@ -161,11 +207,17 @@ const glsl::Options& compilerOptions(Context& context) {
 
 std::shared_ptr<Compilation> startCompile(Context& context, std::shared_ptr<const ShaderText> source) {
     if (debugging(DebugFlag::Shaders)) printSource(*source);
-    auto compilation = std::make_shared<Compilation>(compilerOptions(context), std::move(source));
-    constexpr size_t kLongText = 2000;
-    size_t length = 0;
-    for (const std::string& string : compilation->source->strings) length += string.size();
-    start(context, compilation, length > kLongText);
+    auto& recent = context.program->recentCompilations;
+    std::shared_ptr<Compilation> compilation = takeIf(recent, [&](const Compilation& each) {
+        return each.source->stage == source->stage && each.source->strings == source->strings;
+    });
+    const size_t length = lengthOf(*source);
+    if (compilation == nullptr) {
+        constexpr size_t kLongText = 2000;
+        compilation = std::make_shared<Compilation>(compilerOptions(context), std::move(source));
+        start(context, compilation, length > kLongText);
+    }
+    if (length <= kLongestRecentText) remember(recent, compilation, 2 * kRecentLinks);
     return compilation;
 }
 
@@ -200,11 +252,21 @@ void unlinkProgram(Context& context, Program& program) {
 
 void linkProgram(Context& context, Program& program, LinkInputs inputs, std::vector<LinkedShader> shaders) {
     if (debugging(DebugFlag::Shaders)) logLine(text("linking program {}", program.name));
-    TaskList compilations;
-    for (const LinkedShader& shader : shaders)
-        if (shader.compilation != nullptr) compilations.push_back(shader.compilation);
+    TaskList prerequisites;
+    size_t length = 0;
+    for (const LinkedShader& shader : shaders) {
+        if (shader.compilation == nullptr) continue;
+        prerequisites.push_back(shader.compilation);
+        length += lengthOf(*shader.compilation->source);
+    }
     const auto link = std::make_shared<Link>(compilerOptions(context), std::move(inputs), std::move(shaders));
-    start(context, link, false, compilations);
+    auto& recent = context.program->recentLinks;
+    if (const std::shared_ptr<Link> alike = takeIf(recent, [&](const Link& each) { return each.isLike(*link); })) {
+        link->earlier = alike;
+        prerequisites.push_back(alike);
+    }
+    start(context, link, false, prerequisites);
+    if (length <= kLongestRecentText) remember(recent, link, kRecentLinks);
     program.link = link;
     // Draws do not ask about the program that is in use.
     if (!compilesInBackground(context) || program.users != 0) finishLink(context, program);
@@ -215,7 +277,7 @@ void finishLink(Context& context, Program& program) {
     if (link == nullptr) return;
     link->finish();
     if (link->executable != nullptr) {
-        program.executable = std::move(link->executable);
+        program.executable = link->executable;
         if (program.executable->reflection.prints) wakeObserver();
         program.linked = true;
         program.retrievable = program.retrievableAfterLink;

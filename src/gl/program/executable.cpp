@@ -13,18 +13,30 @@ pipeline::Encoding resultOf(glsl::Scalar scalar) {
     return scalar == glsl::Scalar::Uint ? pipeline::Encoding::Uint : pipeline::Encoding::Float;
 }
 
-}  // namespace
-
-Executable::Executable(glsl::Program program, LinkInputs linkInputs)
-    : inputs(std::move(linkInputs)),
-      reflection(std::move(program.reflection)),
-      words(reflection.defaultBlock),
-      samplers(reflection.samplerCount),
-      firstLocations_(reflection.uniforms.size(), -1) {
+Executable::Shaders takeShaders(glsl::Program& program) {
+    Executable::Shaders shaders;
     for (unsigned stage = 0; stage < pipeline::kStageCount; ++stage) {
         if (auto& source = program.stages[stage])
             shaders[stage] = std::make_shared<pipeline::Shader>(std::move(*source));
     }
+    return shaders;
+}
+
+}  // namespace
+
+Executable::Executable(glsl::Program program, LinkInputs linkInputs)
+    : Executable(std::move(program.reflection), takeShaders(program), std::move(linkInputs)) {}
+
+Executable::Executable(const Executable& linked, LinkInputs linkInputs)
+    : Executable(linked.reflection, linked.shaders, std::move(linkInputs)) {}
+
+Executable::Executable(glsl::Reflection linkedReflection, Shaders linkedShaders, LinkInputs linkInputs)
+    : inputs(std::move(linkInputs)),
+      reflection(std::move(linkedReflection)),
+      shaders(std::move(linkedShaders)),
+      words(reflection.defaultBlock),
+      samplers(reflection.samplerCount),
+      firstLocations_(reflection.uniforms.size(), -1) {
     for (const glsl::UniformBlock& block : reflection.blocks) blockBindings.push_back(block.binding);
     // A sampler that only dead code reads keeps its texture, which has no kind.
     for (size_t i = 0; i < samplers.size(); ++i) samplers[i].index = static_cast<uint8_t>(i);

@@ -28,6 +28,8 @@ using glsl::SubscriptedName;
 class Executable {
 public:
     Executable(glsl::Program program, LinkInputs linkInputs);
+    // What linking the same again gives. It reads only what never changes, so `linked` may be in use.
+    Executable(const Executable& linked, LinkInputs linkInputs);
     Executable(const Executable&) = delete;
     Executable& operator=(const Executable&) = delete;
 
@@ -40,7 +42,8 @@ public:
 
     const LinkInputs inputs;
     const glsl::Reflection reflection;
-    std::array<std::shared_ptr<pipeline::Shader>, pipeline::kStageCount> shaders;
+    using Shaders = std::array<std::shared_ptr<pipeline::Shader>, pipeline::kStageCount>;
+    const Shaders shaders;
 
     std::vector<UniformLocation> locations;
     std::vector<uint32_t> words;  // the default block
@@ -49,6 +52,7 @@ public:
     std::vector<uint32_t> blockBindings;  // by block index
 
 private:
+    Executable(glsl::Reflection linkedReflection, Shaders linkedShaders, LinkInputs linkInputs);
     void placeUniforms();
     void place(uint32_t index, uint32_t location);
     uint32_t findFreeLocations(uint32_t from, uint32_t count) const;

@@ -36,6 +36,9 @@ struct ProgramState {
     std::optional<glsl::Options> compilerOptions;  // found by the first compile
     GLuint compilerThreads = ~0u;
     std::deque<std::weak_ptr<Task>> compilerTasks;  // from the oldest that may be unfinished
+    // Some programs delete their shaders and build the same again for every frame, or every mesh. The latest is first.
+    std::deque<std::shared_ptr<Compilation>> recentCompilations;
+    std::deque<std::shared_ptr<Link>> recentLinks;
 
     AssemblyTarget vertexAssembly, fragmentAssembly;
     GLint errorPosition = -1;

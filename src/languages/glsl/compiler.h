@@ -72,6 +72,7 @@ CompileResult compile(std::span<const std::string_view> strings, pipeline::Stage
 struct LocationBinding {
     std::string name;
     uint32_t location = 0, index = 0;
+    bool operator==(const LocationBinding&) const = default;
 };
 
 struct LinkRequest {

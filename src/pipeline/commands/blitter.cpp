@@ -7,6 +7,7 @@
 
 #include "ir/optimize.h"
 #include "ir/shader_ops.h"
+#include "pipeline/formats/resolve_rule.h"
 
 namespace tessera::pipeline {
 namespace {
@@ -72,15 +73,8 @@ Word4 meanOfSamples() {
     return mean;
 }
 
-// Each byte's upper six bits and its lower two are summed apart, so that no sum carries into the next byte.
 Int meanOfBytes() {
-    Int upper = 0, lower = 0x02020202;
-    for (uint32_t sample = 0; sample < kMultisampleCount; ++sample) {
-        const Int texel = fetchSource(sample)[0];
-        upper = upper + ((texel >> 2) & 0x3f3f3f3f);
-        lower = lower + (texel & 0x03030303);
-    }
-    return upper + ((lower >> 2) & 0x03030303);
+    return rules::meanOfBytes<Int>({fetchSource(0)[0], fetchSource(1)[0], fetchSource(2)[0], fetchSource(3)[0]});
 }
 
 Word4 readSource(Read read) {
@@ -251,6 +245,15 @@ void Blitter::blit(const Blit& request) {
         if (resolves)
             read = (from == kRgba8 || from == kRgb8) && sharesBits(from, to) ? Read::MeanOfBytes : Read::MeanOfSamples;
         if (samples == 1 && scales && blit.filter == Filter::Linear) read = Read::Filtered;
+    }
+    const bool isInPlace = x.step == 1 && y.step == 1 && x.start == x.begin && y.start == y.begin;
+    if (resolves && isInPlace &&
+        (read == Read::MeanOfBytes ||
+         (blit.aspect == Aspect::Depth && from.packing == to.packing && from.encoding == to.encoding))) {
+        const Bounds area = {x.begin, y.begin, x.end - 1, y.end - 1};
+        if (state_->queue.resolve({blit.source.image, blit.destination.image, blit.source.layer, blit.destination.layer,
+                                   area, read == Read::MeanOfBytes}))
+            return;
     }
     // Texels that need no conversion move as whole words.
     if (read == Read::MeanOfBytes ||

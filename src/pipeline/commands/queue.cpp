@@ -249,6 +249,13 @@ void Queue::decompress(Image& blocks, Compression compression, Image& image, con
     stream_->start();
 }
 
+bool Queue::resolve(const Resolve& resolve) {
+    if (!device_.resolves() || debugging(DebugFlag::NoFastPaths)) return false;
+    add(std::make_shared<Transfer>([&device = device_, resolve] { device.resolve(resolve); }),
+        {{*resolve.source, usage::kReads}, {*resolve.destination, kModifies}});
+    return true;
+}
+
 void Queue::readInto(Image& image, const Box& box, Buffer& buffer, size_t offset, HostTexels layout) {
     if (box.empty()) return;
     const ByteRange range = rangeOf(box, layoutOf(image.shape().format).bytes, offset, layout);

@@ -68,11 +68,13 @@ public:
     void read(Image& image, const Box& box, const HostTexels& destination);
     uint64_t read(Counter& counter);
 
-    // These five do not wait.
+    // These six do not wait.
     // Copies bits between images with equal texel sizes and sample counts. Only the position of `to` is used.
     void copy(Image& source, const Box& from, Image& destination, const Box& to);
     // Sets a box of whole blocks from an image with a texel for each block. Other queues see it without a flush.
     void decompress(Image& blocks, Compression compression, Image& image, const Box& box);
+    // Returns false, and does nothing, if the device has no way to.
+    bool resolve(const Resolve& resolve);
     // As read(), to a range that lies inside the buffer. The layout's first row is at `offset`, and its data is unused.
     void readInto(Image& image, const Box& box, Buffer& buffer, size_t offset, HostTexels layout);
     // `convert` is called on any thread, and writes the buffer from `offset` on.
