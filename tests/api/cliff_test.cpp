@@ -341,6 +341,29 @@ TEST_F(RowConversions, DepthsHaveTheBitsOfTheGeneralRoute) {
                           {GL_DEPTH_COMPONENT, GL_FLOAT}});
 }
 
+// Transfers of this size go past the caches where they are aligned.
+TEST_F(RowConversions, LargeImagesComeBackAtAnyAlignment) {
+    constexpr GLsizei kRowBytes = 12'000, kHeight = 1101;
+    const Bytes given = randomBytes(size_t{kRowBytes} * kHeight);
+    for (const auto& [stored, format, bytes] : {std::array<GLint, 3>{GL_R32UI, GL_RED_INTEGER, 4},
+                                                {GL_RG32UI, GL_RG_INTEGER, 8},
+                                                {GL_RGB32UI, GL_RGB_INTEGER, 12},
+                                                {GL_RGBA32UI, GL_RGBA_INTEGER, 16}}) {
+        for (const GLint shift : {0, 1}) {
+            const GLsizei width = kRowBytes / bytes;
+            glTexImage2D(GL_TEXTURE_2D, 0, stored, width + 4, kHeight, 0, format, GL_UNSIGNED_INT, nullptr);
+            glTexSubImage2D(GL_TEXTURE_2D, 0, shift, 0, width, kHeight, format, GL_UNSIGNED_INT, given.data());
+            const size_t stride = kRowBytes + 4 * bytes, start = size_t{4} * shift;
+            Bytes read(stride * kHeight + start);
+            glGetTexImage(GL_TEXTURE_2D, 0, format, GL_UNSIGNED_INT, &read[start]);
+            for (size_t y = 0; y < kHeight; ++y)
+                ASSERT_EQ(std::memcmp(&read[start + y * stride + size_t{1} * shift * bytes], &given[y * kRowBytes],
+                                      kRowBytes),
+                          0);
+        }
+    }
+}
+
 TEST_F(PixelRectangles, EachOfOneShapeHasItsOwnPixels) {
     for (int number = 0; number < kSize; ++number) {
         const Color color = colorNumber(number);

@@ -1,5 +1,11 @@
 #include "devices/cpu/transfer.h"
 
+#if defined(__x86_64__)
+#include <emmintrin.h>
+#endif
+
+#include <atomic>
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -54,6 +60,15 @@ void copyRow(Row from, Row to, int32_t count, unsigned bytes, bool swaps = false
 
 enum class Direction : uint8_t { ToHost, FromHost };
 
+// A store that streams goes past the caches, and so need not read the line that it overwrites. It must be aligned.
+template <bool kStreams, class Vector>
+void storeVector(std::byte* address, Vector value) {
+#if defined(__x86_64__)
+    if constexpr (kStreams) return _mm_stream_si128(reinterpret_cast<__m128i*>(address), std::bit_cast<__m128i>(value));
+#endif
+    storeTo(address, value);
+}
+
 // A pair of rows: interleaved in each plane of the image, and apart on the host.
 struct RowPair {
     std::byte* planes;
@@ -78,7 +93,7 @@ Vector unzip(Vector a, Vector b, std::index_sequence<kIndex...>) {
 constexpr int32_t kPairedTexels = 16;
 using PairLoop = void (*)(RowPair, size_t columns);
 
-template <Direction kDirection, class Vector, bool kSwaps = false>
+template <Direction kDirection, bool kStreams, class Vector, bool kSwaps = false>
 void exchangeElements(RowPair rows, size_t columns) {
     constexpr size_t kElementBytes = sizeof(Vector{}[0]);
     constexpr auto kIndices = std::make_index_sequence<sizeof(Vector) / kElementBytes>();
@@ -90,30 +105,30 @@ void exchangeElements(RowPair rows, size_t columns) {
         std::byte *const low = rows.planes + 2 * offset, *const high = low + sizeof(Vector);
         if constexpr (kDirection == Direction::ToHost) {
             const Vector a = load(low), b = load(high);
-            storeTo(rows.even + offset, unzip<0>(a, b, kIndices));
-            storeTo(rows.odd + offset, unzip<1>(a, b, kIndices));
+            storeVector<kStreams>(rows.even + offset, unzip<0>(a, b, kIndices));
+            storeVector<kStreams>(rows.odd + offset, unzip<1>(a, b, kIndices));
         } else {
             const Vector a = load(rows.even + offset), b = load(rows.odd + offset);
-            storeTo(low, zip<0>(a, b, kIndices));
-            storeTo(high, zip<1>(a, b, kIndices));
+            storeVector<kStreams>(low, zip<0>(a, b, kIndices));
+            storeVector<kStreams>(high, zip<1>(a, b, kIndices));
         }
     }
 }
 
 // This shuffle undoes itself, so it serves both directions.
-template <Direction kDirection>
+template <Direction kDirection, bool kStreams>
 void exchangeTwoPlanes(RowPair rows, size_t columns) {
     std::array<std::byte*, 2> from = {rows.planes, rows.planes + rows.planeStride}, to = {rows.even, rows.odd};
     if (kDirection == Direction::FromHost) std::swap(from, to);
     for (size_t offset = 0; offset < columns * 2 * sizeof(uint32_t); offset += sizeof(Words)) {
         const auto a = loadFrom<Words>(from[0] + offset), b = loadFrom<Words>(from[1] + offset);
-        storeTo(to[0] + offset, __builtin_shufflevector(a, b, 0, 4, 2, 6));
-        storeTo(to[1] + offset, __builtin_shufflevector(a, b, 1, 5, 3, 7));
+        storeVector<kStreams>(to[0] + offset, __builtin_shufflevector(a, b, 0, 4, 2, 6));
+        storeVector<kStreams>(to[1] + offset, __builtin_shufflevector(a, b, 1, 5, 3, 7));
     }
 }
 
 // A vector of each plane is the transpose of a quad's four texels.
-template <Direction kDirection, size_t kPlanes>
+template <Direction kDirection, bool kStreams, size_t kPlanes>
 [[gnu::flatten]] void exchangeManyPlanes(RowPair rows, size_t columns) {
     constexpr size_t kTexelBytes = kPlanes * sizeof(uint32_t);
     constexpr auto kIndices = std::make_index_sequence<4>();
@@ -127,9 +142,10 @@ template <Direction kDirection, size_t kPlanes>
         };
         const auto store = [&](size_t i, Words words) {
             if (kDirection == Direction::ToHost)
-                std::memcpy(texel(i), &words, kTexelBytes);
+                kPlanes == 4 ? storeVector<kStreams>(texel(i), words)
+                             : void(std::memcpy(texel(i), &words, kTexelBytes));
             else if (i < kPlanes)
-                storeTo(plane(i), words);
+                storeVector<kStreams>(plane(i), words);
         };
         const Words a = load(0), b = load(1), c = load(2), d = load(3);
         const Words lowAc = zip<0>(a, c, kIndices), lowBd = zip<0>(b, d, kIndices);
@@ -141,16 +157,29 @@ template <Direction kDirection, size_t kPlanes>
     }
 }
 
-template <Direction kDirection>
+template <Direction kDirection, bool kStreams>
 PairLoop pairLoopFor(size_t texelBytes, bool swaps) {
     switch (texelBytes) {
-    case 1: return exchangeElements<kDirection, Bytes>;
-    case 2: return exchangeElements<kDirection, Shorts>;
-    case 4: return swaps ? exchangeElements<kDirection, Words, true> : exchangeElements<kDirection, Words>;
-    case 8: return exchangeTwoPlanes<kDirection>;
-    case 12: return exchangeManyPlanes<kDirection, 3>;
-    default: return exchangeManyPlanes<kDirection, 4>;
+    case 1: return exchangeElements<kDirection, kStreams, Bytes>;
+    case 2: return exchangeElements<kDirection, kStreams, Shorts>;
+    case 4:
+        return swaps ? exchangeElements<kDirection, kStreams, Words, true>
+                     : exchangeElements<kDirection, kStreams, Words>;
+    case 8: return exchangeTwoPlanes<kDirection, kStreams>;
+    case 12: return exchangeManyPlanes<kDirection, kStreams, 3>;
+    default: return exchangeManyPlanes<kDirection, kStreams, 4>;
     }
+}
+
+// Whether the destination is too large for the caches to keep, and all of its vectors are aligned.
+bool isWorthStreaming(const Image& image, const Box& box, const HostTexels& host, Direction direction) {
+    constexpr size_t kLargerThanCaches = 12 << 20;
+    const size_t bytes = size_t{image.elementBytes()} * image.planes() * box.width * box.height * box.layers;
+    const uintptr_t alignment =
+        direction == Direction::ToHost
+            ? reinterpret_cast<uintptr_t>(host.data) | host.rowStride | host.layerStride
+            : reinterpret_cast<uintptr_t>(image.address(0, 0, box.x, 0)) | image.memory().pairStride;
+    return bytes >= kLargerThanCaches && alignment % sizeof(Words) == 0;
 }
 
 // Calls move(layer, y, rows) for the box's rows: two at a time where they are a pair. Large boxes are shared out.
@@ -176,9 +205,12 @@ void forEachRowPair(const Box& box, size_t texelBytes, FunctionRef<void(int32_t,
 void exchange(Image& image, const Box& box, const HostTexels& host, Direction direction) {
     const size_t bytes = image.elementBytes(), texelBytes = bytes * image.planes();
     const uint32_t samples = direction == Direction::ToHost ? 1 : image.shape().samples;
-    const PairLoop pairLoop = direction == Direction::ToHost
-                                  ? pairLoopFor<Direction::ToHost>(texelBytes, host.swapRedBlue)
-                                  : pairLoopFor<Direction::FromHost>(texelBytes, host.swapRedBlue);
+    const bool streams = isWorthStreaming(image, box, host, direction);
+    const auto chooseLoop =
+        direction == Direction::ToHost
+            ? (streams ? pairLoopFor<Direction::ToHost, true> : pairLoopFor<Direction::ToHost, false>)
+            : (streams ? pairLoopFor<Direction::FromHost, true> : pairLoopFor<Direction::FromHost, false>);
+    const PairLoop pairLoop = chooseLoop(texelBytes, host.swapRedBlue);
     forEachRowPair(box, texelBytes, [&](int32_t layer, int32_t y, int32_t rows) {
         std::byte* const line = host.data + (layer - box.layer) * host.layerStride + (y - box.y) * host.rowStride;
         const int32_t inPairs = rows == 2 ? box.width & -kPairedTexels : 0;
@@ -196,6 +228,7 @@ void exchange(Image& image, const Box& box, const HostTexels& host, Direction di
                 }
             }
         }
+        if (streams) std::atomic_thread_fence(std::memory_order_seq_cst);  // such stores are not ordered otherwise
     });
 }
 
