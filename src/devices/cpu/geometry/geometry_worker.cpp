@@ -12,11 +12,17 @@ using namespace pipeline;
 void capture(const Draw& draw, unsigned corners, std::span<const Primitive> primitives, const std::byte* vertices) {
     const CaptureSetup& setup = *draw.capture;
     const VertexLayout& layout = draw.program->linkage().layout;
-    uint64_t next = Counter::of(setup.vertices)->value();
+    const uint64_t next = Counter::of(setup.vertices)->value();
     const size_t count = std::min<uint64_t>(primitives.size(), setup.output.primitivesThatFit(next, corners));
-    for (const Primitive& primitive : primitives.first(count)) {
-        for (unsigned corner = 0; corner < corners; ++corner)
-            setup.output.write(next++, layout, vertices + size_t{primitive.corners[corner]} * layout.stride());
+    for (uint32_t first = 0; first < setup.output.componentCount;) {
+        const CaptureOutput::Run run = setup.output.runAt(first, layout);
+        const size_t stride = layout.stride();
+        uint64_t number = next;
+        for (const Primitive& primitive : primitives.first(count)) {
+            for (unsigned corner = 0; corner < corners; ++corner)
+                run.write(number++, vertices + primitive.corners[corner] * stride);
+        }
+        first += run.count;
     }
     Counter::of(setup.vertices)->add(count * corners);
     if (draw.counters->primitivesCaptured != nullptr) Counter::of(draw.counters->primitivesCaptured)->add(count);
