@@ -128,23 +128,30 @@ void Renderer::binChunk(Round& round, size_t index) const {
     }
 }
 
-void Renderer::drawTiles(Round& round, const Loop& meanwhile) const {
+void Renderer::drawTiles(Round& round, const Loop& meanwhile) {
     const std::vector<TilePosition>& tiles = round.tiles;
     round.grid.listOccupiedTiles(round.tiles);
     const uint32_t bands = bandsPerTile(tiles.size(), round.chunkEnds.size());
     if (bands > 1)
         parallelFor(tiles.size(),
                     [&](size_t index) { threadScratch<TileWorker>().prepareForBands(*framebuffer_, tiles[index]); });
-    const auto visitBand = [&](TileTask task, size_t index) {
+    const size_t tasks = tiles.size() * bands;
+    const bool marks = round.marks && awaited_->areIncomplete();
+    if (marks && marked_.size() < tasks) marked_.resize(tasks);
+    const auto taskAt = [&](size_t index) -> TileTask {
         const auto rows = static_cast<int32_t>(kTileSize / bands), bottom = static_cast<int32_t>(index % bands) * rows;
-        threadScratch<TileWorker>().render(task, *framebuffer_, draws_, round.grid, tiles[index / bands],
-                                           {bottom, bottom + rows - 1});
+        return {*framebuffer_,
+                draws_,
+                round.grid,
+                tiles[index / bands],
+                {bottom, bottom + rows - 1},
+                marks ? &marked_[index] : nullptr};
     };
-    if (round.marks && awaited_->areIncomplete()) {
-        parallelFor(tiles.size() * bands, [&](size_t index) { visitBand(TileTask::Mark, index); });
+    if (marks) {
+        parallelFor(tasks, [&](size_t index) { threadScratch<TileWorker>().mark(taskAt(index)); });
         awaited_->drawMarked();
     }
-    parallelFor({tiles.size() * bands, [&](size_t index) { visitBand(TileTask::Draw, index); }}, meanwhile);
+    parallelFor({tasks, [&](size_t index) { threadScratch<TileWorker>().render(taskAt(index)); }}, meanwhile);
     round.clear();
 }
 

@@ -49,11 +49,12 @@ private:
     void endChunk();
     void endRound();
     void binChunk(Round& round, size_t index) const;
-    void drawTiles(Round& round, const Loop& meanwhile) const;
+    void drawTiles(Round& round, const Loop& meanwhile);
 
     const pipeline::Framebuffer* framebuffer_ = nullptr;
     std::span<const Draw* const> draws_;
     AwaitedImages* awaited_ = nullptr;
+    std::vector<MarkedBlocks> marked_;  // for each band of a tile
 
     std::array<Round, 2> rounds_;
     Round* planned_ = nullptr;  // which takes the batches

@@ -134,7 +134,6 @@ bool Deferral::tryToTake(const Framebuffer& framebuffer, PassRecords::Loan& reco
     pending.clearValue = *clearValue;
     pending.samplingPasses = 0;
     pending.forgetDrawn();
-    image_.distrustMemory(0);
     isPending_.store(true, std::memory_order_release);
     return true;
 }
@@ -177,6 +176,7 @@ void Deferral::drawMarked() {
     pending.drawnBlocks += wanted;
     if (wanted == 0 || !isPending()) return;
     if (pending.drawnBlocks > texelsOf(image_) / kTexelsPerLookup) return completeInTurn();
+    if (pending.drawnBlocks == wanted) image_.distrustMemory(0);
     try {
         drawWantedBlocks(image_, pending.clearValue, pending.draws, *pending.demand);
     } catch (...) {

@@ -13,6 +13,7 @@
 #include "pipeline/geometry/setup_polygons.h"
 #include "support/tasks/scheduler.h"
 #include "support/tasks/scratch.h"
+#include "support/wide_vectors.h"
 
 namespace tessera::cpu {
 namespace {
@@ -147,7 +148,8 @@ public:
 private:
     // Returns the triangles that are left, a bit each.
     uint64_t testCluster(const Bounds& bounds) {
-        const Slab slab = fitCluster(*job_.positions, bounds);
+        Slab slab;
+        withWideVectors([&] { slab = fitCluster(*job_.positions, bounds); });
         if (slab.area.empty()) return 0;
         job_.others = 0;
         for (std::span cells = demand_->cellsIn(slab, cells_); !cells.empty(); cells = cells.subspan(job_.cellCount)) {

@@ -1,6 +1,8 @@
 // What the CPU device hands to its kernels. Each takes the draw's Bindings, then one of these jobs.
 #pragma once
 
+#include <span>
+
 #include "codegen/compile.h"
 #include "devices/cpu/geometry/assembly.h"
 #include "devices/cpu/tiles/tile.h"
@@ -123,6 +125,10 @@ struct CoveredBlock {
     static constexpr unsigned kSampleShift = 16;
     static constexpr uint64_t kEverySample = 0x0001'0001'0001'0001;
 
+    bool isFrom(std::span<const pipeline::PrimitiveRecord> records) const {
+        return reinterpret_cast<uintptr_t>(record) - reinterpret_cast<uintptr_t>(records.data()) < records.size_bytes();
+    }
+
     const pipeline::PrimitiveRecord* record;
     uint16_t x, y;
     uint64_t mask;
@@ -179,7 +185,7 @@ struct ScatteredJob {
 constexpr uint32_t kMostBlocksOfVector = kTileSize * kTileSize;
 
 struct alignas(64) TriangleScratch {
-    static constexpr unsigned kFields = 35;
+    static constexpr unsigned kFields = 36;
 
     std::array<PerLane<float>, kFields> fields;
     std::array<uint32_t, kMostBlocksOfVector + codegen::kMaxLanes> blocks;

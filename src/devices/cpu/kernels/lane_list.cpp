@@ -9,8 +9,6 @@ namespace tessera::cpu {
 
 using ir::Int;
 
-constexpr unsigned kLanesPerLookup = 8;
-
 LaneList::LaneList(ir::Pointer words, unsigned lanes, FunctionRef<uint32_t(unsigned)> ofLane)
     : words_(words), lanes_(lanes), ofUpperHalf_(ofLane(kLanesPerLookup)) {
     const unsigned group = std::min(lanes, kLanesPerLookup), rowWords = group / 2;
@@ -25,9 +23,9 @@ LaneList::LaneList(ir::Pointer words, unsigned lanes, FunctionRef<uint32_t(unsig
     byteTable_ = ir::table(bytes);
 }
 
-void LaneList::append(Int chosen, Int base) const {
+void LaneList::append(Int chosen, Int base, unsigned reach) const {
     const unsigned group = std::min(lanes_, kLanesPerLookup);
-    for (unsigned first = 0; first < lanes_; first += group) {
+    for (unsigned first = 0; first < std::min(lanes_, reach); first += group) {
         const Int mask = chosen >> first & 0xff;
         const Int words = loadLanes(wordTable_ + mask * (2 * group), given(0, 2)) + base;
         storeLanes(words_ + bytes_.get(), first == 0 ? words : words + ofUpperHalf_);

@@ -28,7 +28,8 @@ enum Field : uint8_t {
     kTileY,
     kLimits,  // a byte each for left, bottom, right and top, within the tile
     kFlags,
-    kBestInBlock,  // for each edge: its origin, plus the most that it gains from a block's first pixel to any sample
+    kCornerBlocks,  // of a tiny triangle: which lanes of its first patch it may touch
+    kBestInBlock,   // for each edge: its origin, plus the most that it gains from a block's first pixel to any sample
     kToSample = kBestInBlock + 3,
     kDepthToSample = kToSample + 3 * kMultisampleCount,
 };
@@ -49,11 +50,15 @@ public:
             const Int count = min(load(job_, given(offsetof(RasterJob, count))) - done, Int(lanes_));
             const Pointer list = jobPointer(offsetof(TriangleJob, numbers)) + done * uint32_t{sizeof(uint16_t)};
             const Pointer records = jobPointer(offsetof(TriangleJob, records)) + done * kRecordBytes;
-            setUp(select(ir::laneIndex() < count, loadLanes(list, given(0, 2)), load(list, given(0, 2))), records);
+            const Bool areTiny =
+                setUp(select(ir::laneIndex() < count, loadLanes(list, given(0, 2)), load(list, given(0, 2))), records);
 
             const LaneList blocks(scratch_ + uint32_t{offsetof(TriangleScratch, blocks)}, lanes_,
                                   [&](unsigned lane) { return rowInPatch(lane) << 8 | columnInPatch(lane); });
-            forEachStep(0, count * 4 - 1, 4, [&](Int triangle) { listBlocks(triangle, blocks); });
+            const auto forEachTriangle = [&](FunctionRef<void(Int)> visit) { forEachStep(0, count * 4 - 1, 4, visit); };
+            when(
+                areTiny, [&] { forEachTriangle([&](Int triangle) { listCorner(triangle, blocks); }); },
+                [&] { forEachTriangle([&](Int triangle) { listBlocks(triangle, blocks); }); });
             blocks.forEach([&](Pointer entry) { testBlock(entry, records); });
             return done + count;
         });
@@ -71,8 +76,8 @@ private:
     void keep(unsigned field, const Plane& plane) const {
         for (const Float term : {plane.perX, plane.perY, plane.origin}) keep(field++, term);
     }
-    // A triangle is named by four times its lane. That name is read from a list after the fields were written, so they
-    // are stable for as long as it is known.
+    // A triangle is named by four times its lane. That name comes from a loop or a list after the fields were written,
+    // so they are stable for as long as it is known.
     Float kept(Int triangle, unsigned field) const { return loadFloat(scratch_ + triangle, given(offsetOf(field))); }
     Plane keptPlane(Int triangle, unsigned field) const {
         return {kept(triangle, field), kept(triangle, field + 1), kept(triangle, field + 2)};
@@ -98,22 +103,31 @@ private:
         return {words[0].get(), words[1].get(), words[2].get(), words[3].get(), words[4].get()};
     }
 
-    void setUp(Int numbers, Pointer records) const {
+    // Returns whether all the triangles lie within two blocks by two.
+    Bool setUp(Int numbers, Pointer records) const {
         const std::array<Int, 5> identity = identify(numbers);
         const std::span slots = std::span(identity).first(4);
         const TriangleVector triangle = TriangleVector::fromSlots(batch_, slots, tests_.perSample);
         const PixelBounds& pixels = triangle.pixels;
         const PixelPosition reference = triangle.referencePixel(), centre = centreOf(reference);
         const std::array<PixelPosition, 3> outline = triangle.counterclockwise(triangle.area < 0);
-        for (unsigned edge = 0; edge < 3; ++edge) keepEdge(edge, outline[edge], outline[(edge + 1) % 3], centre);
+        std::array<Plane, 3> bestInBlock;
+        for (unsigned edge = 0; edge < 3; ++edge)
+            bestInBlock[edge] = keepEdge(edge, outline[edge], outline[(edge + 1) % 3], centre);
 
         const PixelPosition tile = TileAccess::absolute(targets_, {0, 0});
         keep(kTileX, toFloat(tile.x - reference.x));
         keep(kTileY, toFloat(tile.y - reference.y));
-        keep(kLimits, (max(pixels.left - tile.x, 0) & -block_.width) |
-                          (TileAccess::lowestRow(targets_, pixels.bottom - tile.y) & -block_.height) << 8 |
-                          min(pixels.right - tile.x, kTileSize - 1) << 16 |
-                          TileAccess::highestRow(targets_, pixels.top - tile.y) << 24);
+        const Int left = max(pixels.left - tile.x, 0) & -block_.width,
+                  right = min(pixels.right - tile.x, kTileSize - 1);
+        const Int bottom = TileAccess::lowestRow(targets_, pixels.bottom - tile.y) & -block_.height;
+        const Int top = TileAccess::highestRow(targets_, pixels.top - tile.y);
+        keep(kLimits, left | bottom << 8 | right << 16 | top << 24);
+        const Bool areTiny = ballot((right - left >= 2 * block_.width) | (top - bottom >= 2 * block_.height)) == 0;
+        when(areTiny, [&] {
+            keep(kCornerBlocks, cornerBlocks(bestInBlock, toFloat(left + tile.x - reference.x),
+                                             toFloat(bottom + tile.y - reference.y), right - left, top - bottom));
+        });
         const Int flags = flagsOf(batch_, triangle.area < 0);
         keep(kFlags, flags);
 
@@ -121,11 +135,16 @@ private:
         keep(kDepthPlane, planes[kDepth]);
         for (unsigned sample = 0; tests_.perSample && sample < tests_.samples; ++sample)
             keep(kDepthToSample + sample, planes[kDepth].toSample(sample));
-        if (!shades_) return;
+        if (shades_) writeRecords(records, planes, {reference.x, reference.y, flags, identity[4]}, slots);
+        return areTiny;
+    }
+
+    void writeRecords(Pointer records, const std::array<Plane, 4>& planes, const ir::Word4& facts,
+                      std::span<const Int> slots) const {
         std::vector<Int> record;
         for (Float Plane::*term : {&Plane::perX, &Plane::perY, &Plane::origin})
             for (const Plane& plane : planes) record.push_back(bitsOf(plane.*term));
-        record.insert(record.end(), {reference.x, reference.y, flags, identity[4]});
+        record.insert(record.end(), facts.begin(), facts.end());
         storeByLane(records, record, kRecordBytes, lanes_);
         when(!hasMesh_, [&] {
             std::vector<Int> addresses;
@@ -134,8 +153,9 @@ private:
         });
     }
 
-    void keepEdge(unsigned edge, const PixelPosition& from, const PixelPosition& to,
-                  const PixelPosition& centre) const {
+    // Returns the plane of its best value in a block.
+    Plane keepEdge(unsigned edge, const PixelPosition& from, const PixelPosition& to,
+                   const PixelPosition& centre) const {
         const auto slopes = EdgeSlopes<Int>::between(from.x, from.y, to.x, to.y);
         const Int perX = slopes.perX, perY = slopes.perY;
         const Int exact = perX * (centre.x - from.x) + perY * (centre.y - from.y) + slopes.tieBias();
@@ -149,7 +169,9 @@ private:
             best = max(best, plane.origin + gain);
         }
         const Plane gains = {max(plane.perX, 0.0f), max(plane.perY, 0.0f), best};
-        keep(kBestInBlock + edge, gains.at(block_.width - 1.0f, block_.height - 1.0f));
+        const Plane bestInBlock = {plane.perX, plane.perY, gains.at(block_.width - 1.0f, block_.height - 1.0f)};
+        keep(kBestInBlock + edge, bestInBlock.origin);
+        return bestInBlock;
     }
 
     // The two words of a pointer to the vertex.
@@ -172,6 +194,25 @@ private:
     // A patch is a vector of blocks.
     unsigned columnInPatch(unsigned lane) const { return lane % patchColumns_ * block_.width; }
     unsigned rowInPatch(unsigned lane) const { return lane / patchColumns_ * block_.height; }
+
+    // With a triangle in each lane, as listBlocks() would find them. `x` and `y` lead to the first block.
+    Int cornerBlocks(const std::array<Plane, 3>& bestInBlock, Float x, Float y, Int spareColumns, Int spareRows) const {
+        Int lanes = 0;
+        for (const unsigned lane : {0u, 1u, patchColumns_, patchColumns_ + 1}) {
+            Int signs = (spareColumns - columnInPatch(lane)) | (spareRows - rowInPatch(lane));
+            for (const Plane& edge : bestInBlock)
+                signs = signs | bitsOf(edge.at(x + static_cast<float>(columnInPatch(lane)),
+                                               y + static_cast<float>(rowInPatch(lane))));
+            lanes = select(signs > -1, lanes | 1u << lane, lanes);
+        }
+        return lanes;
+    }
+
+    void listCorner(Int triangle, const LaneList& blocks) const {
+        const Int first = load(scratch_ + triangle, {offsetOf(kLimits), ir::Memory::Mutable, 2});
+        blocks.append(load(scratch_ + triangle, {offsetOf(kCornerBlocks), ir::Memory::Mutable, 1}),
+                      triangle << 16 | first, LaneList::kLanesPerLookup);
+    }
 
     void listBlocks(Int triangle, const LaneList& blocks) const {
         const auto limit = [&](size_t side) {

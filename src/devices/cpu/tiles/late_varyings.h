@@ -10,14 +10,14 @@ namespace tessera::cpu {
 class LateVaryings {
 public:
     // Completes those of `records` that the blocks refer to. They have no vertices yet, and in place of an id their
-    // number in the draw. The vertices last until the next call.
+    // number in the draw. The vertices go to `arena`.
     void complete(const Draw& draw, uint32_t instance, std::span<const CoveredBlock> blocks,
-                  std::span<pipeline::PrimitiveRecord> records);
+                  std::span<pipeline::PrimitiveRecord> records, Arena& arena);
 
 private:
-    std::vector<uint32_t> visible_, triangles_, ids_;
+    std::vector<pipeline::PrimitiveRecord*> visible_;
+    std::vector<uint32_t> triangles_, ids_;
     VertexCache cache_;
-    Arena arena_;
 };
 
 }  // namespace tessera::cpu

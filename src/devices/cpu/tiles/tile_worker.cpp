@@ -37,17 +37,41 @@ TileWorker::TileWorker()
       records_(std::make_unique_for_overwrite<PrimitiveRecord[]>(kEnoughRecords + codegen::kMaxLanes)),
       quads_(lanes_) {}
 
-void TileWorker::render(TileTask task, const Framebuffer& framebuffer, std::span<const Draw* const> draws,
-                        const Grid& grid, const TilePosition& tile, Band band) {
-    marks_ = task == TileTask::Mark;
-    contents_.collect(grid, tile);
-    if (contents_.runs().empty()) return;
-    aim(framebuffer, tile);
-    targets_.band = band;
+// Returns whether the tile has anything in it.
+bool TileWorker::begin(const TileTask& task, MarkedBlocks* marking) {
+    marking_ = marking;
+    contents_.collect(task.grid, task.tile);
+    if (contents_.runs().empty()) return false;
+    aim(task.framebuffer, task.tile);
+    targets_.band = task.band;
     runs_.clear();
     blockCount_ = recordCount_ = 0;
+    return true;
+}
+
+void TileWorker::mark(const TileTask& task) {
+    task.marked->clear();
+    if (!begin(task, task.marked)) return;
     for (const TileContents::Run& run : contents_.runs())
-        if (!marks_ || draws[run.draw]->marks != nullptr) rasterize(*draws[run.draw], run);
+        if (task.draws[run.draw]->marks != nullptr) rasterize(*task.draws[run.draw], run);
+    shadeRuns();
+}
+
+void TileWorker::render(const TileTask& task) {
+    if (!begin(task, nullptr)) return;
+    std::span<const MarkedBlocks::Run> kept;
+    if (task.marked != nullptr) kept = task.marked->runs();
+    for (const TileContents::Run& run : contents_.runs()) {
+        const Draw& draw = *task.draws[run.draw];
+        if (task.marked == nullptr || !task.marked->keeps(draw)) rasterize(draw, run);
+        for (; !kept.empty() && kept[0].draw == &draw && task.marked->keeps(draw); kept = kept.subspan(1)) {
+            shadeRuns();
+            prepareTests(draw.program->modes().tests);
+            size_t liveQuads = 0;
+            for (const CoveredBlock& block : kept[0].blocks) liveQuads += countLiveQuads(block.mask);
+            if (!draw.isCancelled()) shade(draw, kept[0].blocks, liveQuads, TileUse::Modify);
+        }
+    }
     shadeRuns();
     if (stagesDepth_) imageOf(kDepthAttachment).stream(0, tileIn(kDepthAttachment), stagedDepth_.data());
 }
@@ -113,7 +137,7 @@ void TileWorker::countSamples(const Draw& draw, const PerLane<uint32_t>& counts)
 
 void TileWorker::rasterize(const Draw& draw, const TileContents::Run& run) {
     const Linkage& linkage = draw.program->linkage();
-    prepareTests(marks_ ? linkage.harmlessTests() : draw.program->modes().tests);
+    prepareTests(marking_ != nullptr ? linkage.harmlessTests() : draw.program->modes().tests);
     for (uint32_t next = run.begin; next < run.end && !draw.isCancelled();) {
         if (run.batch != nullptr) {
             TriangleJob job;
@@ -122,8 +146,8 @@ void TileWorker::rasterize(const Draw& draw, const TileContents::Run& run) {
             job.numbers = contents_.triangles() + next;
             job.records = &records_[recordCount_];
             job.scratch = &triangleScratch_;
-            runRasterKernel(draw, marks_ ? KernelKind::HarmlessTriangles : KernelKind::Triangles, job.raster,
-                            run.batch->instance);
+            runRasterKernel(draw, marking_ != nullptr ? KernelKind::HarmlessTriangles : KernelKind::Triangles,
+                            job.raster, run.batch->instance);
             next += job.raster.done;
             if (job.raster.blockBytes != 0) recordCount_ += job.raster.done;
         } else {
@@ -131,11 +155,12 @@ void TileWorker::rasterize(const Draw& draw, const TileContents::Run& run) {
             job.raster.count = run.end - next;
             job.tileShapes = contents_.tileShapes() + next;
             const KernelKind kind = run.solid && fastPaths_ ? KernelKind::Solid : KernelKind::Raster;
-            runRasterKernel(draw, marks_ ? KernelKind::HarmlessRaster : kind, job.raster, std::nullopt);
+            runRasterKernel(draw, marking_ != nullptr ? KernelKind::HarmlessRaster : kind, job.raster, std::nullopt);
             next += job.raster.done;
         }
         // The next draw's tests must see what late tests write.
-        if (blockCount_ >= kEnoughBlocks || recordCount_ >= kEnoughRecords || (linkage.testsLate && !marks_))
+        if (blockCount_ >= kEnoughBlocks || recordCount_ >= kEnoughRecords ||
+            (linkage.testsLate && marking_ == nullptr))
             shadeRuns();
     }
 }
@@ -145,7 +170,7 @@ void TileWorker::runRasterKernel(const Draw& draw, KernelKind kind, RasterJob& j
     job.blocks = &blocks_[blockCount_];
     job.enoughBlocks = kEnoughBlocks - blockCount_;
     draw.run(kind, &job, &targets_);
-    if (draw.program->linkage().earlyTests.countsSamples && !marks_) countSamples(draw, job.samplesPassed);
+    if (draw.program->linkage().earlyTests.countsSamples && marking_ == nullptr) countSamples(draw, job.samplesPassed);
 
     const uint32_t begin = blockCount_;
     blockCount_ += job.blockBytes / sizeof(CoveredBlock);
@@ -178,28 +203,30 @@ bool TileWorker::removeHidden() {
 void TileWorker::shadeRuns() {
     const auto isOpaque = [](const Run& run) { return run.draw->program->linkage().opaque; };
     constexpr uint32_t kWorthSearching = 16;
-    const bool searches =
-        fastPaths_ && !marks_ && blockCount_ >= kWorthSearching && std::any_of(runs_.begin(), runs_.end(), isOpaque);
+    const bool searches = fastPaths_ && marking_ == nullptr && blockCount_ >= kWorthSearching &&
+                          std::any_of(runs_.begin(), runs_.end(), isOpaque);
     const TileUse use = searches && removeHidden() ? TileUse::Overwrite : TileUse::Modify;
-    for (const Run& run : runs_) marks_ ? mark(run) : shade(run, use);
+    for (const Run& run : runs_) marking_ != nullptr ? markRun(run) : finishRun(run, use);
     runs_.clear();
     blockCount_ = recordCount_ = 0;
 }
 
-void TileWorker::completeVaryings(const Run& run, std::span<const CoveredBlock> blocks) {
-    if (run.draw->mesh != nullptr) varyings_.complete(*run.draw, run.instance, blocks, {records_.get(), recordCount_});
-}
-
-void TileWorker::mark(const Run& run) {
+void TileWorker::markRun(const Run& run) {
+    const Draw& draw = *run.draw;
     const std::span blocks(&blocks_[run.begin], run.end - run.begin);
-    completeVaryings(run, blocks);
+    const std::span records(records_.get(), recordCount_);
+    const bool keeps = marking_->keeps(draw);
+    vertices_.reset();
+    if (draw.mesh != nullptr)
+        varyings_.complete(draw, run.instance, blocks, records, keeps ? marking_->arena() : vertices_);
     quads_.forEachPart(blocks, false, [&](std::span<const CoveredQuad> quads) {
-        const MarkJob job = {{quads.data(), static_cast<uint32_t>(quads.size_bytes())}, run.draw->marks};
-        run.draw->run(KernelKind::Marks, &job, &targets_);
+        const MarkJob job = {{quads.data(), static_cast<uint32_t>(quads.size_bytes())}, draw.marks};
+        draw.run(KernelKind::Marks, &job, &targets_);
     });
+    if (keeps) marking_->keep(draw, blocks, records);
 }
 
-void TileWorker::shade(const Run& run, TileUse use) {
+void TileWorker::finishRun(const Run& run, TileUse use) {
     const Draw& draw = *run.draw;
     std::span blocks(&blocks_[run.begin], run.end - run.begin);
     size_t visible = 0, liveQuads = 0;
@@ -211,8 +238,12 @@ void TileWorker::shade(const Run& run, TileUse use) {
     }
     if (visible == 0) return;
     blocks = blocks.first(visible);
-    completeVaryings(run, blocks);
+    vertices_.reset();
+    if (draw.mesh != nullptr) varyings_.complete(draw, run.instance, blocks, {records_.get(), recordCount_}, vertices_);
+    shade(draw, blocks, liveQuads, use);
+}
 
+void TileWorker::shade(const Draw& draw, std::span<const CoveredBlock> blocks, size_t liveQuads, TileUse use) {
     const Linkage& linkage = draw.program->linkage();
     for (unsigned targets = linkage.writtenTargets; targets != 0; targets &= targets - 1) {
         const unsigned target = std::countr_zero(targets);
@@ -225,7 +256,7 @@ void TileWorker::shade(const Run& run, TileUse use) {
         draw.run(kind, &job, &targets_);
         if (linkage.testsLate && draw.program->modes().tests.countsSamples) countSamples(draw, job.samplesPassed);
     };
-    if (!fastPaths_ || lanes_ == 4 || !prefersQuads(draw, visible, liveQuads, lanes_ / 4))
+    if (!fastPaths_ || lanes_ == 4 || !prefersQuads(draw, blocks.size(), liveQuads, lanes_ / 4))
         return runKernel(KernelKind::Blocks, blocks.data(), blocks.size_bytes());
     quads_.forEachPart(blocks, !linkage.opaque, [&](std::span<const CoveredQuad> quads) {
         runKernel(KernelKind::Quads, quads.data(), quads.size_bytes());

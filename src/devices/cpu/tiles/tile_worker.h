@@ -9,21 +9,28 @@
 #include "devices/cpu/geometry/bins.h"
 #include "devices/cpu/image.h"
 #include "devices/cpu/tiles/late_varyings.h"
+#include "devices/cpu/tiles/marked_blocks.h"
 #include "devices/cpu/tiles/quad_packer.h"
 
 namespace tessera::cpu {
 
-enum class TileTask : uint8_t {
-    Draw,
-    Mark,  // what the draws will look up in images that are drawn on demand. It changes no pixel
+// One band of a tile, in one round.
+struct TileTask {
+    const pipeline::Framebuffer& framebuffer;
+    std::span<const Draw* const> draws;
+    const Grid& grid;
+    TilePosition tile;
+    Band band;
+    MarkedBlocks* marked;  // if the round is marked
 };
 
 class TileWorker {
 public:
     TileWorker();
 
-    void render(TileTask task, const pipeline::Framebuffer& framebuffer, std::span<const Draw* const> draws,
-                const Grid& grid, const TilePosition& tile, Band band);
+    // Marks what the draws will look up in images that are drawn on demand. It changes no pixel.
+    void mark(const TileTask& task);
+    void render(const TileTask& task);
     // Settles the tile's lazy clears, after which several threads may draw bands of it.
     void prepareForBands(const pipeline::Framebuffer& framebuffer, const TilePosition& tile);
 
@@ -47,16 +54,17 @@ private:
     void runRasterKernel(const Draw& draw, KernelKind kind, RasterJob& job, std::optional<uint32_t> instance);
     void shadeRuns();
     bool removeHidden();
-    void shade(const Run& run, TileUse use);
-    void mark(const Run& run);
-    void completeVaryings(const Run& run, std::span<const CoveredBlock> blocks);
+    bool begin(const TileTask& task, MarkedBlocks* marking);
+    void finishRun(const Run& run, TileUse use);
+    void shade(const Draw& draw, std::span<const CoveredBlock> blocks, size_t liveQuads, TileUse use);
+    void markRun(const Run& run);
 
     void countSamples(const Draw& draw, const PerLane<uint32_t>& counts) const;
 
     unsigned lanes_;
     BlockShape block_;
     bool fastPaths_;
-    bool marks_ = false;
+    MarkedBlocks* marking_ = nullptr;
     std::array<const pipeline::Attachment*, pipeline::kAttachmentCount> attachments_ = {};
     TilePosition tile_ = {};
     TileTargets targets_ = {};
@@ -68,6 +76,7 @@ private:
     std::unique_ptr<CoveredBlock[]> blocks_;
     std::unique_ptr<pipeline::PrimitiveRecord[]> records_;  // of small triangles
     LateVaryings varyings_;
+    Arena vertices_;  // of one run
     QuadPacker quads_;
     TriangleScratch triangleScratch_;
     std::array<uint64_t, kMostBlocksInTile> overwritten_;
