@@ -10,6 +10,7 @@ namespace {
 
 // Work is weighed in primitives.
 constexpr uint32_t kChunkWeight = 768, kBatchOverhead = 8;
+constexpr size_t kTilesThatOutgrowCaches = 1024;
 static_assert(kChunkWeight <= GeometryWorker::kMostPrimitives);
 
 // Enough to keep every thread busy, and few enough for a round's records to stay in the last-level cache.
@@ -145,6 +146,7 @@ void Renderer::drawTiles(Round& round, const Loop& meanwhile) {
                 round.grid,
                 tiles[index / bands],
                 {bottom, bottom + rows - 1},
+                tiles.size() >= kTilesThatOutgrowCaches,
                 marks ? &marked_[index] : nullptr};
     };
     if (marks) {

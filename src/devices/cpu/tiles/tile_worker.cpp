@@ -44,6 +44,7 @@ bool TileWorker::begin(const TileTask& task, MarkedBlocks* marking) {
     if (contents_.runs().empty()) return false;
     aim(task.framebuffer, task.tile);
     targets_.band = task.band;
+    mayStageDepth_ = fastPaths_ && task.outgrowsCaches;
     runs_.clear();
     blockCount_ = recordCount_ = 0;
     return true;
@@ -122,7 +123,7 @@ void TileWorker::stageDepthIfCleared() {
 }
 
 void TileWorker::prepareTests(const TestMode& tests) {
-    if (tests.depthWrite && fastPaths_ && !stagesDepth_) stageDepthIfCleared();
+    if (tests.depthWrite && mayStageDepth_ && !stagesDepth_) stageDepthIfCleared();
     if (tests.usesDepth() && !stagesDepth_)
         prepare(kDepthAttachment, 0, tests.depthWrite ? TileUse::Modify : TileUse::Read);
     if (tests.usesStencil())

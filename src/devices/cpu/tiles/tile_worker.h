@@ -21,6 +21,7 @@ struct TileTask {
     const Grid& grid;
     TilePosition tile;
     Band band;
+    bool outgrowsCaches;   // with the other tiles of the round
     MarkedBlocks* marked;  // if the round is marked
 };
 
@@ -80,7 +81,7 @@ private:
     QuadPacker quads_;
     TriangleScratch triangleScratch_;
     std::array<uint64_t, kMostBlocksInTile> overwritten_;
-    bool stagesDepth_ = false;
+    bool mayStageDepth_ = false, stagesDepth_ = false;
     alignas(64) std::array<uint32_t, size_t{kTileSize} * kTileSize> stagedDepth_;
 };
 
