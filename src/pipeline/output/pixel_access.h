@@ -23,10 +23,6 @@ public:
     virtual ~PixelAccess() = default;
     virtual ir::Int load(const TargetWord& word) const = 0;
     virtual void store(const TargetWord& word, ir::Int value, ir::Bool where) const = 0;
-    // The same, for a caller that has just loaded `old`.
-    virtual void replace(const TargetWord& word, ir::Int /*old*/, ir::Int value, ir::Bool where) const {
-        store(word, value, where);
-    }
 };
 
 // Offsets are in bytes.

@@ -101,11 +101,11 @@ Coverage testSamples(const TestMode& mode, ir::Pointer bindings, const PixelAcce
     Coverage passed;
     for (unsigned sample = 0; sample < mode.samples; ++sample) {
         const TargetWord word = {kDepthAttachment, 0, sample, 4};
-        Int depth, stored;
+        Int depth;
         Bool depthPasses(true);
         if (mode.usesDepth()) {
             depth = encodeDepth(mode, bindings, depths[sample]);
-            stored = pixels.load(word);
+            const Int stored = pixels.load(word);
             depthPasses = mode.depthFormat.encoding == Encoding::Float
                               ? passes(mode.depthTest, floatFromBits(depth), floatFromBits(stored))
                               : passes(mode.depthTest, depth, stored);
@@ -114,7 +114,7 @@ Coverage testSamples(const TestMode& mode, ir::Pointer bindings, const PixelAcce
         if (mode.usesStencil())
             passed[sample] =
                 passed[sample] & testStencil(mode, bindings, pixels, front, sample, covered[sample], depthPasses);
-        if (mode.depthWrite) pixels.replace(word, stored, depth, passed[sample]);
+        if (mode.depthWrite) pixels.store(word, depth, passed[sample]);
     }
     return passed;
 }

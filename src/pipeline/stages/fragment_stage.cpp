@@ -150,8 +150,7 @@ void writeTarget(unsigned target, const TargetMode& mode, const BlendInputs& inp
         for (unsigned plane = 0; reads && plane < layout.planes(); ++plane) stored[plane] = pixels.load(word(plane));
         if (reads || sample == 0) merged = mergeColor(mode.color, mode.format, inputs, stored);
         for (unsigned plane = 0; plane < layout.planes(); ++plane)
-            reads ? pixels.replace(word(plane), stored[plane], merged[plane], coverage[sample])
-                  : pixels.store(word(plane), merged[plane], coverage[sample]);
+            pixels.store(word(plane), merged[plane], coverage[sample]);
     }
 }
 

@@ -192,8 +192,10 @@ private:
 void drawWantedBlocks(const Image& image, uint32_t clearValue, std::span<const Draw* const> draws,
                       const BlockDemand& demand) {
     const std::vector<WantedClusters> wanted = findWantedClusters(draws, demand);
-    // A band's blocks should stay in the cache from their clear on. A cluster is culled again in each that it reaches.
-    const int32_t height = image.memory().height, rows = threadCount() > 2 ? 128 : 512;
+    // A cluster is set up again in each band that it reaches, so there are only enough to keep the threads busy.
+    constexpr int32_t kCell = 1 << MarkTable::kCellShift;
+    const auto bands = static_cast<int32_t>(std::min(4 * threadCount() - 3, 32u));
+    const int32_t height = image.memory().height, rows = (height / bands + kCell) & -kCell;
     parallelFor((height + rows - 1) / rows, [&](size_t index) {
         const int32_t bottom = static_cast<int32_t>(index) * rows;
         const Bounds band = Bounds{0, bottom, INT32_MAX, bottom + rows - 1} & image.bounds();

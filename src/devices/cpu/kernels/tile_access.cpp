@@ -32,14 +32,13 @@ PixelPosition TileAccess::absolute(Pointer targets, const PixelPosition& inTile)
 std::vector<Pointer> TileAccess::addresses(const TargetWord& word) const {
     const size_t target = offsetof(TileTargets, attachments) + word.attachment * sizeof(TileTarget);
     const auto stride = [&](size_t member) { return ir::load(targets_, bound(target + member)); };
-    // An offset that is known to be positive need not be widened for each address.
-    const Int pairStride = stride(offsetof(TileTarget, pairStride)) & INT32_MAX;
+    const Int pairStride = stride(offsetof(TileTarget, pairStride));
     const Pointer base = offsetByQuadwords(loadPointer(targets_, bound(target + offsetof(TileTarget, corner))),
                                            stride(offsetof(TileTarget, planeStride)) * word.plane +
                                                stride(offsetof(TileTarget, sampleStride)) * word.sample);
     std::vector<Pointer> runs;
     for (const PixelPosition& corner : corners_)
-        runs.push_back(base + (((corner.y >> 1) * pairStride + corner.x * (2 * word.bytes)) & INT32_MAX));
+        runs.push_back(base + ((corner.y >> 1) * pairStride + corner.x * (2 * word.bytes)));
     if (corners_.size() == 1 && BlockShape(lanes_).height > 2) runs.push_back(runs[0] + pairStride);
     return runs;
 }
@@ -60,12 +59,6 @@ void TileAccess::store(const TargetWord& word, Int value, ir::Bool where) const 
         storeLanes(runs[0], value, where, at);
     else
         storeHalves(runs[0], runs[1], value, where, at);
-}
-
-// The next triangle often reads the same block, and a processor hands on only what a store without a mask has written.
-// Two quads of a vector may be different samples of the same pixels, though.
-void TileAccess::replace(const TargetWord& word, Int old, Int value, ir::Bool where) const {
-    corners_.size() == 1 ? store(word, select(where, value, old), {}) : store(word, value, where);
 }
 
 }  // namespace tessera::cpu

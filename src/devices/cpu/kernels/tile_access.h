@@ -26,7 +26,6 @@ public:
 
     ir::Int load(const pipeline::TargetWord& word) const override;
     void store(const pipeline::TargetWord& word, ir::Int value, ir::Bool where) const override;
-    void replace(const pipeline::TargetWord& word, ir::Int old, ir::Int value, ir::Bool where) const override;
 
     // Narrows rows of the tile to its Band.
     static ir::Int lowestRow(ir::Pointer targets, ir::Int row);
