@@ -176,6 +176,7 @@ private:
         switch (code_[at].op) {
         case Op::Parameter: return point(at, parameters_[immediate]);
         case Op::Data: return point(at, program_.function_.data.data() + immediate);
+        case Op::Prefetch: return;
         case Op::OffsetQuadwords: return point(at, slots_[a].pointer + size_t{16} * words(b)[0]);
         case Op::Offset: return point(at, slots_[a].pointer + static_cast<int32_t>(words(b)[0]));
         case Op::Select: return point(at, slots_[words(a)[0] != 0 ? b : c].pointer);

@@ -175,6 +175,7 @@ Int loadFar(Pointer base, Int quadwords, Int bytes, At at) {
     return result.get();
 }
 
+void prefetch(Pointer address) { Builder::current().emit(Op::Prefetch, address.id); }
 Int load(Pointer base, At at) { return load(base, Int(), at); }
 Int load(Pointer base, Int bytes, At at) { return as<Int>(access(Op::Load, Type::Word, operands(base, bytes), at)); }
 Float loadFloat(Pointer base, At at) { return floatFromBits(load(base, at)); }

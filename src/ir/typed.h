@@ -156,6 +156,7 @@ Pointer operator+(Pointer base, Int bytes);
 Pointer offsetByQuadwords(Pointer base, Int quadwords);
 // As a gather at `bytes`, which is below 3 * 2^29, from that many quadwords on. Both may differ between lanes.
 Int loadFar(Pointer base, Int quadwords, Int bytes, At at);
+void prefetch(Pointer address);
 Int load(Pointer base, At at = {});
 Int load(Pointer base, Int bytes, At at = {});
 Float loadFloat(Pointer base, At at = {});

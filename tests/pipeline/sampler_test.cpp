@@ -68,7 +68,7 @@ protected:
         const auto generate = [&](auto point, auto, auto pointer) {
             const auto at = [&](size_t i) { return ir::floatFromBits(point[i]); };
             return accessTexture(samplerKey(binding), pointer, {op, 0, {at(0), at(1), at(2)}, at(2), at(3)},
-                                 Stage::Fragment, true);
+                                 Stage::Fragment, Locality::FirstOfBlock);
         };
         for (const ColorBits& color : runLanes(inputs, &descriptor, generate)) colors.push_back(floatsOfBits(color));
         return colors;

@@ -17,6 +17,7 @@ enum Opcode : uint32_t {
     kMovz = 0x52800000, kMovn = 0x12800000, kMovk = 0x72800000,
     kOrr64 = 0xaa000000, kAddImmediate64 = 0x91000000, kSubImmediate64 = 0xd1000000, kAddSigned64 = 0x8b20c000,
     kAddQuadwords64 = 0x8b205000,  // add d, n, w, uxtw #4
+    kPrefetch = 0xf9800000,
     kAdr = 0x10000000, kB = 0x14000000, kBCondition = 0x54000000, kCbz = 0x34000000,
     kRet = 0xd65f03c0, kNop = 0xd503201f,
 

@@ -105,6 +105,7 @@ void NeonAssembler::emitScalar(const MachineInstruction& instruction, unsigned d
     const unsigned condition = conditionCode(instruction.condition);
     switch (instruction.code) {
     case Code::OffsetQuadwords: return put(kAddQuadwords64, d, a.number, b.number);
+    case Code::Prefetch: return put(kPrefetch, 0, a.number);
     case Code::Offset:
         return b.isRegister() ? put(kAddSigned64, d, a.number, b.number) : addOffset(d, a.number, b.value);
     case Code::Load: return transfer({true, false, instruction.size}, d, indexedBase(operands), instruction.immediate);

@@ -217,6 +217,7 @@ void Lowering::lowerInstruction(Value at) {
     case Op::OffsetQuadwords:
         return defineScalar(at, emit(Code::OffsetQuadwords, Bank::Scalar, scalar(a), scalar(instruction.operands[1])));
     case Op::Offset: return defineScalar(at, emit(scalarAccess(Code::Offset, at)));
+    case Op::Prefetch: return emitEffect({.code = Code::Prefetch, .operands = {scalar(a), kNone, kNone, kNone}});
     case Op::Lane: forms.vector = emit(Code::Lane, Bank::Vector); return;
     case Op::QuadSwizzle:
         if (!forms.needsVector) return defineScalar(at, scalar(a));

@@ -30,6 +30,7 @@ constexpr InstructionSet kSet = {
 Constraints scalarConstraints(Code code) {
     switch (code) {
     case Code::Ballot:
+    case Code::Prefetch:
     case Code::FirstLane: return {};
     case Code::FirstWhere: return {.inSlot = 0b01};
     case Code::OffsetQuadwords: return {.foldable = 0b010};

@@ -61,6 +61,7 @@ void X86Assembler::emitScalar(const MachineInstruction& instruction, unsigned nu
         mov(eax, scalar(b));
         add(rax, rax);
         return lea(pointer, ptr[Reg64(a.number) + rax * 8]);
+    case Code::Prefetch: return prefetcht0(ptr[Reg64(a.number)]);
     case Code::Offset: return lea(pointer, ptr[address(instruction, operands)]);
     case Code::Load: return scalarLoad(instruction.size, pointer, address(instruction, operands));
     case Code::Store: return scalarStore(instruction.size, address(instruction, operands), operands[2]);

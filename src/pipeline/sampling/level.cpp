@@ -147,9 +147,14 @@ Bool Level::straysFromWindow(const Taps& columns, const Taps& rows, Int slice) c
 }
 
 TexelBox Level::pick(const Taps& columns, const Taps& rows, Int slice) const {
-    const Int left = windowStart(columns, 0), bottom = windowStart(rows, 1);
+    const Int left = windowStart(columns, 0), bottom = windowStart(rows, 1),
+              origin = offsetOf(left, bottom, firstLane(slice));
+    // A tile's next row of blocks tends to read the rows on one side of this window, and those are far apart in memory.
+    for (const int32_t pairs : {-2, -1, kWindowSize / 2, kWindowSize / 2 + 1})
+        if (addressing_ == Addressing::WindowsAhead)
+            prefetch(plane(0) + origin + (field(offsetof(ImageMemory, pairStride)) * pairs + 32));
     return forEachTap(columns, rows, [&](unsigned column, Int y) {
-        return pickFromWindow(offsetOf(left, bottom, firstLane(slice)), columns.at[0] - left + column, y - bottom);
+        return pickFromWindow(origin, columns.at[0] - left + column, y - bottom);
     });
 }
 

@@ -57,8 +57,9 @@ private:
 // How texels are reached. It changes no result.
 enum class Addressing : uint8_t {
     Gathers,
-    Windows,  // where possible: neighbouring lanes tend to read neighbouring texels
-    Far,      // for an image of 2 GiB or more. Slices then count quadwords, and not bytes
+    Windows,       // where possible: neighbouring lanes tend to read neighbouring texels
+    WindowsAhead,  // and those of the next vectors are prefetched
+    Far,           // for an image of 2 GiB or more. Slices then count quadwords, and not bytes
 };
 
 // Is told the column and row of a texel, in place of its being read. Either may lie one past the image's end.
@@ -83,7 +84,10 @@ public:
     TexelBox read(const Taps& columns, const Taps& rows, ir::Int slice) const;
 
     // The two halves of read(), for a caller that may need fewer texels. `pick` is right unless some lane strays.
-    bool hasWindows() const { return addressing_ == Addressing::Windows && compression_ == Compression::None; }
+    bool hasWindows() const {
+        return (addressing_ == Addressing::Windows || addressing_ == Addressing::WindowsAhead) &&
+               compression_ == Compression::None;
+    }
     ir::Bool straysFromWindow(const Taps& columns, const Taps& rows, ir::Int slice) const;
     TexelBox pick(const Taps& columns, const Taps& rows, ir::Int slice) const;
 

@@ -244,14 +244,16 @@ TextureRequest completed(TextureRequest request) {
 }  // namespace
 
 Word4 accessTexture(const SamplerKey& key, Pointer descriptor, const TextureRequest& request, Stage stage,
-                    bool wholeBlock) {
+                    Locality locality) {
     const SamplerMode& mode = key.mode;
     const Int one = oneBits(mode.format);
     if (mode.kind == TextureKind::None) return {0, 0, 0, request.op == TextureOp::Size ? Int(0) : one};
 
     const TextureRequest whole = completed(request);
-    const Addressing near =
-        wholeBlock && !debugging(DebugFlag::NoFastPaths) ? Addressing::Windows : Addressing::Gathers;
+    const Addressing near = locality == Locality::Unknown || debugging(DebugFlag::NoFastPaths) ? Addressing::Gathers
+                            : locality == Locality::FirstOfBlock && mode.kind != TextureKind::Volume
+                                ? Addressing::WindowsAhead
+                                : Addressing::Windows;
     const Lookup lookup(mode, descriptor, whole, stage, key.isHuge ? Addressing::Far : near);
     if (request.op == TextureOp::Size) return lookup.size();
     const Word4 color =

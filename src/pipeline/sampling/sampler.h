@@ -29,11 +29,16 @@ struct TextureDescriptor {
 SamplerKey samplerKey(const TextureBinding& binding);
 TextureDescriptor describeTexture(const TextureBinding& binding);
 
+// What is known of a vector's lookup. It changes no result.
+enum class Locality : uint8_t {
+    Unknown,
+    Block,         // of 4 by 4 pixels, whose texels are often close enough to be read without gathers
+    FirstOfBlock,  // and no earlier lookup of the shader has prefetched this texture for the blocks that follow
+};
+
 // `descriptor` may be read at any time. Only fragments have the neighbours that implicit derivatives need.
-// `wholeBlock` says that their vector is a block of 4 by 4 pixels, whose texels are often close enough to be read
-// without gathers. It changes no result.
 ir::Word4 accessTexture(const SamplerKey& key, ir::Pointer descriptor, const ir::TextureRequest& request, Stage stage,
-                        bool wholeBlock);
+                        Locality locality);
 
 // Calls `visit` for each texel that a fragment's lookup in a flat texture of one level would read. The column or row
 // may lie one past the end.

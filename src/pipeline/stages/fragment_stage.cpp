@@ -74,7 +74,7 @@ private:
         return ballot(anySample(fragments_.covered) & !discarded()) != 0;
     }
 
-    Word4 lookUp(size_t rank, const ir::TextureRequest& request) const override {
+    Word4 lookUp(size_t rank, const ir::TextureRequest& request) override {
         const bool isForeseen = foresight_ != nullptr && rank < 32 && (foresight_->textures >> rank & 1) != 0;
         if (!isForeseen || request.op == ir::TextureOp::Size) return ShaderHost::lookUp(rank, request);
         visitTexels(sampler(rank), descriptor(rank), request,

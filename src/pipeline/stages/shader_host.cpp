@@ -169,13 +169,15 @@ Int ShaderHost::uniform(uint32_t block, Int offset) const {
     return select(inside, load(data, select(inside, offset, Int(0)), bound(0)), Int(0));
 }
 
-ir::Value ShaderHost::texture(const ir::Instruction& instruction) const {
+ir::Value ShaderHost::texture(const ir::Instruction& instruction) {
     const ir::TextureRequest request = ir::decodeTexture(instruction);
     return ir::tuple(lookUp(rankIn(shader_.usage().textures, request.sampler), request));
 }
 
-ir::Word4 ShaderHost::lookUp(size_t rank, const ir::TextureRequest& request) const {
-    return accessTexture(samplers_[rank], descriptor(rank), request, shader_.source().stage, wholeBlock_);
+ir::Word4 ShaderHost::lookUp(size_t rank, const ir::TextureRequest& request) {
+    const bool isFirst = request.op != ir::TextureOp::Size && !std::exchange(hasLookedUp_[rank], true);
+    const Locality locality = !wholeBlock_ ? Locality::Unknown : isFirst ? Locality::FirstOfBlock : Locality::Block;
+    return accessTexture(samplers_[rank], descriptor(rank), request, shader_.source().stage, locality);
 }
 
 ir::Pointer ShaderHost::descriptor(size_t rank) const {

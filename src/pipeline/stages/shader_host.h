@@ -20,7 +20,7 @@ std::vector<uint32_t> constantExtents(const Shader& shader);
 // Serves uniforms, textures and outputs. Each stage adds its inputs.
 class ShaderHost {
 public:
-    // `bindings` is the draw's Bindings, and `wholeBlock` is for accessTexture.
+    // `bindings` is the draw's Bindings, and `wholeBlock` says that the vector is 4 by 4 pixels.
     ShaderHost(const Shader& shader, const Variant& variant, ir::Pointer bindings, bool wholeBlock = false);
     virtual ~ShaderHost() = default;
 
@@ -41,7 +41,7 @@ protected:
     virtual ir::Bool goesOn() { return ir::Bool(true); }
 
     // `rank` is the texture's place in ShaderUsage::textures.
-    virtual ir::Word4 lookUp(size_t rank, const ir::TextureRequest& request) const;
+    virtual ir::Word4 lookUp(size_t rank, const ir::TextureRequest& request);
 
     Components outputs() const;
     const SamplerKey& sampler(size_t rank) const { return samplers_[rank]; }
@@ -52,13 +52,14 @@ private:
     ir::Value enterLoop(const ir::Instruction& instruction);
     ir::Bool isOverdue() const;
     ir::Int uniform(uint32_t block, ir::Int offset) const;
-    ir::Value texture(const ir::Instruction& instruction) const;
+    ir::Value texture(const ir::Instruction& instruction);
     ir::Pointer stagePointer(size_t member) const;
 
     const Shader& shader_;
     const std::vector<SamplerKey>& samplers_;
     ir::Pointer bindings_;
     bool wholeBlock_;
+    std::array<bool, kMaxTextures> hasLookedUp_ = {};  // by rank
     std::vector<uint32_t> extents_;
     std::vector<bool> loopFollowsCommand_;  // in the order in which the loops begin
     size_t loopsEntered_ = 0;
