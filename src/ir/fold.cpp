@@ -90,10 +90,12 @@ private:
             if (is(b, kOne | kSignMask)) return emit(Op::FNeg, a);
             if (opOf(a) == Op::FNeg && isConstant(b))
                 return emit(Op::FMul, operand(a, 0), constant(bits(b) ^ kSignMask));
+            if (is(b, 0) && isSmallMagnitude(a)) return b;
             return is(b, kOne) ? a : kNoValue;
         case Op::FDiv: return isConstant(b) && opOf(a) == Op::IntToFloat ? normalize() : divideByPowerOfTwo();
         case Op::Fma:
             if (is(b, kOne)) return emit(Op::FAdd, a, c);
+            if (is(b, 0) && isSmallMagnitude(a)) return emit(Op::FAdd, c, b);
             if (is(b, kOne | kSignMask)) return emit(Op::FSub, c, a);
             return is(c, kSignMask) ? emit(Op::FMul, a, b) : kNoValue;
         case Op::FMin:
@@ -116,6 +118,13 @@ private:
 
     bool isWhole(Value value) const {
         return (opOf(value) >= Op::Floor && opOf(value) <= Op::RoundEven) || opOf(value) == Op::IntToFloat;
+    }
+
+    // It is finite and has no sign, as a normalised channel of a texel. Only then is its product with zero known, which
+    // spares a filter the lookups that have no weight.
+    bool isSmallMagnitude(Value value) const {
+        if (withConstant(value, Op::FMul) && bits(operand(value, 1)) <= kOne) value = operand(value, 0);
+        return opOf(value) == Op::IntToFloat && possible(operand(value, 0)) < kSignMask;
     }
 
     // A second saturation of a saturated value.

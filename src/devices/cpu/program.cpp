@@ -36,6 +36,13 @@ std::shared_ptr<const Program> Program::find(const Shaders& shaders, const Varia
 void Program::dropOrphans() { cache().dropOrphans(); }
 
 Program::Program(const Shaders& shaders, const Variant& variant, Cache& cache) : pipeline::Program(shaders, variant) {
+    if (linkage().shades) {
+        constexpr size_t kPerLookup = 60;
+        const pipeline::Shader& shader = *shaderOf(shaders, pipeline::Stage::Fragment);
+        const std::vector<ir::Instruction>& code = shader.source().code.code;
+        shadingWork_ += code.size() + kPerLookup * shader.usage().lookups;
+        shadingLoops_ = std::ranges::find(code, ir::Op::Loop, &ir::Instruction::op) != code.end();
+    }
     Digester vertexKey, shadingKey;
     const Digest vertices = addVertexPhase(vertexKey, shaders).finish(),
                  shading = addShading(shadingKey, shaders).finish();

@@ -29,6 +29,10 @@ public:
     }
     bool isCompiled(KernelKind kind) const { return kernels_[static_cast<size_t>(kind)]->isMade(); }
 
+    // About how many operations a vector of pixels takes, without its loops.
+    size_t shadingWork() const { return shadingWork_; }
+    bool shadingLoops() const { return shadingLoops_; }
+
     const pipeline::PositionShader& position(const pipeline::Shaders& shaders) const;
     // As pipeline::foreseeableTextures().
     uint32_t foreseeableTextures(const pipeline::Shaders& shaders) const;
@@ -37,6 +41,8 @@ private:
     std::unique_ptr<codegen::Kernel> compile(KernelKind kind, const pipeline::Shaders& shaders) const;
 
     std::array<std::shared_ptr<LazyKernel>, kKernelKinds> kernels_;
+    size_t shadingWork_ = 40;
+    bool shadingLoops_ = false;
     mutable Lazy<pipeline::PositionShader> position_;
     mutable Lazy<uint32_t> foreseeableTextures_;
 };

@@ -16,11 +16,10 @@ static_assert(kChunkWeight <= GeometryWorker::kMostPrimitives);
 // Enough to keep every thread busy, and few enough for a round's records to stay in the last-level cache.
 size_t chunksPerRound() { return std::max(96u, 12 * threadCount()); }
 
-// A small framebuffer has too few tiles for many threads. Each band repeats some of its tile's work, though, and a
-// round that is tiny altogether is not worth waking a thread for.
-uint32_t bandsPerTile(size_t tiles, size_t chunks) {
-    constexpr size_t kMostBands = 8, kWorthSharing = 4;
-    if (tiles == 0 || threadCount() == 1 || std::max(tiles, chunks) < kWorthSharing) return 1;
+// A small framebuffer has too few tiles for many threads. Each band repeats some of its tile's work, though.
+uint32_t bandsPerTile(size_t tiles) {
+    constexpr size_t kMostBands = 8;
+    if (tiles == 0 || threadCount() == 1) return 1;
     return static_cast<uint32_t>(std::bit_floor(std::clamp<size_t>(2 * threadCount() / tiles, 1, kMostBands)));
 }
 
@@ -132,7 +131,8 @@ void Renderer::binChunk(Round& round, size_t index) const {
 void Renderer::drawTiles(Round& round, const Loop& meanwhile) {
     const std::vector<TilePosition>& tiles = round.tiles;
     round.grid.listOccupiedTiles(round.tiles);
-    const uint32_t bands = bandsPerTile(tiles.size(), round.chunkEnds.size());
+    const bool isShared = meanwhile.count != 0 || round.isWorthSharing();
+    const uint32_t bands = isShared ? bandsPerTile(tiles.size()) : 1;
     if (bands > 1)
         parallelFor(tiles.size(),
                     [&](size_t index) { threadScratch<TileWorker>().prepareForBands(*framebuffer_, tiles[index]); });
@@ -149,12 +149,26 @@ void Renderer::drawTiles(Round& round, const Loop& meanwhile) {
                 tiles.size() >= kTilesThatOutgrowCaches,
                 marks ? &marked_[index] : nullptr};
     };
+    const auto draw = [&](size_t index) { threadScratch<TileWorker>().render(taskAt(index)); };
     if (marks) {
         parallelFor(tasks, [&](size_t index) { threadScratch<TileWorker>().mark(taskAt(index)); });
         awaited_->drawMarked();
     }
-    parallelFor({tasks, [&](size_t index) { threadScratch<TileWorker>().render(taskAt(index)); }}, meanwhile);
+    if (isShared) parallelFor({tasks, draw}, meanwhile);
+    for (size_t index = 0; index < tasks && !isShared; ++index) draw(index);
     round.clear();
+}
+
+// Waking a thread takes as long as some tens of thousands of operations. A shader's loop may take any time.
+bool Renderer::Round::isWorthSharing() const {
+    constexpr size_t kFewestOperations = 200'000, kPerTile = 2000, kIterations = 100;
+    size_t pixels = 0, work = 0;
+    for (size_t index = 0; index < chunkEnds.size(); ++index) pixels += chunks[index]->pixels();
+    for (const Batch& batch : batches) {
+        const Program& program = *batch.draw->program;
+        work = std::max(work, program.shadingWork() * (program.shadingLoops() ? kIterations : 1));
+    }
+    return pixels / codegen::hostTarget().lanes() * work + kPerTile * tiles.size() >= kFewestOperations;
 }
 
 void Renderer::Round::clear() {

@@ -32,6 +32,7 @@ public:
 
 private:
     struct Round {
+        bool isWorthSharing() const;
         void clear();
 
         std::vector<Batch> batches;

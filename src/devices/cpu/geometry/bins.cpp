@@ -49,6 +49,7 @@ void Chunk::begin(const Grid& grid, uint32_t sequence, std::vector<uint32_t>& pe
     perBin_ = perBin.data();
     grid_ = &grid;
     sequence_ = sequence;
+    pixels_ = 0;
     arena_.reset();
     shapes_.reset();
     entries_.clear();
@@ -78,6 +79,8 @@ void Chunk::addAcrossTiles(const Shape& shape, const Bounds& tiles, uint32_t lay
 }
 
 void Chunk::addTriangles(const TriangleBatch& batch, uint32_t mask, const CulledVector& vector) {
+    constexpr size_t kUsualPixels = 64;
+    pixels_ += kUsualPixels * std::popcount(mask);
     const size_t before = entries_.size();
     const ScopeExit cleanUp([&] {
         for (const BinEntry& entry : std::span(entries_).subspan(before)) perBin_[entry.key] = 0;

@@ -76,6 +76,7 @@ public:
 
     // The bounds are inside the framebuffer, and not empty.
     [[gnu::always_inline]] void add(const Shape& shape, uint32_t layer) {
+        pixels_ += shape.bounds.area();
         const Bounds tiles = tilesOf(shape.bounds);
         if (tiles.left != tiles.right || tiles.bottom != tiles.top) return addAcrossTiles(shape, tiles, layer);
         addTileShape(shape, {static_cast<uint32_t>(tiles.left), static_cast<uint32_t>(tiles.bottom), layer});
@@ -83,6 +84,9 @@ public:
 
     // Those of the vector that are in the mask.
     void addTriangles(const TriangleBatch& batch, uint32_t mask, const CulledVector& vector);
+
+    // About how many its primitives may cover.
+    size_t pixels() const { return pixels_; }
 
     void publish(Grid& grid);
     void withdraw(Grid& grid);
@@ -101,6 +105,7 @@ private:
     const Grid* grid_ = nullptr;
     uint32_t* perBin_ = nullptr;  // its latest group of triangles, and later its count
     uint32_t sequence_ = 0;
+    size_t pixels_ = 0;
     Arena arena_, shapes_;
     std::vector<BinEntry> entries_;
     std::vector<Bin> bins_;

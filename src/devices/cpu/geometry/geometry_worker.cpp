@@ -45,8 +45,10 @@ void GeometryWorker::process(const Batch& batch, Chunk& chunk) {
     constexpr uint32_t kWorthAVector = 4;
     const bool small = range.count >= kWorthAVector && hasPlainTriangles(draw);
     Arena& forTriangles = small ? chunk.arena() : scratch_;
+    // A draw that is only captured or counted needs no window coordinates.
+    const KernelKind kernel = amplified || draw.program->drawsPixels() ? KernelKind::Vertex : KernelKind::Varyings;
     const VertexJob shaded =
-        shade(KernelKind::Vertex, batch, cache_.numbers(), keepsVertices ? chunk.arena() : scratch_, forTriangles);
+        shade(kernel, batch, cache_.numbers(), keepsVertices ? chunk.arena() : scratch_, forTriangles);
 
     auto* const primitives = forTriangles.allocateArray<Primitive>(range.count);
     assemble(range, cache_.slots(), draw.raster->state.firstVertexProvokes, amplified, primitives);

@@ -13,11 +13,9 @@ using namespace pipeline;
 // Packing quads saves the idle lanes of partly covered blocks, but costs some operations for every vector. And
 // only a whole block of 16 pixels can look its texels up without gathers.
 bool prefersQuads(const Draw& draw, size_t blocks, size_t quads, unsigned quadsPerVector) {
-    constexpr size_t kBlockOverhead = 40, kPackingOverhead = 40, kPerLookup = 60, kPerGather = 40, kPerInput = 3,
-                     kWorthCompiling = 8;
+    constexpr size_t kPackingOverhead = 40, kPerGather = 40, kPerInput = 3, kWorthCompiling = 8;
     const Shader& shader = *shaderOf(draw.shaders, Stage::Fragment);
-    const size_t inputs = draw.program->linkage().layout.stride() / 4;
-    const size_t work = kBlockOverhead + shader.source().code.code.size() + kPerLookup * shader.usage().lookups;
+    const size_t inputs = draw.program->linkage().layout.stride() / 4, work = draw.program->shadingWork();
     const size_t gathers = quadsPerVector == 4 ? kPerGather * shader.usage().lookups : 0;
     const size_t vectors = (quads + quadsPerVector - 1) / quadsPerVector;
     const bool cheaper = vectors * (work + kPackingOverhead + kPerInput * inputs + gathers) < blocks * work;
