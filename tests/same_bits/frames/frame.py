@@ -66,6 +66,7 @@ class World:
         self.query_rate = scene.one_of([0, 0, 0.1, 0.3])
         self.has_prepass, self.has_stencil = scene.chance(0.25), scene.chance(0.2)
         self.has_coverage = self.picture.samples and scene.chance(0.1)
+        self.has_alpha_test = scene.chance(0.35)
         self.later_test = scene.one_of("LEQUAL LEQUAL EQUAL")
         self.factors = scene.one_of([("ONE", "ONE")] * 3 + [("SRC_ALPHA", "ONE_MINUS_SRC_ALPHA")])
 
@@ -76,6 +77,7 @@ class World:
         for axis in "STRQ":
             scene.TexGeni(axis, "TEXTURE_GEN_MODE", "EYE_LINEAR")
             scene.Enable(f"TEXTURE_GEN_{axis}")
+        scene.AlphaFunc("GREATER", 0.2)
         scene.ColorMaterial("FRONT", "AMBIENT_AND_DIFFUSE")
         scene.Materialfv("BACK", "DIFFUSE", floats(0.9, 0.3, 0.1, 1))
         scene.Materialfv("FRONT", "SPECULAR", floats(0.15, 0.15, 0.15, 1))
@@ -171,7 +173,7 @@ class World:
             scene.StencilFunc(*(("ALWAYS", 0, 255) if is_first else ("EQUAL", 1, 1)))
             scene.StencilOp("KEEP", scene.one_of("KEEP KEEP INCR"), "INCR" if is_first else "KEEP")
         switches = {"LIGHTING": True, "TEXTURE_2D": True, "BLEND": not is_first, "STENCIL_TEST": self.has_stencil,
-                    "SAMPLE_ALPHA_TO_COVERAGE": self.has_coverage}
+                    "SAMPLE_ALPHA_TO_COVERAGE": self.has_coverage, "ALPHA_TEST": self.has_alpha_test}
         for capability, is_on in switches.items():
             scene.switch(capability, is_on)
         scene.DepthMask(is_first or scene.chance())

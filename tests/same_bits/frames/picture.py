@@ -1,6 +1,7 @@
 """The framebuffer that the camera draws to, and the ways of reading it."""
 
 SIZES = [(71, 67)] * 4 + [(84, 84), (84, 84), (24, 20), (150, 40), (136, 130)]
+SPARSE_SIZES = [(24, 20), (41, 35), (41, 35), (52, 48), (70, 21), (21, 67)]
 COVER = "void main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : -1, gl_VertexID == 2 ? 3 : -1, 0, 1); }"
 EACH_SAMPLE = """uniform sampler2DMS image; void main() {
     for (int i = 0; i < 4; ++i) gl_FragColor[i] = dot(texelFetch(image, ivec2(gl_FragCoord), i), vec4(0.25)); }"""
@@ -8,7 +9,7 @@ EACH_SAMPLE = """uniform sampler2DMS image; void main() {
 
 class Picture:
     def __init__(self, scene):
-        self.scene, self.size = scene, scene.one_of(SIZES)
+        self.scene, self.size = scene, scene.one_of(SPARSE_SIZES if scene.is_sparse else SIZES)
         self.width, self.height = self.size
         self.samples = scene.one_of([0, 4])
         colour = scene.one_of("RGBA8 RGBA8 RGBA8 RGBA8 RGB8 SRGB8_ALPHA8 RGB10_A2 RGB565 RGBA16")

@@ -111,6 +111,6 @@ def programs(scene, shadow_map):
         return depth, (f"{vertex} {lookup} void main() {{ {position} {lighting} tint.rgb *= 0.2 + lit(place); }}",
                        f"{fragment} void main() {{ {effect} gl_FragColor = tint; }}")
     extra = scene.one_of(["0", "0", "0", "float(gl_PrimitiveID % 7) / 40", "float(gl_FrontFacing) / 9",
-                          "fwidth(tint.r)"])
+                          "fwidth(tint.r)", "fwidth(lit(place)) / 4"])
     return depth, (f"{vertex} void main() {{ {position} {lighting} }}", f"""{fragment} {lookup} void main() {{
         gl_FragColor = vec4(tint.rgb * (0.2 + lit(place)) + {extra}, tint.a); {effect} }}""")

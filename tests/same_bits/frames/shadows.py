@@ -5,6 +5,7 @@ from ..stream import floats
 FORMATS = ["DEPTH_COMPONENT16", "DEPTH_COMPONENT24", "DEPTH_COMPONENT24", "DEPTH_COMPONENT32F", "DEPTH24_STENCIL8",
            "DEPTH32F_STENCIL8"]
 SIZES = [(256, 256)] * 14 + [(259, 301), (259, 301), (384, 256), (512, 512), (512, 512), (1024, 1024)]
+SPARSE_SIZES = [(512, 512)] * 4 + [(523, 601), (523, 601), (1300, 256), (1024, 1024)]
 TARGETS = {"2D": "TEXTURE_2D", "2DArray": "TEXTURE_2D_ARRAY", "Cube": "TEXTURE_CUBE_MAP"}
 WRAPS = "CLAMP_TO_EDGE CLAMP_TO_EDGE CLAMP_TO_BORDER CLAMP_TO_BORDER REPEAT MIRRORED_REPEAT CLAMP"
 
@@ -14,11 +15,11 @@ class ShadowMap:
         self.scene, self.sampler, self.compares, self.target = scene, sampler, compares, TARGETS[sampler]
         self.format = scene.one_of(FORMATS)
         self.attachment = "DEPTH_STENCIL_ATTACHMENT" if "STENCIL" in self.format else "DEPTH_ATTACHMENT"
-        self.size = scene.one_of(SIZES) if sampler == "2D" else (256, 256)
+        self.size = scene.one_of(SPARSE_SIZES if scene.is_sparse else SIZES) if sampler == "2D" else (256, 256)
         self.texture, self.framebuffer = scene.new_name(), scene.generate("Framebuffers")
         self.filter, self.wrap = scene.one_of("NEAREST LINEAR"), scene.one_of(WRAPS)
         self.is_reversed = scene.chance(0.2)
-        self.test = scene.one_of("GREATER GEQUAL" if self.is_reversed else "LESS LESS LEQUAL LEQUAL ALWAYS NOTEQUAL")
+        self.test = scene.one_of("GREATER GEQUAL" if self.is_reversed else "LESS LEQUAL " * 5 + "ALWAYS NOTEQUAL")
         self.offset = scene.one_of([None, (1.5, 4), (3, 40), (-1, -2)])
         self.culled = scene.one_of([None, None, "FRONT", "BACK"])
         self.layer, self.copy = 0, None

@@ -11,6 +11,8 @@ class Stage(Scene):
         super().__init__(name)
         self.counts, self.switches, self.linked, self.queries = collections.Counter(), {}, {}, []
         self.program, self.last_name = 0, 10
+        # A picture so much smaller than its shadow maps that those are drawn on demand.
+        self.is_sparse = self.chance(0.6)
 
     def new_name(self):
         """For buffers, textures and renderbuffers, which need no glGen."""
