@@ -15,6 +15,16 @@ namespace {
 constexpr uint32_t bits(float value) { return std::bit_cast<uint32_t>(value); }
 constexpr uint32_t kNan = 0x7fc00000, kIntMin = 0x80000000;
 
+TEST(Builder, MultipliesByZeroOnlyWhatIsFiniteAndHasNoSign) {
+    Builder builder;
+    const Int word = input({0});
+    const Float channel = toFloat(word & 0xff) * (1.0f / 255), any = floatFromBits(word);
+    EXPECT_EQ(constantBits(channel * 0.0f), 0u);
+    EXPECT_EQ(builder[fma(channel, 0.0f, any).id].op, Op::FAdd);  // which still turns a negative zero positive
+    for (const Float other : {any, toFloat(word), toFloat(word & 0xff) * -1.0f, toFloat(word & 0xff) * 0x1p127f})
+        EXPECT_FALSE(constantBits(other * 0.0f));
+}
+
 TEST(Operations, HaveOneMeaningAtTheEdges) {
     const struct {
         Op op;

@@ -18,7 +18,15 @@ public:
 
     // It rises with every write, past that of all other buffers. What is derived from the contents rests on it.
     uint64_t version() const { return version_.load(std::memory_order_relaxed); }
-    void noteWrite() { version_.store(++latestVersion_, std::memory_order_relaxed); }
+    void noteWrite() {
+        version_.store(++latestVersion_, std::memory_order_relaxed);
+        passes_.store(0, std::memory_order_relaxed);
+    }
+    // Whether an earlier pass has read the same contents. Those of a buffer that streams are read by one.
+    bool isLasting() const { return passes_.load(std::memory_order_relaxed) > 1; }
+    void notePass() {
+        if (!isLasting()) passes_.fetch_add(1, std::memory_order_relaxed);
+    }
     void beginHostWrite(pipeline::ByteRange /*range*/) override { noteWrite(); }
 
 private:
@@ -29,6 +37,7 @@ private:
 
     ZeroedMemory storage_;
     std::atomic<uint64_t> version_;
+    std::atomic<uint32_t> passes_;
 };
 
 class Counter final : public pipeline::Counter {

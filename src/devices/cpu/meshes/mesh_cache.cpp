@@ -1,6 +1,6 @@
 // A mesh is known by where its indices and columns come from, and is current while none of those buffers has been
-// written. Building one costs about as much as two uses save, so geometry has to be drawn a few times unchanged first,
-// and more often if it has disappointed before.
+// written. Building one costs about as much as two uses save, so geometry has to be drawn in a few passes unchanged
+// first, and more often if it has disappointed before.
 #include "devices/cpu/meshes/mesh_cache.h"
 
 #include <algorithm>
@@ -14,19 +14,21 @@ namespace {
 
 using namespace pipeline;
 
-constexpr size_t kBudget = 128 << 20, kMostEntries = 1 << 16;
-constexpr uint32_t kFewestTriangles = 32, kFirstPatience = 3, kMostPatience = 256, kUsesThatRepay = 4;
+constexpr size_t kBudget = 128 << 20, kEntriesBetweenPurges = 1 << 15;
+constexpr uint32_t kFewestTriangles = 32, kFirstPatience = 2, kMostPatience = 256, kUsesThatRepay = 4;
 
 struct Sources {
     Digest key;
     uint64_t version = 0;  // the latest of the buffers'
     std::array<BufferMemory*, Mesh::kMostColumns + 1> buffers;
     size_t bufferCount = 0;
+    bool areLasting = true;
 
     // The program may write a buffer with a fixed address at any time.
     bool add(BufferMemory* buffer) {
         if (buffer == nullptr || buffer->isFixed()) return false;
         version = std::max(version, buffer->version());
+        areLasting &= buffer->isLasting();
         buffers[bufferCount++] = buffer;
         return true;
     }
@@ -101,7 +103,7 @@ private:
     };
 
     Entry& use(const Sources& sources) {
-        if (entries_.size() >= kMostEntries) forgetEntries();
+        if (entries_.size() >= nextPurge_) purge();
         Entry& entry = entries_[sources.key];
         if (entry.version != sources.version) dropMesh(entry);
         entry.version = sources.version;
@@ -120,12 +122,10 @@ private:
         entry.uses = 0;
     }
 
-    void forgetEntries() {
+    void purge() {
         sweep();
         std::erase_if(entries_, [](const auto& item) { return item.second.mesh == nullptr; });
-        if (entries_.size() < kMostEntries / 2) return;
-        entries_.clear();
-        bytes_ = 0;
+        nextPurge_ = entries_.size() + kEntriesBetweenPurges;
     }
 
     void sweep() {
@@ -149,7 +149,7 @@ private:
 
     std::mutex mutex_;
     std::unordered_map<Digest, Entry, DigestHash> entries_;
-    size_t bytes_ = 0, nextSweep_ = 0;
+    size_t bytes_ = 0, nextSweep_ = 0, nextPurge_ = kEntriesBetweenPurges;
     uint64_t clock_ = 0, lastEviction_ = 0;  // in uses
 };
 
@@ -162,6 +162,10 @@ MeshCache& meshCache() {
 
 PassBuffers::PassBuffers(std::span<pipeline::BufferMemory* const> buffers) {
     for (pipeline::BufferMemory* buffer : buffers) sorted_.push_back(static_cast<BufferMemory*>(buffer));
+    for (BufferMemory* buffer : sorted_) {
+        buffer->notePass();
+        hasLasting_ |= buffer->isLasting();
+    }
     std::ranges::sort(sorted_, {}, &BufferMemory::host);
 }
 
@@ -172,13 +176,14 @@ BufferMemory* PassBuffers::at(const std::byte* address) const {
 
 std::shared_ptr<const Mesh> findMesh(const Draw& draw, const PassBuffers& buffers, MeshNeed need) {
     const size_t triangles = primitiveCount(draw.topology, draw.count);
-    if (need != MeshNeed::Now && triangles < kFewestTriangles) return nullptr;
+    if (need != MeshNeed::Now && (triangles < kFewestTriangles || !buffers.hasLasting())) return nullptr;
     if (!hasPlainTriangles(draw) || draw.capture != nullptr || draw.counters->primitivesGenerated != nullptr)
         return nullptr;
     const size_t columns = draw.position().columns.size(), bytes = Mesh::bytesFor(triangles, columns);
     if (columns > Mesh::kMostColumns || bytes > kBudget) return nullptr;
     const std::optional<Sources> sources = sourcesOf(draw, buffers);
-    return sources ? meshCache().find(draw, *sources, bytes, need) : nullptr;
+    if (!sources || (need != MeshNeed::Now && !sources->areLasting)) return nullptr;
+    return meshCache().find(draw, *sources, bytes, need);
 }
 
 void dropStaleMeshes() { meshCache().dropStale(); }

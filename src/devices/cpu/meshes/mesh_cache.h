@@ -8,12 +8,15 @@ namespace tessera::cpu {
 // The buffers that one pass reads.
 class PassBuffers {
 public:
+    // It tells them of the pass.
     explicit PassBuffers(std::span<pipeline::BufferMemory* const> buffers);
     // The one that has this address, if any.
     BufferMemory* at(const std::byte* address) const;
+    bool hasLasting() const { return hasLasting_; }
 
 private:
     std::vector<BufferMemory*> sorted_;
+    bool hasLasting_ = false;
 };
 
 enum class MeshNeed : uint8_t {
