@@ -67,7 +67,7 @@ struct IntegerEdge {
 
 // Twice the area, which needs more than 32 bits, rounded once.
 Float wideArea(const TriangleVector& triangle) {
-    const auto& [a, b, c] = triangle.corners;
+    const auto &a = triangle.corners[0], &b = triangle.corners[1], &c = triangle.corners[2];
     const auto cross = [&](FunctionRef<Int(Int)> part) {
         return part(b.x - a.x) * (c.y - a.y) - part(c.x - a.x) * (b.y - a.y);
     };
