@@ -1,6 +1,7 @@
 #include "devices/cpu/renderer.h"
 
 #include <bit>
+#include <utility>
 
 #include "devices/cpu/demand/awaited_images.h"
 #include "support/tasks/scratch.h"
@@ -14,13 +15,14 @@ constexpr size_t kTilesThatOutgrowCaches = 1024;
 static_assert(kChunkWeight <= GeometryWorker::kMostPrimitives);
 
 // Enough to keep every thread busy, and few enough for a round's records to stay in the last-level cache.
-size_t chunksPerRound() { return std::max(96u, 12 * threadCount()); }
+size_t chunksPerRound() { return std::max(96u, 12 * activeThreadCount()); }
 
 // A small framebuffer has too few tiles for many threads. Each band repeats some of its tile's work, though.
 uint32_t bandsPerTile(size_t tiles) {
     constexpr size_t kMostBands = 8;
-    if (tiles == 0 || threadCount() == 1) return 1;
-    return static_cast<uint32_t>(std::bit_floor(std::clamp<size_t>(2 * threadCount() / tiles, 1, kMostBands)));
+    const size_t threads = activeThreadCount();
+    if (tiles == 0 || threads == 1) return 1;
+    return static_cast<uint32_t>(std::bit_floor(std::clamp<size_t>(2 * threads / tiles, 1, kMostBands)));
 }
 
 bool needsOrder(const Draw& draw) { return draw.capture != nullptr || draw.raster->state.lineStippled; }
@@ -84,7 +86,7 @@ void Renderer::add(const Batch& batch, uint32_t weight) {
     openWeight_ += weight + kBatchOverhead;
     if (openWeight_ < kChunkWeight) return;
     endChunk();
-    if (planned_->chunkEnds.size() == chunksPerRound()) endRound();
+    if (planned_->chunkEnds.size() >= chunksPerRound()) endRound();
 }
 
 void Renderer::endChunk() {
@@ -103,13 +105,13 @@ void Renderer::endRound() {
     const auto bin = [&](size_t index) { binChunk(round, index); };
     const Loop geometry = {round.inOrder ? 0 : chunks, bin};
     if (binned_ != nullptr)
-        drawTiles(*binned_, geometry);
+        drawTiles(*std::exchange(binned_, nullptr), geometry);
     else
         parallelFor(geometry.count, bin);
     for (size_t index = geometry.count; index < chunks; ++index) bin(index);
 
     // One thread has nothing to overlap, and a single round stays warmer in its cache.
-    if (threadCount() == 1) return drawTiles(round, {0, bin});
+    if (activeThreadCount() == 1) return drawTiles(round, {0, bin});
     binned_ = &round;
     planned_ = &rounds_[planned_ == rounds_.data() ? 1 : 0];
 }

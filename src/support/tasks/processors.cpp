@@ -57,6 +57,8 @@ Affinity Affinity::ofProcess() {
 
 unsigned Affinity::count() const { return std::max(CPU_COUNT_S(sizeof sets_, sets_.data()), 1); }
 
+bool Affinity::contains(size_t processor) const { return CPU_ISSET_S(processor, sizeof sets_, sets_.data()); }
+
 void Affinity::applyToThisThread() const { sched_setaffinity(0, sizeof sets_, sets_.data()); }
 
 // A line is NUMBER:CONTROLLERS:PATH. Version 2 names no controllers. Version 1 lists them in any order, and mounts the

@@ -15,6 +15,7 @@ public:
     static Affinity ofProcess();
 
     unsigned count() const;
+    bool contains(size_t processor) const;
     void applyToThisThread() const;
 
 private:

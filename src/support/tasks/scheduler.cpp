@@ -10,6 +10,9 @@
 // One mutex guards the lists and every task's state. A worker prefers a ready task to a loop, so that many small passes
 // each run whole on one core, while a single large one gets them all. A thread of the program that waits works only on
 // what lies behind the task that it waits for, so it is never held up by anything else.
+//
+// While others keep the processors busy (load.h), the workers with the highest numbers are parked. With one active
+// thread the program does everything itself, and the first worker only finishes what was promised to run unattended.
 #include "support/tasks/scheduler.h"
 
 #include <pthread.h>
@@ -24,6 +27,7 @@
 #include "support/float_mode.h"
 #include "support/settings.h"
 #include "support/tasks/fork.h"
+#include "support/tasks/load.h"
 #include "support/tasks/processors.h"
 #include "support/tasks/shared_loop.h"
 #include "support/tasks/thread.h"
@@ -60,6 +64,11 @@ struct Processors {
 const Processors& processors() {
     static const Processors kProcessors;
     return kProcessors;
+}
+
+// A forked child may have chosen its own.
+Affinity affinityOfWorkers() {
+    return processors().process == getpid() ? processors().affinity : Affinity::ofProcess();
 }
 
 constinit thread_local unsigned threadNumber = 0;  // 0 for all of the program's own threads
@@ -124,11 +133,25 @@ public:
     }
 
     bool wake() {
+        followLoad();
         const Lock lock = enter();
-        return offerTasks();
+        return activeThreads() > 1 && promiseTasks();
     }
 
-    bool hasIdleWorkers() const { return busyWorkers_.load(std::memory_order_relaxed) + 1 < threadCount(); }
+    unsigned activeThreads() const { return activeThreads_.load(std::memory_order_relaxed); }
+    bool hasIdleWorkers() const { return busyWorkers_.load(std::memory_order_relaxed) + 1 < activeThreads(); }
+
+    void followLoad() {
+        if (!followsLoad_) return;
+        if (threadNumber == 0) meter_.noteCaller();
+        meter_.poll([] { return affinityOfWorkers(); },
+                    [this](const Load& load) {
+                        const Lock lock = enter();
+                        const unsigned threads = budget_.update(load), before = activeThreads_.exchange(threads);
+                        // Those that are to be parked must move, or they would swallow a wake-up that another needs.
+                        if (threads != before) (threads < before ? workOffered_ : unparked_).raise();
+                    });
+    }
 
     void dismiss() {
         Lock lock = enter();
@@ -138,8 +161,9 @@ public:
     }
 
     bool wait(Task& goal, const SharedLoop::Deadline& deadline) {
+        followLoad();
         Lock lock = enter();
-        const bool runsTasks = !deadline || !offerTasks();
+        const bool runsTasks = !deadline || !promiseTasks();
         while (!goal.isDone() && (runsTasks || Clock::now() < *deadline)) {
             ++searches_;
             const Work work = findWorkBehind(goal, runsTasks);
@@ -187,17 +211,28 @@ private:
         return lock;
     }
 
+    unsigned activeWorkers() const { return std::max(activeThreads() - 1, 1u); }
+    bool workersTakeTasks() const { return !dismissed_ && (activeThreads() > 1 || promised_); }
+
     // A thread that cannot start only makes the work slower.
     void offerWork(size_t threads) {
-        const size_t wanted = std::min<size_t>(busyWorkers_ + threads, threadCount() - 1);
+        const size_t wanted = std::min<size_t>(busyWorkers_ + threads, activeWorkers());
         while (workers_ < wanted && !dismissed_ && startThread([](void*) { get().serve(); }, nullptr)) ++workers_;
         workOffered_.raise(threads);
     }
 
     bool offerTasks() {
-        if (threadCount() == 1 || dismissed_) return false;
+        if (threadCount() == 1 || !workersTakeTasks()) return false;
         if (!ready_.empty() || (workers_ == 0 && !blocked_.empty())) offerWork(std::max<size_t>(ready_.size(), 1));
         return workers_ != 0;
+    }
+
+    // What is scheduled now will run unattended, whatever becomes of the load.
+    bool promiseTasks() {
+        promised_ = true;
+        const bool hasWorkers = offerTasks();
+        promised_ = !ready_.empty() || !blocked_.empty();
+        return hasWorkers;
     }
 
     Work findWorkBehind(Task& task, bool takesTasks) {
@@ -221,7 +256,7 @@ private:
     }
 
     Work findAnyWork() const {
-        if (!ready_.empty() && !paused_ && !dismissed_) return {.task = ready_.front().get()};
+        if (!ready_.empty() && !paused_ && workersTakeTasks()) return {.task = ready_.front().get()};
         const auto open = std::ranges::find_if_not(loops_, &SharedLoop::isDrained);
         return {.loop = open != loops_.end() ? *open : nullptr};
     }
@@ -232,6 +267,7 @@ private:
         task.prerequisites_ = {};
         task.state_ = Task::State::Running;
         ++runningTasks_;
+        if (ready_.empty() && blocked_.empty()) promised_ = false;
         offerTasks();
         lock.unlock();
         {
@@ -268,11 +304,13 @@ private:
 
     [[noreturn]] void serve() {
         pthread_setname_np(pthread_self(), "tessera");
-        // It has inherited the affinity of a thread that may be pinned. A forked child may have chosen its own.
-        (processors().process == getpid() ? processors().affinity : Affinity::ofProcess()).applyToThisThread();
+        // It has inherited the affinity of a thread that may be pinned.
+        affinityOfWorkers().applyToThisThread();
         Lock lock = enter();
         threadNumber = ++numbered_;
+        meter_.addWorker(threadNumber);
         for (;;) {
+            while (threadNumber > activeWorkers()) unparked_.await(lock);
             const Work work = findAnyWork();
             if (work.task == nullptr && work.loop == nullptr) {
                 workOffered_.await(lock);
@@ -303,7 +341,9 @@ private:
         paused_ = false;
         workers_ = numbered_ = busyWorkers_ = 0;
         new (&workOffered_) Signal;
+        new (&unparked_) Signal;
         new (&progress_) Signal;
+        meter_.restart();
         mutex_.unlock();
     }
 
@@ -311,11 +351,17 @@ private:
     List blocked_, ready_;
     std::vector<SharedLoop*> loops_;
     Signal workOffered_;  // for idle workers
+    Signal unparked_;     // for workers that are not active
     Signal progress_;     // for threads that wait
     uint64_t searches_ = 0;
     unsigned workers_ = 0, numbered_ = 0, runningTasks_ = 0;
     std::atomic<unsigned> busyWorkers_ = 0;
-    bool paused_ = false, dismissed_ = false;
+    bool paused_ = false, dismissed_ = false, promised_ = false;
+
+    const bool followsLoad_ = settings().threads == 0 && threadCount() > 1;
+    LoadMeter meter_{threadCount() - 1};
+    ThreadBudget budget_{threadCount()};
+    std::atomic<unsigned> activeThreads_ = threadCount();
 };
 
 namespace {
@@ -323,7 +369,8 @@ namespace {
 void runLoops(const Loop& first, const Loop& second) {
     const FloatModeScope floatMode;
     const size_t items = first.count + second.count;
-    if (items <= 1 || threadCount() == 1) {
+    if (items > 1) Scheduler::get().followLoad();
+    if (items <= 1 || activeThreadCount() == 1) {
         for (const Loop* loop : {&first, &second})
             for (size_t item = 0; item < loop->count; ++item) loop->body(item);
         return;
@@ -351,6 +398,7 @@ void runAndReport(const Loop& first, const Loop& second) {
 }  // namespace
 
 unsigned threadCount() { return processors().threads; }
+unsigned activeThreadCount() { return Scheduler::get().activeThreads(); }
 
 void schedule(std::shared_ptr<Task> task, std::span<const std::shared_ptr<Task>> prerequisites) {
     Scheduler::get().add(std::move(task), prerequisites);

@@ -16,6 +16,9 @@ namespace tessera {
 
 // The most threads that work on one loop: the workers, and one thread of the program.
 unsigned threadCount();
+// How many of them are in use. It is fewer while others keep the processors busy, unless TESSERA_THREADS is set, and
+// may change between any two calls.
+unsigned activeThreadCount();
 
 // Work that runs once, on any thread and in our floating-point mode, after the tasks that it depends on.
 class Task {
@@ -54,7 +57,7 @@ using TaskList = std::vector<std::shared_ptr<Task>>;
 // The prerequisites have been scheduled. This wakes nobody, since a caller that is about to wait runs the task sooner
 // by itself.
 void schedule(std::shared_ptr<Task> task, std::span<const std::shared_ptr<Task>> prerequisites = {});
-// Sets the workers to what is scheduled. False if there are none, and tasks then run only while someone waits.
+// Sets the workers to what is scheduled. False if none is in use, and tasks then run only while someone waits.
 bool wakeWorkers();
 bool hasIdleWorkers();
 // Waits a few seconds at most for the tasks that are running. From then on tasks run only while someone waits.

@@ -194,7 +194,7 @@ void drawWantedBlocks(const Image& image, uint32_t clearValue, std::span<const D
     const std::vector<WantedClusters> wanted = findWantedClusters(draws, demand);
     // A cluster is set up again in each band that it reaches, so there are only enough to keep the threads busy.
     constexpr int32_t kCell = 1 << MarkTable::kCellShift;
-    const auto bands = static_cast<int32_t>(std::min(4 * threadCount() - 3, 32u));
+    const auto bands = static_cast<int32_t>(std::min(4 * activeThreadCount() - 3, 32u));
     const int32_t height = image.memory().height, rows = (height / bands + kCell) & -kCell;
     parallelFor((height + rows - 1) / rows, [&](size_t index) {
         const int32_t bottom = static_cast<int32_t>(index) * rows;
