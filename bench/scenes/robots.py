@@ -14,9 +14,13 @@ MOST_GEOMS = 2000
 
 
 class Camera:
-    """A context of its own. It draws several views into a grid of viewports, and reads them back at once."""
+    """A context of its own. It draws several views into a grid of viewports, and reads them back at once.
 
-    def __init__(self, model: mujoco.MjModel, width: int, height: int, views: int = 1, shadows: bool = True) -> None:
+    With `poses` it goes round that many, which it works out beforehand.
+    """
+
+    def __init__(self, model: mujoco.MjModel, width: int, height: int, views: int = 1, shadows: bool = True,
+                 poses: int = 0) -> None:
         columns = math.ceil(math.sqrt(views))
         self._viewports = [mujoco.MjrRect(view % columns * width, view // columns * height, width, height)
                            for view in range(views)]
@@ -29,25 +33,31 @@ class Camera:
         self._phases, self._angles = joints, model.jnt_qposadr[joints]
         self._options, self._camera = mujoco.MjvOption(), mujoco.MjvCamera()
         self._camera.type, self._camera.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, model.camera("side").id
-        self._scene = mujoco.MjvScene(model, MOST_GEOMS)
-        self._scene.flags[mujoco.mjtRndFlag.mjRND_SHADOW] = shadows
+        self._scenes, self._is_posed = [mujoco.MjvScene(model, MOST_GEOMS) for _ in range(poses or 1)], poses != 0
+        for pose, scene in enumerate(self._scenes):
+            scene.flags[mujoco.mjtRndFlag.mjRND_SHADOW] = shadows
+            self._pose(scene, pose)
 
         self._gl = mujoco.GLContext(self._whole.width, self._whole.height)
         self._gl.make_current()
         self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_100)
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
 
-    def render(self) -> object:
+    def _pose(self, scene: mujoco.MjvScene, number: int) -> None:
         model, state = self._model, self._state
+        state.qpos[self._angles] = 0.4 * numpy.sin(0.37 * number + self._phases)
+        mujoco.mj_kinematics(model, state)
+        mujoco.mj_comPos(model, state)
+        mujoco.mj_camlight(model, state)
+        mujoco.mjv_updateScene(model, state, self._options, None, self._camera, mujoco.mjtCatBit.mjCAT_ALL, scene)
+
+    def render(self) -> object:
         for viewport in self._viewports:
-            state.qpos[self._angles] = 0.4 * numpy.sin(0.37 * self._pictures + self._phases)
+            scene = self._scenes[self._pictures % len(self._scenes)]
+            if not self._is_posed:
+                self._pose(scene, self._pictures)
             self._pictures += 1
-            mujoco.mj_kinematics(model, state)
-            mujoco.mj_comPos(model, state)
-            mujoco.mj_camlight(model, state)
-            mujoco.mjv_updateScene(model, state, self._options, None, self._camera, mujoco.mjtCatBit.mjCAT_ALL,
-                                   self._scene)
-            mujoco.mjr_render(viewport, self._scene, self._context)
+            mujoco.mjr_render(viewport, scene, self._context)
         mujoco.mjr_readPixels(self._pixels, None, self._whole, self._context)
         return self._pixels[::-1]
 
