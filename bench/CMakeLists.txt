@@ -6,10 +6,10 @@ foreach(target bench_client bench_cliffs)
     target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc)
 endforeach()
 
-foreach(name heavy growth)
+foreach(name heavy growth soak)
     add_executable(bench_${name} client/gl.cpp client/${name}.cpp)
     target_link_libraries(bench_${name} PRIVATE ${CMAKE_DL_LIBS})
 endforeach()
 
 add_custom_target(benchmarks)
-add_dependencies(benchmarks driver bench_client bench_cliffs bench_heavy bench_growth gallery)
+add_dependencies(benchmarks driver bench_client bench_cliffs bench_heavy bench_growth bench_soak gallery)
