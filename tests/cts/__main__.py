@@ -28,6 +28,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--config", default="rgba8888d24s8ms0", help="the suite's name for a config")
     parser.add_argument("-t", "--match", default="", metavar="REGEX", help="only the cases whose names match")
     parser.add_argument("--sample", type=int, default=1, metavar="N", help="one case in N, always the same ones")
+    parser.add_argument("--count", type=int, metavar="N", help="N cases of each list, always the same ones")
     parser.add_argument("-j", "--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--timeout", type=float, default=300, metavar="SECONDS", help="for each case")
     parser.add_argument("--results", type=Path, default=os.devnull, metavar="FILE", help="gets a line for each case")
@@ -57,6 +58,8 @@ def main() -> int:
         for package in arguments.list or [name for name in LISTS if name != "dEQP-EGL"]:
             names = [name for name in suite.cases(package) if re.search(arguments.match, name)]
             names = [name for name in names if zlib.crc32(name.encode()) % arguments.sample == 0]
+            drawn = set(sorted(names, key=lambda name: zlib.crc32(name.encode()))[:arguments.count])
+            names = [name for name in names if name in drawn]
             if not names:
                 continue
             runner.require_tessera("dEQP-EGL.info.vendor" if package == "dEQP-EGL" else names[0])

@@ -12,6 +12,7 @@ from .suite import Suite
 
 BEGINNING = re.compile(r"Test case '(.+)'\.\.")
 ANSWER = re.compile(r'#sessionInfo renderer "Tessera|<Text>Tessera')
+CPU_ANSWER = '#sessionInfo renderer "Tessera (CPU'
 VERDICT = re.compile(r"  (Pass|Fail|NotSupported|Waiver|Crash|Timeout|DeviceLost|\w+Warning|\w+Error) \((.*)")
 
 
@@ -83,5 +84,8 @@ class Runner:
             with self._start([name], Path(folder)) as process:
                 output, _ = process.communicate()
             log = Path(folder) / "log.qpa"
-            if not log.exists() or not ANSWER.search(log.read_text(errors="replace")):
+            text = log.read_text(errors="replace") if log.exists() else ""
+            if not ANSWER.search(text):
                 raise SystemExit(f"{name} does not run on Tessera:\n{output}")
+            if self.environment.get("TESSERA_DEVICE", "").startswith("cuda") and CPU_ANSWER in text:
+                raise SystemExit(f"{name} does not run on the CUDA device:\n{output}")
