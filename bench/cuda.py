@@ -27,8 +27,9 @@ def heavy(name: str) -> Measure:
     return measure
 
 
-def gallery(scene: str, size: str, frames: int) -> Measure:
+def gallery(scene: str, size: str, frames_a_second: int) -> Measure:
     def measure(setting: Setting, driver: Driver, cores: list[int]) -> Measurement:
+        frames = max(round(frames_a_second * setting.seconds), 1)
         command = [str(setting.build / "bin/gallery"), scene, "--size", size, "--frames", str(frames)]
         return frame_time(Client(command, driver, cores, {}).finish())
 
