@@ -27,9 +27,16 @@ endfunction()
 add_library(tessera_core SHARED $<TARGET_OBJECTS:tessera_winsys>)
 tessera_place(tessera_core ${main} tessera NAMELINK_SKIP)
 target_link_libraries(tessera_core PRIVATE tessera_gl tessera_inspect tessera_cpu tessera_cuda Threads::Threads ${CMAKE_DL_LIBS})
-target_link_options(tessera_core PRIVATE LINKER:-z,nodelete)
+target_link_options(tessera_core PRIVATE LINKER:-z,nodelete,--build-id)  # a server knows its build by that
 tessera_exports(tessera_core core.map)
 set_target_properties(tessera_core PROPERTIES SOVERSION 0 INSTALL_RPATH "")
+
+add_executable(tessera_server server.cpp)
+target_link_libraries(tessera_server PRIVATE tessera_core)
+set_target_properties(tessera_server PROPERTIES OUTPUT_NAME tessera-server
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${main} INSTALL_RPATH $ORIGIN)
+install(TARGETS tessera_server RUNTIME DESTINATION ${main})
+add_dependencies(driver tessera_server)
 
 foreach(api egl gl glx osmesa)
     add_library(tessera_${api}_stubs OBJECT ${api}_stubs.cpp)

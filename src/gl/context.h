@@ -79,9 +79,10 @@ enum : uint8_t {
 // Every entry point but those for vertex attributes runs under the lock. When it passes from one context to another,
 // all of the newcomer's dirty bits are set, so a change to a shared object need only mark the context that makes it.
 struct ShareGroup {
-    ShareGroup();
+    explicit ShareGroup(std::shared_ptr<pipeline::Device> lane);
     ~ShareGroup();
 
+    const std::shared_ptr<pipeline::Device> device;
     LightMutex lock;
     const Context* lastUser = nullptr;
 

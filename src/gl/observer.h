@@ -49,7 +49,7 @@ protected:
 // Likewise valid during the call.
 class ObservedContext {
 public:
-    virtual pipeline::Device& device() const = 0;
+    virtual const std::shared_ptr<pipeline::Device>& device() const = 0;
     virtual pipeline::Queue& queue() const = 0;
     virtual bool isLost() const = 0;
 

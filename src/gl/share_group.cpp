@@ -30,7 +30,7 @@ AllGroups& allGroups() {
 
 }  // namespace
 
-ShareGroup::ShareGroup() {
+ShareGroup::ShareGroup(std::shared_ptr<pipeline::Device> lane) : device(std::move(lane)) {
     const std::lock_guard guard(allGroups().mutex);
     allGroups().groups.insert(this);
 }

@@ -111,19 +111,23 @@ ContextResult createContext(pipeline::Device& device, const ContextRequest& requ
         return result;
     } catch (const std::bad_alloc&) {
         return {nullptr, Refusal::OutOfMemory, "out of memory"};
+    } catch (const pipeline::DeviceError& error) {
+        std::string reason = text("there is no context, because {}", error.what());
+        logLine(reason);
+        return {nullptr, Refusal::OutOfMemory, std::move(reason)};
     }
 }
 
 void ContextDeleter::operator()(Context* context) const noexcept {
     finish(*context);
-    pipeline::Device& device = context->device;
+    const std::shared_ptr<pipeline::Device> device = context->shared->device;
     {
         const std::shared_ptr<ShareGroup> group = context->shared;
         const std::lock_guard lock(group->lock);
         group->lastUser = nullptr;
         delete context;
     }
-    device.releaseUnusedCode();
+    device->releaseUnusedCode();
 }
 
 void makeCurrent(Context* context, std::shared_ptr<Drawable> draw, std::shared_ptr<Drawable> read) {

@@ -145,8 +145,9 @@ public:
 
 private:
     Replayer replayerOf(const gl::ObservedContext& context) {
-        device_ = &context.device();
-        return {context.device(), context.queue(), supplies_};
+        // A buffer belongs to one lane of a device.
+        if (std::exchange(device_, context.device()) != context.device()) supplies_.captured = nullptr;
+        return {*device_, context.queue(), supplies_};
     }
 
     ProgramNotes& notesOf(const gl::ObservedProgram& program) {
@@ -209,7 +210,7 @@ private:
     uint64_t frame_ = 0, draws_ = 0;
     bool hasFills_ = false, swaps_ = false, ranOutOfMemory_ = false;
 
-    pipeline::Device* device_ = nullptr;
+    std::shared_ptr<pipeline::Device> device_;
     Supplies supplies_;
     std::map<std::weak_ptr<const void>, ProgramNotes, std::owner_less<>> programs_;
     uint64_t programCount_ = 0;

@@ -2,15 +2,25 @@
 
 #include <new>
 
+#include "pipeline/commands/recorder.h"
+
 namespace tessera::pipeline {
 
-// Half of what generated code can address, which leaves room for any padding.
-size_t Device::largestStorage() const { return std::min(memoryBytes(), size_t{32} << 30); }
+// Strides may be negative.
+ByteRange rangeOfRows(const Box& box, Format format, size_t offset, const HostTexels& layout) {
+    ByteRange range = {offset, offset + size_t{bytesOf(layout.form, format)} * box.width};
+    for (const ptrdiff_t reach : {layout.rowStride * (box.height - 1), layout.layerStride * (box.layers - 1)})
+        (reach < 0 ? range.begin : range.end) += reach;
+    return range;
+}
 
-bool Device::canHold(const ImageShape& shape) const {
+// Half of what generated code can address, which leaves room for any padding.
+bool fitsIn(size_t bytes, size_t memoryBytes) { return bytes <= std::min(memoryBytes, size_t{32} << 30); }
+
+bool fitsIn(const ImageShape& shape, size_t memoryBytes) {
     // No device pads the sides by more.
     const size_t texels = size_t{shape.width + 15} / 16 * 16 * ((shape.height + 3) / 4 * 4);
-    return texels * shape.layers * shape.samples * layoutOf(shape.format).bytes <= largestStorage();
+    return fitsIn(texels * shape.layers * shape.samples * layoutOf(shape.format).bytes, memoryBytes);
 }
 
 std::shared_ptr<Image> Device::createImage(const ImageShape& shape) {
@@ -19,9 +29,11 @@ std::shared_ptr<Image> Device::createImage(const ImageShape& shape) {
 }
 
 std::shared_ptr<Buffer> Device::createBuffer(size_t size) {
-    if (size > largestStorage()) throw std::bad_alloc();
+    if (!fitsIn(size, memoryBytes())) throw std::bad_alloc();
     return std::make_shared<Buffer>(allocateBuffer(size));
 }
+
+std::unique_ptr<Encoder> Device::createEncoder(Stream& stream) { return std::make_unique<Recorder>(&stream); }
 
 void Device::readInto(Image& image, const Box& box, BufferMemory& buffer, ByteRange range, const HostTexels& layout) {
     buffer.updateHost();

@@ -11,9 +11,11 @@
 
 namespace tessera::pipeline {
 
+class Encoder;
 class Pass;
+class Stream;
 
-// The device does not start, or has failed for good. The message names the cause.
+// The device does not start, or has failed for good. The message names the cause, and can follow the word "because".
 class DeviceError : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
@@ -27,6 +29,13 @@ struct Resolve {
     bool averages;  // each byte; otherwise it takes the first sample
 };
 
+// The bytes of a buffer that a box's rows reach, if the first lies at `offset`.
+ByteRange rangeOfRows(const Box& box, Format format, size_t offset, const HostTexels& layout);
+
+// Whether its size alone lets a device with so much memory have the storage.
+bool fitsIn(size_t bytes, size_t memoryBytes);
+bool fitsIn(const ImageShape& shape, size_t memoryBytes);
+
 // Safe from any thread. A failed allocation throws std::bad_alloc.
 class Device {
 public:
@@ -39,15 +48,19 @@ public:
     // Copying this much takes as long as starting one more pass.
     virtual size_t copiedBytesPerPass() const = 0;
 
+    // A device on the same hardware, whose work need not wait for this one's. Only images may pass from one lane to
+    // another. It may be this device itself.
+    virtual std::shared_ptr<Device> openLane() { return {std::shared_ptr<void>(), this}; }
+
     // Whether the size alone allows it. There may still be too little memory free.
-    bool canHold(const ImageShape& shape) const;
+    bool canHold(const ImageShape& shape) const { return fitsIn(shape, memoryBytes()); }
     std::shared_ptr<Image> createImage(const ImageShape& shape);
     std::shared_ptr<Buffer> createBuffer(size_t size);
     virtual std::shared_ptr<BufferMemory> allocateBuffer(size_t size) = 0;
     virtual std::shared_ptr<Counter> createCounter() = 0;
     virtual std::shared_ptr<Pass> createPass() = 0;
-    // A word that both shaders and the host can reach, at one address.
-    virtual std::shared_ptr<uint32_t> createClockWord() = 0;
+    // For one queue's passes. Without more ado it is a Recorder.
+    virtual std::unique_ptr<Encoder> createEncoder(Stream& stream);
     // Frees the code of shaders that are gone. Without this it waits for new code to take its place.
     virtual void releaseUnusedCode() = 0;
 
@@ -61,6 +74,8 @@ public:
                           const HostTexels& layout);
     // Copies bits between images with equal texel sizes and sample counts. Only the position of `to` is used.
     virtual void copy(Image& source, const Box& from, Image& destination, const Box& to) = 0;
+    // Whether reads take every TexelForm. All devices take the first two.
+    virtual bool packsTexels() const { return false; }
     // A device that does not do this itself is given a draw.
     virtual bool resolves() const { return false; }
     virtual void resolve(const Resolve& /*resolve*/) {}
@@ -75,7 +90,6 @@ public:
 private:
     virtual size_t memoryBytes() const = 0;
     virtual std::shared_ptr<Image> allocateImage(const ImageShape& shape) = 0;
-    size_t largestStorage() const;
 };
 
 }  // namespace tessera::pipeline

@@ -37,6 +37,8 @@ ShaderUsage findUsage(const ir::Function& function) {
         default: break;
         }
     }
+    for (unsigned component = 0; component < 4 * kMaxAttributes; ++component)
+        usage.attributes |= (usage.inputs[component] ? 1u : 0u) << component / 4;
     usage.textures = members(textures);
     usage.constantBlocks = members(blocks);
     return usage;

@@ -32,6 +32,7 @@ using ComponentSet = std::bitset<varying::kCount>;
 struct ShaderUsage {
     ComponentSet inputs, outputs;
     std::vector<uint8_t> textures, constantBlocks;  // ascending
+    uint32_t attributes = 0;                        // of a vertex shader: a bit for each slot among its inputs
     uint32_t systemValues = 0;                      // one bit each
     uint32_t lookups = 0;                           // in textures
     bool discards = false;

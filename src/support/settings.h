@@ -16,6 +16,7 @@ namespace tessera {
     X(Spill, "spill", "compile with very few registers, to stress spilling")                 \
     X(NoFastPaths, "nofast", "turn the renderer's shortcuts off; pixels stay the same")      \
     X(Inline, "inline", "run commands in order on the calling thread; pixels stay the same") \
+    X(Local, "local", "serve the GPU from this process, for CUDA's debuggers and profilers") \
     X(Serial, "serial", "report the share of time that more threads would not shorten")      \
     X(Null, "null", "drop all drawing, to time the client and the GL layer alone")
 

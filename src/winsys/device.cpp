@@ -8,8 +8,6 @@
 
 #include "devices/cpu/device.h"
 #include "devices/cuda/device.h"
-#include "devices/cuda/runtime/driver.h"
-#include "devices/cuda/runtime/gpu_list.h"
 #include "support/text.h"
 
 namespace tessera::winsys {
@@ -85,12 +83,25 @@ const char* nameOf(DeviceChoice choice) {
     return kNames[*choice.gpu].c_str();
 }
 
+std::string describeServers() {
+    std::string lines;
+    for (unsigned gpu = 0; gpu < cuda::listGpus().size(); ++gpu) {
+        try {
+            if (const std::string each = cuda::describeServer(gpu); !each.empty())
+                lines += text("cuda:{}: {}", gpu, each);
+        } catch (const pipeline::DeviceError& error) {
+            lines += text("cuda:{}: {}\n", gpu, error.what());
+        }
+    }
+    return lines;
+}
+
 pipeline::Device& openDevice(DeviceChoice choice) {
     if (!choice.gpu && !wanted().empty() && wanted() != "cpu")
         refuse(text("TESSERA_DEVICE={} names no device: use cpu, cuda or cuda:N", wanted()));
     try {
         return choice.gpu ? cuda::device(*choice.gpu) : cpu::device();
-    } catch (const cuda::Error& error) {
+    } catch (const pipeline::DeviceError& error) {
         refuse(text("cannot render on cuda:{}: {}", choice.gpu.value_or(0), error.what()));
     }
 }

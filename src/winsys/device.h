@@ -19,6 +19,9 @@ std::vector<DeviceChoice> offeredChoices();
 // As TESSERA_DEVICE would name it, and then the GPU's model. It lasts as long as the process.
 const char* nameOf(DeviceChoice choice);
 
+// Lines about the servers that are running for the GPUs, each with its clients.
+std::string describeServers();
+
 // If the device does not start, or TESSERA_DEVICE names none, this logs why and throws a std::runtime_error.
 pipeline::Device& openDevice(DeviceChoice choice = defaultChoice());
 

@@ -1,5 +1,9 @@
 #include "winsys/exports.h"
 
+#include <cstring>
+
+#include "devices/cuda/server/main.h"
+#include "winsys/device.h"
 #include "winsys/entry_point.h"
 
 void* tesseraFindFunction(const char* name) {
@@ -14,3 +18,7 @@ intptr_t tesseraRefuse(const char* name) {
     tessera::gl::refuseAbsent(name);
     return 0;
 }
+
+int tesseraServerMain(int argc, char** argv) { return tessera::cuda::server::main(argc, argv); }
+
+char* tesseraDescribeServers() { return strdup(tessera::winsys::describeServers().c_str()); }

@@ -12,3 +12,7 @@ TESSERA_EXPORT int tesseraGlxMain(uint32_t version, const void* exports, void* i
 TESSERA_EXPORT void* tesseraFindFunction(const char* name);
 // Stands for a GL function that the driver lacks: raises an error that names it, and returns zero.
 TESSERA_EXPORT intptr_t tesseraRefuse(const char* name);
+// The program tessera-server.
+TESSERA_EXPORT int tesseraServerMain(int argc, char** argv);
+// For `tessera info`: lines about the GPUs' servers, which the caller frees.
+TESSERA_EXPORT char* tesseraDescribeServers();

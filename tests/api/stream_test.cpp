@@ -369,6 +369,9 @@ TEST_F(StreamThreads, ShareObjectsAndFencesAndDeleteThem) {
 }
 
 TEST_F(StreamThreads, AChildDrawsWhateverOtherThreadsWereDoingAtTheFork) {
+#if defined(TESSERA_SANITIZED) && defined(__clang__)
+    GTEST_SKIP() << "Clang's sanitizers leave their allocator locked in the child";
+#endif
     for (const char* threads : {"1", "4"}) runWith(threads, "60", [] { stress(true); });
 }
 

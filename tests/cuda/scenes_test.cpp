@@ -266,6 +266,12 @@ private:
 
 class CudaDevice : public testing::Test {
 protected:
+    // This program has the server's code linked in, and no tessera-server beside it.
+    static void SetUpTestSuite() {
+        const char* const flags = std::getenv("TESSERA_DEBUG");
+        setenv("TESSERA_DEBUG", (std::string("local,") + (flags != nullptr ? flags : "")).c_str(), 1);
+    }
+
     void SetUp() override {
         if (gpuCount() == 0) GTEST_SKIP() << "no GPU";
         ASSERT_TRUE(device(0).description().starts_with("CUDA"));

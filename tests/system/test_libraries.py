@@ -55,7 +55,8 @@ class Libraries(unittest.TestCase):
 
     def test_only_the_api_is_exported(self) -> None:
         egl, glx, osmesa = map(exports, FRONTS)
-        self.assertEqual(exports(CORE), {"tesseraEglMain", "tesseraGlxMain", "tesseraFindFunction", "tesseraRefuse"})
+        entries = ("EglMain", "GlxMain", "FindFunction", "Refuse", "ServerMain", "DescribeServers")
+        self.assertEqual(exports(CORE), {f"tessera{name}" for name in entries})
         self.assertEqual(exports(FOLDER / "libtessera_preload.so"), set())
         self.assertEqual(egl, {"__egl_Main"})
         self.assertEqual(glx, {"__glx_Main"})

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
+#include <memory>
 #include <sstream>
 #include <stdexcept>
 
@@ -58,6 +59,13 @@ void printEgl(bool listExtensions) {
     if (listExtensions) printWords(driver.clientExtensions() + " " + driver.eglString(EGL_EXTENSIONS));
 }
 
+void printServers() {
+    const Library core(libraryFolder() / "libtessera.so.0");
+    const std::unique_ptr<char, decltype(&std::free)> all(core.find<char*()>("tesseraDescribeServers")(), &std::free);
+    std::istringstream lines(all.get());
+    for (std::string line; std::getline(lines, line);) printRow(line.starts_with(' ') ? "" : "Server", line);
+}
+
 void printGlx(bool listExtensions) {
     const char* name = std::getenv("DISPLAY");
     require(name && *name, "DISPLAY is not set (EGL and OSMesa need no X server)");
@@ -96,6 +104,7 @@ int info(const DriverOptions& options, bool listExtensions) {
     applyDriverEnvironment(options);
     printRow("Tessera", TESSERA_VERSION " in " + libraryFolder().string());
     const bool hasEgl = report("EGL", [&] { printEgl(listExtensions); });
+    report("Server", printServers);
     report("GLX", [&] { printGlx(listExtensions); });
     const bool hasOsMesa = report("OSMesa", printOsMesa);
     return hasEgl && hasOsMesa ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -1,6 +1,7 @@
 // Loads, stores and arrays. Stable memory is read through the read-only cache, and the words of an aligned group move
 // in one instruction.
 #include <stdexcept>
+#include <utility>
 
 #include "codegen/ptx/writer.h"
 
@@ -16,6 +17,8 @@ constexpr uint32_t kIterationsPerPoll = 1024;
 unsigned wordInGroup(const Instruction& instruction) {
     return accessOf(instruction).alignment - MemoryAccess::kInGroup;
 }
+
+uint32_t quadwordsOf(const Instruction& array) { return array.immediate / 4 + 1; }
 
 std::string elementText(const Instruction& access, Type type) {
     return type == Type::Pointer ? "b64" : text("u{}", 8 * accessOf(access).size);
@@ -212,29 +215,46 @@ void Writer::flushStores() {
     }
 }
 
-// An array lies in the thread's local memory.
+void Writer::placeArrays() {
+    // With the kernel's own, this stays within what CUDA sets aside in any case.
+    constexpr uint32_t kMostLocalWords = 192;
+    uint32_t words = 0;
+    for (Value i = 0; i < code_.size(); ++i)
+        if (code_[i].op == Op::Array) arrayStarts_[i] = std::exchange(words, words + quadwordsOf(code_[i]) * 4);
+    if (signature_.arrayWords == nullptr || words <= kMostLocalWords) return arrayStarts_.clear();
+    *signature_.arrayWords = std::max(*signature_.arrayWords, words);
+}
+
+void Writer::clearArray(Value at) {
+    const Name where = temporary(Type::Pointer), end = temporary(Type::Pointer), goesOn = temporary(Type::Bool);
+    const bool isLocal = arrayStarts_.empty();
+    const uint32_t step = isLocal ? 16 : 16 * kLanes, bytes = quadwordsOf(code_[at]) * step;
+    if (isLocal) prologue_ += text("  .local .align 16 .b8 array{}[{}];\n", at, bytes);
+    isLocal ? line("mov.u64 {}, array{}", where, at)
+            : line("add.s64 {}, %arrays, {}", where, 4 * kLanes * arrayStarts_[at]);
+    line("add.s64 {}, {}, {}", end, where, bytes);
+    label(at);
+    if (isLocal) line("st.local.v4.b32 [{}], {{0, 0, 0, 0}}", where);
+    for (unsigned i = 0; i < 4 && !isLocal; ++i) line("st.global.b32 [{}+{}], 0", where, 4 * kLanes * i);
+    line("add.s64 {0}, {0}, {1}", where, step);
+    line("setp.ne.u64 {}, {}, {}", goesOn, where, end);
+    line("@{} bra.uni L{}", goesOn, at);
+}
+
 void Writer::writeArray(Value at) {
+    if (code_[at].op == Op::Array) return clearArray(at);
     const auto& [array, index, value, d] = code_[at].operands;
     const Name where = temporary(Type::Pointer), inside = temporary(Type::Bool);
-    if (code_[at].op == Op::Array) {
-        const uint32_t bytes = (code_[at].immediate / 4 + 1) * 16;
-        const Name end = temporary(Type::Pointer);
-        prologue_ += text("  .local .align 16 .b8 array{}[{}];\n", at, bytes);
-        line("mov.u64 {}, array{}", where, at);
-        line("add.s64 {}, {}, {}", end, where, bytes);
-        label(at);
-        line("st.local.v4.b32 [{}], {{0, 0, 0, 0}}", where);
-        line("add.s64 {0}, {0}, 16", where);
-        line("setp.ne.u64 {}, {}, {}", inside, where, end);
-        return line("@{} bra.uni L{}", inside, at);
-    }
-    line("mov.u64 {}, array{}", where, array);
-    line("mad.wide.u32 {0}, {1}, 4, {0}", where, name(index));
+    const bool isLocal = arrayStarts_.empty();
+    const std::string_view space = isLocal ? "local" : "global";
+    isLocal ? line("mov.u64 {}, array{}", where, array)
+            : line("add.s64 {}, %arrays, {}", where, 4 * kLanes * arrayStarts_[array]);
+    line("mad.wide.u32 {0}, {1}, {2}, {0}", where, name(index), isLocal ? 4 : 4 * kLanes);
     line("setp.lt.and.u32 {}, {}, {}, {}", inside, name(index), code_[array].immediate,
          code_[at].op == Op::SetElement ? mask() : "%true");
-    if (code_[at].op == Op::SetElement) return line("@{} st.local.b32 [{}], {}", inside, where, name(value));
+    if (code_[at].op == Op::SetElement) return line("@{} st.{}.b32 [{}], {}", inside, space, where, name(value));
     line("mov.b32 {}, 0", name(at));
-    line("@{} ld.local.b32 {}, [{}]", inside, name(at), where);
+    line("@{} ld.{}.b32 {}, [{}]", inside, space, name(at), where);
 }
 
 }  // namespace tessera::codegen::ptx

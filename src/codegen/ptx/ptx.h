@@ -38,6 +38,9 @@ struct Signature {
     // The assembler inlines no call. So in place of a function, this gives a block to paste into one that has the
     // registers %pointerN, %inputN and %outputN.
     bool inlined = false;
+    // CUDA sets aside a kernel's local memory for every thread that the GPU could run, and keeps it. With this, arrays
+    // that are large together lie in global memory: word i at %arrays + 4 * kLanes * i. It is raised to their count.
+    uint32_t* arrayWords = nullptr;
 };
 
 enum class Special : uint8_t { Thread, Warp, BlockX, BlockY, BlockZ, ThreadsPerBlock, BlocksX };

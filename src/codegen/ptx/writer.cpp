@@ -51,6 +51,7 @@ Writer::Writer(const Function& function, const Signature& signature)
       escaped_(code_.size()),
       loaded_(code_.size()) {
     findFlushedValues();
+    placeArrays();
     for (Value i = 0; i < code_.size(); ++i) {
         if (code_[i].op == Op::Load && isShareable(code_[i]) && accessOf(code_[i]).alignment >= MemoryAccess::kInGroup)
             groupLoads_[groupOf(i)].push_back(i);

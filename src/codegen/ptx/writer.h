@@ -58,7 +58,9 @@ private:
 
     // memory.cpp
     void writeAccess(Value at);
+    void placeArrays();
     void writeArray(Value at);
+    void clearArray(Value at);
     Name address(Value pointer, const Name& index, unsigned scale = 1);
     Name addressOf(Value at);
     std::string_view spaceText(Value pointer) const;
@@ -86,6 +88,7 @@ private:
     std::map<Group, std::vector<Value>> groupLoads_;
     std::optional<std::array<Name, 3>> poll_;  // the loads so far, the first value read, and the latest result
     std::vector<bool> loaded_;                 // with an earlier load of its group
+    std::map<Value, uint32_t> arrayStarts_;    // in words, of those that lie in global memory
     std::vector<Value> pendingStores_;         // to one group
 };
 

@@ -32,14 +32,6 @@ public:
     }
     std::shared_ptr<pipeline::Counter> createCounter() override { return std::make_shared<Counter>(); }
     std::shared_ptr<pipeline::Pass> createPass() override { return std::make_shared<Pass>(); }
-    std::shared_ptr<uint32_t> createClockWord() override {
-        // Every loop of every thread reads it, so nothing that changes may share its cache line.
-        struct alignas(64) Line {
-            uint32_t word;
-        };
-        const auto line = std::make_shared<Line>();
-        return {line, &line->word};
-    }
     void releaseUnusedCode() override {
         Program::dropOrphans();
         dropStaleMeshes();

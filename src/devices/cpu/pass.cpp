@@ -8,7 +8,7 @@ namespace tessera::cpu {
 
 const pipeline::Program& Pass::useProgram(const pipeline::Shaders& shaders, const pipeline::Variant& variant) {
     const std::shared_ptr<const Program> program = Program::find(shaders, variant);
-    keepProgram(program);
+    keepAlive(program);
     program_ = program.get();
     return *program_;
 }

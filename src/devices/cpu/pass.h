@@ -2,18 +2,18 @@
 #pragma once
 
 #include "devices/cpu/image.h"
-#include "pipeline/commands/pass.h"
+#include "pipeline/commands/recorded_pass.h"
 
 namespace tessera::cpu {
 
-class Pass final : public pipeline::Pass {
+class Pass final : public pipeline::RecordedPass {
 public:
     const pipeline::Program& useProgram(const pipeline::Shaders& shaders, const pipeline::Variant& variant) override;
     std::byte* allocate(size_t bytes) override { return records_->arena.allocate(bytes); }
     const pipeline::ImageMemory* levelsOf(const pipeline::MipChain& chain) override { return chain.memory(); }
+    void append(const pipeline::Draw& draw, const pipeline::DrawCall& call) override;
 
 private:
-    void append(const pipeline::Draw& draw, const pipeline::DrawCall& call) override;
     size_t recordBytes() const override { return records_->arena.bytesInUse(); }
     void execute() override;
     void draw();

@@ -210,7 +210,7 @@ void exchange(Image& image, const Box& box, const HostTexels& host, Direction di
         direction == Direction::ToHost
             ? (streams ? pairLoopFor<Direction::ToHost, true> : pairLoopFor<Direction::ToHost, false>)
             : (streams ? pairLoopFor<Direction::FromHost, true> : pairLoopFor<Direction::FromHost, false>);
-    const PairLoop pairLoop = chooseLoop(texelBytes, host.swapRedBlue);
+    const PairLoop pairLoop = chooseLoop(texelBytes, host.form == pipeline::TexelForm::BlueFirst);
     forEachRowPair(box, texelBytes, [&](int32_t layer, int32_t y, int32_t rows) {
         std::byte* const line = host.data + (layer - box.layer) * host.layerStride + (y - box.y) * host.rowStride;
         const int32_t inPairs = rows == 2 ? box.width & -kPairedTexels : 0;
@@ -224,7 +224,7 @@ void exchange(Image& image, const Box& box, const HostTexels& host, Direction di
                     Row from = {at(plane, inPairs, row), 2 * bytes};
                     Row to = {line + row * host.rowStride + inPairs * texelBytes + plane * bytes, texelBytes};
                     if (direction == Direction::FromHost) std::swap(from, to);
-                    copyRow(from, to, box.width - inPairs, bytes, host.swapRedBlue);
+                    copyRow(from, to, box.width - inPairs, bytes, host.form == pipeline::TexelForm::BlueFirst);
                 }
             }
         }

@@ -16,7 +16,7 @@ endif()
 
 set(folder ${PROJECT_BINARY_DIR}/generated/cuda)
 file(MAKE_DIRECTORY ${folder})
-foreach(name MultiDraw Setup Capture Transfer Vertex Geometry Pixels)
+foreach(name Support Setup Capture Transfer Vertex Geometry Pixels Listed)
     string(TOLOWER ${name} file)
     set(ptx)
     if(TESSERA_CLANG)

@@ -11,80 +11,72 @@ constexpr size_t kReadablePadding = 64;
 }  // namespace
 
 BufferMemory::BufferMemory(Engine& engine, size_t size)
-    : engine_(engine), hostCopy_(size + kReadablePadding), deviceCopy_(engine, size + kReadablePadding) {
+    : engine_(engine),
+      hostCopy_(size + kReadablePadding),
+      deviceCopy_(engine.allocate(size + kReadablePadding, false)) {
     bytes_ = size;
     host_ = hostCopy_.data();
     device_ = deviceCopy_.data();
+    touchUpTo(size);  // the client says how much of it a draw may read
 }
 
-void BufferMemory::beginHostWrite(ByteRange range) {
-    const std::lock_guard lock(mutex_);
-    newOnHost_.include(range);
-    hostIsWriting_ = true;
+Ticket BufferMemory::prepare() {
+    if (exported_ != nullptr) engine_.keepUntilDone(exported_);  // unmapping waits for no stream
+    if (isBlank_) {
+        engine_.stream().zero(addressOf(device()), bytes_ + kReadablePadding);
+        lastWrite_ = engine_.currentTicket();
+        isBlank_ = false;
+    }
+    return lastWrite_;
+}
+
+void BufferMemory::write(size_t offset, std::span<const std::byte> bytes) {
+    constexpr size_t kCheaperThanAnotherCall = 16 << 10;
+    if (bytes.empty()) return;
     limits_.clear();
+    std::memcpy(host() + offset, bytes.data(), bytes.size());
+    if (isBlank_ && bytes_ - bytes.size() < kCheaperThanAnotherCall) {
+        engine_.upload(device(), host(), bytes_ + kReadablePadding);
+    } else {
+        prepare();
+        engine_.upload(device() + offset, bytes.data(), bytes.size());
+    }
+    lastWrite_ = engine_.currentTicket();
+    isBlank_ = false;
 }
 
 void BufferMemory::noteDeviceWrite(ByteRange range) {
-    {
-        const std::lock_guard lock(mutex_);
-        newOnDevice_.include(range);
-        hostIsStale_ = true;
-        limits_.clear();
-    }
-    if (isPinned_) updateHost();  // a client reads a persistent map without asking first
-}
-
-void BufferMemory::publish() {
-    const Engine::Lock lock(engine_);
-    updateDevice();
-}
-
-uint64_t BufferMemory::exportAddress() {
-    isExported_ = true;
-    return addressOf(device());
-}
-
-void BufferMemory::pin(ByteRange range) {
-    const std::lock_guard lock(mutex_);
-    mapped_.include(range);
-    isPinned_ = true;
-}
-
-void BufferMemory::updateDevice() {
-    const std::lock_guard lock(mutex_);
-    // A write that is still going on may be sent in part, and is then sent again.
-    const bool isWriting = hostIsWriting_;
-    ByteRange range = newOnHost_;
-    range.include(mapped_);
-    if (std::exchange(blank_, false)) {
-        constexpr size_t kCheaperThanAnotherCall = 16 << 10;
-        if (bytes_ - (range.end - range.begin) < kCheaperThanAnotherCall)
-            range = {0, deviceCopy_.size()};
-        else
-            engine_.stream().zero(addressOf(device()), deviceCopy_.size());
-    }
-    if (!range.empty())
-        engine_.stream().upload(addressOf(device() + range.begin), host() + range.begin, range.end - range.begin);
-    if (!isWriting) newOnHost_ = {};
+    newOnDevice_.include(range);
+    lastWrite_ = engine_.currentTicket();
+    limits_.clear();
 }
 
 void BufferMemory::updateHost() {
-    if (!hostIsStale_ && !isExported_) return;
-    const Engine::Lock engineLock(engine_);
-    if (isExported_) {
-        endHostWrite();
-        updateDevice();
-    }
-    const std::lock_guard lock(mutex_);
     const ByteRange range = isExported_ ? ByteRange{0, bytes_} : newOnDevice_;
-    if (!range.empty()) engine_.download(host() + range.begin, device() + range.begin, range.end - range.begin);
+    if (range.empty()) return;
+    std::byte* next = host() + range.begin;
+    engine_.download(device() + range.begin, range.end - range.begin,
+                     [&](std::span<const std::byte> part) { next = std::ranges::copy(part, next).out; });
     newOnDevice_ = {};
-    hostIsStale_ = false;
+}
+
+// All of the new memory is cleared, since the client can read it.
+size_t BufferMemory::exportTo(FileDescriptor& exported) {
+    prepare();
+    auto shared = std::make_shared<SharedMemory>(engine_.gpu().gpu(), bytes_ + kReadablePadding, exported);
+    engine_.keepUntilDone(shared);
+    engine_.stream().zero(shared->address(), shared->size());
+    if (bytes_ != 0) engine_.stream().copy(shared->address(), addressOf(device()), bytes_);
+    engine_.finish();
+    exported_ = std::move(shared);
+    device_ = pointerTo(exported_->address());
+    deviceCopy_ = {};
+    isExported_ = true;
+    return exported_->size();
 }
 
 IndexLimits BufferMemory::limitsOf(const pipeline::Indices& indices) {
     constexpr size_t kMostRemembered = 1 << 16;
-    const std::lock_guard lock(mutex_);
     if (isFixed() || limits_.size() == kMostRemembered) limits_.clear();
     const auto [entry, isNew] = limits_.try_emplace({indices.data, indices.available, indices.bytes});
     if (!isNew) return entry->second;

@@ -6,6 +6,7 @@
 #include "devices/cuda/kernel_text.h"
 #include "devices/cuda/kernels/jobs.h"
 #include "devices/cuda/runtime/neighbours.h"
+#include "pipeline/stages/depth_lookups.h"
 #include "pipeline/stages/fragment_stage.h"
 #include "pipeline/stages/interpolation.h"
 #include "pipeline/stages/vertex_stage.h"
@@ -25,12 +26,14 @@ using ir::Pointer;
 Int argument(size_t offset) { return ptx::input(offset / 4); }
 
 // Fills every mark that has the function's name.
-void paste(std::string& kernel, const ir::Function& function, unsigned pointers, unsigned outputs) {
+void paste(KernelSource& kernel, const ir::Function& function, unsigned pointers, unsigned outputs) {
     const std::string mark = "PASTE(" + function.name + ")";
-    const std::string block = ptx::emit(
-        function, {.pointers = std::vector<ptx::PointerParameter>(pointers), .outputs = outputs, .inlined = true});
-    for (size_t at = kernel.find(mark); at != std::string::npos; at = kernel.find(mark, at + block.size()))
-        kernel.replace(at, mark.size(), block);
+    const std::string block = ptx::emit(function, {.pointers = std::vector<ptx::PointerParameter>(pointers),
+                                                   .outputs = outputs,
+                                                   .inlined = true,
+                                                   .arrayWords = &kernel.arrayWords});
+    for (size_t at = kernel.ptx.find(mark); at != std::string::npos; at = kernel.ptx.find(mark, at + block.size()))
+        kernel.ptx.replace(at, mark.size(), block);
 }
 
 ir::Function build(const char* name, FunctionRef<void()> body) {
@@ -183,8 +186,7 @@ private:
     }
 };
 
-void testPixel(const Program& program) {
-    const TestMode& tests = program.linkage().earlyTests;
+void testPixel(const Program& program, const TestMode& tests) {
     const CalledPixels pixels;
     const Interpolator interpolator(program.modes().fragment, program.linkage(), pixels, pixels.x, pixels.y,
                                     CalledPixels::covered(tests));
@@ -204,9 +206,49 @@ void shadePixel(const Shaders& shaders, const Program& program) {
     CalledPixels::answer(program.linkage().testsLate ? passed : covered);
 }
 
+// Lanes may mark a tile at the same time, and all write the same byte.
+void markTile(size_t rank, Int x, Int y, Bool isCovered) {
+    const Pointer table = ir::parameter(1) + static_cast<uint32_t>(rank * sizeof(MarkTable));
+    const auto field = [&](size_t member) { return load(table, bound(member)); };
+    const Int columns = field(offsetof(MarkTable, columns));
+    const Int tile = (minUnsigned(y, field(offsetof(MarkTable, lastY))) >> kTileHeightShift) * columns +
+                     (minUnsigned(x, field(offsetof(MarkTable, lastX))) >> kTileWidthShift);
+    when(isCovered & (columns != 0),
+         [&] { store(loadPointer(table, bound(offsetof(MarkTable, marks))), tile, Int(1), {.size = 1}); });
+}
+
+void markLookups(const Shaders& shaders, const Program& program) {
+    const Shader& shader = *shaderOf(shaders, Stage::Fragment);
+    const CalledPixels pixels;
+    const auto mark = [](size_t rank, Int x, Int y, Bool isCovered) { markTile(rank, x, y, isCovered); };
+    foreseeLookups(shader, program.variant(), program.linkage(),
+                   {pixels.bindings, pixels, pixels, pixels.x, pixels.y, CalledPixels::covered(program.modes().tests)},
+                   {foreseeableTextures(shader, program.variant()), mark});
+}
+
+// `shade` is named after the mark that it fills.
+KernelSource pixelKernel(std::string_view loop, const Program& program, const TestMode& tests, PixelTraits traits,
+                         const ir::Function& shade) {
+    const std::optional<ir::Function> alone =
+        debugging(DebugFlag::NoFastPaths) ? std::nullopt : withoutNeighbours(shade);
+    traits.samples = tests.samples;
+    traits.perSample = tests.perSample;
+    traits.needsQuads = !alone;
+    const auto words = std::bit_cast<std::array<uint32_t, sizeof traits / 4>>(traits);
+    const ir::Function describe = build("pixelTraits", [&] {
+        for (unsigned i = 0; i < words.size(); ++i) ptx::output(i, Int(words[i]));
+    });
+    KernelSource kernel = {std::string(loop)};
+    paste(kernel, describe, 0, words.size());
+    paste(kernel, build("testPixel", [&] { testPixel(program, tests); }), 3, 1);
+    paste(kernel, build(traits.defersShading != 0 ? "shadeNow" : "shadeLater", [] {}), 0, 1);
+    paste(kernel, alone ? *alone : shade, 4, 1);
+    return kernel;
+}
+
 }  // namespace
 
-std::string generateVertexKernel(const Shaders& shaders, const Program& program) {
+KernelSource generateVertexKernel(const Shaders& shaders, const Program& program) {
     const ir::Function function = build("shadeVertex", [&] {
         const VertexIndices indices = {argument(offsetof(VertexCall, number)), argument(offsetof(VertexCall, instance)),
                                        argument(offsetof(VertexCall, baseInstance))};
@@ -219,40 +261,34 @@ std::string generateVertexKernel(const Shaders& shaders, const Program& program)
             storeWords(argument(offsetof(VertexCall, data)), packVertex(program.linkage().geometryInput, components));
         });
     });
-    std::string kernel(kernel_text::kVertex);
+    KernelSource kernel = {std::string(kernel_text::kVertex)};
     paste(kernel, function, 2, 1);
     return kernel;
 }
 
-std::string generateGeometryKernel(const Shaders& shaders, const Program& program) {
+KernelSource generateGeometryKernel(const Shaders& shaders, const Program& program) {
     const ir::Function function = build("shadePrimitive", [&] {
         GeometryHost host(*shaderOf(shaders, Stage::Geometry), program);
         host.run();
         ptx::output(0, host.emittedCount());
     });
-    std::string kernel(kernel_text::kGeometry);
+    KernelSource kernel = {std::string(kernel_text::kGeometry)};
     paste(kernel, function, 2, 1);
     return kernel;
 }
 
-std::string generatePixelKernel(const Shaders& shaders, const Program& program) {
+KernelSource generatePixelKernel(const Shaders& shaders, const Program& program, bool drawsListedTiles) {
     const Linkage& linkage = program.linkage();
-    const TestMode& tests = program.modes().tests;
-    const bool shortcuts = !debugging(DebugFlag::NoFastPaths),
-               defers = shortcuts && linkage.opaque && !linkage.centroid;
-    const ir::Function shade = build(defers ? "shadeLater" : "shadeNow", [&] { shadePixel(shaders, program); });
-    const std::optional<ir::Function> alone = shortcuts ? withoutNeighbours(shade) : std::nullopt;
-    const PixelTraits traits = {tests.samples, tests.perSample, linkage.shades, defers, !alone, tests.countsSamples};
-    const auto words = std::bit_cast<std::array<uint32_t, sizeof traits / 4>>(traits);
-    const ir::Function describe = build("pixelTraits", [&] {
-        for (unsigned i = 0; i < words.size(); ++i) ptx::output(i, Int(words[i]));
-    });
-    std::string kernel(kernel_text::kPixels);
-    paste(kernel, describe, 0, words.size());
-    paste(kernel, build("testPixel", [&] { testPixel(program); }), 3, 1);
-    paste(kernel, build(defers ? "shadeNow" : "shadeLater", [] {}), 0, 1);
-    paste(kernel, alone ? *alone : shade, 4, 1);
-    return kernel;
+    const bool defers = !debugging(DebugFlag::NoFastPaths) && linkage.opaque && !linkage.centroid;
+    const PixelTraits traits = {
+        .shades = linkage.shades, .defersShading = defers, .countsSamples = program.modes().tests.countsSamples};
+    return pixelKernel(drawsListedTiles ? kernel_text::kListed : kernel_text::kPixels, program, linkage.earlyTests,
+                       traits, build(defers ? "shadeLater" : "shadeNow", [&] { shadePixel(shaders, program); }));
+}
+
+KernelSource generateMarkKernel(const Shaders& shaders, const Program& program) {
+    return pixelKernel(kernel_text::kPixels, program, program.linkage().harmlessTests(), {.shades = 1, .marks = 1},
+                       build("shadeNow", [&] { markLookups(shaders, program); }));
 }
 
 }  // namespace tessera::cuda

@@ -7,8 +7,16 @@
 
 namespace tessera::cuda {
 
-std::string generateVertexKernel(const pipeline::Shaders& shaders, const pipeline::Program& program);
-std::string generateGeometryKernel(const pipeline::Shaders& shaders, const pipeline::Program& program);
-std::string generatePixelKernel(const pipeline::Shaders& shaders, const pipeline::Program& program);
+struct KernelSource {
+    std::string ptx;
+    uint32_t arrayWords = 0;  // that each thread needs of Round::arrays
+};
+
+KernelSource generateVertexKernel(const pipeline::Shaders& shaders, const pipeline::Program& program);
+KernelSource generateGeometryKernel(const pipeline::Shaders& shaders, const pipeline::Program& program);
+KernelSource generatePixelKernel(const pipeline::Shaders& shaders, const pipeline::Program& program,
+                                 bool drawsListedTiles);
+// A pixel kernel that changes nothing, and marks the tiles that its foreseeable lookups land in.
+KernelSource generateMarkKernel(const pipeline::Shaders& shaders, const pipeline::Program& program);
 
 }  // namespace tessera::cuda

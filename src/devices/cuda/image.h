@@ -1,39 +1,34 @@
-// Images in the GPU's memory, and the work on them that needs no shader: copies, transfers and clears.
+// An image in the GPU's memory.
 #pragma once
 
 #include "devices/cuda/kernels/jobs.h"
 #include "devices/cuda/runtime/engine.h"
-#include "pipeline/commands/clear.h"
 
 namespace tessera::cuda {
 
+// A large one gets its plane of stencil only when that is first used, which for a shadow map is never. It then moves.
 class Image final : public pipeline::Image {
 public:
     Image(Engine& engine, const pipeline::ImageShape& shape);
 
-private:
-    Allocation storage_;
-};
+    static Image& of(pipeline::Image& image) { return static_cast<Image&>(image); }
 
-// Everything here needs the engine's lock, and boxes that are not empty.
-class Transfers {
-public:
-    explicit Transfers(Engine& engine);
+    bool lacksStencil() const { return storage_.size() < bytes(); }
+    // Returns whether it has moved.
+    bool addStencil(Engine& engine);
 
-    void write(const pipeline::Image& image, const pipeline::Box& box, const pipeline::HostTexels& source);
-    void read(const pipeline::Image& image, const pipeline::Box& box, const pipeline::HostTexels& destination);
-    // To rows in the GPU's memory, whose elements are aligned.
-    void readOnDevice(const pipeline::Image& image, const pipeline::Box& box, const pipeline::HostTexels& destination);
-    void copy(const pipeline::Image& source, const pipeline::Box& from, const pipeline::Image& destination,
-              const pipeline::Box& to);
-    void clear(const pipeline::PlaneClear& clear);
+    // From now on other engines may use it too. Each keeps it until its own work is done.
+    void share(Engine& engine);
+    bool isShared() const { return isShared_; }
+
+    // For drawing it on demand. Between passes no tile is marked.
+    MarkTable markTable(Engine& engine);
+    // Passes that are still to be drawn at once, after one that was put off in vain.
+    uint32_t eagerPasses = 0;
 
 private:
-    void copyTexels(const TexelView& from, const TexelView& to, const pipeline::Box& size, pipeline::Format format,
-                    uint32_t samples, bool swapsRedBlue);
-
-    Engine& engine_;
-    LazyModule kernels_;
+    Allocation storage_, marks_;
+    bool isShared_ = false;
 };
 
 }  // namespace tessera::cuda

@@ -5,8 +5,8 @@
 
 namespace tessera::cuda::kernel_text {
 
-extern const std::string_view kMultiDraw, kSetup, kCapture, kTransfer;
+extern const std::string_view kSupport, kSetup, kCapture, kTransfer;
 // Each has one kernel, `run`, with marks where generated code goes.
-extern const std::string_view kVertex, kGeometry, kPixels;
+extern const std::string_view kVertex, kGeometry, kPixels, kListed;
 
 }  // namespace tessera::cuda::kernel_text

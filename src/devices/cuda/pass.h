@@ -2,51 +2,69 @@
 #pragma once
 
 #include "devices/cuda/planning/draw.h"
-#include "pipeline/commands/pass.h"
-#include "support/tasks/scratch.h"
+#include "pipeline/commands/recorded_pass.h"
 
 namespace tessera::cuda {
 
 class Renderer;
-class Transfers;
 
-class Pass final : public pipeline::Pass {
+// Records point to each other, so their place on the GPU is fixed before the first is written.
+struct RecordBlock {
+    // A full pass takes a quarter. The rest is for the largest draw beyond that.
+    static constexpr size_t kBytes = 4 << 20;
+
+    Allocation device;
+    Ticket lastUse = 0;
+    std::unique_ptr<std::byte[]> host = std::make_unique_for_overwrite<std::byte[]>(kBytes);
+    std::vector<Draw> draws;
+};
+
+class Pass final : public pipeline::RecordedPass, public std::enable_shared_from_this<Pass> {
 public:
-    // The budget, the largest draw beyond it, and the batches of a round.
-    static constexpr size_t kCapacity = 16 << 20;
-
-    Pass(Engine& engine, Renderer& renderer, Transfers& transfers, Program::Cache& programs);
-
-    const std::vector<Draw>& draws() const { return records_->draws; }
-    const std::byte* records() const { return records_->block.data(); }
+    Pass(Renderer& renderer, Program::Cache& cache, std::shared_ptr<RecordBlock> block);
 
     const pipeline::Program& useProgram(const pipeline::Shaders& shaders, const pipeline::Variant& variant) override;
+    void append(const pipeline::Draw& draw, const pipeline::DrawCall& call) override;
     std::byte* allocate(size_t bytes) override;
     const pipeline::ImageMemory* levelsOf(const pipeline::MipChain& chain) override;
+    bool isFull() const override;
+    // The server calls it at once, since commands reach it in their order.
+    void execute() override;
+
+    using RecordedPass::buffers;
+    using RecordedPass::bufferWrites;
+    using RecordedPass::health;
+    using RecordedPass::loads;
+    using RecordedPass::sampledImages;
+    std::span<Draw> draws() const { return block_->draws; }
+    const std::vector<std::shared_ptr<const Program>>& programs() const { return programs_; }
+    RecordBlock& block() const { return *block_; }
+    std::span<const std::byte> records() const { return {block_->host.get(), used_}; }
+
+    void findSampledImages();
+    // On the device. The first call completes the records.
+    struct Tables {
+        const Target* targets;
+        const DrawRecord* draws;
+        const CaptureJob* capture;
+    };
+    const Tables& tables(uint64_t* captureStart);
 
 private:
-    struct Records {
-        ZeroedMemory block{kCapacity};
-        std::vector<Draw> draws;
-        std::unordered_map<const void*, const void*> copies;  // on the device: of a layout, or a chain's levels
-    };
-    using RecordPool = Recycler<Records, 20>;
+    size_t recordBytes() const override { return used_ + draws().size() * sizeof(DrawRecord); }
 
-    void append(const pipeline::Draw& draw, const pipeline::DrawCall& call) override;
-    size_t recordBytes() const override { return used_ + drawCount() * sizeof(Draw); }
-    void execute() override;
-    void releaseData() noexcept override;
-
-    Engine& engine_;
     Renderer& renderer_;
-    Transfers& transfers_;
-    Program::Cache& programs_;
-
-    RecordPool::Loan records_ = RecordPool::borrow();
+    Program::Cache& cache_;
+    std::shared_ptr<RecordBlock> block_;
     size_t used_ = 0;
+
+    std::vector<std::shared_ptr<const Program>> programs_;
+    std::unordered_map<const Program*, const pipeline::VertexLayout*> layouts_;  // on the device
+    std::unordered_map<const pipeline::MipChain*, pipeline::ImageMemory*> levels_;
     const Program* program_ = nullptr;
     const pipeline::VertexLayout* layout_ = nullptr;
     uint32_t alikeInARow_ = 0;
+    std::optional<Tables> tables_;
 };
 
 }  // namespace tessera::cuda

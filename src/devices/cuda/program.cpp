@@ -5,7 +5,7 @@
 #include <atomic>
 #include <cstdio>
 
-#include "devices/cuda/generators.h"
+#include "pipeline/stages/depth_lookups.h"
 #include "support/float_mode.h"
 #include "support/settings.h"
 #include "support/text.h"
@@ -13,42 +13,37 @@
 namespace tessera::cuda {
 namespace {
 
-std::string generate(Phase phase, const pipeline::Shaders& shaders, const Program& program) {
+KernelSource generate(Phase phase, const pipeline::Shaders& shaders, const Program& program) {
     const FloatModeScope floatMode;
     switch (phase) {
     case Phase::Vertex: return generateVertexKernel(shaders, program);
     case Phase::Geometry: return generateGeometryKernel(shaders, program);
-    case Phase::Pixels: break;
+    case Phase::Marks: return generateMarkKernel(shaders, program);
+    default: return generatePixelKernel(shaders, program, phase == Phase::ListedPixels);
     }
-    return generatePixelKernel(shaders, program);
 }
 
-void announce(const std::string& ptx) {
+const std::string& announced(const std::string& ptx) {
+    if (!debugging(DebugFlag::Code)) return ptx;
     static std::atomic<unsigned> count;
     const std::string path = text("/tmp/tessera-{}-{}.ptx", getpid(), count++);
     std::FILE* file = std::fopen(path.c_str(), "w");
     const bool written = file != nullptr && std::fputs(ptx.c_str(), file) >= 0;
     if (file != nullptr) std::fclose(file);
     logLine(text("{} {}", written ? "a CUDA kernel is in" : "cannot write", path));
+    return ptx;
 }
 
 }  // namespace
 
-ShaderKernel::~ShaderKernel() {
-    if (engine_ != nullptr) engine_->retire(std::move(*module_));
-}
-
-void ShaderKernel::compile(Engine& engine, const std::string& ptx) {
-    if (debugging(DebugFlag::Code)) announce(ptx);
-    kernel_ = module_.emplace(ptx).kernel("run");
-    engine_ = &engine;
-}
+ShaderKernel::ShaderKernel(const KernelSource& source)
+    : module(announced(source.ptx)), handle(module.kernel("run")), arrayWords(source.arrayWords) {}
 
 Program::Program(const pipeline::Shaders& shaders, const pipeline::Variant& variant, Cache& cache)
     : pipeline::Program(shaders, variant) {
-    for (unsigned index = 0; index < kPhaseCount; ++index) {
+    for (unsigned index = 0; index < kKernelKinds; ++index) {
         Digester key;
-        if (static_cast<Phase>(index) != Phase::Pixels) {
+        if (static_cast<Phase>(index) < Phase::Pixels) {
             addVertexPhase(key, shaders);
         } else {
             addEarlyTests(key);
@@ -58,11 +53,16 @@ Program::Program(const pipeline::Shaders& shaders, const pipeline::Variant& vari
     }
 }
 
-const std::shared_ptr<ShaderKernel>& Program::kernel(Phase phase, const pipeline::Shaders& shaders,
-                                                     Engine& engine) const {
-    const std::shared_ptr<ShaderKernel>& kernel = kernels_[static_cast<size_t>(phase)];
-    if (kernel->handle() == nullptr) kernel->compile(engine, generate(phase, shaders, *this));
-    return kernel;
+const ShaderKernel& Program::kernel(Phase phase, const pipeline::Shaders& shaders) const {
+    return kernels_[static_cast<size_t>(phase)]->get(
+        [&] { return std::make_unique<ShaderKernel>(generate(phase, shaders, *this)); });
+}
+
+uint32_t Program::foreseeableTextures(const pipeline::Shaders& shaders) const {
+    return foreseeableTextures_.get([&] {
+        const pipeline::Shader& shader = *shaderOf(shaders, pipeline::Stage::Fragment);
+        return std::make_unique<uint32_t>(pipeline::foreseeableTextures(shader, variant()));
+    });
 }
 
 }  // namespace tessera::cuda

@@ -1,39 +1,39 @@
-// The kernels for one combination of shaders and state.
+// The kernels for one combination of shaders and state. All clients of a GPU share them.
 #pragma once
 
-#include "devices/cuda/runtime/engine.h"
-#include "pipeline/commands/program.h"
+#include "devices/cuda/generators.h"
+#include "devices/cuda/runtime/driver.h"
+#include "support/tasks/lazy.h"
 
 namespace tessera::cuda {
 
-enum class Phase : uint8_t { Vertex, Geometry, Pixels };
-constexpr unsigned kPhaseCount = 3;
+// The last two are variants of Pixels, for images that are drawn on demand.
+enum class Phase : uint8_t { Vertex, Geometry, Pixels, Marks, ListedPixels };
+constexpr unsigned kPhaseCount = 3, kKernelKinds = 5;
 
-// Compiled when first needed, and shared by the programs for which it would be the same.
-class ShaderKernel {
-public:
-    ~ShaderKernel();
+struct ShaderKernel {
+    explicit ShaderKernel(const KernelSource& source);
 
-    Kernel handle() const { return kernel_; }
-    void compile(Engine& engine, const std::string& ptx);
-
-private:
-    Engine* engine_ = nullptr;
-    std::optional<Module> module_;
-    Kernel kernel_ = nullptr;
+    Module module;
+    Kernel handle;
+    uint32_t arrayWords;
 };
 
-class Program : public pipeline::Program {
+// Whoever launches its kernels keeps it until they have run.
+class Program : public pipeline::Program, public std::enable_shared_from_this<Program> {
 public:
-    using Cache = pipeline::ProgramCache<Program, ShaderKernel>;
+    using Cache = pipeline::ProgramCache<Program, Lazy<ShaderKernel>>;
 
     Program(const pipeline::Shaders& shaders, const pipeline::Variant& variant, Cache& cache);
 
-    // Needs the engine's lock. `shaders` equal those that it was made for.
-    const std::shared_ptr<ShaderKernel>& kernel(Phase phase, const pipeline::Shaders& shaders, Engine& engine) const;
+    // Compiled when first needed. `shaders` equal those that it was made for.
+    const ShaderKernel& kernel(Phase phase, const pipeline::Shaders& shaders) const;
+    // As pipeline::foreseeableTextures().
+    uint32_t foreseeableTextures(const pipeline::Shaders& shaders) const;
 
 private:
-    std::array<std::shared_ptr<ShaderKernel>, kPhaseCount> kernels_;
+    std::array<std::shared_ptr<Lazy<ShaderKernel>>, kKernelKinds> kernels_;
+    mutable Lazy<uint32_t> foreseeableTextures_;
 };
 
 }  // namespace tessera::cuda

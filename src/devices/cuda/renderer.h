@@ -1,55 +1,60 @@
-// Runs a pass in rounds: vertices, geometry shaders, capture, setup and pixels, each as launches over the whole round.
+// Runs one client's passes on its engine.
 #pragma once
 
-#include "devices/cuda/pass.h"
-#include "devices/cuda/planning/planner.h"
+#include <list>
+
+#include "devices/cuda/deferral.h"
+#include "devices/cuda/placed_round.h"
 
 namespace tessera::cuda {
 
 class Renderer {
 public:
-    // It and render() need the engine's lock.
-    explicit Renderer(Engine& engine);
+    Renderer(Engine& engine, Program::Cache& programs);
 
-    // Where the records of each pass go in turn.
-    std::byte* records() const { return records_.data(); }
-    // Returns without waiting. The pass may then be closed.
-    void render(Pass& pass);
+    std::shared_ptr<Pass> createPass(std::shared_ptr<pipeline::QueueHealth> health);
+    // It returns once the geometry is done, with the pixels launched.
+    void render(const std::shared_ptr<Pass>& pass);
+
+    // Before anything but a pass uses the image.
+    void prepareDepth(const pipeline::Image& image);
+    void prepareAllPlanes(Image& image);
+    // Before the buffer changes.
+    void completeReadersOf(const pipeline::BufferMemory& buffer);
+    void completePassesOf(const pipeline::QueueHealth& queue);
+    // Nothing will use the image again.
+    void forget(const pipeline::Image& image);
 
 private:
-    struct Lasting {
-        uint64_t captureStart;
-        uint32_t stipple;
+    using Deferred = std::list<DeferredPass>::iterator;
+    static constexpr size_t kMostDeferred = Workspace::kScratchCount / 2 - 1;
+
+    // A round, with the passes that it draws on demand.
+    struct Step {
+        Pass& pass;
+        const RoundPlan& plan;
+        std::span<const pipeline::PlaneClear> loads;
+        bool isFirst = true;  // of its pass
+        std::vector<Deferred> awaited = {};
     };
 
-    void aim(Pass& pass);
-    const CaptureJob* describeCapture(Pass& pass) const;
-    void placeRound();
-    void expandMultiDraws(const MultiDraw* multiDraws);
-    void runGeometry(const CaptureJob* capture);
-    void attempt(Span slots);
-    void drawPixels(const Run& run, Span slots, uint32_t attemptEnd) const;
-    void completeRound();
-    size_t binBytes() const;
+    void prepareImages(Pass& pass);
+    bool tryToDefer(const std::shared_ptr<Pass>& pass, RoundPlan& plan);
+    std::vector<Deferred> awaitSampled(Pass& pass, const RoundPlan& plan);
+    Deferred deferredInto(const pipeline::Image& image);
+    void complete(Deferred deferred);
 
-    template <class... Arguments>
-    void launch(Kernel kernel, uint32_t threads, const Arguments&... arguments) const {
-        engine_.stream().launch(kernel, {divideUp(threads, kBlockSize)}, std::min(threads, kBlockSize), round_,
-                                arguments...);
-    }
+    void draw(const Step& step);
+    void launch(const Step& step, bool runsAhead, std::span<const size_t> scratches);
+    bool canRunAhead(Pass& pass, const RoundPlan& plan);
+    void keepUntilDone(const Pass& pass);
 
     Engine& engine_;
-    LazyModule multiDraw_, setup_, capture_;
-    Allocation records_, clippers_, lasting_, scratch_;
-    PinnedMemory ranOut_;
-    Event setUp_;
-
-    uint32_t* clock_ = nullptr;  // of the pass's queue
-    const Target* targets_ = nullptr;
-    uint32_t layers_ = 0, samples_ = 0, cells_ = 0;
-    RoundPlan plan_;
-    Round round_ = {};
-    MultiDrawJob expansion_ = {};
+    Program::Cache& programs_;
+    RoundMemory memory_;
+    std::vector<std::shared_ptr<RecordBlock>> blocks_;
+    std::list<DeferredPass> deferred_;      // the oldest is first
+    std::array<Ticket, 2> lastSteps_ = {};  // where they end; the latest is last
 };
 
 }  // namespace tessera::cuda

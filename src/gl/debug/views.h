@@ -36,7 +36,7 @@ class ContextView final : public ObservedContext {
 public:
     explicit ContextView(Context& context);
 
-    pipeline::Device& device() const override { return context_.device; }
+    const std::shared_ptr<pipeline::Device>& device() const override { return context_.shared->device; }
     pipeline::Queue& queue() const override { return *context_.queue; }
     bool isLost() const override { return context_.isLost; }
     const ObservedProgram* program() const override { return program_ ? &*program_ : nullptr; }

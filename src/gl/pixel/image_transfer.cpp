@@ -13,18 +13,36 @@ namespace {
 // Small enough to stay in cache between the conversion and the queue's copy.
 constexpr size_t kBandBytes = 256 << 10;
 
+using pipeline::TexelForm;
+
 // The form in which the queue is to give or take texels: BGRA if the client has blue first.
 struct HostForm {
     PixelLayout layout;
-    bool swapRedBlue = false;
+    TexelForm form = TexelForm::Stored;
 
     HostForm(const pipeline::Image& image, const PixelLayout& client) : layout(imageLayout(image.shape().format)) {
-        swapRedBlue = layout.bytes == 4 && layout.fields[2].bits == 8 && client.fields[2].bits == 8 &&
-                      client.fields[2].offset == 0 && !client.isLuminance();
-        if (swapRedBlue) std::swap(layout.fields[0], layout.fields[2]);
+        if (!hasFourBytes() || client.fields[2].bits != 8 || client.fields[2].offset != 0 || client.isLuminance())
+            return;
+        form = TexelForm::BlueFirst;
+        std::swap(layout.fields[0], layout.fields[2]);
     }
+
+    // Takes a smaller form, if that is just what the client wants.
+    void packAs(const PixelLayout& client) {
+        PixelLayout packed;
+        if (hasDepth(layout.kind)) {
+            packed = {PixelKind::Depth, 4, 4, {{{0, 32, FieldType::Float}}}};
+        } else if (hasFourBytes() && form == TexelForm::Stored) {
+            packed = {layout.kind, 3, 1, {layout.fields[0], layout.fields[1], layout.fields[2]}};
+        }
+        if (packed.bytes == 0 || packed.kind != client.kind || !sameBits(packed, client)) return;
+        form = hasDepth(layout.kind) ? TexelForm::DepthAsFloat : TexelForm::WithoutAlpha;
+        layout = packed;
+    }
+
+    bool hasFourBytes() const { return layout.bytes == 4 && layout.fields[2].bits == 8; }
     pipeline::HostTexels texels(const PixelView& view) const {
-        return {view.data, view.rowStride, view.layerStride, swapRedBlue};
+        return {view.data, view.rowStride, view.layerStride, form};
     }
 };
 
@@ -80,7 +98,8 @@ void readImage(pipeline::Queue& queue, pipeline::Image& image, Offset from, Pixe
                const Conversion& conversion) {
     pipeline::Buffer* const buffer = std::exchange(destination.buffer, nullptr);
     if ((!destination.data && !buffer) || destination.size.empty()) return;
-    const HostForm form(image, destination.layout);
+    HostForm form(image, destination.layout);
+    if (queue.packsTexels() && isPlain(destination, conversion)) form.packAs(destination.layout);
     if (isPlain(destination, conversion) && sameBits(form.layout, destination.layout)) {
         const pipeline::Box box = boxOf(from, destination.size);
         return buffer ? queue.readInto(image, box, *buffer, destination.bufferOffset, form.texels(destination))

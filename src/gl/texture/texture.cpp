@@ -178,7 +178,7 @@ const Texture::Levels& Texture::findLevels() {
     if (base.blocks) {
         std::vector<std::shared_ptr<pipeline::Image>> blocks(found.chain->levels().size());
         for (int32_t level = found.base; auto& each : blocks) each = image(level++).blocks;
-        found.blockChain = std::make_shared<pipeline::MipChain>(std::move(blocks), *found.chain);
+        found.blockChain = std::make_shared<pipeline::MipChain>(std::move(blocks), found.chain->memory());
     }
     return levels_.emplace(std::move(found));
 }

@@ -15,6 +15,12 @@ struct PlaneClear {
     uint32_t value, mask;
 };
 
+inline bool coversPlane(const PlaneClear& clear) {
+    const ImageMemory& memory = clear.image->memory();
+    return clear.mask == ~0u && clear.layers == clear.image->shape().layers &&
+           clear.area == Bounds{0, 0, memory.width - 1, memory.height - 1};
+}
+
 inline uint32_t repeatedInWord(uint32_t element, unsigned bytes) {
     return bytes == 4 ? element : bytes == 2 ? (element & 0xffff) * 0x10001 : (element & 0xff) * 0x1010101;
 }

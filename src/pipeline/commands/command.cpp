@@ -8,17 +8,25 @@ void QueueHealth::attempt(FunctionRef<void()> work) noexcept {
     try {
         work();
     } catch (const DeviceError& error) {
-        const std::lock_guard lock(mutex_);
-        if (!deviceError_) deviceError_ = error;
-        clock_.expire();
+        lose(error.what());
     } catch (const std::exception&) {
         ranOutOfMemory_ = true;
     }
 }
 
+void QueueHealth::lose(const std::string& reason) noexcept {
+    const std::lock_guard lock(mutex_);
+    try {
+        if (!isLost()) reason_ = reason;
+    } catch (const std::bad_alloc&) {
+        ranOutOfMemory_ = true;
+    }
+    clock_.expire();
+}
+
 std::string QueueHealth::reasonForLoss() const {
     const std::lock_guard lock(mutex_);
-    return deviceError_ ? std::string("the GPU failed: ") + deviceError_->what() : ShaderClock::reason();
+    return reason_.empty() ? clock_.reason() : reason_;
 }
 
 bool Command::use(Storage& storage, uint8_t how) {

@@ -4,8 +4,6 @@
 
 #include <functional>
 #include <mutex>
-#include <optional>
-#include <stdexcept>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -19,14 +17,18 @@ namespace tessera::pipeline {
 // Where the commands of one queue leave word of their failures, from any thread.
 class QueueHealth {
 public:
-    explicit QueueHealth(std::shared_ptr<uint32_t> clockWord) : clock_(std::move(clockWord)) {}
+    // The device's shaders can read and write the word.
+    explicit QueueHealth(std::shared_ptr<uint32_t> clockWord = ShaderClock::hostWord())
+        : clock_(std::move(clockWord)) {}
 
-    const ShaderClock& clock() const { return clock_; }
+    ShaderClock& clock() { return clock_; }
     // Calls `work`, and notes how it failed if it throws.
     void attempt(FunctionRef<void()> work) noexcept;
 
     // A lost queue runs no more draws.
     bool isLost() const { return clock_.hasExpired(); }
+    // A reason follows the word "because". Only the first counts.
+    void lose(const std::string& reason) noexcept;
     std::string reasonForLoss() const;
     // Whether a command was dropped for want of memory, since this was last asked.
     bool takeOutOfMemory() {
@@ -37,7 +39,7 @@ private:
     ShaderClock clock_;
     std::atomic<bool> ranOutOfMemory_ = false;
     mutable std::mutex mutex_;
-    std::optional<std::runtime_error> deviceError_;
+    std::string reason_;  // empty if the clock expired by itself
 };
 
 // What a command does with a storage.

@@ -3,7 +3,7 @@
 
 #include "pipeline/commands/indices.h"
 #include "pipeline/geometry/capture.h"
-#include "pipeline/geometry/inputs.h"
+#include "pipeline/geometry/triangle_rules.h"
 #include "pipeline/stages/variant.h"
 #include "support/tasks/shader_clock.h"
 
@@ -41,6 +41,8 @@ struct Draw : DrawExtent {
 
     // A shader of its context has timed out, so the rest is not worth drawing.
     bool isCancelled() const { return ShaderClock::hasExpired(*bindings.clock); }
+    bool fillsPolygons() const { return kind == PrimitiveKind::Polygon && isFilled(raster->state); }
+    Bounds reach() const { return RasterAreas{raster->scissor, raster->viewport}.reach(fillsPolygons()); }
     const Shader* geometryShader() const { return shaderOf(shaders, Stage::Geometry); }
 };
 

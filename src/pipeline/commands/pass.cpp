@@ -5,13 +5,7 @@
 namespace tessera::pipeline {
 namespace {
 
-constexpr size_t kMostLoads = 1024, kMostScissors = 512;
-
-bool coversPlane(const PlaneClear& clear) {
-    const ImageMemory& memory = clear.image->memory();
-    return clear.mask == ~0u && clear.layers == clear.image->shape().layers &&
-           clear.area == Bounds{0, 0, memory.width - 1, memory.height - 1};
-}
+constexpr size_t kMostLoads = 1024, kMostReaches = 512;
 
 template <class Container>
 void freeAll(Container& container) {
@@ -29,9 +23,9 @@ uint8_t Pass::attachmentsThatAre(const Image& image) const {
 bool Pass::canLoad(const PlaneClear& clear) const {
     if (loads_.size() >= kMostLoads) return false;
     if (!hasFramebuffer_) return true;
-    const auto overlaps = [&](const Bounds& scissor) { return !(scissor & clear.area).empty(); };
-    return attachmentsThatAre(*clear.image) != 0 && sampled_ == 0 && scissors_.size() < kMostScissors &&
-           std::ranges::none_of(scissors_, overlaps);
+    const auto overlaps = [&](const Bounds& reach) { return !(reach & clear.area).empty(); };
+    return attachmentsThatAre(*clear.image) != 0 && sampled_ == 0 && reaches_.size() < kMostReaches &&
+           std::ranges::none_of(reaches_, overlaps);
 }
 
 void Pass::addLoad(const PlaneClear& clear) {
@@ -55,7 +49,6 @@ bool Pass::canDrawTo(const Framebuffer& framebuffer) const {
 
 void Pass::setFramebuffer(const Framebuffer& framebuffer) {
     forEachAttachment(framebuffer, [&](Image& image, uint8_t) { use(image, usage::kReads | usage::kWrites); });
-    zeros_ = onDevice(copy(std::array<std::byte, 48>{})->data());
     framebuffer_ = framebuffer;
     hasFramebuffer_ = true;
 }
@@ -66,23 +59,19 @@ bool Pass::isFull() const {
            uses().size() + kept_.size() > kMostResources;
 }
 
-void Pass::useScissor(const Bounds& area) {
-    if (scissors_.size() < kMostScissors && (scissors_.empty() || scissors_.back() != area)) scissors_.push_back(area);
+void Pass::noteReach(const Bounds& area) {
+    if (reaches_.size() < kMostReaches && (reaches_.empty() || reaches_.back() != area)) reaches_.push_back(area);
 }
 
-void Pass::add(const Draw& draw, const DrawCall& call, uint8_t samples, uint8_t writes) {
-    append(draw, call);
-    ++drawCount_;
-    sampled_ |= samples;
-    written_ |= writes;
+bool Pass::keep(const Shader& shader) {
+    Kept& kept = kept_[&shader];
+    if (kept.owner != nullptr) return false;
+    kept.owner = shader.shared_from_this();
+    return true;
 }
 
-void Pass::keep(const Shader& shader) {
-    if (Kept& kept = kept_[&shader]; kept.owner == nullptr) kept.owner = shader.shared_from_this();
-}
-
-void Pass::keepProgram(const std::shared_ptr<const Program>& program) {
-    if (Kept& kept = kept_[program.get()]; kept.owner == nullptr) kept.owner = program;
+void Pass::keepAlive(std::shared_ptr<const void> owner) {
+    if (Kept& kept = kept_[owner.get()]; kept.owner == nullptr) kept.owner = std::move(owner);
 }
 
 std::byte* Pass::keep(Buffer& buffer, size_t end) {
@@ -104,6 +93,19 @@ std::byte* Pass::keepForWriting(Buffer& buffer, ByteRange range) {
     return address;
 }
 
+// Nobody knows which vertices a draw's indices name. So its stream ends where the buffer has not been touched yet, and
+// what lies beyond reads as the zeros that it holds now, whatever the program appends later.
+AttributeStream Pass::keepElements(const VertexAttribute& attribute) {
+    if (attribute.mode.type == AttributeType::Constant || attribute.buffer == nullptr) return {};
+    Buffer& buffer = *attribute.buffer;
+    const std::byte* const storage = keep(buffer, 0);
+    const size_t elementSize = elementBytes(attribute.mode);
+    const size_t readable = std::min(buffer.size(), buffer.memory()->touchedEnd() + elementSize - 1);
+    const AttributeStream stream = describeAttribute(attribute, {storage, readable});
+    if (stream.count != 0) buffer.memory()->touchUpTo(stream.data - storage + stream.bytes(elementSize));
+    return stream;
+}
+
 uint8_t Pass::keep(const MipChain& chain) {
     Kept& kept = kept_[&chain];
     if (kept.owner != nullptr) return kept.attachments;
@@ -118,7 +120,7 @@ uint8_t Pass::keep(const MipChain& chain) {
 
 void Pass::releaseData() noexcept {
     freeAll(loads_);
-    freeAll(scissors_);
+    freeAll(reaches_);
     freeAll(kept_);
     freeAll(sampledImages_);
     freeAll(buffers_);

@@ -1,10 +1,10 @@
-// A render pass: clears, and then draws to one framebuffer. A device says where the records lie, and executes it.
+// A render pass: clears, and then draws to one framebuffer. This is what it uses. An Encoder says what its draws are.
 #pragma once
 
 #include "pipeline/commands/clear.h"
 #include "pipeline/commands/command.h"
-#include "pipeline/commands/draw.h"
-#include "pipeline/commands/program.h"
+#include "pipeline/stages/variant.h"
+#include "pipeline/stages/vertex_fetch.h"
 
 namespace tessera::pipeline {
 
@@ -37,51 +37,31 @@ public:
     const Framebuffer& framebuffer() const { return framebuffer_; }
 
     size_t drawCount() const { return drawCount_; }
-    bool isFull() const;
+    virtual bool isFull() const;
     size_t weight() const override { return Command::weight() + recordBytes(); }
 
     // Whether a draw that samples and writes these attachments has to wait for those before it.
     bool conflictsWith(uint8_t samples, uint8_t writes) const {
         return (samples & written_) != 0 || (writes & sampled_) != 0;
     }
-    // The draws that are added from now on have this program, and stay inside this area.
-    virtual const Program& useProgram(const Shaders& shaders, const Variant& variant) = 0;
-    void useScissor(const Bounds& area);
-    void add(const Draw& draw, const DrawCall& call, uint8_t samples, uint8_t writes);
+    // The draws that are added from now on stay inside this area.
+    void noteReach(const Bounds& area);
+    void noteDraw(uint8_t samples, uint8_t writes) {
+        ++drawCount_;
+        sampled_ |= samples;
+        written_ |= writes;
+    }
 
-    // Memory for records: uninitialised, and aligned to 16 bytes.
-    virtual std::byte* allocate(size_t bytes) = 0;
-    template <class T>
-    T* allocateArray(size_t count) {
-        return reinterpret_cast<T*>(allocate(count * sizeof(T)));
-    }
-    template <class T>
-    T* copy(const T& value) {
-        return new (allocateArray<T>(1)) T(value);
-    }
-    // Where the device finds a record.
-    template <class T>
-    const T* onDevice(const T* record) const {
-        return reinterpret_cast<const T*>(reinterpret_cast<const std::byte*>(record) + deviceOffset_);
-    }
-    // On the device, and enough for any vertex attribute.
-    const std::byte* zeros() const { return zeros_; }
-    uint32_t* clock() const { return health()->clock().word(); }
-
-    void keep(const Shader& shader);
+    // Returns whether it is new to the pass.
+    bool keep(const Shader& shader);
     void keep(Counter& counter) { use(counter, usage::kReads | usage::kWrites); }
     // These two return the device's address of the memory that the pass will use, which is up to `end`.
     std::byte* keep(Buffer& buffer, size_t end);
     std::byte* keepForWriting(Buffer& buffer, ByteRange range);
-    // Brings the host's copy up to date. No earlier command still writes it.
-    const std::byte* readOnHost(BufferMemory& memory) const {
-        health()->attempt([&] { memory.updateHost(); });
-        return memory.host();
-    }
+    // The elements of an array that a draw may read. Their count is zero if there are none.
+    AttributeStream keepElements(const VertexAttribute& attribute);
     // Returns the attachments that are among its levels.
     uint8_t keep(const MipChain& chain);
-    // On the device, for a chain that is kept.
-    virtual const ImageMemory* levelsOf(const MipChain& chain) = 0;
 
 protected:
     struct BufferWrite {
@@ -94,8 +74,7 @@ protected:
     const std::vector<BufferMemory*>& buffers() const { return buffers_; }
     const std::vector<BufferWrite>& bufferWrites() const { return bufferWrites_; }
 
-    void keepProgram(const std::shared_ptr<const Program>& program);
-    void setDeviceOffset(ptrdiff_t offset) { deviceOffset_ = offset; }
+    void keepAlive(std::shared_ptr<const void> owner);
     void releaseData() noexcept override;
 
 private:
@@ -104,16 +83,13 @@ private:
         uint8_t attachments = 0;  // among the levels of a chain
     };
 
-    virtual void append(const Draw& draw, const DrawCall& call) = 0;
     virtual size_t recordBytes() const = 0;
     uint8_t attachmentsThatAre(const Image& image) const;
 
     std::vector<PlaneClear> loads_;
     bool hasFramebuffer_ = false;
     Framebuffer framebuffer_;
-    std::vector<Bounds> scissors_;
-    ptrdiff_t deviceOffset_ = 0;
-    const std::byte* zeros_ = nullptr;
+    std::vector<Bounds> reaches_;
 
     std::unordered_map<const void*, Kept> kept_;  // shaders, programs and chains
     std::vector<Image*> sampledImages_;

@@ -6,9 +6,9 @@
 #include <cstring>
 
 #include "pipeline/commands/decompression.h"
+#include "pipeline/commands/encoder.h"
 #include "pipeline/commands/fence.h"
 #include "pipeline/commands/hazards.h"
-#include "pipeline/commands/recorder.h"
 #include "pipeline/commands/stream.h"
 #include "pipeline/commands/transients.h"
 #include "support/settings.h"
@@ -25,21 +25,13 @@ uint8_t usageOfWriting(const Image& image, const Box& box) {
     return usage::kWrites | (isWhole ? usage::kReplaces : 0);
 }
 
-// Strides may be negative.
-ByteRange rangeOf(const Box& box, size_t texelBytes, size_t offset, const HostTexels& layout) {
-    ByteRange range = {offset, offset + texelBytes * box.width};
-    for (const ptrdiff_t reach : {layout.rowStride * (box.height - 1), layout.layerStride * (box.layers - 1)})
-        (reach < 0 ? range.begin : range.end) += reach;
-    return range;
-}
-
 }  // namespace
 
 Queue::Queue(Device& device)
     : device_(device),
-      health_(std::make_shared<QueueHealth>(device.createClockWord())),
+      health_(std::make_shared<QueueHealth>()),
       stream_(std::make_unique<Stream>()),
-      recorder_(std::make_unique<Recorder>(*stream_)),
+      encoder_(device.createEncoder(*stream_)),
       transients_(std::make_unique<Transients>(device)),
       drawsNothing_(debugging(DebugFlag::Null)) {}
 
@@ -96,7 +88,7 @@ inline void Queue::record(const DrawState& state, Changes changes, const DrawCal
     if (drawsNothing_) return;
     // A draw that writes buffers has a pass to itself, so no draw depends on another of its pass through one.
     if (state.capture.vertices != nullptr && pass_ != nullptr && pass_->hasFramebuffer()) endPass();
-    while (!recorder_->record(openPass(), state, changes, call)) endAndOfferPass();
+    while (!encoder_->encode(openPass(), state, changes, call)) endAndOfferPass();
     pass_->addData(transientBytes);
 }
 
@@ -157,13 +149,13 @@ void Queue::moveToCopy(Buffer& buffer) {
     std::memcpy(copy->host(), old.host(), old.touchedEnd());
     if (pass_ != nullptr) pass_->addData(buffer.size());
     buffer.moveTo(std::move(copy));
-    recorder_->forget();
+    encoder_->forget();
 }
 
 // Recorded draws stop reading vertices where the buffer ended for them.
 BufferMemory& Queue::memoryToWrite(Buffer& buffer, size_t end) {
     BufferMemory& memory = *buffer.memory();
-    if (end > memory.touchedEnd()) recorder_->invalidate(Changes::kAttributes);
+    if (end > memory.touchedEnd()) encoder_->invalidate(Changes::kAttributes);
     memory.touchUpTo(end);
     return memory;
 }
@@ -191,7 +183,8 @@ std::byte* Queue::access(Buffer& buffer, size_t offset, size_t size, Access acce
 uint64_t Queue::deviceAddress(Buffer& buffer) {
     unpublished_.push_back(buffer.memory());
     finish();
-    const uint64_t address = buffer.memory()->exportAddress();
+    uint64_t address = 0;
+    onDevice([&] { address = buffer.memory()->exportAddress(); });
     if (address != 0) memoryToWrite(buffer, buffer.size());
     return address;
 }
@@ -208,7 +201,7 @@ void Queue::write(Image& image, const Box& box, const HostTexels& source) {
         return onDevice([&] { device_.write(image, box, source); });
     }
     const std::shared_ptr<std::byte[]> texels(new std::byte[bytes]);
-    const HostTexels staged = {texels.get(), rowBytes, rowBytes * box.height, source.swapRedBlue};
+    const HostTexels staged = {texels.get(), rowBytes, rowBytes * box.height, source.form};
     copyRows(source, staged, box, rowBytes);
     auto upload = std::make_shared<Transfer>(
         [&device = device_, &image, box, texels, staged] { device.write(image, box, staged); });
@@ -258,7 +251,7 @@ bool Queue::resolve(const Resolve& resolve) {
 
 void Queue::readInto(Image& image, const Box& box, Buffer& buffer, size_t offset, HostTexels layout) {
     if (box.empty()) return;
-    const ByteRange range = rangeOf(box, layoutOf(image.shape().format).bytes, offset, layout);
+    const ByteRange range = rangeOfRows(box, image.shape().format, offset, layout);
     BufferMemory& memory = memoryToWrite(buffer, range.end);
     memory.endHostWrite();
     layout.data = memory.host() + offset;

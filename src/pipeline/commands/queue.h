@@ -15,9 +15,9 @@
 namespace tessera::pipeline {
 
 class Command;
+class Encoder;
 class Fence;
 class QueueHealth;
-class Recorder;
 class Stream;
 class Transients;
 
@@ -82,6 +82,8 @@ public:
     // Starts at once. `receive` is called on any thread, with the image as it is now.
     std::shared_ptr<Task> deliver(Image& image, std::function<void(ImageReader)> receive);
 
+    // Whether reads take HostTexels of every TexelForm.
+    bool packsTexels() const { return device_.packsTexels(); }
     // Whether commands run while their caller goes on.
     bool isAsynchronous() const;
     // Starts all work so far.
@@ -124,7 +126,7 @@ private:
     Device& device_;
     std::shared_ptr<QueueHealth> health_;
     std::unique_ptr<Stream> stream_;
-    std::unique_ptr<Recorder> recorder_;
+    std::unique_ptr<Encoder> encoder_;
     std::unique_ptr<Transients> transients_;
     std::shared_ptr<Pass> pass_;                              // the one that takes draws, if any
     std::shared_ptr<Fence> looseFence_;                       // which follows that pass

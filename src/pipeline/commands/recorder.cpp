@@ -1,7 +1,6 @@
 #include "pipeline/commands/recorder.h"
 
 #include <bit>
-#include <cmath>
 #include <cstring>
 #include <utility>
 
@@ -10,15 +9,6 @@
 
 namespace tessera::pipeline {
 namespace {
-
-// The pixels whose centres it holds.
-Bounds pixelsOf(const Viewport& viewport) {
-    const auto firstAfter = [](float edge) {
-        return static_cast<int32_t>(std::ceil(std::clamp<float>(edge, 0, kMaxImageSize) - 0.5f));
-    };
-    return {firstAfter(viewport.x), firstAfter(viewport.y), firstAfter(viewport.x + viewport.width) - 1,
-            firstAfter(viewport.y + viewport.height) - 1};
-}
 
 uint8_t attachmentsWrittenBy(const Program& program) {
     const TestMode& tests = program.modes().tests;
@@ -41,27 +31,26 @@ void Recorder::specialize(std::vector<T>& parts, size_t count) {
     parts.resize(count);
 }
 
-bool Recorder::record(Pass& pass, const DrawState& state, Changes changes, const DrawCall& call) {
-    changes.parts |= std::exchange(staleParts_, 0);
-    if (std::exchange(lastState_, nullptr) != &state || !pass.hasFramebuffer()) changes = {};
+bool Recorder::encode(Pass& pass, const DrawState& state, Changes changes, const DrawCall& call) {
+    if (!beginDraw(pass, state, changes)) return false;
     if ((changes.parts & Changes::kFramebuffer) != 0) {
-        if (!pass.canDrawTo(state.framebuffer)) return false;
-        if (!pass.hasFramebuffer()) pass.setFramebuffer(state.framebuffer);
-        pass_ = &pass;
-        draw_.bindings.clock = pass.clock();
+        pass_ = static_cast<RecordedPass*>(&pass);
+        zeros_ = pass_->onDevice(pass_->copy(std::array<std::byte, 48>{})->data());
+        draw_.bindings.clock = pass_->clock();
     }
 
-    const Shader* geometry = state.shaders[static_cast<size_t>(Stage::Geometry)];
-    const PrimitiveKind kind = kindOf(geometry != nullptr ? geometry->source().outputTopology : call.topology);
+    const PrimitiveKind kind = rasterizedKind(state, call);
     if (changes.parts != 0 || kind != draw_.kind) recordState(state, changes, kind);
     recordConstants(state, (changes.parts & Changes::kShaders) != 0 ? ~uint64_t{0} : changes.constantBlocks);
     recordCall(call);
 
     const uint8_t writes = attachmentsWrittenBy(*program_);
     if (pass_->conflictsWith(sampledAttachments_, writes)) return false;
-    if (program_->drawsPixels() || draw_.capture != nullptr || draw_.counters->primitivesGenerated != nullptr)
-        pass_->add(draw_, call, sampledAttachments_, writes);
-    lastState_ = &state;
+    if (program_->drawsPixels() || draw_.capture != nullptr || draw_.counters->primitivesGenerated != nullptr) {
+        pass_->append(draw_, call);
+        pass_->noteDraw(sampledAttachments_, writes);
+    }
+    endDraw(state);
     return true;
 }
 
@@ -76,8 +65,10 @@ void Recorder::recordState(const DrawState& state, Changes changes, PrimitiveKin
 
     const bool hadEdgeFlags = variant_.modes.vertex.edgeFlags;
     if (std::exchange(draw_.kind, kind) != kind ||
-        changed(Changes::kRaster | Changes::kOutput | Changes::kFramebuffer | Changes::kCounting))
+        changed(Changes::kRaster | Changes::kOutput | Changes::kFramebuffer | Changes::kCounting)) {
         specialize(variant_.modes, modesOf(state, kind));
+        pass_->noteReach(draw_.reach());
+    }
     if (changed(Changes::kAttributes | Changes::kShaders) || hadEdgeFlags || variant_.modes.vertex.edgeFlags)
         recordAttributes(state);
     if (changed(Changes::kTextures | Changes::kShaders)) {
@@ -92,25 +83,15 @@ void Recorder::recordShaders(const DrawState& state) {
         draw_.shaders[stage] = state.shaders[stage];
         if (state.shaders[stage] != nullptr) pass_->keep(*state.shaders[stage]);
     }
-    const ComponentSet& inputs = shaderOf(draw_.shaders, Stage::Vertex)->usage().inputs;
-    shaderAttributes_ = 0;
-    for (unsigned component = 0; component < 4 * kMaxAttributes; ++component)
-        shaderAttributes_ |= (inputs[component] ? 1u : 0u) << component / 4;
     variantChanged_ = true;
 }
 
 void Recorder::recordRaster(const DrawState& state) {
     const Framebuffer& framebuffer = state.framebuffer;
-    const Bounds scissor = boundsWithin(framebuffer, state.raster.scissor);
-    const Bounds viewport = pixelsOf(state.raster.viewport) & scissor;
-    draw_.raster =
-        new (pass_->allocateArray<RasterSetup>(1)) RasterSetup{state.raster,
-                                                               describeRaster(state.raster, framebuffer),
-                                                               state.raster.clipsPixelsToViewport ? viewport : scissor,
-                                                               viewport,
-                                                               framebuffer.depth.format,
-                                                               framebuffer.layers};
-    pass_->useScissor(draw_.raster->scissor);
+    const auto [scissor, viewport] = RasterAreas::of(state.raster, framebuffer);
+    draw_.raster = new (pass_->allocateArray<RasterSetup>(1)) RasterSetup{
+        state.raster,      describeRaster(state.raster, framebuffer), scissor, viewport, framebuffer.depth.format,
+        framebuffer.layers};
     draw_.bindings.raster = pass_->onDevice(&draw_.raster->constants);
 }
 
@@ -153,7 +134,7 @@ void Recorder::recordCounting(const DrawState& state) {
 
 void Recorder::recordAttributes(const DrawState& state) {
     const int edgeFlag = variant_.modes.vertex.edgeFlags ? state.raster.edgeFlagAttribute : -1;
-    uint32_t slots = shaderAttributes_ | (edgeFlag >= 0 ? 1u << edgeFlag : 0);
+    uint32_t slots = shaderOf(draw_.shaders, Stage::Vertex)->usage().attributes | (edgeFlag >= 0 ? 1u << edgeFlag : 0);
     specialize(variant_.attributes, std::popcount(slots));
     auto* record = pass_->allocateArray<AttributeRecord>(variant_.attributes.size());
     draw_.bindings.attributes = pass_->onDevice(record);
@@ -162,27 +143,12 @@ void Recorder::recordAttributes(const DrawState& state) {
         slots &= slots - 1;
         const VertexAttribute& attribute = state.attributes[slot];
         const bool isArray = attribute.mode.type != AttributeType::Constant;
-        *record = {recordStream(attribute), attribute.divisor};
+        *record = {pass_->keepElements(attribute), attribute.divisor};
+        if (record->stream.count == 0) record->stream = {.data = zeros_, .constant = attribute.constant};
         specialize(key, {static_cast<uint8_t>(slot), isArray ? attribute.mode : AttributeMode(),
                          isArray && attribute.divisor != 0, slot == edgeFlag, record->stream.isHuge()});
         ++record;
     }
-}
-
-// Nobody knows which vertices a draw's indices name. So its stream ends where the buffer has not been touched yet, and
-// what lies beyond reads as the zeros that it holds now, whatever the program appends later.
-AttributeStream Recorder::recordStream(const VertexAttribute& attribute) {
-    AttributeStream stream = {.data = pass_->zeros(), .constant = attribute.constant};
-    if (attribute.mode.type == AttributeType::Constant || attribute.buffer == nullptr) return stream;
-    Buffer& buffer = *attribute.buffer;
-    const std::byte* const storage = pass_->keep(buffer, 0);
-    const size_t elementSize = elementBytes(attribute.mode);
-    const size_t readable = std::min(buffer.size(), buffer.memory()->touchedEnd() + elementSize - 1);
-    if (const AttributeStream found = describeAttribute(attribute, {storage, readable}); found.count != 0) {
-        stream = found;
-        buffer.memory()->touchUpTo(stream.data - storage + size_t{stream.count - 1} * stream.stride + elementSize);
-    }
-    return stream;
 }
 
 void Recorder::recordTextures(const DrawState& state, size_t stage) {
@@ -220,7 +186,7 @@ ConstantView Recorder::viewOf(const ConstantBlock& block, size_t extent) {
         if (size >= extent)
             return {pass_->keep(buffer, offset + size) + offset,
                     static_cast<uint32_t>(std::min<size_t>(size, INT32_MAX))};
-        stream_.waitToUse(*buffer.memory(), usage::kReads);
+        if (stream_ != nullptr) stream_->waitToUse(*buffer.memory(), usage::kReads);
         bytes = {pass_->readOnHost(*buffer.memory()) + offset, size};
     }
     const size_t readable = std::max({bytes.size(), extent, size_t{16}});

@@ -1,21 +1,20 @@
 // Turns the client's draw state into a Draw. What has not changed is shared with the draw before.
 #pragma once
 
-#include "pipeline/commands/pass.h"
+#include "pipeline/commands/encoder.h"
+#include "pipeline/commands/recorded_pass.h"
 
 namespace tessera::pipeline {
 
 class Stream;
 
-class Recorder {
+// For passes that are RecordedPasses.
+class Recorder final : public Encoder {
 public:
-    explicit Recorder(Stream& stream) : stream_(stream) {}
+    // Without a stream, every earlier command has run.
+    explicit Recorder(Stream* stream) : stream_(stream) {}
 
-    // Returns false, with nothing added, if the draw cannot join what the pass has.
-    bool record(Pass& pass, const DrawState& state, Changes changes, const DrawCall& call);
-    // The next draw takes nothing from the last, or not these parts of its state.
-    void forget() { lastState_ = nullptr; }
-    void invalidate(uint32_t parts) { staleParts_ |= parts; }
+    bool encode(Pass& pass, const DrawState& state, Changes changes, const DrawCall& call) override;
 
 private:
     [[gnu::noinline]] void recordState(const DrawState& state, Changes changes, PrimitiveKind kind);
@@ -23,7 +22,6 @@ private:
     void recordRaster(const DrawState& state);
     void recordCounting(const DrawState& state);
     void recordAttributes(const DrawState& state);
-    AttributeStream recordStream(const VertexAttribute& attribute);
     void recordTextures(const DrawState& state, size_t stage);
     void findProgram();
     void recordConstants(const DrawState& state, uint64_t changedBlocks);
@@ -36,12 +34,10 @@ private:
     template <class T>
     void specialize(std::vector<T>& parts, size_t count);
 
-    Stream& stream_;
-    Pass* pass_ = nullptr;
-    const DrawState* lastState_ = nullptr;
-    uint32_t staleParts_ = 0;
+    Stream* stream_;
+    RecordedPass* pass_ = nullptr;
+    const std::byte* zeros_ = nullptr;  // on the device, and enough for any vertex attribute
     Draw draw_;
-    uint32_t shaderAttributes_ = 0;  // a bit for each slot
     uint8_t sampledAttachments_ = 0;
 
     Variant variant_;

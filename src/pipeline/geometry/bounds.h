@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 
 #include "pipeline/state.h"
@@ -28,5 +29,26 @@ inline Bounds boundsWithin(const Framebuffer& framebuffer, const Rect& rect) {
     return {std::max(rect.x, 0), std::max(rect.y, 0), last(rect.x, rect.width, framebuffer.width),
             last(rect.y, rect.height, framebuffer.height)};
 }
+
+// Where a draw's pixels may lie.
+struct RasterAreas {
+    Bounds scissor;   // within the framebuffer
+    Bounds viewport;  // the pixels whose centres it holds, within the scissor
+
+    static RasterAreas of(const RasterState& state, const Framebuffer& framebuffer) {
+        const auto firstAfter = [](float edge) {
+            return static_cast<int32_t>(std::ceil(std::clamp<float>(edge, 0, kMaxImageSize) - 0.5f));
+        };
+        const Viewport& view = state.viewport;
+        const Bounds scissor = boundsWithin(framebuffer, state.scissor);
+        const Bounds viewport =
+            scissor & Bounds{firstAfter(view.x), firstAfter(view.y), firstAfter(view.x + view.width) - 1,
+                             firstAfter(view.y + view.height) - 1};
+        return {state.clipsPixelsToViewport ? viewport : scissor, viewport};
+    }
+
+    // Wide points and lines may reach beyond the viewport.
+    Bounds reach(bool isFilledPolygon) const { return isFilledPolygon ? viewport : scissor; }
+};
 
 }  // namespace tessera::pipeline

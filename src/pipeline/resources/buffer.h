@@ -59,7 +59,9 @@ private:
 // Queues on different threads take turns with it.
 class Buffer final : public Resource {
 public:
-    explicit Buffer(std::shared_ptr<BufferMemory> memory) : size_(memory->bytes()), memory_(std::move(memory)) {}
+    // Of as much of the memory as it has, up to `size`.
+    explicit Buffer(std::shared_ptr<BufferMemory> memory, size_t size = SIZE_MAX)
+        : size_(std::min(size, memory->bytes())), memory_(std::move(memory)) {}
 
     size_t size() const { return size_; }
     // The part of the range that exists, as its offset and size.

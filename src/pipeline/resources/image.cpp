@@ -17,13 +17,14 @@ size_t Image::layOut(size_t pairStride, size_t sampleStride) {
     return bytes_ = memory_.planeStride * layoutOf(shape_.format).planes() + 4 * pairStride + 64;
 }
 
-MipChain::MipChain(std::vector<std::shared_ptr<Image>> blocks, const MipChain& decoded) : MipChain(std::move(blocks)) {
+MipChain::MipChain(std::vector<std::shared_ptr<Image>> blocks, const ImageMemory* decoded)
+    : MipChain(std::move(blocks)) {
     for (size_t level = 0; level < memory_.size(); ++level) {
-        const ImageMemory& sized = decoded.memory_[level];
+        const ImageMemory& sized = decoded[level];
         memory_[level].width = sized.width;
         memory_[level].height = sized.height;
-        memory_[level].widthAsFloat = sized.widthAsFloat;
-        memory_[level].heightAsFloat = sized.heightAsFloat;
+        memory_[level].widthAsFloat = static_cast<float>(sized.width);
+        memory_[level].heightAsFloat = static_cast<float>(sized.height);
     }
 }
 

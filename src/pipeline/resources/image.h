@@ -68,11 +68,33 @@ struct Box {
     bool empty() const { return width <= 0 || height <= 0 || layers <= 0; }
 };
 
-// Texels in the image's format, tightly packed within a row. Strides are in bytes and may be negative.
+// Cuts a box into parts of whole rows or whole layers, in their order. A part has one row, or at most `mostBytes`.
+template <class Visit>
+void forEachPart(const Box& box, size_t rowBytes, size_t mostBytes, const Visit& visit) {
+    const auto rows = static_cast<int32_t>(std::max<size_t>(mostBytes / rowBytes, 1));
+    const int32_t layers = std::max(rows / box.height, 1);
+    for (int32_t layer = 0; layer < box.layers; layer += layers)
+        for (int32_t y = 0; y < box.height; y += rows)
+            visit(Box{box.x, box.y + y, box.layer + layer, box.width, std::min(rows, box.height - y),
+                      std::min(layers, box.layers - layer)});
+}
+
+enum class TexelForm : uint8_t {
+    Stored,        // in the image's format
+    BlueFirst,     // of four-byte texels of 8-bit channels, as BGRA
+    WithoutAlpha,  // of those too, as RGB in three bytes
+    DepthAsFloat,
+};
+
+inline unsigned bytesOf(TexelForm form, Format format) {
+    return form == TexelForm::WithoutAlpha ? 3 : form == TexelForm::DepthAsFloat ? 4 : layoutOf(format).bytes;
+}
+
+// Texels that are tightly packed within a row. Strides are in bytes and may be negative.
 struct HostTexels {
     std::byte* data = nullptr;
     ptrdiff_t rowStride = 0, layerStride = 0;
-    bool swapRedBlue = false;  // for four-byte texels of 8-bit channels: the host's order is BGRA
+    TexelForm form = TexelForm::Stored;
 };
 
 inline void copyRows(const HostTexels& from, const HostTexels& to, const Box& box, size_t rowBytes) {
@@ -89,7 +111,8 @@ public:
         for (const auto& level : levels_) memory_.push_back(level->memory());
     }
     // Of images that have a texel for each compressed block. To a sampler they have the sizes of the decoded ones.
-    MipChain(std::vector<std::shared_ptr<Image>> blocks, const MipChain& decoded);
+    // Only the widths and heights of `decoded` are read.
+    MipChain(std::vector<std::shared_ptr<Image>> blocks, const ImageMemory* decoded);
 
     const std::vector<std::shared_ptr<Image>>& levels() const { return levels_; }
     const ImageMemory* memory() const { return memory_.data(); }

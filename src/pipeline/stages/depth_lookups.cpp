@@ -54,6 +54,21 @@ bool canForesee(const ir::Function& function, const TextureSet& sources) {
     return true;
 }
 
+// The ways in which a stored depth may move.
+constexpr unsigned kDown = 1, kUp = 2;
+
+unsigned movesByWriting(const TestMode& tests) {
+    if (!tests.depthWrite || tests.depthTest == Compare::Never || tests.depthTest == Compare::Equal) return 0;
+    if (tests.depthTest == Compare::Less || tests.depthTest == Compare::LessEqual) return kDown;
+    return tests.depthTest == Compare::Greater || tests.depthTest == Compare::GreaterEqual ? kUp : kDown | kUp;
+}
+
+unsigned movesThatLetMorePass(Compare test) {
+    if (test == Compare::Never || test == Compare::Always) return 0;
+    if (test == Compare::Less || test == Compare::LessEqual) return kUp;
+    return test == Compare::Greater || test == Compare::GreaterEqual ? kDown : kDown | kUp;
+}
+
 }  // namespace
 
 uint32_t foreseeableTextures(const Shader& fragmentShader, const Variant& variant) {
@@ -70,6 +85,13 @@ uint32_t foreseeableTextures(const Shader& fragmentShader, const Variant& varian
         ranks |= 1u << rank;
     }
     return ranks != 0 && canForesee(fragmentShader.source().code, textures) ? ranks : 0;
+}
+
+void DepthMoves::add(const TestMode& tests) { directions_ |= movesByWriting(tests); }
+
+// Foresight may find more samples than drawing, and so another centroid.
+bool DepthMoves::allowForesight(const Linkage& linkage) const {
+    return !linkage.centroid && (directions_ & movesThatLetMorePass(linkage.harmlessTests().depthTest)) == 0;
 }
 
 }  // namespace tessera::pipeline

@@ -97,7 +97,7 @@ Components ShaderHost::run(const ir::Function& code) {
     if (!loopFollowsCommand_.empty()) {
         clock_ = loadPointer(bindings_, bound(offsetof(Bindings, clock)));
         const Int start = load(clock_, {.memory = ir::Memory::Polled});
-        deadline_ = (start & (ShaderClock::kExpired - 1)) + ShaderClock::limit();
+        deadline_ = (start & (ShaderClock::kExpired - 1)) + ShaderClock::kLimit;
     }
     ir::Builder& builder = ir::Builder::current();
     const std::vector<bool> stops = findPlacesToStop(code);

@@ -12,6 +12,8 @@ struct AttributeStream {
     uint32_t stride = 0, first = 0, count = 0;
     ColorBits constant = {};
 
+    // From `data` to the end of the last element, of which there is one at least.
+    size_t bytes(size_t elementSize) const { return size_t{count - 1} * stride + elementSize; }
     bool isHuge() const { return uint64_t{count} * stride > INT32_MAX; }
 };
 

@@ -27,7 +27,7 @@ public:
 };
 
 // In the order in which they are stopped, after the guards. Each needs the later ones to finish what it has begun.
-enum class ForkStage : uint8_t { ShareGroups, Tasks, Watchdog, kCount };
+enum class ForkStage : uint8_t { ShareGroups, Tasks, Connections, Watchdog, kCount };
 
 struct ForkHandlers {
     void (*stop)() = nullptr;

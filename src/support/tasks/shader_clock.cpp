@@ -1,4 +1,4 @@
-// One thread advances every clock. It goes on for a tick after the last work has ended, so that the passes of a busy
+// One thread advances every clock. It goes on for a moment after the last work has ended, so that the passes of a busy
 // program wake nobody, and then sleeps.
 #include "support/tasks/shader_clock.h"
 
@@ -21,7 +21,7 @@
 namespace tessera {
 namespace {
 
-constexpr std::chrono::nanoseconds kTick = std::chrono::milliseconds(50);
+constexpr std::chrono::nanoseconds kSleep = std::chrono::milliseconds(50);
 
 std::chrono::nanoseconds processorTime() {
     timespec time = {};
@@ -29,15 +29,17 @@ std::chrono::nanoseconds processorTime() {
     return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
 
-// Sleeps for a tick, and returns how much of it counts. A sleep that ends late means that the process was stopped, by
+// Returns how much of the sleep counts. A sleep that ends late means that the process was stopped, by
 // a debugger or a job scheduler, and then only the time that it ran does.
-std::chrono::nanoseconds sleepOneTick() {
+std::chrono::nanoseconds sleepBriefly() {
     const auto start = std::chrono::steady_clock::now();
     const std::chrono::nanoseconds usedBefore = processorTime();
-    std::this_thread::sleep_for(kTick);
-    const bool wasStopped = std::chrono::steady_clock::now() - start > 2 * kTick;
-    return wasStopped ? std::min(processorTime() - usedBefore, kTick) : kTick;
+    std::this_thread::sleep_for(kSleep);
+    const bool wasStopped = std::chrono::steady_clock::now() - start > 2 * kSleep;
+    return wasStopped ? std::min(processorTime() - usedBefore, kSleep) : kSleep;
 }
+
+}  // namespace
 
 class Watchdog {
 public:
@@ -51,14 +53,14 @@ public:
         return *kWatchdog;
     }
 
-    void add(uint32_t* word) {
+    void add(ShaderClock* clock) {
         const std::lock_guard lock(mutex_);
-        words_.insert(word);
+        clocks_.insert(clock);
     }
 
-    void remove(uint32_t* word) {
+    void remove(ShaderClock* clock) {
         const std::lock_guard lock(mutex_);
-        words_.erase(word);
+        clocks_.erase(clock);
     }
 
     void beginWork() {
@@ -74,15 +76,13 @@ private:
     [[noreturn]] void run() {
         pthread_setname_np(pthread_self(), "tessera-watch");
         std::unique_lock lock(mutex_);
-        for (std::chrono::nanoseconds uncounted{};;) {
+        for (;;) {
             workBegan_.wait(lock, [&] { return wanted_; });
             wanted_ = running_ != 0;
             lock.unlock();
-            uncounted += sleepOneTick();
+            const std::chrono::nanoseconds time = sleepBriefly();
             lock.lock();
-            if (uncounted < kTick) continue;
-            uncounted -= kTick;
-            for (uint32_t* word : words_) std::atomic_ref(*word).fetch_add(1, std::memory_order_relaxed);
+            for (ShaderClock* clock : clocks_) clock->advance(time);
         }
     }
 
@@ -94,30 +94,43 @@ private:
 
     std::mutex mutex_;
     std::condition_variable workBegan_;
-    std::unordered_set<uint32_t*> words_;
+    std::unordered_set<ShaderClock*> clocks_;
     std::atomic<unsigned> running_ = 0;
     bool started_ = false, wanted_ = false;
 };
 
-}  // namespace
-
-uint32_t ShaderClock::limit() {
-    return static_cast<uint32_t>(std::min<int64_t>(std::chrono::seconds(settings().timeout) / kTick, kExpired / 2));
+// Every loop of every thread reads it, so nothing that changes may share its cache line.
+std::shared_ptr<uint32_t> ShaderClock::hostWord() {
+    struct alignas(64) Line {
+        uint32_t word;
+    };
+    const auto line = std::make_shared<Line>();
+    return {line, &line->word};
 }
 
-std::string ShaderClock::reason() {
+ShaderClock::ShaderClock(std::shared_ptr<uint32_t> word) : word_(std::move(word)), timeout_(settings().timeout) {
+    *word_ = 1;  // a GPU takes zero for "not read yet"
+    Watchdog::get().add(this);
+}
+
+ShaderClock::~ShaderClock() { Watchdog::get().remove(this); }
+
+// An invocation may begin just before a sleep ends, and must still get all its time.
+void ShaderClock::advance(std::chrono::nanoseconds time) {
+    const std::chrono::seconds timeout(timeout_.load(std::memory_order_relaxed));
+    if (timeout.count() == 0) return;
+    const std::chrono::nanoseconds tick = (timeout + kSleep) / kLimit;
+    uncounted_ = std::min(uncounted_, tick) + time;  // the pace may have changed
+    std::atomic_ref(*word_).fetch_add(static_cast<uint32_t>(uncounted_ / tick), std::memory_order_relaxed);
+    uncounted_ %= tick;
+}
+
+std::string ShaderClock::reason() const {
     return text(
         "one invocation of a shader ran for more than {} s, and may loop for ever. "
         "TESSERA_TIMEOUT sets the limit in seconds, and 0 removes it",
-        settings().timeout);
+        timeout_.load());
 }
-
-ShaderClock::ShaderClock(std::shared_ptr<uint32_t> word) : word_(std::move(word)) {
-    *word_ = 1;  // a GPU takes zero for "not read yet"
-    Watchdog::get().add(word_.get());
-}
-
-ShaderClock::~ShaderClock() { Watchdog::get().remove(word_.get()); }
 
 ShaderClock::Running::Running() {
     if (settings().timeout != 0) Watchdog::get().beginWork();

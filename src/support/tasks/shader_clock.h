@@ -5,6 +5,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -15,16 +16,21 @@ class ShaderClock {
 public:
     static constexpr uint32_t kExpired = 1u << 31;
 
-    // How many ticks an invocation may take.
-    static uint32_t limit();
-    // Why a clock has expired: for a message, after the word "because".
-    static std::string reason();
+    // How many ticks an invocation may take. Each clock runs at the pace that makes this its timeout.
+    static constexpr uint32_t kLimit = 64;
+
+    static std::shared_ptr<uint32_t> hostWord();
 
     // The device's shaders can read and write the word.
     explicit ShaderClock(std::shared_ptr<uint32_t> word);
     ~ShaderClock();
     ShaderClock(const ShaderClock&) = delete;
     ShaderClock& operator=(const ShaderClock&) = delete;
+
+    // In seconds, or zero for none. It starts as TESSERA_TIMEOUT. Safe from any thread.
+    void setTimeout(unsigned seconds) { timeout_.store(seconds, std::memory_order_relaxed); }
+    // Why it has expired: for a message, after the word "because".
+    std::string reason() const;
 
     uint32_t* word() const { return word_.get(); }
     static bool hasExpired(uint32_t& word) { return std::atomic_ref(word).load(std::memory_order_relaxed) >= kExpired; }
@@ -41,7 +47,13 @@ public:
     };
 
 private:
+    friend class Watchdog;
+
+    void advance(std::chrono::nanoseconds time);
+
     std::shared_ptr<uint32_t> word_;
+    std::atomic<unsigned> timeout_;
+    std::chrono::nanoseconds uncounted_{};
 };
 
 }  // namespace tessera

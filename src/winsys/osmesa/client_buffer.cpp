@@ -73,8 +73,9 @@ void ClientBuffer::write(pipeline::Queue& queue, pipeline::Image& picture) const
     const size_t stride = (rowLength != 0 ? rowLength : size.width) * pixelBytes;
     pipeline::HostTexels rows = hostRows(pixels, stride, size.height, yUp);
 
-    rows.swapRedBlue = format == kBgra && type == GL_UNSIGNED_BYTE;
-    if (format == kRgba || rows.swapRedBlue) return queue.read(picture, winsys::wholeOf(picture), rows);
+    const bool isBlueFirst = format == kBgra && type == GL_UNSIGNED_BYTE;
+    if (isBlueFirst) rows.form = pipeline::TexelForm::BlueFirst;
+    if (format == kRgba || isBlueFirst) return queue.read(picture, winsys::wholeOf(picture), rows);
 
     std::vector<std::byte> texels(size_t{size.width} * size.height * layout.bytes);
     queue.read(picture, winsys::wholeOf(picture),

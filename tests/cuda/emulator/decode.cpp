@@ -25,7 +25,8 @@ void store(Warp& warp, const Instruction& instruction, uint32_t lanes) {
         std::byte* const to = warp.locate(warp[instruction.operands[0]][lane] + instruction.offset,
                                           sizeof(T) * instruction.width, lane, instruction.window);
         for (unsigned i = 0; i < instruction.width; ++i)
-            std::memcpy(to + i * sizeof(T), &warp[instruction.operands[1 + i]][lane], sizeof(T));
+            __atomic_store_n(reinterpret_cast<T*>(to) + i, static_cast<T>(warp[instruction.operands[1 + i]][lane]),
+                             __ATOMIC_RELEASE);
     });
 }
 
@@ -152,6 +153,7 @@ const std::map<std::string_view, Handler> kPlainHandlers = {
      [](Warp& warp, const Instruction& instruction, uint32_t lanes) {
          forLanes(lanes, [&](unsigned lane) { warp[instruction.operands[0]][lane] = lanes; });
      }},
+    {"prefetch", [](Warp&, const Instruction&, uint32_t) {}},
     {"exit", [](Warp& warp, const Instruction&, uint32_t lanes) { warp.end(lanes); }},
     {"trap", [](Warp&, const Instruction&, uint32_t) { throw Fault(Result::LaunchFailed, "trap"); }},
     {"membar", [](Warp&, const Instruction&, uint32_t) { std::atomic_thread_fence(std::memory_order_seq_cst); }},

@@ -2,6 +2,11 @@
 //   TESSERA_EMULATOR_GPUS    how many there are (1)
 //   TESSERA_EMULATOR_MEMORY  in MiB (512)
 //   TESSERA_EMULATOR_FAULT   the number of a launch that faults, counting from 1
+//   TESSERA_EMULATOR_MODE    the compute mode (0)
+//   TESSERA_EMULATOR_SERIAL  with 1, each kernel fills the GPU, and those of other streams wait for it
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <atomic>
 #include <cfenv>
 #include <chrono>
@@ -63,10 +68,6 @@ bool isReached(const Point& point) {
 }  // namespace
 
 namespace tessera::cuda {
-
-struct OpaqueEvent {
-    Point point;
-};
 
 struct OpaqueModule : emulator::Module {
     using Module::Module;
@@ -183,7 +184,10 @@ Result cuDeviceGetName(char* name, int bytes, int device) {
 }
 
 Result cuDeviceGetAttribute(int* value, DeviceAttribute attribute, int /*device*/) {
-    *value = attribute == DeviceAttribute::ComputeMajor ? 9 : attribute == DeviceAttribute::Multiprocessors ? 1 : 0;
+    *value = attribute == DeviceAttribute::ComputeMajor   ? 9
+             : attribute == DeviceAttribute::ComputeMinor ? 0
+             : attribute == DeviceAttribute::ComputeMode  ? setting("TESSERA_EMULATOR_MODE", 0)
+                                                          : 1;
     return Result::Success;
 }
 
@@ -219,6 +223,9 @@ Result cuMemPoolCreate(PoolHandle* pool, const PoolProperties* /*properties*/) {
     return *pool = reinterpret_cast<PoolHandle>(&fault), status();
 }
 Result cuMemPoolSetAttribute(PoolHandle /*pool*/, PoolAttribute /*attribute*/, void* /*value*/) { return status(); }
+Result cuMemPoolGetAttribute(PoolHandle /*pool*/, PoolAttribute /*attribute*/, void* value) {
+    return *static_cast<uint64_t*>(value) = emulator::memoryInUse(), status();
+}
 Result cuMemPoolTrimTo(PoolHandle /*pool*/, size_t /*bytesToKeep*/) { return status(); }
 
 // A pool hands out again what its stream is still to free.
@@ -229,6 +236,43 @@ Result cuMemAllocFromPoolAsync(Address* address, size_t bytes, PoolHandle /*pool
 
 Result cuMemFreeAsync(Address address, StreamHandle stream) {
     return enqueue(stream, [=] { require(emulator::release(address), "what is freed is no allocation"); });
+}
+
+// Memory that can be shared is a file, and its handle a descriptor.
+Result cuMemGetAllocationGranularity(size_t* bytes, const PhysicalProperties* /*properties*/, int /*option*/) {
+    return *bytes = 1 << 16, status();
+}
+Result cuMemCreate(PhysicalHandle* memory, size_t bytes, const PhysicalProperties* /*properties*/, uint64_t /*flags*/) {
+    return attempt([&] {
+        const int file = memfd_create("emulated", MFD_CLOEXEC);
+        require(ftruncate(file, static_cast<off_t>(bytes)) == 0, "", Result::OutOfMemory);
+        *memory = file;
+    });
+}
+Result cuMemRelease(PhysicalHandle memory) { return close(static_cast<int>(memory)), status(); }
+Result cuMemExportToShareableHandle(void* descriptor, PhysicalHandle memory, int /*type*/, uint64_t /*flags*/) {
+    return *static_cast<int*>(descriptor) = dup(static_cast<int>(memory)), status();
+}
+Result cuMemImportFromShareableHandle(PhysicalHandle* memory, void* descriptor, int /*type*/) {
+    return *memory = dup(static_cast<int>(reinterpret_cast<intptr_t>(descriptor))), status();
+}
+Result cuMemAddressReserve(Address* address, size_t /*bytes*/, size_t /*alignment*/, Address /*wanted*/,
+                           uint64_t /*flags*/) {
+    return *address = emulator::reserveAddress(), status();
+}
+Result cuMemAddressFree(Address /*address*/, size_t /*bytes*/) { return status(); }
+Result cuMemMap(Address address, size_t bytes, size_t /*offset*/, PhysicalHandle memory, uint64_t /*flags*/) {
+    return attempt(
+        [&] { require(emulator::mapFile(address, bytes, static_cast<int>(memory)), "what is mapped is no memory"); });
+}
+Result cuMemUnmap(Address address, size_t /*bytes*/) { return emulator::unmapFile(address), status(); }
+Result cuMemSetAccess(Address /*address*/, size_t /*bytes*/, const MappingAccess* /*access*/, size_t /*count*/) {
+    return status();
+}
+
+Result cuThreadExchangeStreamCaptureMode(CaptureMode* mode) {
+    thread_local CaptureMode current = CaptureMode::Global;
+    return std::swap(current, *mode), Result::Success;
 }
 
 // Copies with memory that is not pinned have finished with it when they return.
@@ -259,40 +303,17 @@ Result cuMemsetD32Async(Address to, uint32_t value, size_t count, StreamHandle s
     return fill(to, value, count, stream);
 }
 
-Result cuStreamCreate(StreamHandle* stream, unsigned /*flags*/) {
+Result cuStreamCreateWithPriority(StreamHandle* stream, unsigned /*flags*/, int /*priority*/) {
     const std::lock_guard lock(streamsMutex);
     return attempt([&] { *stream = streams.emplace_back(new OpaqueStream); });
 }
 
 Result cuStreamDestroy_v2(StreamHandle stream) {
+    if (const std::lock_guard lock(streamsMutex); true) std::erase(streams, stream);
     return enqueue(stream, [=] { stream->closed = true; });
 }
 Result cuStreamQuery(StreamHandle stream) { return isReached(stream->latest()) ? status() : Result::NotReady; }
 Result cuStreamSynchronize(StreamHandle stream) { return stream->finish(), status(); }
-
-Result cuStreamWaitEvent(StreamHandle stream, EventHandle event, unsigned /*flags*/) {
-    return event->point.valid() ? enqueue(stream, [point = event->point] { point.wait(); }) : status();
-}
-
-Result cuEventCreate(EventHandle* event, unsigned /*flags*/) {
-    return attempt([&] { *event = new OpaqueEvent; });
-}
-Result cuEventDestroy_v2(EventHandle event) { return delete event, status(); }
-Result cuEventRecord(EventHandle event, StreamHandle stream) {
-    return attempt([&] { event->point = stream->add([] {}); });
-}
-Result cuEventQuery(EventHandle event) { return isReached(event->point) ? status() : Result::NotReady; }
-
-Result cuEventSynchronize(EventHandle event) {
-    if (event->point.valid()) event->point.wait();
-    return status();
-}
-
-Result cuEventElapsedTime(float* milliseconds, EventHandle start, EventHandle end) {
-    if (!isReached(start->point) || !isReached(end->point)) return Result::NotReady;
-    *milliseconds = std::chrono::duration<float, std::milli>(end->point.get() - start->point.get()).count();
-    return status();
-}
 
 Result cuModuleLoadDataEx(ModuleHandle* module, const void* text, unsigned /*count*/, JitOption* /*options*/,
                           void** /*values*/) {
@@ -311,11 +332,6 @@ Result cuModuleGetFunction(cuda::Kernel* kernel, ModuleHandle module, const char
     return status();
 }
 
-Result cuFuncGetAttribute(int* value, KernelAttribute /*attribute*/, cuda::Kernel /*kernel*/) {
-    return *value = 0, status();
-}
-Result cuFuncSetAttribute(cuda::Kernel /*kernel*/, KernelAttribute /*attribute*/, int /*value*/) { return status(); }
-
 Result cuLaunchKernel(cuda::Kernel kernel, unsigned gridX, unsigned gridY, unsigned gridZ, unsigned blockX,
                       unsigned blockY, unsigned blockZ, unsigned sharedBytes, StreamHandle stream, void** arguments,
                       void** /*extra*/) {
@@ -332,6 +348,9 @@ Result cuLaunchKernel(cuda::Kernel kernel, unsigned gridX, unsigned gridY, unsig
         }
         stream->add([launch, faults = ++launches == setting("TESSERA_EMULATOR_FAULT", 0)]() mutable {
             require(!faults, "this launch faults, as TESSERA_EMULATOR_FAULT asks", Result::IllegalAddress);
+            static std::mutex wholeGpu;
+            std::unique_lock lock(wholeGpu, std::defer_lock);
+            if (setting("TESSERA_EMULATOR_SERIAL", 0) != 0) lock.lock();
             emulator::run(launch);
         });
     });

@@ -38,6 +38,9 @@ struct Extent {
 Address allocate(size_t bytes);
 std::byte* allocatePinned(size_t bytes);
 bool release(Address address);
+Address reserveAddress();
+bool mapFile(Address address, size_t bytes, int file);
+void unmapFile(Address address);
 Extent extentAt(Address address);  // empty where nothing is allocated
 size_t memoryLimit();
 size_t memoryInUse();

@@ -1,4 +1,6 @@
 // Allocations. An address holds its allocation's number, so a stray access never lands in a neighbour.
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <mutex>
@@ -63,6 +65,23 @@ bool release(Address address) {
     if (address >= kGlobalWindow) heap().inUse -= block.mapped().size();
     operator delete(block.mapped().data(), kAlignment);
     return true;
+}
+
+Address reserveAddress() {
+    const std::lock_guard lock(heap().mutex);
+    return kGlobalWindow + (++heap().numbers << kOffsetBits);
+}
+
+bool mapFile(Address address, size_t bytes, int file) {
+    void* const memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    const std::lock_guard lock(heap().mutex);
+    return memory != MAP_FAILED &&
+           heap().blocks.emplace(address, std::span(static_cast<std::byte*>(memory), bytes)).second;
+}
+
+void unmapFile(Address address) {
+    const std::lock_guard lock(heap().mutex);
+    if (const auto block = heap().blocks.extract(address)) munmap(block.mapped().data(), block.mapped().size());
 }
 
 Extent extentAt(Address address) {

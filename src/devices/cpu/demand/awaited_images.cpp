@@ -1,8 +1,8 @@
-// Marking runs before a round's draws have written any depth, so it must find at least the fragments that they will
-// shade. That holds if the pass's writes can only make a marking draw's test stricter.
 #include "devices/cpu/demand/awaited_images.h"
 
 #include <algorithm>
+
+#include "pipeline/stages/depth_lookups.h"
 
 namespace tessera::cpu {
 namespace {
@@ -10,21 +10,6 @@ namespace {
 using namespace pipeline;
 
 constexpr auto kFragment = static_cast<size_t>(Stage::Fragment);
-
-// The ways in which a stored depth may move.
-constexpr unsigned kDown = 1, kUp = 2;
-
-unsigned movesByWriting(const TestMode& tests) {
-    if (!tests.depthWrite || tests.depthTest == Compare::Never || tests.depthTest == Compare::Equal) return 0;
-    if (tests.depthTest == Compare::Less || tests.depthTest == Compare::LessEqual) return kDown;
-    return tests.depthTest == Compare::Greater || tests.depthTest == Compare::GreaterEqual ? kUp : kDown | kUp;
-}
-
-unsigned movesThatLetMorePass(Compare test) {
-    if (test == Compare::Never || test == Compare::Always) return 0;
-    if (test == Compare::Less || test == Compare::LessEqual) return kUp;
-    return test == Compare::Greater || test == Compare::GreaterEqual ? kDown : kDown | kUp;
-}
 
 size_t textureCount(const Draw& draw, size_t stage) { return draw.program->variant().samplers[stage].size(); }
 
@@ -38,8 +23,8 @@ bool isLevelOf(const Image& image, const Draw& draw, size_t stage, size_t rank) 
 
 // From how many pixels at most a draw looks the image up, or nothing if some lookup cannot be foreseen.
 std::optional<size_t> pixelsThatSample(const Image& image, std::span<Draw* const> draws) {
-    unsigned moves = 0;
-    for (const Draw* draw : draws) moves |= movesByWriting(draw->program->modes().tests);
+    DepthMoves moves;
+    for (const Draw* draw : draws) moves.add(draw->program->modes().tests);
     size_t pixels = 0;
     for (const Draw* draw : draws) {
         const Linkage& linkage = draw->program->linkage();
@@ -47,10 +32,8 @@ std::optional<size_t> pixelsThatSample(const Image& image, std::span<Draw* const
             const bool isFragment = stage == kFragment;
             for (size_t rank = 0; rank < textureCount(*draw, stage) && (linkage.shades || !isFragment); ++rank) {
                 if (!isLevelOf(image, *draw, stage, rank)) continue;
-                // Marking may find more samples than drawing, and so another centroid.
-                if (!isFragment || linkage.centroid || rank >= 32 ||
-                    (draw->program->foreseeableTextures(draw->shaders) >> rank & 1) == 0 ||
-                    (moves & movesThatLetMorePass(linkage.harmlessTests().depthTest)) != 0)
+                if (!isFragment || !moves.allowForesight(linkage) || rank >= 32 ||
+                    (draw->program->foreseeableTextures(draw->shaders) >> rank & 1) == 0)
                     return std::nullopt;
                 pixels = std::max(pixels, draw->raster->viewport.area());
             }

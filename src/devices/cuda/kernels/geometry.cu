@@ -3,9 +3,9 @@
 
 namespace tessera::cuda {
 
-TESSERA_KERNEL run(const Round round, const Span batches) {
-    declareCallRegisters();
-    const uint32_t warp = round.batches[batches.begin].firstGeometryWarp + threadInGrid() / kWarpSize;
+TESSERA_KERNEL run(const Round round, const Span batches, const uint32_t skippedWarps) {
+    declareCallRegisters(round);
+    const uint32_t warp = round.batches[batches.begin].firstGeometryWarp + skippedWarps + threadInGrid() / kWarpSize;
     const Batch& batch = findBatch(round, batches, &Batch::firstGeometryWarp, warp);
     const DrawRecord& draw = round.draws[batch.draw];
     const uint32_t count = batch.range.count * batch.instances, first = (warp - batch.firstGeometryWarp) * kWarpSize;

@@ -20,10 +20,17 @@ struct Span {
 
 // ---- Draws
 
+// Where the lookups in one texture are noted: a byte for each tile. Without columns, they are not.
+struct MarkTable {
+    uint8_t* marks = nullptr;
+    uint32_t columns = 0, lastX = 0, lastY = 0;
+};
+
 struct alignas(16) DrawRecord {
     pipeline::Bindings bindings;
     const pipeline::RasterSetup* raster;
     const pipeline::VertexLayout* layout;
+    const MarkTable* markTables;  // for each of the fragment shader's textures
     uint64_t *samplesPassed, *primitivesGenerated;
     pipeline::Indices indices;
     uint32_t firstVertex, baseInstance;
@@ -70,7 +77,7 @@ struct MultiDrawJob {
 
 // ---- Shapes
 
-// A shape is a shape with its planes. Each primitive of a round has a slot, and the shape of that number. If it needs
+// A shape is stored with its planes. Each primitive of a round has a slot, and the shape of that number. If it needs
 // more shapes, they come from a pool after the slots.
 struct alignas(16) ShapeHead {
     static constexpr unsigned kLayerShift = 4, kDrawShift = 16;
@@ -127,6 +134,8 @@ constexpr uint32_t offsetOfShape(uint32_t shapeId) {
 // A warp shades a patch of pixels at a time. Its tile is a square of patches, and a block has two by two tiles.
 constexpr int32_t kPatchWidth = 8, kPatchHeight = 4;
 constexpr int32_t patchesAcross(uint32_t samples) { return samples > 1 ? 1 : 2; }
+constexpr unsigned kTileWidthShift = 4, kTileHeightShift = 3;  // without multisampling
+static_assert(1 << kTileWidthShift == 2 * kPatchWidth && 1 << kTileHeightShift == 2 * kPatchHeight);
 
 // A pyramid of grids. A cell has a bit for each chunk of 32 slots that may touch it, so its chunks come out in order,
 // and it cannot overflow. A shape is entered at the first level where it spans few cells. Before a cell's words comes
@@ -135,10 +144,12 @@ struct Bins {
     static constexpr unsigned kLevels = 4;
     static constexpr uint32_t kSlotsPerWord = kWarpSize * 32, kSlotsPerGroup = kSlotsPerWord * kWarpSize;
     static constexpr uint32_t kMostSlots = kSlotsPerGroup * 32;
-    static constexpr unsigned shiftOf(unsigned level) { return 4 + 2 * level; }
+
+    unsigned shiftOf(unsigned level) const { return firstShift + 2 * level; }
 
     uint32_t* words;
-    uint32_t cellStride;
+    uint32_t cellStride, firstShift;
+    // The grids cover only what the round can reach. `firstCell` is the number that pixel (0, 0) would have, and wraps.
     std::array<uint32_t, kLevels> columns, firstCell;
 };
 
@@ -148,6 +159,7 @@ struct Bins {
 struct SetupProgress {
     uint32_t pooledShapes, clippedQuadwords, listedSlots;
     uint32_t unfinished;  // counted back from the attempt's end, to the first slot that found a pool empty
+    uint32_t finishedWarps, listedTiles;
 };
 
 // As much of a pass as has room. Most kernels take this and a Span of its slots or batches.
@@ -161,12 +173,27 @@ struct Round {
     Span clippedVertices;  // the bytes of `vertices` that setup may fill
     Bins bins;
     SetupProgress* progress;
-    uint32_t* ranOut;     // in host memory: set along with SetupProgress::unfinished
+    uint32_t* verdict;    // in host memory: one more than SetupProgress::unfinished, once the attempt is over
     uint32_t* hardSlots;  // those that are left to setUpHard
     uint32_t* tallies;    // a word for each slot, for capture and then for the line stipple
+    std::byte* arrays;    // for shaders with large arrays, shared out among the warps of one launch
+    uint32_t arrayBytesPerWarp;
 };
 
-constexpr uint32_t kClippers = 4096;  // and so the threads of setUpHard
+// Of setUpHard. Each has a clipper for some of its lanes, or for all.
+constexpr uint32_t kHardWarps = 128;
+
+// What a round needs before its first kernel. Sizes are in quadwords.
+struct PreparationJob {
+    struct Copy {
+        void* to;
+        const void* from;
+        uint32_t size;
+    };
+    std::array<Copy, 2> copies;
+    void* zeros;
+    uint32_t zeroSize;
+};
 
 struct CaptureJob {
     pipeline::CaptureOutput output;
@@ -182,15 +209,27 @@ struct alignas(16) Target {
     std::byte* base;
 };
 
-// Draws `slots`, as far as the attempt at setting up got.
 struct PixelJob {
     static constexpr uint32_t kSeveralDraws = ~0u;
 
     const Target* targets;  // by attachment
+    const uint32_t* tiles;  // for a kernel that draws listed ones: their corners, with y in the upper half
     int32_t left, bottom;   // of the first block
+    uint32_t firstLayer;
     Span slots;
-    uint32_t attemptEnd, onlyDraw;
+    uint32_t onlyDraw;
     uint32_t groups, firstWord, lastWord, ofFirstWord, ofLastWord;  // the bits of a cell that stand for the slots
+};
+
+// Clears the marked tiles of a depth image, lists those that `area` touches, and takes the marks away.
+struct TileListJob {
+    uint8_t* marks;
+    uint32_t columns, count;
+    std::byte* base;
+    int32_t pairStride, pairs;
+    uint32_t clearValue;
+    pipeline::Bounds area;
+    uint32_t* tiles;
 };
 
 // ---- The calls from kernels into generated code. Each structure is passed as words.
@@ -215,6 +254,7 @@ struct PixelCall {
 // What the pixel kernel is specialised on.
 struct PixelTraits {
     uint32_t samples, perSample, shades, defersShading, needsQuads, countsSamples;
+    uint32_t marks;  // its shader only notes where its lookups land
 };
 
 // ---- Transfers
@@ -229,6 +269,21 @@ struct TexelView {
 
 struct TexelExtent {
     uint32_t width, planes, samples, elementBytes;
+};
+
+// Of one plane.
+struct Fill {
+    TexelView to;
+    uint32_t width, height, layers, samples, elementBytes;
+    uint32_t value, mask;
+};
+
+using Fills = std::array<Fill, 8>;
+
+// How packTexels turns a word into bytes.
+struct TexelPacking {
+    uint32_t bytes;      // three or four
+    uint32_t depthBits;  // of a normalised depth that becomes a float, or zero
 };
 
 }  // namespace tessera::cuda

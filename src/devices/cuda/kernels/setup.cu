@@ -10,8 +10,8 @@
 //                          '--- next ------------> [ ] --next--> [ ]
 //
 // Binning sets one bit for the slot's chunk of 32 in each cell that a shape touches. Bits need no allocation and no
-// sort, and read in order give drawing order. If a pool runs out, the first slot that found it empty is noted. The
-// pixels stop there, and the host starts another attempt from that slot.
+// sort, and read in order give drawing order. If a pool runs out, the first slot that found it empty is noted. The host
+// has the pixels drawn up to there, and starts another attempt from that slot.
 #include "devices/cuda/kernels/batches.h"
 // The above comes first.
 #include "pipeline/geometry/setup_lines.h"
@@ -33,7 +33,7 @@ struct Cells {
         if (pixels.empty()) return;
 #pragma unroll
         for (unsigned level = 0; level < Bins::kLevels; ++level) {
-            const unsigned shift = Bins::shiftOf(level);
+            const unsigned shift = bins.shiftOf(level);
             const int32_t left = pixels.left >> shift, bottom = pixels.bottom >> shift;
             width = (pixels.right >> shift) - left + 1;
             height = (pixels.top >> shift) - bottom + 1;
@@ -116,12 +116,52 @@ protected:
     const DrawRecord& draw_;
 };
 
+// Where a mesh is finer than the pixels, most triangles slip between the samples. One warp would have to go through all
+// those of its tile, while here each has a thread.
+[[gnu::always_inline]] bool coversNothing(const Shape& shape, bool perSample) {
+    constexpr int32_t kMostPixels = 16, kStepBits = 3, kFar = 1 << 30;
+    const Bounds& bounds = shape.bounds;
+    const int32_t width = bounds.right - bounds.left + 1, pixels = width * (bounds.top - bounds.bottom + 1);
+    if (pixels > kMostPixels) return false;
+    // In eighths of a pixel, as in TileShape.
+    std::array<int32_t, 3> origins;
+#pragma unroll
+    for (unsigned i = 0; i < 3; ++i) {
+        const Edge& edge = shape.edges[i];
+        const int64_t value =
+            multiplyAdd(edge.perX, bounds.left << kStepBits,
+                        multiplyAdd(edge.perY, bounds.bottom << kStepBits, edge.origin >> (kSubpixelBits - kStepBits)));
+        if (value < -kFar / 2 || value > kFar / 2) return false;
+        origins[i] = static_cast<int32_t>(value);
+    }
+    int32_t x = 0, y = 0;
+#pragma nounroll
+    for (int32_t pixel = 0; pixel < pixels; ++pixel) {
+        int32_t allOutside = -1;  // in its sign
+#pragma unroll
+        for (unsigned sample = 0; sample < kMultisampleCount; ++sample) {
+            const SampleOffset offset = perSample ? kSamplePattern[sample] : SampleOffset();
+            int32_t outside = 0;
+#pragma unroll
+            for (unsigned i = 0; i < 3; ++i)
+                outside |= origins[i] + shape.edges[i].perX * (x + offset.x) + shape.edges[i].perY * (y + offset.y);
+            allOutside &= outside;
+        }
+        if (allOutside >= 0) return false;
+        x += 1 << kStepBits;
+        if (x == width << kStepBits) x = 0, y += 1 << kStepBits;
+    }
+    return true;
+}
+
 // For a primitive that has at most one shape.
 struct PlainSink : ShapeSink {
     uint32_t slot;
+    bool dropsUnseen;
     Bounds bounds = kNowhere;
 
     [[gnu::always_inline]] void emit(const Shape& shape, const Record& record, uint32_t layer) {
+        if (dropsUnseen && coversNothing(shape, draw_.perSample)) return;
         write(slot, shape, record, layer);
         bounds = shape.bounds;
     }
@@ -149,7 +189,6 @@ struct ChainSink : ShapeSink {
 
     void leaveToNextAttempt() {
         atomicMax(round_.progress->unfinished, end - slot);
-        *round_.ranOut = 1;
         discards = true;
     }
 
@@ -170,13 +209,13 @@ constexpr uint32_t kPeriodShift = 16, kStartsOver = 1u << 31;
 
 }  // namespace
 
-TESSERA_KERNEL setUpPlain(const Round round, const Span slots) {
+TESSERA_KERNEL setUpPlain(const Round round, const Span slots, const uint32_t dropsUnseen) {
     const uint32_t slot = slots.begin / kWarpSize * kWarpSize + threadInGrid();
     Bounds bounds = kNowhere;
     if (slot >= slots.begin && slot < slots.end) {
         const SlotContents contents(round, slot);
         if (contents.exists && contents.draw.drawsPixels) {
-            PlainSink sink = {{round, contents}, slot};
+            PlainSink sink = {{round, contents}, slot, dropsUnseen != 0};
             uint32_t unusedStipple = 0;
             Setup setup(sink.inputs(), sink, unusedStipple);
             if (contents.draw.kind != PrimitiveKind::Polygon ||
@@ -195,11 +234,12 @@ TESSERA_KERNEL setUpPlain(const Round round, const Span slots) {
 }
 
 // With `measures`, it goes through all slots and only leaves their tallies.
-TESSERA_KERNEL setUpHard(const Round round, const Span slots, Clipper* clippers, const uint32_t measures) {
+TESSERA_KERNEL setUpHard(const Round round, const Span slots, Clipper* clippers, const uint32_t clipperCount,
+                         const uint32_t measures) {
     const uint32_t count = measures != 0 ? slots.end : round.progress->listedSlots;
     // Their paths differ, so a few are spread over the warps.
-    const uint32_t first = lane() * (kClippers / kWarpSize) + threadInGrid() / kWarpSize;
-    for (uint32_t item = first; item < count; item += kClippers) {
+    const uint32_t first = lane() * kHardWarps + threadInGrid() / kWarpSize;
+    for (uint32_t item = first < clipperCount ? first : count; item < count; item += clipperCount) {
         const uint32_t slot = measures != 0 ? item : round.hardSlots[item];
         const SlotContents contents(round, slot);
         const DrawRecord& draw = contents.draw;
@@ -219,9 +259,17 @@ TESSERA_KERNEL setUpHard(const Round round, const Span slots, Clipper* clippers,
             round.tallies[slot] =
                 stipple | stipplePeriod(draw.raster->state) << kPeriodShift | (primitive.begins ? kStartsOver : 0);
     }
+    if (measures != 0) return;
+    // The last warp to get here speaks for all.
+    fenceOnGpu();
+    syncLanes();
+    if (lane() == 0 && atomicAdd(round.progress->finishedWarps, 1u) == kHardWarps - 1) {
+        fenceOnGpu();
+        tellHost(round.verdict, atomicAdd(round.progress->unfinished, 0u) + 1);
+    }
 }
 
-// One warp iterations the tallies into where the stipple stands at each primitive. `carried` lasts from round to round.
+// One warp turns the tallies into where the stipple stands at each primitive. `carried` lasts from round to round.
 TESSERA_KERNEL placeStipple(const Round round, uint32_t* carried) {
     uint32_t position = *carried;
     for (uint32_t slot = lane(); slot - lane() < round.slots; slot += kWarpSize) {

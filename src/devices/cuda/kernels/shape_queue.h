@@ -14,7 +14,7 @@ __attribute__((shared)) uint32_t queuedShapes[kBlockSize / kWarpSize][kQueueLeng
 class Chunks {
 public:
     Chunks(const Round& round, const PixelJob& job, const Tile& tile)
-        : bins_(round.bins), job_(job), tile_(tile), groups_(job.groups) {
+        : shapes_(round.shapes), bins_(round.bins), job_(job), tile_(tile), groups_(job.groups) {
         if ((groups_ & (groups_ - 1)) != 0) groups_ &= fromLane(read(0), 0) | 1;
     }
 
@@ -30,17 +30,26 @@ public:
         holders_ &= holders_ - 1;
         bits_ = fromLane(named_, holder);
         word_ = word_ / kWarpSize * kWarpSize + holder;
+        if (__builtin_popcount(bits_) > 2) prefetchHeads();
         return true;
     }
 
     uint32_t firstSlot() const { return word_ * Bins::kSlotsPerWord + lowestBit(bits_) * kWarpSize; }
 
 private:
+    // Otherwise the warp would wait for one chunk after another.
+    [[gnu::always_inline]] void prefetchHeads() const {
+        constexpr unsigned kHeadsInLine = 128 / sizeof(ShapeHead);
+        if ((bits_ >> lane() & 1) == 0) return;
+#pragma unroll
+        for (unsigned i = 0; i < kWarpSize; i += kHeadsInLine) prefetch(&shapes_[word_ * 32 + lane()].heads[i]);
+    }
+
     uint32_t read(uint32_t word) const {
         uint32_t bits = 0;
 #pragma unroll
         for (unsigned level = 0; level < Bins::kLevels; ++level) {
-            const unsigned shift = Bins::shiftOf(level);
+            const unsigned shift = bins_.shiftOf(level);
             const uint32_t cell =
                 bins_.firstCell[level] + (tile_.bottom >> shift) * bins_.columns[level] + (tile_.left >> shift);
             bits |= bins_.words[cell * bins_.cellStride + word];
@@ -56,6 +65,7 @@ private:
         holders_ = ballot(named_ != 0);
     }
 
+    const ShapeBlock* shapes_;
     const Bins& bins_;
     const PixelJob& job_;
     const Tile& tile_;
@@ -67,10 +77,7 @@ private:
 class ShapeQueue {
 public:
     ShapeQueue(const Round& round, const PixelJob& job, const Tile& tile)
-        : round_(round),
-          tile_(tile),
-          slots_{job.slots.begin, std::min(job.slots.end, job.attemptEnd - round.progress->unfinished)},
-          chunks_(round, job, tile) {}
+        : round_(round), tile_(tile), slots_(job.slots), chunks_(round, job, tile) {}
 
     // The offsets of the next shapes, from the first lane on. The lanes after them get kNoShape.
     [[gnu::always_inline]] uint32_t take() {
@@ -99,7 +106,7 @@ private:
         const uint32_t offset = offsetOfShape(shapeId_);
         ShapeHead head = {};
         if (shapeId_ != kNoShape) head = loadWhole(blockFrom(round_, offset).heads[0]);
-        bool joins = head.overlaps(tile_.bounds()) && head.layer() == blockZ();
+        bool joins = head.overlaps(tile_.bounds()) && head.layer() == tile_.layer;
         continuing_ = ballot(head.next != 0);
         if (continuing_ != 0) {
             const bool isTaken = (continuing_ & lanesBefore()) == 0;

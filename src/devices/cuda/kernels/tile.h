@@ -18,13 +18,21 @@ struct Tile {
     PixelTraits traits;
     uint32_t warp;  // within the block
     int32_t left, bottom;
+    uint32_t layer;
 
-    // The shuffle shows the assembler that all lanes agree.
+    // The one that the warp's place in the grid stands for.
     Tile(const PixelTraits& constants, const PixelJob& job)
         : traits(constants),
-          warp(fromLane(threadInBlock() / kWarpSize, 0)),
+          warp(warpInBlock()),
           left(job.left + (2 * blockX() + warp % 2) * width()),
-          bottom(job.bottom + (2 * blockY() + warp / 2) * height()) {}
+          bottom(job.bottom + (2 * blockY() + warp / 2) * height()),
+          layer(job.firstLayer + blockZ()) {}
+    // From an entry of PixelJob::tiles.
+    Tile(const PixelTraits& constants, uint32_t corner)
+        : traits(constants), warp(warpInBlock()), left(corner & 0xffff), bottom(corner >> 16), layer(0) {}
+
+    // The shuffle shows the assembler that all lanes agree.
+    static uint32_t warpInBlock() { return fromLane(threadInBlock() / kWarpSize, 0); }
 
     bool multisampled() const { return traits.samples > 1; }
     uint32_t patches() const { return multisampled() ? 1 : kSamplesPerLane; }

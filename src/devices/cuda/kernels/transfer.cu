@@ -1,13 +1,17 @@
-// Copying and filling texels: a thread for each, with rows along the grid's y and layers along its z.
+// Work on texels that needs no shader. But for fills, rows go along the grid's y and layers along its z.
 #include "devices/cuda/kernels/warp.h"
+// The above comes first.
+#include "pipeline/formats/field_rules.h"
+#include "pipeline/formats/resolve_rule.h"
 
 namespace tessera::cuda {
 namespace {
 
-std::byte* texelIn(const TexelView& view) {
-    const int32_t row = blockY() + view.firstRow;
-    return view.base + blockZ() * view.layerStride + (row >> 1) * view.pairStride + (row & 1) * view.oddRowStride +
-           static_cast<int32_t>(threadInGrid()) * view.columnStride;
+std::byte* texelIn(const TexelView& view, int32_t column = threadInGrid(), int32_t row = blockY(),
+                   uint32_t layer = blockZ()) {
+    row += view.firstRow;
+    return view.base + layer * view.layerStride + (row >> 1) * view.pairStride + (row & 1) * view.oddRowStride +
+           column * view.columnStride;
 }
 
 uint32_t loadElement(const std::byte* at, uint32_t bytes) {
@@ -41,14 +45,56 @@ TESSERA_KERNEL copyTexels(const TexelView from, const TexelView to, const TexelE
     }
 }
 
-// Of one plane.
-TESSERA_KERNEL fillTexels(const TexelView to, const TexelExtent extent, const uint32_t value, const uint32_t mask) {
-    if (threadInGrid() >= extent.width) return;
+// From the first plane to rows of bytes. A thread writes four of those, since a bus moves whole words much faster.
+TESSERA_KERNEL packTexels(const TexelView from, const TexelView to, const uint32_t width, const TexelPacking packing) {
+    const uint32_t first = 4 * threadInGrid(), end = width * packing.bytes;
+    if (first >= end) return;
+    const auto texel = [&](uint32_t column) { return loadElement(texelIn(from, std::min(column, width - 1)), 4); };
+    uint32_t word = texel(first / packing.bytes);
+    if (packing.bytes == 3) {
+        const uint32_t shift = first % 3 * 8;
+        word = (word & 0xffffff) >> shift | texel(first / 3 + 1) << (24 - shift);
+    } else if (packing.depthBits != 0) {
+        const auto depth = static_cast<float>(static_cast<int32_t>(word & rules::lowBits(packing.depthBits)));
+        word = std::bit_cast<uint32_t>(rules::fromUnorm(depth, packing.depthBits));
+    }
+    std::byte* const at = texelIn(to, 0) + first;
+    if (reinterpret_cast<uintptr_t>(at) % 4 == 0 && first + 4 <= end) return storeElement(at, 4, word);
+#pragma unroll
+    for (uint32_t i = 0; i < 4; ++i)
+        if (first + i < end) storeElement(at + i, 1, word >> 8 * i);
+}
+
+// The first plane, of words.
+TESSERA_KERNEL resolveTexels(const TexelView from, const TexelView to, const uint32_t width, const uint32_t averages) {
+    if (threadInGrid() >= width) return;
+    std::array<uint32_t, kMultisampleCount> samples;
+#pragma unroll
+    for (unsigned i = 0; i < kMultisampleCount; ++i)
+        samples[i] = loadElement(texelIn(from) + (averages != 0 ? i : 0) * from.sampleStride, 4);
+    storeElement(texelIn(to), 4, rules::meanOfBytes(samples));
+}
+
+// Several fills that do not overlap, one for each z of the grid. The blocks of each stride over its texels.
+TESSERA_KERNEL fillTexels(const Fills fills) {
+    // An index that is not constant would have the parameter copied to local memory.
+    Fill fill = fills[0];
+#pragma unroll
+    for (uint32_t i = 1; i < fills.size(); ++i)
+        if (i == blockZ()) fill = fills[i];
+    const uint32_t rowsAtOnce = __nvvm_read_ptx_sreg_nctaid_y();
 #pragma nounroll
-    for (uint32_t sample = 0; sample < extent.samples; ++sample) {
-        std::byte* at = texelIn(to) + sample * to.sampleStride;
-        const uint32_t kept = mask == ~0u ? 0 : loadElement(at, extent.elementBytes) & ~mask;
-        storeElement(at, extent.elementBytes, kept | (value & mask));
+    for (uint32_t column = threadInGrid(); column < fill.width; column += blocksX() * kBlockSize) {
+#pragma nounroll
+        for (uint32_t slice = 0; slice < fill.layers * fill.samples; ++slice) {
+#pragma nounroll
+            for (uint32_t row = blockY(); row < fill.height; row += rowsAtOnce) {
+                std::byte* const at =
+                    texelIn(fill.to, column, row, slice / fill.samples) + slice % fill.samples * fill.to.sampleStride;
+                const uint32_t kept = fill.mask == ~0u ? 0 : loadElement(at, fill.elementBytes) & ~fill.mask;
+                storeElement(at, fill.elementBytes, kept | (fill.value & fill.mask));
+            }
+        }
     }
 }
 

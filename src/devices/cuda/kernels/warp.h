@@ -11,6 +11,7 @@ __attribute__((device)) inline double rint(double value) { return __builtin_rint
 #include <array>
 #include <bit>
 #include <bitset>
+#include <chrono>
 #include <cmath>
 #include <cstring>
 #include <memory>
@@ -36,6 +37,7 @@ inline uint32_t lanesBefore() { return (1u << lane()) - 1; }
 inline uint32_t blockX() { return __nvvm_read_ptx_sreg_ctaid_x(); }
 inline uint32_t blockY() { return __nvvm_read_ptx_sreg_ctaid_y(); }
 inline uint32_t blockZ() { return __nvvm_read_ptx_sreg_ctaid_z(); }
+inline uint32_t blocksX() { return __nvvm_read_ptx_sreg_nctaid_x(); }
 inline uint32_t threadInGrid() { return blockX() * kBlockSize + threadInBlock(); }
 
 // All lanes of a warp call these together.
@@ -76,6 +78,16 @@ T atomicAdd(T& sum, T amount) {
 inline void atomicOr(uint32_t& word, uint32_t bits) { __atomic_fetch_or(&word, bits, __ATOMIC_RELAXED); }
 inline void atomicMax(uint32_t& word, uint32_t value) { __atomic_fetch_max(&word, value, __ATOMIC_RELAXED); }
 
+// What this thread has written, and has seen written, is there for the GPU, or for the host, before all that follows.
+inline void fenceOnGpu() { asm volatile("membar.gl;" ::: "memory"); }
+template <class T>
+void tellHost(T* word, T value) {
+    asm volatile("membar.sys;" ::: "memory");
+    *static_cast<volatile T*>(word) = value;
+}
+
+inline void prefetch(const void* address) { asm volatile("prefetch.global.L1 [%0];" ::"l"(address)); }
+
 // One wide access, where the compiler would take the members one by one.
 using Quadword = uint32_t __attribute__((vector_size(16)));
 
@@ -101,7 +113,11 @@ uint32_t lastAtOrBefore(const Item* items, Span span, uint32_t Item::*first, uin
 
 // ---- Calls into generated code. The host pastes it in place of the mark, and arguments pass through these registers.
 
-inline void declareCallRegisters() { asm volatile(".reg .b64 %pointer<4>;\n.reg .b32 %input<16>, %output<8>;"); }
+[[gnu::always_inline]] inline void declareCallRegisters(const Round& round) {
+    asm volatile(".reg .b64 %pointer<4>, %arrays;\n.reg .b32 %input<16>, %output<8>;");
+    const uint32_t warp = (blockY() * blocksX() * kBlockSize + threadInGrid()) / kWarpSize;
+    asm volatile("mov.b64 %%arrays, %0;" ::"l"(round.arrays + (warp * round.arrayBytesPerWarp + 4 * lane())));
+}
 
 template <size_t kIndex>
 [[gnu::always_inline]] inline void passWord(uint32_t word) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "devices/cuda/buffer.h"
+#include "devices/cuda/kernels/jobs.h"
 #include "devices/cuda/program.h"
 #include "pipeline/commands/draw.h"
 
@@ -13,6 +14,7 @@ struct Draw : pipeline::Draw {
     BufferMemory* indexMemory;
     // It stands for so many draws. The views of each one's constants lie this many views after those of the one before.
     uint32_t copies = 1, viewStride = 0;
+    const MarkTable* markTables = nullptr;  // on the device
 };
 
 inline bool isStippled(const Draw& draw) {

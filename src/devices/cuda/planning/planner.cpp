@@ -2,9 +2,9 @@
 // that a thread can find its own work from its number by a binary search.
 //
 //     draws     [ draw 0        ][ draw 1 ][ draw 2                          ]
-//     batches   [ 0             ][ 1      ][ 2          ] | [ 0              ]    a strip's primitives, in some
-//     instances slots     0 1 2 ...                               n | 0 1 2 ...             one for each primitive runs
-//     [ kernel A                ][ kernel B   ] | [ kernel B       ]    one launch each, in each phase
+//     batches   [ 0             ][ 1      ][ 2          ] | [ 0              ]    primitives of one strip
+//     slots     0 1 2 ...                               n | 0 1 2 ...             one for each primitive
+//     runs      [ kernel A                ][ kernel B   ] | [ kernel B       ]    one launch each, in each phase
 //               '------------------ round 0 --------------'--- round 1 ------'
 //
 // A round ends when its slots, its vertex memory or its batches run out, and a draw is cut there. Batches stay in the
@@ -25,15 +25,14 @@ constexpr uint32_t kVertexBudget = 512 << 20;
 // Fewer positions than this are not worth a look at their indices.
 constexpr uint32_t kFewPositions = 96;
 
-Bounds reachOf(const Draw& draw) {
-    return draw.kind == PrimitiveKind::Polygon && isFilled(draw.raster->state) ? draw.raster->viewport
-                                                                               : draw.raster->scissor;
+Bounds unionOf(const Bounds& a, const Bounds& b) {
+    if (a.empty()) return b;
+    return {std::min(a.left, b.left), std::min(a.bottom, b.bottom), std::max(a.right, b.right), std::max(a.top, b.top)};
 }
 
 class Planner {
 public:
-    Planner(Engine& engine, uint32_t mostSlots, Batch* batches, FunctionRef<void(RoundPlan&&)> run)
-        : engine_(engine), mostSlots_(mostSlots), batches_(batches), run_(run) {}
+    Planner(uint32_t mostSlots, FunctionRef<void(RoundPlan&&)> run) : mostSlots_(mostSlots), run_(run) {}
 
     void add(const Draw& draw, uint32_t drawIndex) {
         const Shader* geometry = draw.geometryShader();
@@ -64,11 +63,17 @@ public:
         }
     }
 
-    void endRound() {
-        if (plan_.batchCount != 0) run_(std::exchange(plan_, {}));
+    void finish() {
+        plan_.isWholePass = isFirstRound_;
+        endRound();
     }
 
 private:
+    void endRound() {
+        isFirstRound_ = false;
+        if (plan_.batchCount != 0) run_(std::exchange(plan_, {}));
+    }
+
     PrimitiveRange wholeStrip(uint32_t length) const {
         return {draw_->topology, length, 0, primitiveCount(draw_->topology, length)};
     }
@@ -154,7 +159,7 @@ private:
 
     // For `count` copies of the draw, from the current one on.
     void append(const Batch& wanted, uint32_t count) {
-        Batch& batch = batches_[plan_.multiDraws.size()] = wanted;
+        Batch& batch = plan_.batches.emplace_back(wanted);
         const Draw& draw = *draw_;
         const Linkage& linkage = draw.program->linkage();
         chooseVertices(batch);
@@ -173,15 +178,15 @@ private:
             batch.firstGeometryWarp = addWarps(Phase::Geometry, multiDraw.geometryWarps, count);
         }
         multiDraw.vertexBytes = plan_.vertexBytes - batch.headers;
-        if (const Bounds area = reachOf(draw); draw.program->drawsPixels() && !area.empty()) {
-            Run& run = extend(Phase::Pixels, {plan_.slots, plan_.slots + count * slots}, area);
+        if (const Bounds area = draw.reach(); draw.program->drawsPixels() && !area.empty()) {
+            Run& run = extend(Phase::Pixels, {plan_.slots, plan_.slots + count * slots});
             if (run.span.begin == plan_.slots) run.onlyDraw = batch.draw;
             if (run.onlyDraw != batch.draw) run.onlyDraw = PixelJob::kSeveralDraws;
-            Bounds& all = run.area;
-            all = {std::min(all.left, area.left), std::min(all.bottom, area.bottom), std::max(all.right, area.right),
-                   std::max(all.top, area.top)};
+            run.area = unionOf(run.area, area);
+            plan_.area = unionOf(plan_.area, area);
         }
         plan_.counts |= draw.capture != nullptr || draw.counters->primitivesGenerated != nullptr;
+        plan_.onlyFillsPolygons &= draw.fillsPolygons();
         plan_.stippled |= isStippled(draw);
         plan_.hasCopies |= draw.copies > 1;
         plan_.multiDraws.push_back(multiDraw);
@@ -193,25 +198,24 @@ private:
     // Extends the phase's last run by these batches, and returns the number of their first warp in the round.
     uint32_t addWarps(Phase phase, uint32_t warpsOfEach, uint32_t batches) {
         const uint32_t warps = warpsOfEach * batches;
-        extend(phase, {plan_.batchCount, plan_.batchCount + batches}, {}).warps += warps;
+        extend(phase, {plan_.batchCount, plan_.batchCount + batches}).warps += warps;
         uint32_t& total = plan_.warps[static_cast<size_t>(phase)];
         return std::exchange(total, total + warps);
     }
 
-    Run& extend(Phase phase, Span span, const Bounds& area) {
-        const std::shared_ptr<ShaderKernel>& kernel = draw_->program->kernel(phase, draw_->shaders, engine_);
+    Run& extend(Phase phase, Span span) {
+        const ShaderKernel* kernel = &draw_->program->kernel(phase, draw_->shaders);
         std::vector<Run>& runs = plan_.runs[static_cast<size_t>(phase)];
         if (runs.empty() || runs.back().kernel != kernel || runs.back().span.end != span.begin)
-            runs.push_back({kernel, span, 0, area});
+            runs.push_back({kernel, draw_, span, 0, {0, 0, -1, -1}});
         runs.back().span.end = span.end;
         return runs.back();
     }
 
-    Engine& engine_;
     uint32_t mostSlots_;
-    Batch* batches_;
     FunctionRef<void(RoundPlan&&)> run_;
     RoundPlan plan_;
+    bool isFirstRound_ = true;
 
     const Draw* draw_ = nullptr;
     uint32_t copy_ = 0;
@@ -221,11 +225,10 @@ private:
 
 }  // namespace
 
-void planRounds(Engine& engine, std::span<const Draw> draws, uint32_t mostSlots, Batch* batches,
-                FunctionRef<void(RoundPlan&&)> run) {
-    Planner planner(engine, mostSlots, batches, run);
+void planRounds(std::span<const Draw> draws, uint32_t mostSlots, FunctionRef<void(RoundPlan&&)> run) {
+    Planner planner(mostSlots, run);
     for (uint32_t index = 0; index < draws.size(); ++index) planner.add(draws[index], index);
-    planner.endRound();
+    planner.finish();
 }
 
 }  // namespace tessera::cuda

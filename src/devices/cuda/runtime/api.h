@@ -9,9 +9,9 @@ namespace tessera::cuda {
 using Address = uint64_t;  // in the GPU's memory
 using ContextHandle = struct OpaqueContext*;
 using StreamHandle = struct OpaqueStream*;
-using EventHandle = struct OpaqueEvent*;
 using ModuleHandle = struct OpaqueModule*;
 using PoolHandle = struct OpaquePool*;
+using PhysicalHandle = uint64_t;
 using Kernel = struct OpaqueKernel*;
 
 enum class Result : int {
@@ -31,16 +31,38 @@ enum class Result : int {
     LaunchFailed = 719,
 };
 
-enum class DeviceAttribute : int { Multiprocessors = 16, ComputeMajor = 75, ComputeMinor = 76 };
-enum class KernelAttribute : int { SharedBytes = 1, LocalBytes = 3, Registers = 4, MaxDynamicSharedBytes = 8 };
+enum class DeviceAttribute : int {
+    Multiprocessors = 16,
+    ComputeMode = 20,
+    ComputeMajor = 75,
+    ComputeMinor = 76,
+    HasMemoryPools = 115,
+};
+constexpr int kExclusiveProcess = 3;  // a compute mode
+
+enum class CaptureMode : int { Global = 0, Relaxed = 2 };
 enum class JitOption : int { ErrorLog = 5, ErrorLogBytes = 6 };
 
-enum class PoolAttribute : int { ReleaseThreshold = 4 };  // a uint64_t
+// The first is an int, and the others are uint64_t.
+enum class PoolAttribute : int { WaitsForOtherStreams = 3, ReleaseThreshold = 4, Reserved = 5, Used = 7 };
 
 // Of a pool of ordinary memory on one device.
 struct PoolProperties {
     int allocationType = 1, handleTypes = 0, locationType = 1, device = 0;
     uint64_t reserved[9] = {};
+};
+
+constexpr int kFileDescriptorHandle = 1;
+
+// Of ordinary memory on one device that can be passed to another process.
+struct PhysicalProperties {
+    int allocationType = 1, handleTypes = kFileDescriptorHandle, locationType = 1, device = 0;
+    uint64_t reserved[2] = {};
+};
+
+// For one device to read and write.
+struct MappingAccess {
+    int locationType = 1, device = 0, flags = 3;
 };
 
 // Member, symbol and parameters. Each returns a Result.
@@ -62,6 +84,22 @@ struct PoolProperties {
     X(poolTrim, cuMemPoolTrimTo, (PoolHandle pool, size_t bytesToKeep))                                            \
     X(poolAlloc, cuMemAllocFromPoolAsync, (Address * address, size_t bytes, PoolHandle pool, StreamHandle stream)) \
     X(poolFree, cuMemFreeAsync, (Address address, StreamHandle stream))                                            \
+    X(poolGetAttribute, cuMemPoolGetAttribute, (PoolHandle pool, PoolAttribute attribute, void* value))            \
+    X(physicalGranularity, cuMemGetAllocationGranularity,                                                          \
+      (size_t * bytes, const PhysicalProperties* properties, int option))                                          \
+    X(physicalCreate, cuMemCreate,                                                                                 \
+      (PhysicalHandle * memory, size_t bytes, const PhysicalProperties* properties, uint64_t flags))               \
+    X(physicalRelease, cuMemRelease, (PhysicalHandle memory))                                                      \
+    X(physicalExport, cuMemExportToShareableHandle,                                                                \
+      (void* descriptor, PhysicalHandle memory, int type, uint64_t flags))                                         \
+    X(physicalImport, cuMemImportFromShareableHandle, (PhysicalHandle * memory, void* descriptor, int type))       \
+    X(addressReserve, cuMemAddressReserve,                                                                         \
+      (Address * address, size_t bytes, size_t alignment, Address wanted, uint64_t flags))                         \
+    X(addressFree, cuMemAddressFree, (Address address, size_t bytes))                                              \
+    X(map, cuMemMap, (Address address, size_t bytes, size_t offset, PhysicalHandle memory, uint64_t flags))        \
+    X(unmap, cuMemUnmap, (Address address, size_t bytes))                                                          \
+    X(setAccess, cuMemSetAccess, (Address address, size_t bytes, const MappingAccess* access, size_t count))       \
+    X(exchangeCaptureMode, cuThreadExchangeStreamCaptureMode, (CaptureMode * mode))                                \
     X(memHostAlloc, cuMemHostAlloc, (void** memory, size_t bytes, unsigned flags))                                 \
     X(memFreeHost, cuMemFreeHost, (void* memory))                                                                  \
     X(copyToDevice, cuMemcpyHtoDAsync_v2, (Address to, const void* from, size_t bytes, StreamHandle stream))       \
@@ -69,23 +107,14 @@ struct PoolProperties {
     X(copyOnDevice, cuMemcpyDtoDAsync_v2, (Address to, Address from, size_t bytes, StreamHandle stream))           \
     X(fillBytes, cuMemsetD8Async, (Address to, uint8_t value, size_t count, StreamHandle stream))                  \
     X(fillWords, cuMemsetD32Async, (Address to, uint32_t value, size_t count, StreamHandle stream))                \
-    X(streamCreate, cuStreamCreate, (StreamHandle * stream, unsigned flags))                                       \
+    X(streamCreate, cuStreamCreateWithPriority, (StreamHandle * stream, unsigned flags, int priority))             \
     X(streamDestroy, cuStreamDestroy_v2, (StreamHandle stream))                                                    \
     X(streamQuery, cuStreamQuery, (StreamHandle stream))                                                           \
     X(streamSynchronize, cuStreamSynchronize, (StreamHandle stream))                                               \
-    X(streamWaitEvent, cuStreamWaitEvent, (StreamHandle stream, EventHandle event, unsigned flags))                \
-    X(eventCreate, cuEventCreate, (EventHandle * event, unsigned flags))                                           \
-    X(eventDestroy, cuEventDestroy_v2, (EventHandle event))                                                        \
-    X(eventRecord, cuEventRecord, (EventHandle event, StreamHandle stream))                                        \
-    X(eventQuery, cuEventQuery, (EventHandle event))                                                               \
-    X(eventSynchronize, cuEventSynchronize, (EventHandle event))                                                   \
-    X(eventElapsedTime, cuEventElapsedTime, (float* milliseconds, EventHandle start, EventHandle end))             \
     X(moduleLoad, cuModuleLoadDataEx,                                                                              \
       (ModuleHandle * module, const void* text, unsigned count, JitOption* options, void** values))                \
     X(moduleUnload, cuModuleUnload, (ModuleHandle module))                                                         \
     X(moduleGetKernel, cuModuleGetFunction, (Kernel * kernel, ModuleHandle module, const char* name))              \
-    X(kernelGetAttribute, cuFuncGetAttribute, (int* value, KernelAttribute attribute, Kernel kernel))              \
-    X(kernelSetAttribute, cuFuncSetAttribute, (Kernel kernel, KernelAttribute attribute, int value))               \
     X(launch, cuLaunchKernel,                                                                                      \
       (Kernel kernel, unsigned gridX, unsigned gridY, unsigned gridZ, unsigned blockX, unsigned blockY,            \
        unsigned blockZ, unsigned sharedBytes, StreamHandle stream, void** arguments, void** extra))

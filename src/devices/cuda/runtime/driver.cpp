@@ -4,8 +4,6 @@
 #include <dlfcn.h>
 
 #include <array>
-#include <atomic>
-#include <cstdlib>
 #include <new>
 #include <utility>
 #include <variant>
@@ -19,7 +17,6 @@ namespace {
 constexpr int kLeastComputeMajor = 7;
 
 thread_local ContextHandle current = nullptr;
-std::atomic<bool> compilerIsGone = false;
 
 std::string describe(const Driver& functions, Result result) {
     const char* words = nullptr;
@@ -28,11 +25,8 @@ std::string describe(const Driver& functions, Result result) {
 }
 
 // libcuda opens its compiler on first use, and calls it even after exit() has destroyed it, which hangs or aborts.
-// Opened now, it outlives the exit handlers that the program adds from here on. Earlier ones are refused.
-void openCompiler() {
-    dlopen("libnvidia-ptxjitcompiler.so.1", RTLD_LAZY | RTLD_LOCAL);
-    std::atexit([] { compilerIsGone = true; });
-}
+// Opened now, it outlives the exit handlers that are added from here on.
+void openCompiler() { dlopen("libnvidia-ptxjitcompiler.so.1", RTLD_LAZY | RTLD_LOCAL); }
 
 // The functions, or why there are none.
 std::variant<Driver, std::string> findFunctions() {
@@ -62,6 +56,20 @@ const std::variant<Driver, std::string>& loaded() {
     return *kLoaded;
 }
 
+int deviceOf(unsigned ordinal) {
+    const Driver& cu = driver();
+    if (ordinal >= gpuCount()) throw Error(text("there is no GPU {}: CUDA sees {}", ordinal, gpuCount()));
+    int device = 0;
+    check(cu.deviceGet(&device, static_cast<int>(ordinal)));
+    return device;
+}
+
+int attributeOf(int device, DeviceAttribute which) {
+    int value = 0;
+    check(driver().deviceGetAttribute(&value, which, device));
+    return value;
+}
+
 bool isReady(Result result) {
     if (result != Result::NotReady) check(result);
     return result == Result::Success;
@@ -76,16 +84,10 @@ const Driver& driver() {
 
 void check(Result result) {
     if (result == Result::OutOfMemory) throw std::bad_alloc();
-    if (result != Result::Success) throw Error(describe(driver(), result));
+    if (result != Result::Success) throw Error("the GPU failed: " + describe(driver(), result));
 }
 
-DriverState driverState() {
-    const std::variant<Driver, std::string> found = findFunctions();
-    const Driver* functions = std::get_if<Driver>(&found);
-    if (functions == nullptr) return DriverState::Absent;
-    int count = 0;
-    return functions->deviceGetCount(&count) == Result::Success ? DriverState::Started : DriverState::Installed;
-}
+bool hasDriver() { return std::holds_alternative<Driver>(findFunctions()); }
 
 unsigned gpuCount() {
     int count = 0;
@@ -94,40 +96,42 @@ unsigned gpuCount() {
 }
 
 std::string gpuName(unsigned ordinal) {
-    int device = 0;
     std::array<char, 256> name = {};
-    check(driver().deviceGet(&device, static_cast<int>(ordinal)));
-    check(driver().deviceGetName(name.data(), name.size() - 1, device));
+    check(driver().deviceGetName(name.data(), name.size() - 1, deviceOf(ordinal)));
     return name.data();
 }
 
-Gpu::Gpu(unsigned ordinal) {
+bool isExclusive(unsigned ordinal) {
+    return attributeOf(deviceOf(ordinal), DeviceAttribute::ComputeMode) == kExclusiveProcess;
+}
+
+Gpu::Gpu(unsigned ordinal) : device_(deviceOf(ordinal)) {
     const Driver& cu = driver();
-    if (ordinal >= gpuCount()) throw Error(text("there is no GPU {}: CUDA sees {}", ordinal, gpuCount()));
-    check(cu.deviceGet(&device_, static_cast<int>(ordinal)));
-    const auto attribute = [&](DeviceAttribute which) {
-        int value = 0;
-        check(cu.deviceGetAttribute(&value, which, device_));
-        return value;
-    };
+    const auto attribute = [&](DeviceAttribute which) { return attributeOf(device_, which); };
     name_ = gpuName(ordinal);
     multiprocessors_ = static_cast<unsigned>(attribute(DeviceAttribute::Multiprocessors));
     if (const int major = attribute(DeviceAttribute::ComputeMajor); major < kLeastComputeMajor) {
         throw Error(text("{} has compute capability {}.{}, and {}.0 is the least", name_, major,
                          attribute(DeviceAttribute::ComputeMinor), kLeastComputeMajor));
     }
+    if (attribute(DeviceAttribute::HasMemoryPools) == 0) throw Error(text("{} has no memory pools here", name_));
     if (const Result result = cu.primaryContextRetain(&context_, device_); result != Result::Success)
         throw Error(text("{} gives no context: {}", name_, describe(cu, result)));
 }
 
 // A failure here shows in the next call.
 Gpu::Scope::Scope(ContextHandle context) : outer_(std::exchange(current, context)) {
-    if (context != outer_) driver().contextPush(context);
+    if (context == outer_) return;
+    driver().contextPush(context);
+    driver().exchangeCaptureMode(&outerMode_);
 }
 
 Gpu::Scope::~Scope() {
+    if (std::exchange(current, outer_) == outer_) return;
+    const Driver& functions = *std::get_if<Driver>(&loaded());
     ContextHandle popped = nullptr;
-    if (std::exchange(current, outer_) != outer_) std::get_if<Driver>(&loaded())->contextPop(&popped);
+    functions.exchangeCaptureMode(&outerMode_);
+    functions.contextPop(&popped);
 }
 
 Release::Release() : context(current) {}
@@ -135,11 +139,6 @@ Release::Release() : context(current) {}
 void Release::operator()(StreamHandle stream) const {
     const Gpu::Scope scope(context);
     driver().streamDestroy(stream);
-}
-
-void Release::operator()(EventHandle event) const {
-    const Gpu::Scope scope(context);
-    driver().eventDestroy(event);
 }
 
 void Release::operator()(ModuleHandle module) const {
@@ -171,14 +170,14 @@ PinnedMemory::PinnedMemory(size_t bytes) : size_(bytes) {
 }
 
 Module::Module(const std::string& ptx) {
-    if (compilerIsGone) throw Error("the process is exiting, and CUDA compiles no more");
     std::array<char, 2048> log = {};
     std::array options = {JitOption::ErrorLog, JitOption::ErrorLogBytes};
     std::array<void*, 2> values = {log.data(),
                                    reinterpret_cast<void*>(log.size() - 1)};  // NOLINT(performance-no-int-to-ptr)
     ModuleHandle module = nullptr;
     const Result result = driver().moduleLoad(&module, ptx.c_str(), options.size(), options.data(), values.data());
-    if (result != Result::Success && log[0] != 0) throw Error(text("{}: {}", describe(driver(), result), log.data()));
+    if (result != Result::Success && log[0] != 0)
+        throw Error(text("CUDA refused a kernel: {}: {}", describe(driver(), result), log.data()));
     check(result);
     module_.reset(module);
 }
@@ -189,10 +188,10 @@ Kernel Module::kernel(const char* name) const {
     return kernel;
 }
 
-Stream::Stream() {
+Stream::Stream(bool isUrgent) {
     constexpr unsigned kNonBlocking = 1;
     StreamHandle stream = nullptr;
-    check(driver().streamCreate(&stream, kNonBlocking));
+    check(driver().streamCreate(&stream, kNonBlocking, isUrgent ? -1 : 0));
     stream_.reset(stream);
 }
 
@@ -208,22 +207,5 @@ void Stream::copy(Address to, Address from, size_t bytes) const {
 void Stream::zero(Address to, size_t bytes) const { check(driver().fillBytes(to, 0, bytes, handle())); }
 bool Stream::isIdle() const { return isReady(driver().streamQuery(handle())); }
 void Stream::finish() const { check(driver().streamSynchronize(handle())); }
-
-Event::Event(Timing timing) {
-    constexpr unsigned kWithoutTiming = 2;
-    EventHandle event = nullptr;
-    check(driver().eventCreate(&event, timing == Timing::On ? 0 : kWithoutTiming));
-    event_.reset(event);
-}
-
-void Event::record(const Stream& stream) const { check(driver().eventRecord(handle(), stream.handle())); }
-bool Event::isReached() const { return isReady(driver().eventQuery(handle())); }
-void Event::wait() const { check(driver().eventSynchronize(handle())); }
-
-float Event::millisecondsSince(const Event& earlier) const {
-    float milliseconds = 0;
-    check(driver().eventElapsedTime(&milliseconds, earlier.handle(), handle()));
-    return milliseconds;
-}
 
 }  // namespace tessera::cuda

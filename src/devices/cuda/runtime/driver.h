@@ -12,6 +12,11 @@ namespace tessera::cuda {
 
 using Error = pipeline::DeviceError;
 
+inline Address addressOf(const void* onDevice) { return reinterpret_cast<Address>(onDevice); }
+inline std::byte* pointerTo(Address address) {
+    return reinterpret_cast<std::byte*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
 struct Driver {
 #define TESSERA_MEMBER(member, symbol, parameters) Result(*member) parameters;  // NOLINT(bugprone-macro-parentheses)
     TESSERA_CUDA_FUNCTIONS(TESSERA_MEMBER)
@@ -22,13 +27,14 @@ struct Driver {
 const Driver& driver();
 // Throws std::bad_alloc where memory ran out, and an Error for any other failure.
 void check(Result result);
-// Zero where there is no driver.
-enum class DriverState : uint8_t { Absent, Installed, Started };
-// Whoever started it. Unlike all else here, this does not.
-DriverState driverState();
 
+// Unlike all else here, this does not start CUDA.
+bool hasDriver();
+// Zero where there is no driver.
 unsigned gpuCount();
 std::string gpuName(unsigned ordinal);
+// Whether only one process at a time can have a context on it.
+bool isExclusive(unsigned ordinal);
 
 // A GPU with its primary context, which other users of CUDA in the process share. It lives as long as the process.
 class Gpu {
@@ -41,6 +47,7 @@ public:
     unsigned multiprocessors() const { return multiprocessors_; }
 
     // Makes the context current on this thread, and afterwards restores what the program had there. Scopes nest.
+    // Inside one, calls neither fail nor spoil a graph that another thread is capturing.
     class Scope {
     public:
         explicit Scope(const Gpu& gpu) : Scope(gpu.context_) {}
@@ -51,6 +58,7 @@ public:
 
     private:
         ContextHandle outer_;
+        CaptureMode outerMode_ = CaptureMode::Relaxed;
     };
 
 private:
@@ -64,7 +72,6 @@ private:
 struct Release {
     Release();
     void operator()(StreamHandle stream) const;
-    void operator()(EventHandle event) const;
     void operator()(ModuleHandle module) const;
     void operator()(struct OpaqueMemory* memory) const;
     void operator()(std::byte* pinned) const;
@@ -116,7 +123,8 @@ struct Grid {
 // Independent of the default stream, so that neither waits for the other.
 class Stream {
 public:
-    Stream();
+    // The blocks of an urgent one's kernels start before those that others have waiting.
+    explicit Stream(bool isUrgent = false);
     StreamHandle handle() const { return stream_.get(); }
 
     // Each argument has the size of its parameter.
@@ -135,22 +143,6 @@ public:
 
 private:
     std::unique_ptr<OpaqueStream, Release> stream_;
-};
-
-// A point in a stream. One that was never recorded counts as reached.
-class Event {
-public:
-    enum class Timing : uint8_t { Off, On };
-
-    explicit Event(Timing timing = Timing::Off);
-    EventHandle handle() const { return event_.get(); }
-    void record(const Stream& stream) const;
-    bool isReached() const;
-    void wait() const;
-    float millisecondsSince(const Event& earlier) const;  // both with timing, and reached
-
-private:
-    std::unique_ptr<OpaqueEvent, Release> event_;
 };
 
 }  // namespace tessera::cuda

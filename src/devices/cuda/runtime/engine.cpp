@@ -1,120 +1,121 @@
 #include "devices/cuda/runtime/engine.h"
 
+#include <sched.h>
+
+#include <cstring>
+#include <thread>
 #include <utility>
 
 namespace tessera::cuda {
 
-Engine::Engine(Gpu gpu, const Gpu::Scope& /*scope*/) : gpu_(std::move(gpu)), staging_(kStagingBytes) {
-    const PoolProperties properties = {.device = gpu_.device()};
-    check(driver().poolCreate(&pool_, &properties));
-    // Programs replace buffers in every frame, and memory that went back to the driver is slow to get again.
-    uint64_t kept = uint64_t{1} << 30;
-    check(driver().poolSetAttribute(pool_, PoolAttribute::ReleaseThreshold, &kept));
+using namespace std::chrono_literals;
+
+Engine::Engine(SharedGpu& gpu, std::shared_ptr<Account> account)
+    : gpu_(gpu), account_(std::move(account)), reached_(gpu.allocateOnHost<Ticket>()) {}
+
+Allocation Engine::allocate(size_t bytes, bool zeroed) {
+    Allocation memory(gpu_, stream(), bytes, account_);
+    if (zeroed) stream_.zero(addressOf(memory.data()), bytes);
+    return memory;
 }
 
-Engine::Lock::Lock(Engine& engine) : engine_(engine), lock_(engine.mutex_), scope_(engine.gpu_) {
-    // A failure leaves the count up, and then only makes a broken GPU look busy.
-    ++engine.lockDepth_;
-    engine.settle();
+// ---- Waiting
+
+bool Engine::hasReached(Ticket ticket) const {
+    return std::atomic_ref(*reached_).load(std::memory_order_acquire) >= ticket;
 }
 
-std::byte* Engine::allocate(size_t bytes, bool zeroed) {
-    const Gpu::Scope scope(gpu_);
-    Address address = 0;
-    try {
-        if (driver().poolAlloc(&address, bytes, pool_, stream_.handle()) != Result::Success) {
-            const Lock lock(*this);
-            finish();
-            check(driver().poolAlloc(&address, bytes, pool_, stream_.handle()));
+void Engine::signal() {
+    stream_.launch(kernels().signal, {}, 1, reached_.get(), currentTicket());
+    ++signalled_;
+    hasUnsignalledWork_ = false;
+}
+
+void Engine::waitFor(Ticket ticket) {
+    if (ticket > signalled_) signal();
+    await(stream_, [&] { return hasReached(ticket); });
+}
+
+// A sleep is a small part of the time so far, so it makes no wait much longer.
+void Engine::await(const Stream& stream, FunctionRef<bool()> isDone) const {
+    constexpr std::chrono::nanoseconds kLongestSpin = 2ms, kShortestSleep = 25us, kLongestSleep = 2ms;
+    if (isDone()) return;
+    const auto start = std::chrono::steady_clock::now();
+    for (std::chrono::nanoseconds nextCheck = 10ms; !isDone();) {
+        const std::chrono::nanoseconds elapsed = std::chrono::steady_clock::now() - start;
+        if (elapsed > nextCheck) {
+            // Only CUDA knows of a fault, after which the word never comes.
+            if (stream.isIdle() && !isDone()) throw Error("the GPU failed: a kernel has not run");
+            nextCheck = elapsed + 10ms;
         }
-        if (zeroed) stream_.zero(address, bytes);
-    } catch (const Error&) {
-        // A GPU that has failed has no memory to give. A queue says why when it next needs the stream.
-        throw std::bad_alloc();
+        if (elapsed < kLongestSpin && !gpu_.isCrowded())
+            sched_yield();
+        else
+            std::this_thread::sleep_for(std::clamp(elapsed / 16, kShortestSleep, kLongestSleep));
     }
-    return reinterpret_cast<std::byte*>(address);  // NOLINT(performance-no-int-to-ptr)
-}
-
-void Engine::release(std::byte* memory) noexcept {
-    {
-        const std::lock_guard lock(listsMutex_);
-        released_.push_back(addressOf(memory));
-    }
-    // Otherwise the next settle() frees it.
-    if (const std::unique_lock lock(mutex_, std::try_to_lock); lock && lockDepth_ == 0 && !continuation_) {
-        const Gpu::Scope scope(gpu_);
-        freeReleased();
-    }
-}
-
-void Engine::freeReleased() {
-    const std::lock_guard lock(listsMutex_);
-    for (const Address address : released_) driver().poolFree(address, stream_.handle());
-    released_.clear();
-}
-
-void Engine::retire(Module module) noexcept {
-    const std::lock_guard lock(listsMutex_);
-    retired_.push_back(std::move(module));
-}
-
-std::vector<Module> Engine::takeRetired() {
-    const std::lock_guard lock(listsMutex_);
-    return std::exchange(retired_, {});
-}
-
-// Pinned memory is slow to get, and freeing it waits for the whole GPU, so pages are shared and kept.
-std::shared_ptr<uint32_t> Engine::allocateHostWord() {
-    constexpr size_t kWordsInPage = 1024;
-    std::unique_lock lock(listsMutex_);
-    if (freeHostWords_.empty()) {
-        const Gpu::Scope scope(gpu_);
-        freeHostWords_.reserve((hostPages_.size() + 1) * kWordsInPage);
-        auto* words = reinterpret_cast<uint32_t*>(hostPages_.emplace_back(kWordsInPage * sizeof(uint32_t)).data());
-        for (size_t i = 0; i < kWordsInPage; ++i) freeHostWords_.push_back(words + i);
-    }
-    uint32_t* const word = freeHostWords_.back();
-    freeHostWords_.pop_back();
-    lock.unlock();
-    return {word, [this](uint32_t* freed) {
-                const std::lock_guard again(listsMutex_);
-                freeHostWords_.push_back(freed);
-            }};
-}
-
-void Engine::settle() {
-    if (continuation_) std::exchange(continuation_, nullptr)();
-    freeReleased();
 }
 
 void Engine::finish() {
-    settle();
-    const std::vector<Module> unloaded = takeRetired();
-    stream_.finish();
+    waitFor(hasUnsignalledWork_ ? currentTicket() : signalled_);
     staged_ = 0;
+    kept_.clear();
 }
 
-void Engine::finishWithoutLock() {
-    const Gpu::Scope scope(gpu_);
-    const ShaderClock::Running clocks;
-    const Event reached;
-    std::vector<Module> unloaded;
-    {
-        const Lock lock(*this);
-        unloaded = takeRetired();
-        reached.record(stream_);
-    }
-    reached.wait();
-}
+// ---- The workspace
 
-void Engine::download(void* to, const void* from, size_t bytes) {
-    stream_.download(to, addressOf(from), bytes);
-    finish();
+Workspace& Engine::workspace() {
+    if (workspace_ == nullptr) workspace_ = gpu_.lendWorkspace();
+    return *workspace_;
 }
 
 std::byte* Engine::stage(size_t bytes) {
-    if (bytes > kStagingBytes - staged_) finish();
-    return staging_.data() + std::exchange(staged_, staged_ + ((bytes + 255) & ~size_t{255}));
+    if (bytes > Workspace::kStagingBytes) throw std::bad_alloc();
+    if (bytes > Workspace::kStagingBytes - staged_) {
+        sideStream_.finish();
+        waitFor(currentTicket());
+        staged_ = 0;
+    }
+    return workspace().staging.data() + std::exchange(staged_, staged_ + ((bytes + 255) & ~size_t{255}));
+}
+
+// CUDA puts a few bytes into the stream itself. For more it would wait until the stream is idle.
+void Engine::upload(std::byte* to, const std::byte* from, size_t bytes) {
+    constexpr size_t kMostInStream = 32 << 10;
+    const void* source = bytes > kMostInStream ? std::memcpy(stage(bytes), from, bytes) : from;
+    stream().upload(addressOf(to), source, bytes);
+}
+
+void Engine::download(const void* from, size_t bytes, FunctionRef<void(std::span<const std::byte>)> receive) {
+    for (size_t done = 0, part = 0; done < bytes; done += part) {
+        part = std::min(bytes - done, Workspace::kStagingBytes);
+        std::byte* const staged = stage(part);
+        stream().download(staged, addressOf(from) + done, part);
+        waitFor(currentTicket());
+        receive({staged, part});
+    }
+}
+
+void Engine::returnWorkspace() {
+    if (!isIdle()) return;
+    staged_ = 0;
+    kept_.clear();
+    if (workspace_ != nullptr) gpu_.takeBack(std::move(workspace_));
+}
+
+void Engine::drain() const noexcept {
+    driver().streamSynchronize(sideStream_.handle());
+    driver().streamSynchronize(stream_.handle());
+}
+
+void Engine::rest() noexcept {
+    try {
+        finish();
+    } catch (const std::exception&) {
+        hasUnsignalledWork_ = false;
+    }
+    drain();  // CUDA also learns here that what the stream has freed is free
+    std::atomic_ref(*reached_).store(signalled_);
+    returnWorkspace();
 }
 
 }  // namespace tessera::cuda

@@ -1,123 +1,76 @@
-// One GPU's stream and memory, which all contexts on it share. A launch fills the GPU anyway, and with one stream,
-// memory can be freed and reused while earlier work still reads it.
+// One client's way onto a GPU: a stream, whose kernels run beside those of the other clients. It belongs to one thread,
+// which is inside a Gpu::Scope.
+//
+// The host learns how far the stream has got from words that kernels write to its memory. That needs no call into CUDA,
+// whose locks all clients share, and lets each thread choose whether to spin or to sleep.
 #pragma once
 
-#include <atomic>
-#include <functional>
-#include <mutex>
-#include <optional>
-#include <vector>
+#include <span>
+#include <unordered_set>
 
-#include "devices/cuda/runtime/driver.h"
+#include "devices/cuda/runtime/shared_gpu.h"
 #include "support/function_ref.h"
-#include "support/tasks/shader_clock.h"
 
 namespace tessera::cuda {
 
-inline Address addressOf(const void* onDevice) { return reinterpret_cast<Address>(onDevice); }
-
 class Engine {
 public:
-    explicit Engine(unsigned ordinal) : Engine(Gpu(ordinal)) {}
+    Engine(SharedGpu& gpu, std::shared_ptr<Account> account);
+    ~Engine() { rest(); }
+    Engine(const Engine&) = delete;
+    Engine& operator=(const Engine&) = delete;
 
-    const Gpu& gpu() const { return gpu_; }
+    SharedGpu& gpu() const { return gpu_; }
+    const SharedGpu::Kernels& kernels() const { return gpu_.kernels(); }
 
-    // Aligned to 256 bytes.
-    std::byte* allocate(size_t bytes, bool zeroed);
-    void release(std::byte* memory) noexcept;
-    // Unloads it once its launches have run.
-    void retire(Module module) noexcept;
-    // In host memory that kernels can reach. Its address stays valid when it is released.
-    std::shared_ptr<uint32_t> allocateHostWord();
-    // Waits for the stream as it is now, while other threads may add to it.
-    void finishWithoutLock();
-    bool isLocked() const { return lockDepth_.load(std::memory_order_relaxed) != 0; }
+    // To add work to, before the next signal.
+    const Stream& stream() {
+        hasUnsignalledWork_ = true;
+        return stream_;
+    }
+    // For work that needs nothing from the stream's. The host has waited for all of it before it adds what follows.
+    const Stream& sideStream() const { return sideStream_; }
 
-    // The right to add to the stream, after everything that was left to continue. All below needs it. Locks nest.
-    class Lock {
-    public:
-        explicit Lock(Engine& engine);
-        ~Lock() { --engine_.lockDepth_; }
+    // For an object of the client's.
+    Allocation allocate(size_t bytes, bool zeroed);
+    void keepUntilDone(std::shared_ptr<const void> resource) { kept_.insert(std::move(resource)); }
 
-    private:
-        Engine& engine_;
-        std::lock_guard<std::recursive_mutex> lock_;
-        Gpu::Scope scope_;
-        ShaderClock::Running clocks_;  // any call may block behind a shader that never ends
-    };
-
-    const Stream& stream() const { return stream_; }
-    // Work that may turn out incomplete leaves a check, which runs before anything else joins the stream.
-    void continueWith(std::function<void()> check) { continuation_ = std::move(check); }
-    void settle();
+    // The point after all that has been added, and that will be until the next signal.
+    Ticket currentTicket() const { return signalled_ + 1; }
+    bool hasReached(Ticket ticket) const;
+    bool isIdle() const { return !hasUnsignalledWork_ && hasReached(signalled_); }
+    // Has the host told when the current ticket is reached.
+    void signal();
+    void waitFor(Ticket ticket);
+    // For something that a kernel on that stream tells the host.
+    void await(const Stream& stream, FunctionRef<bool()> isDone) const;
     void finish();
-    void download(void* to, const void* from, size_t bytes);
 
+    // It is borrowed at the first call, until returnWorkspace().
+    Workspace& workspace();
     // Host memory that kernels can reach. It is free again once the work that is now added has run.
-    static constexpr size_t kStagingBytes = 8 << 20;
     std::byte* stage(size_t bytes);
+    void upload(std::byte* to, const std::byte* from, size_t bytes);
+    // In order, and in parts.
+    void download(const void* from, size_t bytes, FunctionRef<void(std::span<const std::byte>)> receive);
+
+    // Unless there is work in flight.
+    void returnWorkspace();
+    // Waits for both streams, even after a failure.
+    void drain() const noexcept;
+    // Waits for everything, even after a failure, and gives back all that is borrowed.
+    void rest() noexcept;
 
 private:
-    explicit Engine(const Gpu& gpu) : Engine(gpu, Gpu::Scope(gpu)) {}
-    Engine(Gpu gpu, const Gpu::Scope& scope);
-
-    void freeReleased();
-    std::vector<Module> takeRetired();
-
-    Gpu gpu_;
-    std::recursive_mutex mutex_;
-    Stream stream_;
-    PoolHandle pool_ = nullptr;
-    std::function<void()> continuation_;
-    std::atomic<unsigned> lockDepth_ = 0;
-
-    PinnedMemory staging_;
+    SharedGpu& gpu_;
+    std::shared_ptr<Account> account_;
+    Stream stream_, sideStream_{true};
+    std::shared_ptr<Ticket> reached_;
+    Ticket signalled_ = 0;
+    bool hasUnsignalledWork_ = false;
+    std::unordered_set<std::shared_ptr<const void>> kept_;
+    std::unique_ptr<Workspace> workspace_;
     size_t staged_ = 0;
-
-    // These have a mutex of their own, so that making and deleting objects never waits for the GPU.
-    std::mutex listsMutex_;
-    std::vector<Address> released_;  // the continuation may still need them
-    std::vector<Module> retired_;
-    std::vector<PinnedMemory> hostPages_;
-    std::vector<uint32_t*> freeHostWords_;
-};
-
-// Owns some of an engine's memory.
-class Allocation {
-public:
-    Allocation() = default;
-    Allocation(Engine& engine, size_t bytes, bool zeroed = false)
-        : memory_(engine.allocate(bytes, zeroed), {&engine}), size_(bytes) {}
-
-    template <class T = std::byte>
-    T* data() const {
-        return reinterpret_cast<T*>(memory_.get());
-    }
-    size_t size() const { return size_; }
-
-private:
-    struct Releaser {
-        Engine* engine;
-        void operator()(std::byte* memory) const { engine->release(memory); }
-    };
-
-    std::unique_ptr<std::byte, Releaser> memory_;
-    size_t size_ = 0;
-};
-
-// Fixed kernels, which the driver compiles when the first is needed.
-class LazyModule {
-public:
-    explicit LazyModule(std::string_view ptx) : ptx_(ptx) {}
-
-    Kernel operator[](const char* name) {
-        if (!module_) module_.emplace(std::string(ptx_));
-        return module_->kernel(name);
-    }
-
-private:
-    std::string_view ptx_;
-    std::optional<Module> module_;
 };
 
 }  // namespace tessera::cuda

@@ -16,7 +16,8 @@ bool isBgra8(const Visual& visual) {
 
 pipeline::HostTexels topDown(void* data, const pipeline::Box& box, bool swapRedBlue, unsigned texelBytes = 4) {
     const ptrdiff_t stride = ptrdiff_t{box.width} * texelBytes;
-    return {static_cast<std::byte*>(data) + (box.height - 1) * stride, -stride, 0, swapRedBlue};
+    return {static_cast<std::byte*>(data) + (box.height - 1) * stride, -stride, 0,
+            swapRedBlue ? pipeline::TexelForm::BlueFirst : pipeline::TexelForm::Stored};
 }
 
 unsigned byteShift(const Visual& visual, unsigned index) {

@@ -1,0 +1,84 @@
+// A planned round with its share of scratch memory, and the launches that draw it:
+//
+//     prepare -> vertices -> geometry shaders -> capture -> [ setup and binning -> verdict -> pixels ]
+//
+// The part in brackets is an attempt. Setup draws on pools of fixed size, and nobody knows beforehand whether they
+// suffice. So it tells the host how far it got, and, rarely, further attempts take the slots that were left. All else
+// runs exactly once.
+#pragma once
+
+#include "devices/cuda/image.h"
+#include "devices/cuda/pass.h"
+#include "devices/cuda/planning/planner.h"
+
+namespace tessera::cuda {
+
+// What a renderer's rounds hand on to each other.
+struct RoundMemory {
+    struct Carried {
+        uint64_t captureStart;
+        uint32_t stipple;
+    };
+    using Verdicts = std::array<uint32_t, Workspace::kScratchCount>;
+
+    Allocation carried;
+    std::shared_ptr<Verdicts> verdicts;  // on the host
+    bool needsLargePool = false;         // a small one has run out before
+};
+
+// The most that a round on this framebuffer can have.
+uint32_t mostSlotsOn(const pipeline::Framebuffer& framebuffer);
+
+class PlacedRound {
+public:
+    // Launches all up to the first verdict, in the workspace's scratch of that number. To run ahead is to do that on the
+    // engine's side stream.
+    PlacedRound(Engine& engine, RoundMemory& memory, Pass& pass, const RoundPlan& plan, bool runsAhead,
+                size_t scratch, bool uploadsRecords);
+
+    // Waits for the verdict.
+    bool isAllSetUp() { return endOfSetUp() == plan_.slots; }
+    void drawPixels();
+
+    // These two need all to be set up.
+    void markLookups() const;
+    // Clears the marked tiles of its depth image, and draws on those alone.
+    void drawMarkedTiles(Image& image, uint32_t clearValue) const;
+
+private:
+    void layOutBins();
+    void place(Workspace::Scratch& scratch);
+    void prepare(bool uploadsRecords);
+    void runGeometry();
+    void launchVertices(const Run& run) const;
+    void attempt(Span slots);
+    uint32_t endOfSetUp();
+    PixelJob jobFor(const Run& run, Span slots) const;
+    void launchPixels(const ShaderKernel& kernel, const Run& run, Span slots) const;
+    uint32_t mostBlocks(const ShaderKernel& kernel) const;
+
+    // Of the geometry.
+    const Stream& stream() const { return runsAhead_ ? engine_.sideStream() : engine_.stream(); }
+    template <class... Arguments>
+    void launch(Kernel kernel, uint32_t threads, const Arguments&... arguments) const {
+        stream().launch(kernel, {divideUp(threads, kBlockSize)}, std::min(threads, kBlockSize), round_, arguments...);
+    }
+
+    Engine& engine_;
+    RoundMemory& memory_;
+    Pass& pass_;
+    const RoundPlan& plan_;
+    const Pass::Tables& tables_;
+    bool runsAhead_;
+
+    Round round_ = {};
+    size_t zeroedBytes_ = 0;
+    Batch* firstBatches_ = nullptr;  // and then the multi-draws
+    MultiDrawJob expansion_ = {};
+    pipeline::Clipper* clippers_ = nullptr;
+    uint32_t clipperCount_ = 0, arrayBlocks_ = 0;
+    uint32_t* tiles_ = nullptr;
+    Span attempt_ = {};
+};
+
+}  // namespace tessera::cuda

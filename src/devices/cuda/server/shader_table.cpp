@@ -1,0 +1,136 @@
+// A shader has no pointers but those to its own constant tables, and asks the pipeline for all else. Its two kinds of
+// computed address are bounded and aligned here once more, whatever its front end has done.
+#include "devices/cuda/server/shader_table.h"
+
+#include "devices/cuda/server/checks.h"
+#include "ir/op_info.h"
+#include "ir/shader_ops.h"
+#include "ir/validate.h"
+
+namespace tessera::cuda::server {
+namespace {
+
+using ir::Op;
+using namespace pipeline;
+
+// All are above what the languages allow.
+constexpr size_t kMostInstructions = 4 << 20, kMostArrayWords = 1 << 17, kDeepestNesting = 1024;
+constexpr uint32_t kMostOutputVertices = 1024;
+
+bool isAllowed(const ir::Instruction& instruction, const ShaderSource& source) {
+    const std::vector<ir::Instruction>& code = source.code.code;
+    const auto isOf = [&](ir::Value value, Op op) { return value == ir::kNoValue || code[value].op == op; };
+    const uint32_t immediate = instruction.immediate;
+    const bool isFragment = source.stage == Stage::Fragment;
+    if (instruction.type == ir::Type::Pointer) return instruction.op == Op::Data;
+    switch (instruction.op) {
+    case Op::Load: return isOf(instruction.operands[0], Op::Data) && !source.code.data.empty();
+    case Op::Input:
+        return std::bit_cast<ir::InputSlot>(immediate).component <
+               (source.stage == Stage::Vertex ? 4 * kMaxAttributes : varying::kCount);
+    case Op::Output: return immediate < (isFragment ? fragment_output::kCount : varying::kCount);
+    case Op::System: return immediate <= static_cast<uint32_t>(SystemValue::PointCoordY);
+    case Op::Uniform: return immediate < kMaxConstantBlocks;
+    case Op::Tuple:
+        return std::ranges::none_of(instruction.operands, [&](ir::Value value) {
+            return value != ir::kNoValue && code[value].type != ir::Type::Word;
+        });
+    case Op::Extract: return isOf(instruction.operands[0], Op::Texture);
+    case Op::Texture: {
+        const auto op = static_cast<ir::TextureOp>(immediate >> 8);
+        const ir::Value withLod = instruction.operands[1];
+        return immediate >> 8 <= static_cast<uint32_t>(ir::TextureOp::Size) && samplerOf(instruction) < kMaxTextures &&
+               std::ranges::all_of(instruction.operands, [&](ir::Value value) { return isOf(value, Op::Tuple); }) &&
+               (op != ir::TextureOp::SampleLod || (withLod != ir::kNoValue && code[withLod].operands[3] != ir::kNoValue));
+    }
+    case Op::Discard: return isFragment;
+    case Op::EmitVertex:
+    case Op::EndPrimitive: return source.stage == Stage::Geometry;
+    case Op::Constant:
+    case Op::QuadSwizzle: return true;
+    default: return isLaneWise(instruction.op) || (instruction.op >= Op::Variable && instruction.op <= Op::Exit);
+    }
+}
+
+void checkCode(const ShaderSource& source) {
+    const ir::Function& function = source.code;
+    for (const ir::Instruction& instruction : function.code)
+        expect(static_cast<size_t>(instruction.op) < std::size(ir::kOpInfo) && instruction.type <= ir::Type::Tuple,
+               "a shader has an unknown instruction");
+    if (const std::string fault = validate(function); !fault.empty()) throw protocol::Violation("in a shader, " + fault);
+    size_t arrayWords = 0, depth = 0;
+    for (const ir::Instruction& instruction : function.code) {
+        expect(isAllowed(instruction, source), "a shader does what none may");
+        arrayWords += instruction.op == Op::Array ? size_t{instruction.immediate} + 4 : 0;
+        depth += opensRegion(instruction.op) ? 1 : instruction.op == Op::End ? -1 : 0;
+        expect(arrayWords <= kMostArrayWords && depth <= kDeepestNesting, "a shader is too large");
+    }
+}
+
+ir::Function withBoundedAddresses(const ir::Function& function) {
+    ir::Builder builder("shader");
+    builder.inlineFunction(function, [&](ir::Instruction instruction) {
+        const auto operand = [&](size_t i) { return ir::as<ir::Int>(instruction.operands[i]); };
+        instruction.position = {};
+        if (instruction.op == Op::Uniform) instruction.operands[0] = (operand(0) & ~3u).id;
+        if (instruction.op != Op::Load) return builder.emit(instruction);
+        const uint32_t start = 4 * builder[instruction.operands[0]].immediate + accessOf(instruction).offset;
+        const ir::Int offset = (operand(1).present() ? operand(1) + start : ir::Int(start)) & ~3u;
+        const auto table = ir::as<ir::Pointer>(builder.emit({.op = Op::Data}));
+        const auto last = static_cast<uint32_t>(4 * (function.data.size() - 1));
+        return load(table, minUnsigned(offset, last), {.memory = ir::Memory::Anytime}).id;
+    });
+    return builder.finish();
+}
+
+ShaderSource readSource(const protocol::CreateShader& request, protocol::Unpacker& body) {
+    const auto& [name, stage, inputModes, broadcastColor, originUpperLeft, integerPixelCenters, inputTopology,
+                 outputTopology, maxOutputVertices, instructions, dataWords] = request;
+    expect(stage <= Stage::Fragment && areBools(broadcastColor, originUpperLeft, integerPixelCenters) &&
+               inputTopology <= Topology::TriangleStripAdjacency && maxOutputVertices <= kMostOutputVertices &&
+               (outputTopology == Topology::Points || outputTopology == Topology::LineStrip ||
+                outputTopology == Topology::TriangleStrip),
+           "a shader's mode is unknown");
+    for (const auto& [interpolation, centroid] : inputModes)
+        expect(interpolation <= Interpolation::ShadeModel && areBools(centroid), "an input's mode is unknown");
+    expect(instructions <= kMostInstructions, "a shader is too long");
+
+    ShaderSource source = {stage,           {},         inputModes,    broadcastColor, originUpperLeft,
+                           integerPixelCenters, inputTopology, outputTopology, maxOutputVertices};
+    body.takeAll(source.code.code, instructions);
+    body.takeAll(source.code.data, dataWords);
+    checkCode(source);
+    source.code = withBoundedAddresses(source.code);
+    return source;
+}
+
+// A hash that anybody can compute is no proof.
+bool haveSameCode(const Shader& first, const Shader& second) {
+    const auto words = [](const ir::Instruction& each) { return std::tie(each.op, each.type, each.immediate, each.operands); };
+    const ir::Function &a = first.source().code, &b = second.source().code;
+    return a.data == b.data && std::ranges::equal(a.code, b.code, {}, words, words);
+}
+
+}  // namespace
+
+std::shared_ptr<Shader> ShaderTable::admit(const protocol::CreateShader& request, protocol::Unpacker& body) {
+    constexpr size_t kMostLatest = 512, kMostLatestInstructions = 1 << 20;
+    auto shader = std::make_shared<Shader>(readSource(request, body));
+    const std::lock_guard lock(mutex_);
+    if (shaders_.size() > nextSweep_) {
+        std::erase_if(shaders_, [](const auto& entry) { return entry.second.expired(); });
+        nextSweep_ = 2 * shaders_.size();
+    }
+    std::weak_ptr<Shader>& known = shaders_[shader->identity()];
+    if (std::shared_ptr<Shader> equal = known.lock()) {
+        expect(haveSameCode(*equal, *shader), "a shader has the hash of another");
+        return equal;
+    }
+    known = latest_.emplace_back(shader);
+    latestInstructions_ += shader->source().code.code.size();
+    for (; latest_.size() > kMostLatest || latestInstructions_ > kMostLatestInstructions; latest_.pop_front())
+        latestInstructions_ -= latest_.front()->source().code.code.size();
+    return shader;
+}
+
+}  // namespace tessera::cuda::server
