@@ -56,7 +56,7 @@ void BufferMemory::updateHost() {
     if (range.empty()) return;
     std::byte* next = host() + range.begin;
     engine_.download(device() + range.begin, range.end - range.begin,
-                     [&](std::span<const std::byte> part) { next = std::ranges::copy(part, next).out; });
+                     [&](std::span<const std::byte> part) { next = std::copy(part.begin(), part.end(), next); });
     newOnDevice_ = {};
 }
 

@@ -8,14 +8,14 @@ namespace {
 
 constexpr size_t kFewestTexels = 1 << 16;
 // With more lookups than one in so many texels, most tiles get one.
-constexpr size_t kTexelsPerLookup = 96;
+constexpr size_t kTexelsPerLookup = 48;
 constexpr auto kFragmentStage = static_cast<size_t>(pipeline::Stage::Fragment);
 
 size_t texelsOf(const pipeline::Image& image) { return size_t{image.shape().width} * image.shape().height; }
 
 bool onlyWritesDepth(const Program& program) {
     const pipeline::TestMode& tests = program.modes().tests;
-    return !program.linkage().shades && !tests.usesStencil() && !tests.countsSamples;
+    return !program.linkage().shades && !program.samplesBeforePixels() && !tests.usesStencil() && !tests.countsSamples;
 }
 
 // On the host, by rank.
@@ -38,7 +38,7 @@ const pipeline::PlaneClear* clearToDefer(const Pass& pass, const RoundPlan& plan
     if (image == nullptr || texelsOf(*image) < kFewestTexels || image->shape().samples != 1 ||
         image->shape().layers != 1 || Image::of(*image).isShared() || debugging(DebugFlag::NoFastPaths))
         return nullptr;
-    if (!plan.isWholePass || plan.counts || plan.stippled || !pass.sampledImages().empty() ||
+    if (!plan.isWholePass || plan.counts || plan.stippled ||
         !std::ranges::all_of(pass.programs(), [](const auto& program) { return onlyWritesDepth(*program); }) ||
         std::ranges::any_of(pass.buffers(), &pipeline::BufferMemory::isExported))
         return nullptr;
@@ -49,6 +49,7 @@ const pipeline::PlaneClear* clearToDefer(const Pass& pass, const RoundPlan& plan
 }
 
 bool canMarkLookups(const Pass& pass, const Image& image) {
+    if (pass.framebuffer().layers != 1) return false;
     pipeline::DepthMoves moves;
     for (const auto& program : pass.programs()) moves.add(program->modes().tests);
     for (const Draw& draw : pass.draws()) {

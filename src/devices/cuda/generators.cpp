@@ -277,17 +277,21 @@ KernelSource generateGeometryKernel(const Shaders& shaders, const Program& progr
     return kernel;
 }
 
-KernelSource generatePixelKernel(const Shaders& shaders, const Program& program, bool drawsListedTiles) {
+KernelSource generatePixelKernel(const Shaders& shaders, const Program& program, Tiling tiling) {
     const Linkage& linkage = program.linkage();
     const bool defers = !debugging(DebugFlag::NoFastPaths) && linkage.opaque && !linkage.centroid;
-    const PixelTraits traits = {
-        .shades = linkage.shades, .defersShading = defers, .countsSamples = program.modes().tests.countsSamples};
-    return pixelKernel(drawsListedTiles ? kernel_text::kListed : kernel_text::kPixels, program, linkage.earlyTests,
-                       traits, build(defers ? "shadeLater" : "shadeNow", [&] { shadePixel(shaders, program); }));
+    const PixelTraits traits = {.shades = linkage.shades,
+                                .defersShading = defers,
+                                .countsSamples = program.modes().tests.countsSamples,
+                                .splits = tiling == Tiling::Split};
+    return pixelKernel(tiling == Tiling::Listed ? kernel_text::kListed : kernel_text::kPixels, program,
+                       linkage.earlyTests, traits,
+                       build(defers ? "shadeLater" : "shadeNow", [&] { shadePixel(shaders, program); }));
 }
 
 KernelSource generateMarkKernel(const Shaders& shaders, const Program& program) {
-    return pixelKernel(kernel_text::kPixels, program, program.linkage().harmlessTests(), {.shades = 1, .marks = 1},
+    return pixelKernel(kernel_text::kPixels, program, program.linkage().harmlessTests(),
+                       {.shades = 1, .marks = 1, .splits = 1},
                        build("shadeNow", [&] { markLookups(shaders, program); }));
 }
 

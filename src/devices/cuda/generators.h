@@ -7,6 +7,9 @@
 
 namespace tessera::cuda {
 
+// Which tiles a pixel kernel's warps take: one of the grid each, a part of one, or those of a list.
+enum class Tiling : uint8_t { Whole, Split, Listed };
+
 struct KernelSource {
     std::string ptx;
     uint32_t arrayWords = 0;  // that each thread needs of Round::arrays
@@ -14,8 +17,7 @@ struct KernelSource {
 
 KernelSource generateVertexKernel(const pipeline::Shaders& shaders, const pipeline::Program& program);
 KernelSource generateGeometryKernel(const pipeline::Shaders& shaders, const pipeline::Program& program);
-KernelSource generatePixelKernel(const pipeline::Shaders& shaders, const pipeline::Program& program,
-                                 bool drawsListedTiles);
+KernelSource generatePixelKernel(const pipeline::Shaders& shaders, const pipeline::Program& program, Tiling tiling);
 // A pixel kernel that changes nothing, and marks the tiles that its foreseeable lookups land in.
 KernelSource generateMarkKernel(const pipeline::Shaders& shaders, const pipeline::Program& program);
 

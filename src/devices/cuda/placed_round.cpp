@@ -31,7 +31,8 @@ uint32_t layOutCells(Bins& bins, const Bounds& area, uint32_t firstShift) {
     for (unsigned level = 0; level < Bins::kLevels; ++level) {
         const unsigned shift = bins.shiftOf(level);
         const uint32_t left = (area.left & -kWidestBlock) >> shift, bottom = (area.bottom & -kHighestBlock) >> shift;
-        const uint32_t right = (area.right | (kWidestBlock - 1)) >> shift, top = (area.top | (kHighestBlock - 1)) >> shift;
+        const uint32_t right = (area.right | (kWidestBlock - 1)) >> shift,
+                       top = (area.top | (kHighestBlock - 1)) >> shift;
         bins.columns[level] = right - left + 1;
         bins.firstCell[level] = cells - (bottom * bins.columns[level] + left);
         cells += bins.columns[level] * (top - bottom + 1);
@@ -50,7 +51,8 @@ uint32_t tilesWithin(const Bounds& area) {
 uint32_t mostSlotsOn(const pipeline::Framebuffer& framebuffer) {
     if (spills()) return Bins::kSlotsPerWord;
     Bins bins = {};
-    const uint32_t cells = std::max(layOutCells(bins, boundsWithin(framebuffer, pipeline::Clear().area), kCoarseShift), 1u);
+    const uint32_t cells =
+        std::max(layOutCells(bins, boundsWithin(framebuffer, pipeline::Clear().area), kCoarseShift), 1u);
     return std::min(kBinWords / cells, Bins::kMostSlots / Bins::kSlotsPerWord) * Bins::kSlotsPerWord;
 }
 
@@ -111,6 +113,7 @@ void PlacedRound::place(Workspace::Scratch& scratch) {
     reserve(zeroedBytes_);
     const size_t shapes = reserve(round_.pool.end / kWarpSize * sizeof(ShapeBlock));
     const size_t hardSlots = reserve(slots * sizeof(uint32_t)), tallies = reserve(slots * sizeof(uint32_t));
+    const size_t footprints = reserve(slots / kWarpSize * sizeof(uint32_t));
     const size_t vertices = reserve(round_.clippedVertices.end);
     const size_t firstBatches = reserve(plan_.batches.size() * (sizeof(Batch) + sizeof(MultiDraw)));
     const size_t expanded = plan_.hasCopies ? plan_.batchCount : 0;
@@ -131,6 +134,7 @@ void PlacedRound::place(Workspace::Scratch& scratch) {
     round_.shapes = reinterpret_cast<ShapeBlock*>(base + shapes);
     round_.hardSlots = reinterpret_cast<uint32_t*>(base + hardSlots);
     round_.tallies = reinterpret_cast<uint32_t*>(base + tallies);
+    if (isWorthSplitting(plan_.area, {0, slots})) round_.footprints = reinterpret_cast<uint32_t*>(base + footprints);
     round_.vertices = base + vertices;
     round_.arrays = base + arrays;
     round_.batches = firstBatches_ = reinterpret_cast<Batch*>(base + firstBatches);
@@ -145,11 +149,12 @@ void PlacedRound::place(Workspace::Scratch& scratch) {
 void PlacedRound::prepare(bool uploadsRecords) {
     const std::span<const std::byte> records = uploadsRecords ? pass_.records() : std::span<const std::byte>();
     const auto batches = std::as_bytes(std::span(plan_.batches));
-    const auto multiDraws = std::as_bytes(std::span(plan_.multiDraws.data(), plan_.hasCopies ? plan_.multiDraws.size() : 0));
+    const auto multiDraws =
+        std::as_bytes(std::span(plan_.multiDraws.data(), plan_.hasCopies ? plan_.multiDraws.size() : 0));
     const uint32_t tableSize = inQuadwords(batches.size() + multiDraws.size());
     std::byte* const staged = engine_.stage(records.size() + size_t{16} * tableSize);
-    std::byte* const tables = std::ranges::copy(records, staged).out;
-    std::ranges::copy(multiDraws, std::ranges::copy(batches, tables).out);
+    std::byte* const tables = std::copy(records.begin(), records.end(), staged);
+    std::copy(multiDraws.begin(), multiDraws.end(), std::copy(batches.begin(), batches.end(), tables));
 
     const PreparationJob job = {
         {{{pass_.block().device.data(), staged, inQuadwords(records.size())}, {firstBatches_, tables, tableSize}}},
@@ -218,7 +223,7 @@ void PlacedRound::drawPixels() {
         const uint32_t end = endOfSetUp();
         for (const Run& run : plan_.runsOf(Phase::Pixels)) {
             const Span part = {std::max(run.span.begin, attempt_.begin), std::min(run.span.end, end)};
-            if (part.begin < part.end) launchPixels(*run.kernel, run, part);
+            if (part.begin < part.end) launchPixels(run, part);
         }
         if (end == plan_.slots || pass_.health()->isLost()) return;
         const uint32_t tried = attempt_.end - attempt_.begin, length = end < attempt_.end ? divideUp(tried, 2) : tried;
@@ -230,23 +235,17 @@ void PlacedRound::drawPixels() {
 
 void PlacedRound::markLookups() const {
     for (const Run& run : plan_.runsOf(Phase::Pixels))
-        if (run.draw->markTables != nullptr)
-            launchPixels(run.draw->program->kernel(Phase::Marks, run.draw->shaders), run, run.span);
+        if (run.draw->markTables != nullptr) launchSplit(Phase::Marks, run, run.span);
 }
 
 void PlacedRound::drawMarkedTiles(Image& image, uint32_t clearValue) const {
     const MarkTable table = image.markTable(engine_);
     const pipeline::ImageMemory& memory = image.memory();
     const uint32_t count = table.columns * ((table.lastY >> kTileHeightShift) + 1);
-    const TileListJob job = {table.marks,
-                             table.columns,
-                             count,
-                             memory.base,
-                             memory.pairStride,
-                             static_cast<int32_t>(memory.layerStride / memory.pairStride),
-                             clearValue,
-                             plan_.area,
-                             tiles_};
+    const TileListJob job = {
+        table.marks, table.columns,     count,
+        memory.base, memory.pairStride, static_cast<int32_t>(memory.layerStride / memory.pairStride),
+        clearValue,  plan_.area,        tiles_};
     engine_.stream().launch(engine_.kernels().listTiles, {divideUp(count, kBlockSize)}, kBlockSize, round_, job);
     for (const Run& run : plan_.runsOf(Phase::Pixels)) {
         const ShaderKernel& kernel = run.draw->program->kernel(Phase::ListedPixels, run.draw->shaders);
@@ -270,13 +269,42 @@ PixelJob PlacedRound::jobFor(const Run& run, Span slots) const {
             .ofLastWord = upTo(last / kWarpSize)};
 }
 
-void PlacedRound::launchPixels(const ShaderKernel& kernel, const Run& run, Span slots) const {
+PlacedRound::Blocks PlacedRound::blocksOver(const Bounds& area) const {
     const pipeline::Framebuffer& framebuffer = pass_.framebuffer();
     const int32_t width = 2 * patchesAcross(framebuffer.samples) * kPatchWidth,
                   height = 2 * patchesAcross(framebuffer.samples) * kPatchHeight;
-    const int32_t left = run.area.left & -width, bottom = run.area.bottom & -height;
-    const Grid all = {divideUp(run.area.right + 1 - left, width), divideUp(run.area.top + 1 - bottom, height),
-                      framebuffer.layers};
+    const int32_t left = area.left & -width, bottom = area.bottom & -height;
+    return {left,
+            bottom,
+            width,
+            height,
+            {divideUp(area.right + 1 - left, width), divideUp(area.top + 1 - bottom, height), framebuffer.layers}};
+}
+
+// With more blocks the GPU is full anyway, and with fewer primitives no tile is likely to be dense.
+bool PlacedRound::isWorthSplitting(const Bounds& area, Span slots) const {
+    constexpr uint32_t kMostBlocks = 512, kFewestSlots = 4096;
+    if (area.empty() || slots.end - slots.begin < (spills() ? 64 : kFewestSlots) || debugging(DebugFlag::NoFastPaths))
+        return false;
+    const Grid grid = blocksOver(area).grid;
+    return grid.x * grid.y <= kMostBlocks && grid.z == 1;
+}
+
+void PlacedRound::launchSplit(Phase phase, const Run& run, Span slots) const {
+    const Blocks blocks = blocksOver(run.area);
+    PixelJob job = jobFor(run, slots);
+    job.left = blocks.left;
+    job.bottom = blocks.bottom;
+    engine_.stream().launch(run.draw->program->kernel(phase, run.draw->shaders).handle,
+                            {blocks.grid.x, blocks.grid.y, isWorthSplitting(run.area, slots) ? kPartsOfTile : 1},
+                            kBlockSize, round_, job);
+}
+
+void PlacedRound::launchPixels(const Run& run, Span slots) const {
+    const ShaderKernel& kernel = *run.kernel;
+    const auto [left, bottom, width, height, all] = blocksOver(run.area);
+    if (isWorthSplitting(run.area, slots) && kernel.arrayWords == 0) return launchSplit(Phase::SplitPixels, run, slots);
+
     const uint32_t most = mostBlocks(kernel);
     const Grid step = {std::min(all.x, most), std::max(most / all.x, 1u), kernel.arrayWords != 0 ? 1 : all.z};
     PixelJob job = jobFor(run, slots);

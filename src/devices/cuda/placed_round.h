@@ -31,10 +31,10 @@ uint32_t mostSlotsOn(const pipeline::Framebuffer& framebuffer);
 
 class PlacedRound {
 public:
-    // Launches all up to the first verdict, in the workspace's scratch of that number. To run ahead is to do that on the
-    // engine's side stream.
-    PlacedRound(Engine& engine, RoundMemory& memory, Pass& pass, const RoundPlan& plan, bool runsAhead,
-                size_t scratch, bool uploadsRecords);
+    // Launches all up to the first verdict, in the workspace's scratch of that number. To run ahead is to do that on
+    // the engine's side stream.
+    PlacedRound(Engine& engine, RoundMemory& memory, Pass& pass, const RoundPlan& plan, bool runsAhead, size_t scratch,
+                bool uploadsRecords);
 
     // Waits for the verdict.
     bool isAllSetUp() { return endOfSetUp() == plan_.slots; }
@@ -46,6 +46,12 @@ public:
     void drawMarkedTiles(Image& image, uint32_t clearValue) const;
 
 private:
+    // Of a pixel kernel: the corner of the first, the size of each, and how many they are.
+    struct Blocks {
+        int32_t left, bottom, width, height;
+        Grid grid;
+    };
+
     void layOutBins();
     void place(Workspace::Scratch& scratch);
     void prepare(bool uploadsRecords);
@@ -54,7 +60,10 @@ private:
     void attempt(Span slots);
     uint32_t endOfSetUp();
     PixelJob jobFor(const Run& run, Span slots) const;
-    void launchPixels(const ShaderKernel& kernel, const Run& run, Span slots) const;
+    Blocks blocksOver(const pipeline::Bounds& area) const;
+    bool isWorthSplitting(const pipeline::Bounds& area, Span slots) const;
+    void launchSplit(Phase phase, const Run& run, Span slots) const;
+    void launchPixels(const Run& run, Span slots) const;
     uint32_t mostBlocks(const ShaderKernel& kernel) const;
 
     // Of the geometry.

@@ -19,8 +19,11 @@ KernelSource generate(Phase phase, const pipeline::Shaders& shaders, const Progr
     case Phase::Vertex: return generateVertexKernel(shaders, program);
     case Phase::Geometry: return generateGeometryKernel(shaders, program);
     case Phase::Marks: return generateMarkKernel(shaders, program);
-    default: return generatePixelKernel(shaders, program, phase == Phase::ListedPixels);
+    case Phase::SplitPixels: return generatePixelKernel(shaders, program, Tiling::Split);
+    case Phase::ListedPixels: return generatePixelKernel(shaders, program, Tiling::Listed);
+    case Phase::Pixels: break;
     }
+    return generatePixelKernel(shaders, program, Tiling::Whole);
 }
 
 const std::string& announced(const std::string& ptx) {

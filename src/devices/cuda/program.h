@@ -7,9 +7,9 @@
 
 namespace tessera::cuda {
 
-// The last two are variants of Pixels, for images that are drawn on demand.
-enum class Phase : uint8_t { Vertex, Geometry, Pixels, Marks, ListedPixels };
-constexpr unsigned kPhaseCount = 3, kKernelKinds = 5;
+// Those after Pixels are variants of it.
+enum class Phase : uint8_t { Vertex, Geometry, Pixels, SplitPixels, ListedPixels, Marks };
+constexpr unsigned kPhaseCount = 3, kKernelKinds = 6;
 
 struct ShaderKernel {
     explicit ShaderKernel(const KernelSource& source);
@@ -30,6 +30,10 @@ public:
     const ShaderKernel& kernel(Phase phase, const pipeline::Shaders& shaders) const;
     // As pipeline::foreseeableTextures().
     uint32_t foreseeableTextures(const pipeline::Shaders& shaders) const;
+    bool samplesBeforePixels() const {
+        const auto& samplers = variant().samplers;
+        return std::any_of(samplers.begin(), samplers.end() - 1, [](const auto& keys) { return !keys.empty(); });
+    }
 
 private:
     std::array<std::shared_ptr<Lazy<ShaderKernel>>, kKernelKinds> kernels_;

@@ -31,11 +31,6 @@ bool samplesSeveralPlanes(const Program& program) {
     });
 }
 
-bool samplesBeforePixels(const Program& program) {
-    const auto& samplers = program.variant().samplers;
-    return std::any_of(samplers.begin(), samplers.end() - 1, [](const auto& keys) { return !keys.empty(); });
-}
-
 }  // namespace
 
 Renderer::Renderer(Engine& engine, Program::Cache& programs) : engine_(engine), programs_(programs) {}
@@ -135,7 +130,7 @@ Renderer::Deferred Renderer::deferredInto(const pipeline::Image& image) {
 // If that fails it stays deferred, since drawing it again from its clear is harmless.
 void Renderer::complete(Deferred deferred) {
     draw({*deferred->pass, deferred->plan, {&deferred->clear, 1}});
-    deferred->image().eagerPasses = kEagerPassesAfterCompleting;
+    if (deferred->readers != 0) deferred->image().eagerPasses = kEagerPassesAfterCompleting;
     deferred_.erase(deferred);
 }
 
@@ -168,7 +163,8 @@ bool Renderer::canRunAhead(Pass& pass, const RoundPlan& plan) {
     const auto isReady = [&](pipeline::BufferMemory* buffer) {
         return engine_.hasReached(BufferMemory::of(*buffer).prepare());
     };
-    return !plan.area.empty() && !plan.counts && !plan.stippled && !anyProgram(pass, samplesBeforePixels) &&
+    return !plan.area.empty() && !plan.counts && !plan.stippled &&
+           !anyProgram(pass, [](const Program& each) { return each.samplesBeforePixels(); }) &&
            engine_.hasReached(pass.block().lastUse) && std::ranges::all_of(pass.buffers(), isReady);
 }
 

@@ -137,6 +137,24 @@ constexpr int32_t patchesAcross(uint32_t samples) { return samples > 1 ? 1 : 2; 
 constexpr unsigned kTileWidthShift = 4, kTileHeightShift = 3;  // without multisampling
 static_assert(1 << kTileWidthShift == 2 * kPatchWidth && 1 << kTileHeightShift == 2 * kPatchHeight);
 
+// A tile that very many shapes reach may be split into parts, each with a warp: a quad, or without multisampling four.
+constexpr uint32_t kPartsAcross = 4, kPartsOfTile = 8;
+
+// A summary of where the shapes of a chunk lie, finer than any cell: a bit for each column of quads, and in the upper
+// half for each row, both modulo 16.
+struct Footprint {
+    static uint32_t of(const pipeline::Bounds& area) {
+        const auto along = [](int32_t first, int32_t last) {
+            const uint32_t bits = ((2u << std::min(last / 2 - first / 2, 15)) - 1) << (first / 2 & 15);
+            return (bits | bits >> 16) & 0xffff;
+        };
+        return area.empty() ? 0 : along(area.left, area.right) | along(area.bottom, area.top) << 16;
+    }
+    static bool mayOverlap(uint32_t first, uint32_t second) {
+        return (first & second) << 16 != 0 && (first & second) >> 16 != 0;
+    }
+};
+
 // A pyramid of grids. A cell has a bit for each chunk of 32 slots that may touch it, so its chunks come out in order,
 // and it cannot overflow. A shape is entered at the first level where it spans few cells. Before a cell's words comes
 // one more, with a bit for each 32 of them.
@@ -173,10 +191,11 @@ struct Round {
     Span clippedVertices;  // the bytes of `vertices` that setup may fill
     Bins bins;
     SetupProgress* progress;
-    uint32_t* verdict;    // in host memory: one more than SetupProgress::unfinished, once the attempt is over
-    uint32_t* hardSlots;  // those that are left to setUpHard
-    uint32_t* tallies;    // a word for each slot, for capture and then for the line stipple
-    std::byte* arrays;    // for shaders with large arrays, shared out among the warps of one launch
+    uint32_t* verdict;     // in host memory: one more than SetupProgress::unfinished, once the attempt is over
+    uint32_t* hardSlots;   // those that are left to setUpHard
+    uint32_t* tallies;     // a word for each slot, for capture and then for the line stipple
+    uint32_t* footprints;  // of each chunk, if the round is small enough for its tiles to be split
+    std::byte* arrays;     // for shaders with large arrays, shared out among the warps of one launch
     uint32_t arrayBytesPerWarp;
 };
 
@@ -254,7 +273,8 @@ struct PixelCall {
 // What the pixel kernel is specialised on.
 struct PixelTraits {
     uint32_t samples, perSample, shades, defersShading, needsQuads, countsSamples;
-    uint32_t marks;  // its shader only notes where its lookups land
+    uint32_t marks;   // its shader only notes where its lookups land
+    uint32_t splits;  // the grid's z counts the parts of a tile, which has one layer
 };
 
 // ---- Transfers

@@ -19,7 +19,7 @@ inline void rotate(PerLaneSample& entries) { entries = {entries[1], entries[2], 
 
 [[gnu::always_inline]] inline PixelTraits pixelTraits() {
     TESSERA_PASTE(pixelTraits);
-    return {result<0>(), result<1>(), result<2>(), result<3>(), result<4>(), result<5>(), result<6>()};
+    return {result<0>(), result<1>(), result<2>(), result<3>(), result<4>(), result<5>(), result<6>(), result<7>()};
 }
 
 class Painter {
@@ -44,7 +44,9 @@ private:
         const ShapeBlock& block = blockFrom(round_, shapeId != kNoShape ? shapeId : 0);
         const ShapeHead head = loadWhole(block.heads[0]);
         prefetch(&block.planes[kDepth][0]);
-        const TileShape tileShape(tile_, block, head.bounds(), shapeId != kNoShape);
+        const TileShape tileShape(tile_, block,
+                                  tile_.traits.splits != 0 ? head.bounds() & tile_.ownPart() : head.bounds(),
+                                  shapeId != kNoShape);
         uint32_t hits = ballot(tileShape.hits());
         if (hits == 0) return;
         PerLaneSample covers = tileShape.cover();
@@ -105,7 +107,8 @@ private:
                 chosen = fromLane(drawIndex, highestBit(busy));
                 if (drawIndex != chosen) shapeId = fallback;
             }
-            const PixelCall call = callFor(patch, shapeId, [&](unsigned sample) { return visible_[sample] == shapeId; });
+            const PixelCall call =
+                callFor(patch, shapeId, [&](unsigned sample) { return visible_[sample] == shapeId; });
 #pragma unroll
             for (unsigned sample = 0; sample < kMultisampleCount; ++sample)
                 visible_[sample] = (call.samples >> sample & 1) != 0 ? kNoShape : visible_[sample];

@@ -1,11 +1,20 @@
 // The pixel kernel: a warp for each tile of an area.
+//
+// A small picture of fine meshes has its shapes in a few tiles, whose warps would work on long after all others. So a
+// kernel that splits has several warps for each tile. They agree on whether it is dense, and if not, the first takes all.
 #include "devices/cuda/kernels/painter.h"
 
 namespace tessera::cuda {
 
 TESSERA_KERNEL run(const Round round, const PixelJob job) {
+    constexpr uint32_t kFewChunks = 8;
     declareCallRegisters(round);
-    Painter(round, job, Tile(pixelTraits(), job)).paint();
+    Tile tile(pixelTraits(), job);
+    if (tile.traits.splits != 0 && blocksZ() > 1) {
+        tile.isSplit = Chunks(round, job, tile).count() > kFewChunks;
+        if (!tile.isSplit && blockZ() != 0) return;
+    }
+    Painter(round, job, tile).paint();
 }
 
 }  // namespace tessera::cuda

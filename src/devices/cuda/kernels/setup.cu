@@ -212,19 +212,23 @@ constexpr uint32_t kPeriodShift = 16, kStartsOver = 1u << 31;
 TESSERA_KERNEL setUpPlain(const Round round, const Span slots, const uint32_t dropsUnseen) {
     const uint32_t slot = slots.begin / kWarpSize * kWarpSize + threadInGrid();
     Bounds bounds = kNowhere;
+    bool isHard = false;
     if (slot >= slots.begin && slot < slots.end) {
         const SlotContents contents(round, slot);
         if (contents.exists && contents.draw.drawsPixels) {
             PlainSink sink = {{round, contents}, slot, dropsUnseen != 0};
             uint32_t unusedStipple = 0;
             Setup setup(sink.inputs(), sink, unusedStipple);
-            if (contents.draw.kind != PrimitiveKind::Polygon ||
-                !setup.addIfPlain(contents.primitive, contents.primitive.id))
-                round.hardSlots[atomicAdd(round.progress->listedSlots, 1u)] = slot;
+            isHard = contents.draw.kind != PrimitiveKind::Polygon || !setup.addIfPlain(contents.primitive, contents.primitive.id);
+            if (isHard) round.hardSlots[atomicAdd(round.progress->listedSlots, 1u)] = slot;
             bounds = sink.bounds;
         }
         if (bounds.empty())
             storeWhole(round.shapes[slot / kWarpSize].heads[lane()], ShapeHead::of(kNowhere, 0, 0, 0));
+    }
+    if (round.footprints != nullptr) {
+        const uint32_t footprint = overLanes(isHard ? ~0u : Footprint::of(bounds), std::bit_or());
+        if (lane() == 0 && slot < slots.end) round.footprints[slot / kWarpSize] = footprint;
     }
     // Neighbours in a mesh mostly share their cells.
     const Cells cells(round.bins, bounds);

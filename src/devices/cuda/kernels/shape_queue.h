@@ -14,7 +14,12 @@ __attribute__((shared)) uint32_t queuedShapes[kBlockSize / kWarpSize][kQueueLeng
 class Chunks {
 public:
     Chunks(const Round& round, const PixelJob& job, const Tile& tile)
-        : shapes_(round.shapes), bins_(round.bins), job_(job), tile_(tile), groups_(job.groups) {
+        : shapes_(round.shapes),
+          footprints_(round.footprints),
+          bins_(round.bins),
+          job_(job),
+          tile_(tile),
+          groups_(job.groups) {
         if ((groups_ & (groups_ - 1)) != 0) groups_ &= fromLane(read(0), 0) | 1;
     }
 
@@ -22,21 +27,40 @@ public:
     [[gnu::always_inline]] bool advance() {
         bits_ &= bits_ - 1;
         if (bits_ != 0) return true;
-        for (; holders_ == 0; groups_ &= groups_ - 1) {
-            if (groups_ == 0) return false;
-            readGroup(lowestBit(groups_));
-        }
-        const uint32_t holder = lowestBit(holders_);
-        holders_ &= holders_ - 1;
-        bits_ = fromLane(named_, holder);
-        word_ = word_ / kWarpSize * kWarpSize + holder;
+        do {
+            for (; holders_ == 0; groups_ &= groups_ - 1) {
+                if (groups_ == 0) return false;
+                readGroup(lowestBit(groups_));
+            }
+            const uint32_t holder = lowestBit(holders_);
+            holders_ &= holders_ - 1;
+            bits_ = fromLane(named_, holder);
+            word_ = word_ / kWarpSize * kWarpSize + holder;
+            if (tile_.traits.splits != 0 && footprints_ != nullptr) dropThoseElsewhere();
+        } while (tile_.traits.splits != 0 && bits_ == 0);
         if (__builtin_popcount(bits_) > 2) prefetchHeads();
         return true;
+    }
+
+    // In place of walking them.
+    [[gnu::always_inline]] uint32_t count() {
+        uint32_t sum = 0;
+        for (; groups_ != 0; groups_ &= groups_ - 1) {
+            readGroup(lowestBit(groups_));
+            sum += __builtin_popcount(named_);
+        }
+        return overLanes(sum, std::plus());
     }
 
     uint32_t firstSlot() const { return word_ * Bins::kSlotsPerWord + lowestBit(bits_) * kWarpSize; }
 
 private:
+    // A lane for each chunk of the word.
+    [[gnu::always_inline]] void dropThoseElsewhere() {
+        const uint32_t footprint = (bits_ >> lane() & 1) != 0 ? footprints_[word_ * 32 + lane()] : 0;
+        bits_ = ballot(Footprint::mayOverlap(footprint, Footprint::of(tile_.ownPart())));
+    }
+
     // Otherwise the warp would wait for one chunk after another.
     [[gnu::always_inline]] void prefetchHeads() const {
         constexpr unsigned kHeadsInLine = 128 / sizeof(ShapeHead);
@@ -66,6 +90,7 @@ private:
     }
 
     const ShapeBlock* shapes_;
+    const uint32_t* footprints_;
     const Bins& bins_;
     const PixelJob& job_;
     const Tile& tile_;
@@ -106,7 +131,7 @@ private:
         const uint32_t offset = offsetOfShape(shapeId_);
         ShapeHead head = {};
         if (shapeId_ != kNoShape) head = loadWhole(blockFrom(round_, offset).heads[0]);
-        bool joins = head.overlaps(tile_.bounds()) && head.layer() == tile_.layer;
+        bool joins = head.overlaps(tile_.ownPart()) && head.layer() == tile_.layer;
         continuing_ = ballot(head.next != 0);
         if (continuing_ != 0) {
             const bool isTaken = (continuing_ & lanesBefore()) == 0;

@@ -19,6 +19,7 @@ struct Tile {
     uint32_t warp;  // within the block
     int32_t left, bottom;
     uint32_t layer;
+    bool isSplit = false;
 
     // The one that the warp's place in the grid stands for.
     Tile(const PixelTraits& constants, const PixelJob& job)
@@ -26,7 +27,7 @@ struct Tile {
           warp(warpInBlock()),
           left(job.left + (2 * blockX() + warp % 2) * width()),
           bottom(job.bottom + (2 * blockY() + warp / 2) * height()),
-          layer(job.firstLayer + blockZ()) {}
+          layer(traits.splits != 0 ? 0 : job.firstLayer + blockZ()) {}
     // From an entry of PixelJob::tiles.
     Tile(const PixelTraits& constants, uint32_t corner)
         : traits(constants), warp(warpInBlock()), left(corner & 0xffff), bottom(corner >> 16), layer(0) {}
@@ -39,6 +40,14 @@ struct Tile {
     int32_t width() const { return patchesAcross(traits.samples) * kPatchWidth; }
     int32_t height() const { return patchesAcross(traits.samples) * kPatchHeight; }
     Bounds bounds() const { return {left, bottom, left + width() - 1, bottom + height() - 1}; }
+
+    // The pixels that this warp draws.
+    Bounds ownPart() const {
+        if (traits.splits == 0 || !isSplit) return bounds();
+        const int32_t side = width() / kPartsAcross;
+        const int32_t x = left + blockZ() % kPartsAcross * side, y = bottom + blockZ() / kPartsAcross * side;
+        return {x, y, x + side - 1, y + side - 1};
+    }
 
     // Lanes go through a pair of rows column by column, as memory does, so that four make a quad.
     static int32_t column(uint32_t patch) { return (lane() >> 1 & (kPatchWidth - 1)) + patch % 2 * kPatchWidth; }

@@ -82,13 +82,12 @@ TESSERA_KERNEL fillTexels(const Fills fills) {
 #pragma unroll
     for (uint32_t i = 1; i < fills.size(); ++i)
         if (i == blockZ()) fill = fills[i];
-    const uint32_t rowsAtOnce = __nvvm_read_ptx_sreg_nctaid_y();
 #pragma nounroll
     for (uint32_t column = threadInGrid(); column < fill.width; column += blocksX() * kBlockSize) {
 #pragma nounroll
         for (uint32_t slice = 0; slice < fill.layers * fill.samples; ++slice) {
 #pragma nounroll
-            for (uint32_t row = blockY(); row < fill.height; row += rowsAtOnce) {
+            for (uint32_t row = blockY(); row < fill.height; row += blocksY()) {
                 std::byte* const at =
                     texelIn(fill.to, column, row, slice / fill.samples) + slice % fill.samples * fill.to.sampleStride;
                 const uint32_t kept = fill.mask == ~0u ? 0 : loadElement(at, fill.elementBytes) & ~fill.mask;

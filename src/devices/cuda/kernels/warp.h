@@ -14,6 +14,7 @@ __attribute__((device)) inline double rint(double value) { return __builtin_rint
 #include <chrono>
 #include <cmath>
 #include <cstring>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -38,6 +39,8 @@ inline uint32_t blockX() { return __nvvm_read_ptx_sreg_ctaid_x(); }
 inline uint32_t blockY() { return __nvvm_read_ptx_sreg_ctaid_y(); }
 inline uint32_t blockZ() { return __nvvm_read_ptx_sreg_ctaid_z(); }
 inline uint32_t blocksX() { return __nvvm_read_ptx_sreg_nctaid_x(); }
+inline uint32_t blocksY() { return __nvvm_read_ptx_sreg_nctaid_y(); }
+inline uint32_t blocksZ() { return __nvvm_read_ptx_sreg_nctaid_z(); }
 inline uint32_t threadInGrid() { return blockX() * kBlockSize + threadInBlock(); }
 
 // All lanes of a warp call these together.
@@ -46,6 +49,13 @@ inline bool any(bool holds) { return __nvvm_vote_any_sync(~0u, holds); }
 inline void syncLanes() { __nvvm_bar_warp_sync(~0u); }  // between their accesses to shared memory
 inline uint32_t fromLane(uint32_t value, uint32_t source) { return __nvvm_shfl_sync_idx_i32(~0u, value, source, 31); }
 inline uint32_t fromPartner(uint32_t value, uint32_t flip) { return __nvvm_shfl_sync_bfly_i32(~0u, value, flip, 31); }
+
+template <class Combine>
+uint32_t overLanes(uint32_t value, const Combine& combine) {
+#pragma unroll
+    for (uint32_t flip = 1; flip < kWarpSize; flip *= 2) value = combine(value, fromPartner(value, flip));
+    return value;
+}
 
 // Of a word that is not zero.
 inline uint32_t highestBit(uint32_t bits) {
