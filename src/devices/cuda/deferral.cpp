@@ -7,8 +7,6 @@ namespace tessera::cuda {
 namespace {
 
 constexpr size_t kFewestTexels = 1 << 16;
-// With more lookups than one in so many texels, most tiles get one.
-constexpr size_t kTexelsPerLookup = 48;
 constexpr auto kFragmentStage = static_cast<size_t>(pipeline::Stage::Fragment);
 
 size_t texelsOf(const pipeline::Image& image) { return size_t{image.shape().width} * image.shape().height; }
@@ -48,7 +46,10 @@ const pipeline::PlaneClear* clearToDefer(const Pass& pass, const RoundPlan& plan
     return last != nullptr && coversDepth(*last) ? last : nullptr;
 }
 
-bool canMarkLookups(const Pass& pass, const Image& image) {
+// Marking saves the GPU work up to one lookup in 48 texels. But it is one more kernel to wait for, so where the GPU has
+// room it has to save more.
+bool canMarkLookups(const Pass& pass, const Image& image, bool isCrowded) {
+    const size_t mostLookups = texelsOf(image) / (isCrowded ? 48 : 96);
     if (pass.framebuffer().layers != 1) return false;
     pipeline::DepthMoves moves;
     for (const auto& program : pass.programs()) moves.add(program->modes().tests);
@@ -60,8 +61,7 @@ bool canMarkLookups(const Pass& pass, const Image& image) {
             for (size_t rank = 0; rank < textures.size(); ++rank) {
                 if (!isAmongLevels(image, pass, textures[rank])) continue;
                 if (stage != kFragmentStage || rank >= 32 || textures[rank].lastLevel != 0 ||
-                    draw.raster->viewport.area() > texelsOf(image) / kTexelsPerLookup ||
-                    !moves.allowForesight(program.linkage()) ||
+                    draw.raster->viewport.area() > mostLookups || !moves.allowForesight(program.linkage()) ||
                     (program.foreseeableTextures(draw.shaders) >> rank & 1) == 0)
                     return false;
             }

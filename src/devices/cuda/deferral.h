@@ -26,7 +26,7 @@ bool coversDepth(const pipeline::PlaneClear& clear);
 const pipeline::PlaneClear* clearToDefer(const Pass& pass, const RoundPlan& plan);
 
 // Whether all of a pass's lookups in the image can be marked, and are few enough for that to pay.
-bool canMarkLookups(const Pass& pass, const Image& image);
+bool canMarkLookups(const Pass& pass, const Image& image, bool isCrowded);
 // For such images.
 void giveMarkTables(Engine& engine, Pass& pass, std::span<Image* const> images);
 

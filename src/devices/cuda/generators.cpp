@@ -234,6 +234,8 @@ KernelSource pixelKernel(std::string_view loop, const Program& program, const Te
     traits.samples = tests.samples;
     traits.perSample = tests.perSample;
     traits.needsQuads = !alone;
+    // A centroid depends on all of the samples that a shape covers.
+    traits.spreadsSamples = traits.splits != 0 && tests.samples > 1 && !program.linkage().centroid;
     const auto words = std::bit_cast<std::array<uint32_t, sizeof traits / 4>>(traits);
     const ir::Function describe = build("pixelTraits", [&] {
         for (unsigned i = 0; i < words.size(); ++i) ptx::output(i, Int(words[i]));

@@ -18,8 +18,8 @@ constexpr int32_t kWidestBlock = 4 * kPatchWidth, kHighestBlock = 4 * kPatchHeig
 // TESSERA_DEBUG=spill makes small scenes take the ways of huge ones.
 bool spills() { return debugging(DebugFlag::Spill); }
 
-// The smaller is still more than the largest outline needs.
-uint32_t clippedVertexBytes() { return spills() ? 32 << 10 : 4 << 20; }
+// The smallest is still more than the largest outline needs.
+uint32_t clippedVertexBytes(bool isEasy) { return spills() ? 32 << 10 : isEasy ? 1 << 20 : 4 << 20; }
 
 uint32_t inQuadwords(size_t bytes) { return static_cast<uint32_t>((bytes + 15) / 16); }
 
@@ -92,11 +92,11 @@ void PlacedRound::layOutBins() {
 
 void PlacedRound::place(Workspace::Scratch& scratch) {
     // Only a few of those need clipping, and each of the others is one shape.
-    const bool isEasy = plan_.onlyFillsPolygons && !memory_.needsLargePool;
+    const bool isEasy = plan_.onlyFillsPolygons && !memory_.needsLargePools;
     const uint32_t slots = divideUp(plan_.slots, kWarpSize) * kWarpSize;
     round_.pool = {slots, slots + (spills() ? 512 : isEasy ? kSmallPool : kLargePool)};
-    round_.clippedVertices = {plan_.vertexBytes, plan_.vertexBytes + clippedVertexBytes()};
-    clipperCount_ = std::clamp<uint32_t>(plan_.slots, 1, kHardWarps * (isEasy ? 8 : kWarpSize));
+    round_.clippedVertices = {plan_.vertexBytes, plan_.vertexBytes + clippedVertexBytes(isEasy)};
+    clipperCount_ = std::clamp<uint32_t>(plan_.slots, 1, kHardWarps * (isEasy ? 4 : kWarpSize));
 
     uint32_t blocks = tilesWithin(plan_.area) * pass_.framebuffer().samples + 4;  // more than any launch has
     for (const std::vector<Run>& runs : plan_.runs) {
@@ -124,7 +124,7 @@ void PlacedRound::place(Workspace::Scratch& scratch) {
     if (total > scratch.memory.size()) {
         engine_.waitFor(scratch.lastUse);
         scratch.memory = {};
-        scratch.memory = Allocation(engine_.gpu(), stream(), total + total / 8, nullptr);
+        scratch.memory = Allocation(engine_.gpu(), stream(), total + total / 16, nullptr);
         scratch.memory.leaveStream();
     }
 
@@ -210,10 +210,11 @@ void PlacedRound::attempt(Span slots) {
 // The first slot that the attempt has left undone. A single one that finds no room gets what it has got.
 uint32_t PlacedRound::endOfSetUp() {
     if (plan_.area.empty()) return plan_.slots;
-    uint32_t verdict = 0;
-    engine_.await(stream(), [&] { return (verdict = std::atomic_ref(*round_.verdict).load()) != 0; });
-    memory_.needsLargePool |= verdict > 1;
-    return attempt_.end - (attempt_.end - attempt_.begin > 1 ? verdict - 1 : 0);
+    uint32_t word = 0;
+    engine_.await(stream(), [&] { return (word = std::atomic_ref(*round_.verdict).load()) != 0; });
+    memory_.needsLargePools |= plan_.onlyFillsPolygons && word != verdict::kGiven;
+    const uint32_t unfinished = word & ~(verdict::kGiven | verdict::kLackedClippers);
+    return attempt_.end - (attempt_.end - attempt_.begin > 1 ? unfinished : 0);
 }
 
 // ---- Pixels

@@ -23,7 +23,7 @@ struct RoundMemory {
 
     Allocation carried;
     std::shared_ptr<Verdicts> verdicts;  // on the host
-    bool needsLargePool = false;         // a small one has run out before
+    bool needsLargePools = false;        // a small one has run out before
 };
 
 // The most that a round on this framebuffer can have.

@@ -112,7 +112,8 @@ std::vector<Renderer::Deferred> Renderer::awaitSampled(Pass& pass, const RoundPl
     for (auto next = deferred_.begin(); next != deferred_.end();) {
         const Deferred deferred = next++;
         if (std::ranges::count(pass.sampledImages(), &deferred->image()) == 0) continue;
-        if (!plan.isWholePass || ++deferred->readers > kMostReaders || !canMarkLookups(pass, deferred->image())) {
+        if (!plan.isWholePass || ++deferred->readers > kMostReaders ||
+            !canMarkLookups(pass, deferred->image(), engine_.gpu().isCrowded())) {
             complete(deferred);
             continue;
         }

@@ -153,13 +153,6 @@ public:
                     });
     }
 
-    void dismiss() {
-        Lock lock = enter();
-        dismissed_ = true;
-        const auto deadline = Clock::now() + std::chrono::seconds(3);
-        while (busyWorkers_ != 0 && threadNumber == 0 && Clock::now() < deadline) progress_.await(lock, deadline);
-    }
-
     bool wait(Task& goal, const SharedLoop::Deadline& deadline) {
         followLoad();
         Lock lock = enter();
@@ -212,12 +205,12 @@ private:
     }
 
     unsigned activeWorkers() const { return std::max(activeThreads() - 1, 1u); }
-    bool workersTakeTasks() const { return !dismissed_ && (activeThreads() > 1 || promised_); }
+    bool workersTakeTasks() const { return activeThreads() > 1 || promised_; }
 
     // A thread that cannot start only makes the work slower.
     void offerWork(size_t threads) {
         const size_t wanted = std::min<size_t>(busyWorkers_ + threads, activeWorkers());
-        while (workers_ < wanted && !dismissed_ && startThread([](void*) { get().serve(); }, nullptr)) ++workers_;
+        while (workers_ < wanted && startThread([](void*) { get().serve(); }, nullptr)) ++workers_;
         workOffered_.raise(threads);
     }
 
@@ -318,7 +311,7 @@ private:
             }
             ++busyWorkers_;
             work.task != nullptr ? run(*work.task, lock) : help(*work.loop, lock);
-            if (--busyWorkers_ == 0 && dismissed_) progress_.raise();
+            --busyWorkers_;
         }
     }
 
@@ -356,7 +349,7 @@ private:
     uint64_t searches_ = 0;
     unsigned workers_ = 0, numbered_ = 0, runningTasks_ = 0;
     std::atomic<unsigned> busyWorkers_ = 0;
-    bool paused_ = false, dismissed_ = false, promised_ = false;
+    bool paused_ = false, promised_ = false;
 
     const bool followsLoad_ = settings().threads == 0 && threadCount() > 1;
     LoadMeter meter_{threadCount() - 1};
@@ -406,7 +399,6 @@ void schedule(std::shared_ptr<Task> task, std::span<const std::shared_ptr<Task>>
 
 bool wakeWorkers() { return Scheduler::get().wake(); }
 bool hasIdleWorkers() { return Scheduler::get().hasIdleWorkers(); }
-void dismissWorkers() { Scheduler::get().dismiss(); }
 
 void waitFor(Task& task) {
     if (!task.isDone()) Scheduler::get().wait(task, {});

@@ -60,8 +60,6 @@ void schedule(std::shared_ptr<Task> task, std::span<const std::shared_ptr<Task>>
 // Sets the workers to what is scheduled. False if none is in use, and tasks then run only while someone waits.
 bool wakeWorkers();
 bool hasIdleWorkers();
-// Waits a few seconds at most for the tasks that are running. From then on tasks run only while someone waits.
-void dismissWorkers();
 
 // The caller helps with the task and its prerequisites, and with nothing else.
 void waitFor(Task& task);

@@ -217,6 +217,14 @@ Result cuMemHostAlloc(void** memory, size_t bytes, unsigned /*flags*/) {
     return attempt([&] { require((*memory = emulator::allocatePinned(bytes)) != nullptr, "", Result::OutOfMemory); });
 }
 
+Result cuMemHostRegister_v2(void* memory, size_t bytes, unsigned /*flags*/) {
+    return emulator::lend({static_cast<std::byte*>(memory), bytes}), status();
+}
+Result cuMemHostUnregister(void* memory) { return finishAll(), emulator::takeBack(memory), status(); }
+Result cuMemHostGetDevicePointer_v2(Address* address, void* memory, unsigned /*flags*/) {
+    return *address = reinterpret_cast<Address>(memory), status();
+}
+
 Result cuMemFree_v2(Address address) { return freeNow(address); }
 Result cuMemFreeHost(void* memory) { return freeNow(reinterpret_cast<Address>(memory)); }
 Result cuMemPoolCreate(PoolHandle* pool, const PoolProperties* /*properties*/) {

@@ -38,6 +38,8 @@ struct Extent {
 Address allocate(size_t bytes);
 std::byte* allocatePinned(size_t bytes);
 bool release(Address address);
+void lend(std::span<std::byte> hostMemory);
+void takeBack(void* hostMemory);
 Address reserveAddress();
 bool mapFile(Address address, size_t bytes, int file);
 void unmapFile(Address address);

@@ -67,6 +67,16 @@ bool release(Address address) {
     return true;
 }
 
+void lend(std::span<std::byte> hostMemory) {
+    const std::lock_guard lock(heap().mutex);
+    heap().blocks.emplace(reinterpret_cast<Address>(hostMemory.data()), hostMemory);
+}
+
+void takeBack(void* hostMemory) {
+    const std::lock_guard lock(heap().mutex);
+    heap().blocks.erase(reinterpret_cast<Address>(hostMemory));
+}
+
 Address reserveAddress() {
     const std::lock_guard lock(heap().mutex);
     return kGlobalWindow + (++heap().numbers << kOffsetBits);

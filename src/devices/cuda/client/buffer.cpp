@@ -76,11 +76,10 @@ void BufferMemory::updateHost() {
     const std::lock_guard lock(mutex_);
     ByteRange rest = isExported_ ? ByteRange{0, bytes_} : newOnDevice_;
     if (!rest.empty()) {
-        connection_->ask(protocol::ReadBuffer{handle_, rest.begin, rest.end - rest.begin},
-                         [&](protocol::PipeReader& pipe, size_t count) {
-                             protocol::expect(count <= rest.end - rest.begin, "there are too many bytes");
-                             pipe.read({host() + std::exchange(rest.begin, rest.begin + count), count});
-                         });
+        connection_->ask(protocol::ReadBuffer{handle_, rest.begin, rest.end - rest.begin}, [&](Data& data) {
+            const size_t count = std::min(data.bytesLeft(), rest.end - rest.begin);
+            data.read({host() + std::exchange(rest.begin, rest.begin + count), count});
+        });
     }
     newOnDevice_ = {};
     hostIsStale_ = false;
@@ -92,8 +91,8 @@ uint64_t BufferMemory::exportAddress() {
     if (exported_ != nullptr) return exported_->address();
     const Gpu& gpu = gpuForPointers(connection_->ordinal());
     if (exportedBytes_ == 0) {
-        connection_->ask(protocol::ExportBuffer{handle_}, [&](protocol::PipeReader& pipe, size_t) {
-            exportedBytes_ = pipe.read<uint64_t>();
+        connection_->ask(protocol::ExportBuffer{handle_}, [&](Data& data) {
+            exportedBytes_ = data.read<uint64_t>();
             exportedFile_ = connection_->receiveFile();
         });
     }

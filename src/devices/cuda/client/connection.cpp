@@ -67,6 +67,13 @@ private:
     }
 };
 
+void Data::read(std::span<std::byte> bytes) {
+    protocol::expect(bytes.size() <= left_, "an answer ends early");
+    left_ -= bytes.size();
+    if (pipe_ != nullptr) return pipe_->read(bytes);
+    std::memcpy(bytes.data(), std::exchange(next_, next_ + bytes.size()), bytes.size());
+}
+
 Handle newHandle() {
     static constinit std::atomic<Handle> last = 0;
     return last.fetch_add(1, std::memory_order_relaxed) + 1;
@@ -139,10 +146,10 @@ protocol::Patience Connection::patience() const {
     return {spin, lookAtServer};
 }
 
-void Connection::noteLoss(size_t bytes) {
-    const auto handle = replies_.read<Handle>();
-    std::string reason(bytes - sizeof handle, '\0');
-    replies_.read(std::as_writable_bytes(std::span(reason)));
+void Connection::noteLoss(Data& notice) {
+    const auto handle = notice.read<Handle>();
+    std::string reason(notice.bytesLeft(), '\0');
+    notice.read(std::as_writable_bytes(std::span(reason)));
     const std::lock_guard lock(listsMutex_);
     if (const auto found = queues_.find(handle); found != queues_.end())
         if (const auto queue = found->second.lock()) queue->lose(reason);
@@ -179,18 +186,32 @@ void Connection::askKind(uint32_t kind, std::span<const std::byte> request, Read
     sendKind(kind, request, 0, [](protocol::PipeWriter&) {});
     bool hasRunOutOfMemory = false;
     try {
-        for (protocol::Header header = {};
-             (header = replies_.read<protocol::Header>()).kind != static_cast<uint32_t>(Reply::End);) {
-            if (header.kind == static_cast<uint32_t>(Reply::Data)) read(replies_, header.bytes);
-            if (header.kind == static_cast<uint32_t>(Reply::QueueLost)) noteLoss(header.bytes);
-            hasRunOutOfMemory |= header.kind == static_cast<uint32_t>(Reply::OutOfMemory);
-        }
+        hasRunOutOfMemory = receiveAnswer(read);
     } catch (const std::exception& error) {
         // The rest of the answer would be taken for the next.
         if (!channel_.isClosed()) channel_.close(text("an answer of the GPU's server was lost: {}", error.what()));
         throwIfBroken();
     }
     if (hasRunOutOfMemory) throw std::bad_alloc();
+}
+
+bool Connection::receiveAnswer(ReadData read) {
+    for (bool hasRunOutOfMemory = false;;) {
+        const auto [kind, bytes] = replies_.read<protocol::Header>();
+        Data data(replies_, bytes);
+        switch (static_cast<Reply>(kind)) {
+        case Reply::DataInWindow: {
+            const auto [begin, end] = data.read<pipeline::ByteRange>();
+            data = Data(channel_.window().subspan(begin, end - begin));
+            [[fallthrough]];
+        }
+        case Reply::Data: read(data); break;
+        case Reply::OutOfMemory: hasRunOutOfMemory = true; break;
+        case Reply::QueueLost: noteLoss(data); break;
+        case Reply::End: return hasRunOutOfMemory;
+        }
+        protocol::expect(data.bytesLeft() == 0, "an answer is too long");
+    }
 }
 
 FileDescriptor Connection::receiveFile() const {

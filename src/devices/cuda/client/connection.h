@@ -19,6 +19,27 @@ using protocol::Handle;
 // No two of a process's objects get the same.
 Handle newHandle();
 
+// A part of an answer's data, to be read in order.
+class Data {
+public:
+    Data(protocol::PipeReader& pipe, size_t bytes) : pipe_(&pipe), left_(bytes) {}
+    explicit Data(std::span<const std::byte> bytes) : next_(bytes.data()), left_(bytes.size()) {}
+
+    size_t bytesLeft() const { return left_; }
+    void read(std::span<std::byte> bytes);
+    template <class T>
+    T read() {
+        T value;
+        read(std::as_writable_bytes(std::span(&value, 1)));
+        return value;
+    }
+
+private:
+    protocol::PipeReader* pipe_ = nullptr;
+    const std::byte* next_ = nullptr;
+    size_t left_;
+};
+
 class Connection {
 public:
     // Null if there is no server and none was to start.
@@ -53,14 +74,14 @@ public:
 
     // Waits for the answer. `read` takes each part of its data. Throws std::bad_alloc if the server has run out of
     // memory since the last answer.
-    using ReadData = FunctionRef<void(protocol::PipeReader&, size_t bytes)>;
+    using ReadData = FunctionRef<void(Data&)>;
     template <class Request>
     void ask(const Request& request, ReadData read) {
         askKind(protocol::kindOf<Request>(), protocol::bytesOf(request), read);
     }
     template <class Request>
     void ask(const Request& request) {
-        ask(request, [](protocol::PipeReader&, size_t) { throw protocol::Violation("an answer has data"); });
+        ask(request, [](Data&) { throw protocol::Violation("an answer has data"); });
     }
     // While reading an answer that comes with one.
     FileDescriptor receiveFile() const;
@@ -76,7 +97,9 @@ private:
     void sendKind(uint32_t kind, std::span<const std::byte> request, size_t bytes, WriteBody write);
     void sendDestroyed();
     void askKind(uint32_t kind, std::span<const std::byte> request, ReadData read);
-    void noteLoss(size_t bytes);
+    // Returns whether the server has run out of memory.
+    bool receiveAnswer(ReadData read);
+    void noteLoss(Data& notice);
     void throwIfBroken() const;
     protocol::Patience patience() const;
 

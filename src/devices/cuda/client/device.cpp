@@ -50,7 +50,9 @@ public:
         const Link now = link();
         return std::make_shared<Pass>(now.connection, now.shaders);
     }
-    std::unique_ptr<pipeline::Encoder> createEncoder(pipeline::Stream&) override { return std::make_unique<DrawEncoder>(); }
+    std::unique_ptr<pipeline::Encoder> createEncoder(pipeline::Stream&) override {
+        return std::make_unique<DrawEncoder>();
+    }
     void releaseUnusedCode() override {
         const Link now = link();
         try {
@@ -91,7 +93,8 @@ public:
 
     void copy(pipeline::Image& source, const Box& from, pipeline::Image& destination, const Box& to) override {
         const std::shared_ptr<Connection> on = connection();
-        on->send(protocol::CopyImage{Image::of(source).useOn(on, false), Image::of(destination).useOn(on, true), from, to});
+        on->send(
+            protocol::CopyImage{Image::of(source).useOn(on, false), Image::of(destination).useOn(on, true), from, to});
     }
 
     bool packsTexels() const override { return true; }
@@ -106,7 +109,7 @@ public:
     uint64_t read(pipeline::Counter& counter) override {
         uint64_t value = 0;
         connection()->ask(protocol::ReadCounter{Counter::of(counter).make()},
-                          [&](protocol::PipeReader& pipe, size_t) { value = pipe.read<uint64_t>(); });
+                          [&](Data& data) { value = data.read<uint64_t>(); });
         return value;
     }
 
@@ -183,9 +186,9 @@ const std::vector<std::string>& listGpus() {
 std::string describeServer(unsigned ordinal) {
     std::string lines;
     if (const auto connection = client::Connection::open(ordinal, client::Launch::Never)) {
-        connection->ask(protocol::Describe(), [&](protocol::PipeReader& pipe, size_t bytes) {
-            lines.resize(bytes);
-            pipe.read(std::as_writable_bytes(std::span(lines)));
+        connection->ask(protocol::Describe(), [&](client::Data& data) {
+            lines.resize(data.bytesLeft());
+            data.read(std::as_writable_bytes(std::span(lines)));
         });
     }
     return lines;

@@ -7,9 +7,9 @@ using pipeline::Box;
 using pipeline::HostTexels;
 
 // Rows are numbered through all layers.
-std::span<std::byte> rowOf(const HostTexels& rows, const Box& box, size_t number, size_t rowBytes) {
+std::span<std::byte> rowOf(const HostTexels& rows, const Box& box, size_t number, size_t bytes) {
     const auto layer = static_cast<ptrdiff_t>(number / box.height), y = static_cast<ptrdiff_t>(number % box.height);
-    return {rows.data + layer * rows.layerStride + y * rows.rowStride, rowBytes};
+    return {rows.data + layer * rows.layerStride + y * rows.rowStride, bytes};
 }
 
 // If that connection is broken, so much the less is there to wait for.
@@ -86,14 +86,16 @@ void writeRows(Connection& connection, Image& image, const Box& box, const HostT
 
 void readRows(Connection& connection, Image& image, const Box& box, const HostTexels& destination) {
     const size_t rowBytes = size_t{bytesOf(destination.form, image.shape().format)} * box.width;
+    const size_t count = size_t{1} * box.height * box.layers;
     size_t row = 0;
-    connection.ask(protocol::ReadImage{image.handle(), box, destination.form},
-                   [&](protocol::PipeReader& pipe, size_t bytes) {
-                       const size_t end = row + bytes / rowBytes;
-                       protocol::expect(bytes % rowBytes == 0 && end <= size_t{1} * box.height * box.layers,
-                                        "there are too many rows");
-                       for (; row < end; ++row) pipe.read(rowOf(destination, box, row, rowBytes));
-                   });
+    connection.ask(protocol::ReadImage{image.handle(), box, destination.form}, [&](Data& rows) {
+        // Long copies are faster.
+        const bool isTight = destination.rowStride == static_cast<ptrdiff_t>(rowBytes) && box.layers == 1;
+        while (rows.bytesLeft() != 0 && row < count) {
+            const size_t run = isTight ? std::clamp<size_t>(rows.bytesLeft() / rowBytes, 1, count - row) : 1;
+            rows.read(rowOf(destination, box, std::exchange(row, row + run), run * rowBytes));
+        }
+    });
 }
 
 }  // namespace tessera::cuda::client

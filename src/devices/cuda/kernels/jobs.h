@@ -191,13 +191,17 @@ struct Round {
     Span clippedVertices;  // the bytes of `vertices` that setup may fill
     Bins bins;
     SetupProgress* progress;
-    uint32_t* verdict;     // in host memory: one more than SetupProgress::unfinished, once the attempt is over
+    uint32_t* verdict;     // in host memory, once the attempt is over: SetupProgress::unfinished, and these flags
     uint32_t* hardSlots;   // those that are left to setUpHard
     uint32_t* tallies;     // a word for each slot, for capture and then for the line stipple
     uint32_t* footprints;  // of each chunk, if the round is small enough for its tiles to be split
     std::byte* arrays;     // for shaders with large arrays, shared out among the warps of one launch
     uint32_t arrayBytesPerWarp;
 };
+
+namespace verdict {
+constexpr uint32_t kGiven = 1u << 31, kLackedClippers = 1u << 30;
+}  // namespace verdict
 
 // Of setUpHard. Each has a clipper for some of its lanes, or for all.
 constexpr uint32_t kHardWarps = 128;
@@ -273,8 +277,9 @@ struct PixelCall {
 // What the pixel kernel is specialised on.
 struct PixelTraits {
     uint32_t samples, perSample, shades, defersShading, needsQuads, countsSamples;
-    uint32_t marks;   // its shader only notes where its lookups land
-    uint32_t splits;  // the grid's z counts the parts of a tile, which has one layer
+    uint32_t marks;           // its shader only notes where its lookups land
+    uint32_t splits;          // the grid's z counts the parts of a tile, which has one layer
+    uint32_t spreadsSamples;  // in such a part, each sample has a lane
 };
 
 // ---- Transfers

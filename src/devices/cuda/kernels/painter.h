@@ -19,7 +19,8 @@ inline void rotate(PerLaneSample& entries) { entries = {entries[1], entries[2], 
 
 [[gnu::always_inline]] inline PixelTraits pixelTraits() {
     TESSERA_PASTE(pixelTraits);
-    return {result<0>(), result<1>(), result<2>(), result<3>(), result<4>(), result<5>(), result<6>(), result<7>()};
+    return {result<0>(), result<1>(), result<2>(), result<3>(), result<4>(),
+            result<5>(), result<6>(), result<7>(), result<8>()};
 }
 
 class Painter {
@@ -50,6 +51,7 @@ private:
         uint32_t hits = ballot(tileShape.hits());
         if (hits == 0) return;
         PerLaneSample covers = tileShape.cover();
+        if (tile_.spreadsSamples()) spread(covers);
         // Generated code wants one draw in all lanes.
         do {
             const uint32_t draw = fromLane(head.draw(), lowestBit(hits)), ofDraw = hits & ballot(head.draw() == draw);
@@ -60,6 +62,14 @@ private:
             }
             hits ^= ofDraw;
         } while (hits != 0);
+    }
+
+    [[gnu::always_inline]] void spread(PerLaneSample& covers) const {
+#pragma unroll
+        for (unsigned sample = 0; sample < kSamplesPerLane; ++sample) {
+            const uint32_t shapes = fromLane(covers[sample], tile_.pixelLane());
+            covers[sample] = lane() / 4 == sample ? shapes : 0;
+        }
     }
 
     // Each lane needs a shape of the draw, even if none covers anything there.
@@ -127,8 +137,9 @@ private:
 #pragma unroll
         for (unsigned sample = 0; sample < kMultisampleCount; ++sample)
             samples |= (sample < tile_.traits.samples && isCovered(sample) ? 1 : 0) << sample;
-        return {static_cast<uint32_t>(tile_.left + Tile::column(patch)),
-                static_cast<uint32_t>(tile_.bottom + Tile::row(patch)), tile_.layer, shapeId, samples};
+        return {static_cast<uint32_t>(tile_.left + Tile::column(patch, tile_.pixelLane())),
+                static_cast<uint32_t>(tile_.bottom + Tile::row(patch, tile_.pixelLane())), tile_.layer, shapeId,
+                samples};
     }
 
     static void count(uint64_t& counter, uint32_t samples) {

@@ -7,7 +7,7 @@
 namespace tessera::cuda {
 
 TESSERA_KERNEL run(const Round round, const PixelJob job) {
-    constexpr uint32_t kFewChunks = 8;
+    constexpr uint32_t kFewChunks = 3;
     declareCallRegisters(round);
     Tile tile(pixelTraits(), job);
     if (tile.traits.splits != 0 && blocksZ() > 1) {

@@ -269,7 +269,8 @@ TESSERA_KERNEL setUpHard(const Round round, const Span slots, Clipper* clippers,
     syncLanes();
     if (lane() == 0 && atomicAdd(round.progress->finishedWarps, 1u) == kHardWarps - 1) {
         fenceOnGpu();
-        tellHost(round.verdict, atomicAdd(round.progress->unfinished, 0u) + 1);
+        const uint32_t flags = verdict::kGiven | (count > clipperCount ? verdict::kLackedClippers : 0);
+        tellHost(round.verdict, atomicAdd(round.progress->unfinished, 0u) | flags);
     }
 }
 

@@ -38,7 +38,8 @@ public:
             word_ = word_ / kWarpSize * kWarpSize + holder;
             if (tile_.traits.splits != 0 && footprints_ != nullptr) dropThoseElsewhere();
         } while (tile_.traits.splits != 0 && bits_ == 0);
-        if (__builtin_popcount(bits_) > 2) prefetchHeads();
+        // Without multisampling, kernels that shade are better off with the registers that this takes.
+        if ((tile_.multisampled() || tile_.traits.shades == 0) && __builtin_popcount(bits_) > 2) prefetchHeads();
         return true;
     }
 
@@ -64,9 +65,9 @@ private:
     // Otherwise the warp would wait for one chunk after another.
     [[gnu::always_inline]] void prefetchHeads() const {
         constexpr unsigned kHeadsInLine = 128 / sizeof(ShapeHead);
-        if ((bits_ >> lane() & 1) == 0) return;
+        const uint32_t chunk = word_ * 32 + ((bits_ >> lane() & 1) != 0 ? lane() : highestBit(bits_));
 #pragma unroll
-        for (unsigned i = 0; i < kWarpSize; i += kHeadsInLine) prefetch(&shapes_[word_ * 32 + lane()].heads[i]);
+        for (unsigned i = 0; i < kWarpSize; i += kHeadsInLine) prefetch(&shapes_[chunk].heads[i]);
     }
 
     uint32_t read(uint32_t word) const {

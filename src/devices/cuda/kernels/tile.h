@@ -49,9 +49,19 @@ struct Tile {
         return {x, y, x + side - 1, y + side - 1};
     }
 
+    // A quad leaves most lanes idle. So each of its samples gets one, with the same sample of the four pixels in a quad
+    // of lanes, and the shapes that share a pixel are shaded side by side.
+    bool spreadsSamples() const { return traits.spreadsSamples != 0 && isSplit; }
+    // The lane that would otherwise have this one's pixel.
+    uint32_t pixelLane() const { return spreadsSamples() ? 4 * blockZ() + lane() % 4 : lane(); }
+
     // Lanes go through a pair of rows column by column, as memory does, so that four make a quad.
-    static int32_t column(uint32_t patch) { return (lane() >> 1 & (kPatchWidth - 1)) + patch % 2 * kPatchWidth; }
-    static int32_t row(uint32_t patch) { return ((lane() & 1) | lane() >> 4 << 1) + patch / 2 * kPatchHeight; }
+    static int32_t column(uint32_t patch, uint32_t of = lane()) {
+        return (of >> 1 & (kPatchWidth - 1)) + patch % 2 * kPatchWidth;
+    }
+    static int32_t row(uint32_t patch, uint32_t of = lane()) {
+        return ((of & 1) | of >> 4 << 1) + patch / 2 * kPatchHeight;
+    }
 };
 
 // A view in which the shape at this offset is the first.

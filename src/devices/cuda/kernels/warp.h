@@ -124,7 +124,7 @@ uint32_t lastAtOrBefore(const Item* items, Span span, uint32_t Item::*first, uin
 // ---- Calls into generated code. The host pastes it in place of the mark, and arguments pass through these registers.
 
 [[gnu::always_inline]] inline void declareCallRegisters(const Round& round) {
-    asm volatile(".reg .b64 %pointer<4>, %arrays;\n.reg .b32 %input<16>, %output<8>;");
+    asm volatile(".reg .b64 %pointer<4>, %arrays;\n.reg .b32 %input<16>, %output<16>;");
     const uint32_t warp = (blockY() * blocksX() * kBlockSize + threadInGrid()) / kWarpSize;
     asm volatile("mov.b64 %%arrays, %0;" ::"l"(round.arrays + (warp * round.arrayBytesPerWarp + 4 * lane())));
 }

@@ -3,8 +3,9 @@
 //     [ . . . . x x x x x x x . . . . . ]
 //               ^ read        ^ written
 //
-// A side that has to wait watches the other's count for a moment, and then sleeps on it as a futex. So a busy pair makes
-// no system call. Each side keeps its own count in private too, and whatever the other writes here, stays in the ring.
+// A side that has to wait watches the other's count for a moment, and then sleeps on it as a futex. So a busy pair
+// makes no system call. Each side keeps its own count in private too, and whatever the other writes here, stays in the
+// ring.
 #pragma once
 
 #include <array>
@@ -84,6 +85,8 @@ public:
     void abandon() { shared_ = nullptr; }
     Ring& requests() const { return shared_->requests; }
     Ring& replies() const { return shared_->replies; }
+    // For an answer that the GPU writes itself. It holds until the next request that has one.
+    std::span<std::byte> window() const { return shared_->window; }
     // The server's advice on whether to spin.
     std::atomic<uint32_t>& isCrowded() const { return shared_->isCrowded; }
     // So that whoever sleeps looks around.
@@ -96,6 +99,7 @@ public:
 
 private:
     struct Shared {
+        std::array<std::byte, 8 << 20> window;  // first, so that it is whole pages
         std::atomic<uint32_t> isCrowded, isClosed;
         std::array<char, 504> reason;
         Ring requests, replies;

@@ -158,8 +158,9 @@ constexpr bool isAnswered(uint32_t kind) { return kind >= std::tuple_size_v<Unan
 // An answer is a series of these.
 enum class Reply : uint32_t {
     Data,
-    OutOfMemory,  // a request was dropped for that, this one or an earlier
-    QueueLost,    // with its handle, and the reason as text
+    DataInWindow,  // with the ByteRange of the channel's window that has it
+    OutOfMemory,   // a request was dropped for that, this one or an earlier
+    QueueLost,     // with its handle, and the reason as text
     End,
 };
 

@@ -101,6 +101,9 @@ struct MappingAccess {
     X(setAccess, cuMemSetAccess, (Address address, size_t bytes, const MappingAccess* access, size_t count))       \
     X(exchangeCaptureMode, cuThreadExchangeStreamCaptureMode, (CaptureMode * mode))                                \
     X(memHostAlloc, cuMemHostAlloc, (void** memory, size_t bytes, unsigned flags))                                 \
+    X(hostRegister, cuMemHostRegister_v2, (void* memory, size_t bytes, unsigned flags))                            \
+    X(hostUnregister, cuMemHostUnregister, (void* memory))                                                         \
+    X(hostAddress, cuMemHostGetDevicePointer_v2, (Address * address, void* memory, unsigned flags))                \
     X(memFreeHost, cuMemFreeHost, (void* memory))                                                                  \
     X(copyToDevice, cuMemcpyHtoDAsync_v2, (Address to, const void* from, size_t bytes, StreamHandle stream))       \
     X(copyToHost, cuMemcpyDtoHAsync_v2, (void* to, Address from, size_t bytes, StreamHandle stream))               \

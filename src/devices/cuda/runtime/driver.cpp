@@ -169,6 +169,17 @@ PinnedMemory::PinnedMemory(size_t bytes) : size_(bytes) {
     memory_.reset(static_cast<std::byte*>(memory));
 }
 
+Registration::Registration(std::span<std::byte> memory) {
+    constexpr unsigned kMapped = 2;
+    if (driver().hostRegister(memory.data(), memory.size(), kMapped) != Result::Success) return;
+    memory_ = memory.data();
+    driver().hostAddress(&address_, memory_, 0);
+}
+
+Registration::~Registration() {
+    if (memory_ != nullptr) std::get_if<Driver>(&loaded())->hostUnregister(memory_);
+}
+
 Module::Module(const std::string& ptx) {
     std::array<char, 2048> log = {};
     std::array options = {JitOption::ErrorLog, JitOption::ErrorLogBytes};

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 
 #include "devices/cuda/runtime/api.h"
@@ -104,6 +105,22 @@ public:
 private:
     std::unique_ptr<std::byte, Release> memory_;
     size_t size_ = 0;
+};
+
+// Lets kernels reach host memory that something else owns. Ending that may wait for the whole GPU.
+class Registration {
+public:
+    explicit Registration(std::span<std::byte> memory);
+    ~Registration();
+    Registration(const Registration&) = delete;
+    Registration& operator=(const Registration&) = delete;
+
+    // Null if CUDA has refused.
+    std::byte* onDevice() const { return pointerTo(address_); }
+
+private:
+    std::byte* memory_ = nullptr;
+    Address address_ = 0;
 };
 
 class Module {

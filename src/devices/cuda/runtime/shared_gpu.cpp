@@ -11,7 +11,8 @@ using namespace std::chrono_literals;
 constexpr size_t kMostLentWorkspaces = 10;
 
 std::string textOf(std::string_view ptx) {
-    if (ptx.empty()) throw Error("this build has no CUDA device, since CMake found no Clang to compile its kernels with");
+    if (ptx.empty())
+        throw Error("this build has no CUDA device, since CMake found no Clang to compile its kernels with");
     return std::string(ptx);
 }
 
@@ -35,11 +36,11 @@ SharedGpu::SharedGpu(Gpu gpu, const Gpu::Scope& /*scope*/)
       setup_(textOf(kernel_text::kSetup)),
       capture_(textOf(kernel_text::kCapture)),
       transfer_(textOf(kernel_text::kTransfer)),
-      kernels_{support_.kernel("prepare"),         support_.kernel("signal"),        support_.kernel("expand"),
-               support_.kernel("listTiles"),       setup_.kernel("setUpPlain"),      setup_.kernel("setUpHard"),
-               setup_.kernel("placeStipple"),      capture_.kernel("countPrimitives"), capture_.kernel("placeCaptured"),
-               capture_.kernel("capture"),         transfer_.kernel("copyTexels"),   transfer_.kernel("packTexels"),
-               transfer_.kernel("resolveTexels"),  transfer_.kernel("fillTexels")} {
+      kernels_{support_.kernel("prepare"),        support_.kernel("signal"),          support_.kernel("expand"),
+               support_.kernel("listTiles"),      setup_.kernel("setUpPlain"),        setup_.kernel("setUpHard"),
+               setup_.kernel("placeStipple"),     capture_.kernel("countPrimitives"), capture_.kernel("placeCaptured"),
+               capture_.kernel("capture"),        transfer_.kernel("copyTexels"),     transfer_.kernel("packTexels"),
+               transfer_.kernel("resolveTexels"), transfer_.kernel("fillTexels")} {
     size_t free = 0;
     check(driver().memGetInfo(&free, &memoryBytes_));
     const PoolProperties properties = {.device = gpu_.device()};
@@ -103,7 +104,7 @@ std::shared_ptr<std::byte> SharedGpu::allocateHostLine() {
 }
 
 void SharedGpu::tidy() {
-    constexpr size_t kSpareWhileBusy = 256 << 20;
+    constexpr size_t kSpareWhileBusy = 64 << 20;
     freeIdleScratches(1s);
     // CUDA gives back only what it knows to be free.
     driver().streamQuery(housekeeping_.handle());

@@ -41,6 +41,7 @@ private:
     void reply(protocol::Reply kind, std::span<const std::byte> bytes) override;
     void sendFile(const FileDescriptor& file) override;
     std::string describeServer() override;
+    std::span<std::byte> window() override { return channel_.window(); }
 
     Server& server_;
     const FileDescriptor socket_;

@@ -155,8 +155,39 @@ Image& Session::imageToRead(const protocol::ReadImage& request) {
     return image;
 }
 
+// The GPU writes where the client reads, in parts, so that both work at once. That saves a copy, and so time for a
+// client that has the GPU to itself. A crowd has no use for it, and would be held up whenever one of them lets go of a
+// window.
+bool Session::readThroughWindow(const Image& image, const protocol::ReadImage& request) {
+    constexpr size_t kFewestBytes = 128 << 10, kParts = 3;
+    const pipeline::Box& box = request.box;
+    const size_t rowBytes = size_t{bytesOf(request.form, image.shape().format)} * box.width;
+    const size_t bytes = rowBytes * box.height * box.layers;
+    if (bytes < kFewestBytes || bytes > peer_.window().size() || commons_.gpu.isCrowded()) return false;
+    if (!window_) window_.emplace(peer_.window());
+    if (window_->onDevice() == nullptr) return false;
+
+    std::vector<std::pair<Ticket, ByteRange>> parts;
+    size_t end = 0;
+    pipeline::forEachPart(box, rowBytes, bytes / kParts + rowBytes, [&](const pipeline::Box& part) {
+        const auto layerBytes = static_cast<ptrdiff_t>(rowBytes * part.height);
+        readTexelsOnDevice(engine_, image, part,
+                           {window_->onDevice() + end, static_cast<ptrdiff_t>(rowBytes), layerBytes, request.form});
+        const size_t begin = std::exchange(end, end + layerBytes * part.layers);
+        parts.push_back({engine_.currentTicket(), {begin, end}});
+        engine_.signal();
+    });
+    for (const auto& [ticket, range] : parts) {
+        engine_.waitFor(ticket);
+        peer_.reply(Reply::DataInWindow, protocol::bytesOf(range));
+    }
+    return true;
+}
+
 void Session::on(const protocol::ReadImage& request) {
-    readTexels(engine_, imageToRead(request), request.box, request.form,
+    const Image& image = imageToRead(request);
+    if (readThroughWindow(image, request)) return;
+    readTexels(engine_, image, request.box, request.form,
                [&](std::span<const std::byte> rows) { peer_.reply(Reply::Data, rows); });
 }
 

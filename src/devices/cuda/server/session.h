@@ -32,6 +32,7 @@ public:
     virtual void reply(protocol::Reply kind, std::span<const std::byte> bytes) = 0;
     virtual void sendFile(const FileDescriptor& file) = 0;
     virtual std::string describeServer() = 0;
+    virtual std::span<std::byte> window() = 0;
 };
 
 // It belongs to one thread, which is inside a Gpu::Scope.
@@ -61,6 +62,7 @@ private:
     void endAnswer();
     BufferMemory& memoryOf(Handle buffer) { return BufferMemory::of(*objects_.buffer(buffer).memory()); }
     Image& imageToRead(const protocol::ReadImage& request);
+    bool readThroughWindow(const Image& image, const protocol::ReadImage& request);
     void draw(const std::shared_ptr<pipeline::QueueHealth>& health, uint32_t loads, protocol::Unpacker& body);
 
     void on(const protocol::CreateImage& request);
@@ -89,6 +91,7 @@ private:
     Commons& commons_;
     std::shared_ptr<Process> process_;
     Peer& peer_;
+    std::optional<Registration> window_;
     Engine engine_;
     Objects objects_;
     Renderer renderer_;
