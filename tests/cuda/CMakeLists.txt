@@ -15,7 +15,7 @@ function(tessera_gpu_test name)
     add_test(NAME ${name}_emulated COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(${name}_on_gpu PROPERTIES SKIP_REGULAR_EXPRESSION "${nothing_ran}" RESOURCE_LOCK gpu
         ENVIRONMENT TESSERA_BUILD=${PROJECT_BINARY_DIR})
-    set_tests_properties(${name}_emulated PROPERTIES FAIL_REGULAR_EXPRESSION "${nothing_ran}"
+    set_tests_properties(${name}_emulated PROPERTIES FAIL_REGULAR_EXPRESSION "${nothing_ran}" RESOURCE_LOCK emulator
         ENVIRONMENT "TESSERA_BUILD=${PROJECT_BINARY_DIR};LD_LIBRARY_PATH=${emulator}")
 endfunction()
 
@@ -33,15 +33,23 @@ add_executable(cuda_scene_tests scenes_test.cpp)
 target_include_directories(cuda_scene_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(cuda_scene_tests PRIVATE tessera_cuda tessera_cpu GTest::gtest_main ${CMAKE_DL_LIBS})
 tessera_gpu_test(cuda_scenes cuda_scene_tests)
+add_test(NAME cuda_scenes_spilled COMMAND cuda_scene_tests)
+set_tests_properties(cuda_scenes_spilled PROPERTIES ENVIRONMENT "TESSERA_DEBUG=spill;LD_LIBRARY_PATH=${emulator}")
 
-add_executable(cuda_device_tests device_test.cpp)
-target_link_libraries(cuda_device_tests PRIVATE api_harness tessera_cuda ${CMAKE_DL_LIBS})
-add_dependencies(cuda_device_tests driver)
-tessera_gpu_test(cuda_device cuda_device_tests)
+foreach(name device server)
+    add_executable(cuda_${name}_tests ${name}_test.cpp)
+    target_link_libraries(cuda_${name}_tests PRIVATE api_harness tessera_cuda ${CMAKE_DL_LIBS})
+    add_dependencies(cuda_${name}_tests driver)
+    tessera_gpu_test(cuda_${name} cuda_${name}_tests)
+endforeach()
 
 tessera_gpu_test(cuda_pictures Python3::Interpreter -B -m unittest tests.cuda.test_pictures)
 tessera_python_test(cuda_selection_emulated unittest tests.cuda.test_selection)
 
-add_test(NAME cuda_stream_emulated
-    COMMAND tessera_command run --device cuda -- $<TARGET_FILE:api_tests> --gtest_filter=Stream*)
-set_tests_properties(cuda_stream_emulated PROPERTIES ENVIRONMENT LD_LIBRARY_PATH=${emulator})
+add_test(NAME cuda_api_emulated COMMAND tessera_command run --device cuda -- $<TARGET_FILE:api_tests>
+    --gtest_filter=Stream*:SmallViewOfLargeMap*:*Fork*:*Endless*)
+add_test(NAME cuda_soak_emulated COMMAND Python3::Interpreter -B -m tests.farm_soak --processes 4 --seconds 3 --size 8
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+# Tests that run at once would share a server, and one of them takes all of its memory.
+set_tests_properties(cuda_api_emulated cuda_soak_emulated PROPERTIES RESOURCE_LOCK emulator
+    ENVIRONMENT "TESSERA_BUILD=${PROJECT_BINARY_DIR};LD_LIBRARY_PATH=${emulator}")

@@ -334,6 +334,21 @@ TEST_F(CudaDevice, BlendsPilesOfTinyPrimitives) {
     EXPECT_GT(drawn, 1'000);
 }
 
+// Each of its tiles is split among several warps. With four samples, those give each sample a lane.
+TEST_F(CudaDevice, DrawsFineMeshesInASmallPicture) {
+    size_t drawn = 0;
+    for (uint32_t seed = 1; seed <= 8; ++seed) {
+        drawn += expectSame(seed, [](Scene& scene) {
+            scene.changeState();
+            scene.state().raster = {.viewport = {1, 2, 19, 13}};
+            scene.state().shaders[1] = nullptr;
+            scene.setTopology(Topology::TriangleStrip);
+            scene.draw(4'500, 0.12f);
+        });
+    }
+    EXPECT_GT(drawn, 500);
+}
+
 // More slots than one group of the bins has, and with TESSERA_DEBUG=spill, many rounds.
 TEST_F(CudaDevice, KeepsTheOrderOfManyPrimitives) {
     for (const Topology topology : {Topology::TriangleStrip, Topology::LineStrip}) {

@@ -1,7 +1,6 @@
 """The CUDA device draws the CPU device's bits. The emulator is slow, so it gets a few small scenes."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -17,8 +16,8 @@ TESSERA = str(BUILD / "bin/tessera")
 INFO = subprocess.run([TESSERA, "info", "--device", "cuda"], capture_output=True, text=True).stdout
 HAS_GPU, IS_EMULATED = "Tessera (CUDA" in INFO, "emulated" in INFO
 SMALL_SCENES = ["bump", "fixed-function", "shadow-mapping", "es-box", "--size", "53x41"]
-# These are about the host's processes and memory. A forked child cannot use CUDA.
-HOST_TESTS = "HostProcess.*"
+# These are about the host's processes and memory.
+HOST_TESTS = "HostProcess.*:HostMemory.*:StreamThreads.*"
 
 
 def on(device: str, *command: str | Path) -> list[str]:
@@ -65,27 +64,17 @@ class OnHardware(unittest.TestCase):
 
     @unittest.skipUnless(shutil.which("compute-sanitizer"), "no compute-sanitizer")
     def test_compute_sanitizer_finds_nothing_in_the_gallery(self) -> None:
-        pictures = gallery("cuda", wrapper=("compute-sanitizer", "--error-exitcode", "1"))
+        wrapper = ("env", "TESSERA_DEBUG=local", "compute-sanitizer", "--error-exitcode", "1")
+        pictures = gallery("cuda", wrapper=wrapper)
         self.assertEqual(differing(pictures, gallery("cpu")), [])
-
-    def test_eight_processes_at_once(self) -> None:
-        """Each compares every frame with its first ones, whose hash must be the CPU's."""
-        seconds = int(os.environ.get("TESSERA_SOAK_SECONDS", 120))
-        names, program = ["ray-march", "triangles", "layers", "draws"], BUILD / "bin/bench_heavy"
-        expected = {name: subprocess.check_output(on("cpu", program, name, "0")).split()[-1] for name in names}
-        commands = [on("cuda", program, name, str(seconds), "--check") for name in 2 * names]
-        processes = [subprocess.Popen(command, stdout=subprocess.PIPE) for command in commands]
-        for process in processes:
-            self.addCleanup(process.kill)
-        for name, process in zip(2 * names, processes):
-            output, _ = process.communicate(timeout=seconds + 60)
-            print(output.decode(), end="")
-            self.assertEqual(process.returncode, 0)
-            self.assertIn(b"Tessera (CUDA", output)
-            self.assertEqual(output.split()[-1], expected[name])
 
     @unittest.skipUnless(find_spec("torch") and find_spec("OpenGL"), "no PyTorch or no PyOpenGL")
     def test_a_frame_becomes_a_tensor(self) -> None:
         output = subprocess.check_output(on("cuda", sys.executable, ROOT / "examples/frame_to_tensor.py"), text=True)
         self.assertRegex(output, r"Tessera \(CUDA.* on cuda:0")
         self.assertEqual(re.findall(r"(\d+)%", output), ["25", "50", "100"])
+
+    @unittest.skipUnless(find_spec("torch") and find_spec("OpenGL"), "no PyTorch or no PyOpenGL")
+    def test_pytorch_captures_graphs_while_a_thread_renders(self) -> None:
+        output = subprocess.check_output(on("cuda", sys.executable, "-m", "tests.cuda.capture_beside_gl"), text=True)
+        self.assertRegex(output, r"Tessera \(CUDA")

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 import unittest
 
 from scripts.driver import BUILD
@@ -13,7 +14,9 @@ TESSERA = str(BUILD / "bin/tessera")
 def run(*command: str, gpus: int, **variables: str) -> subprocess.CompletedProcess[str]:
     environment = {name: value for name, value in os.environ.items() if "DEVICE" not in name}
     environment |= {"LD_LIBRARY_PATH": str(BUILD / "lib/emulator"), "TESSERA_EMULATOR_GPUS": str(gpus)}
-    return subprocess.run([TESSERA, *command], env=environment | variables, capture_output=True, text=True)
+    # So that it meets no server that has other GPUs.
+    with tempfile.TemporaryDirectory() as environment["XDG_RUNTIME_DIR"]:
+        return subprocess.run([TESSERA, *command], env=environment | variables, capture_output=True, text=True)
 
 
 def devices(gpus: int, **variables: str) -> str:
@@ -26,6 +29,10 @@ class Selection(unittest.TestCase):
         info = run("info", gpus=2).stdout
         for text in ("Tessera (CPU", "cuda:0 (emulated GPU 0)", "cuda:1 (emulated GPU 1)"):
             self.assertIn(text, info)
+
+    def test_info_shows_a_server_that_runs_and_starts_none(self) -> None:
+        self.assertRegex(run("info", "--device", "cuda", gpus=1).stdout, r"Server +cuda:0: .* 1 client .*\n +process \d+")
+        self.assertNotIn("Server", run("info", gpus=1).stdout)
 
     def test_listing_devices_does_not_start_cuda(self) -> None:
         listing = run("run", "--", sys.executable, "-B", "-m", "tests.cuda.list_devices", "--state", gpus=2)

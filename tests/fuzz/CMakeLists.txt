@@ -22,3 +22,8 @@ tessera_fuzzer(glsl_text 2000 glsl codegen)
 tessera_fuzzer(glsl_programs 200 glsl codegen)
 target_include_directories(glsl_text_fuzzer PRIVATE ..)
 target_include_directories(glsl_programs_fuzzer PRIVATE ..)
+
+# With the emulator loaded already, it opens no real driver.
+tessera_fuzzer(server_messages 300 cuda)
+add_dependencies(server_messages_fuzzer cuda_emulator)
+target_link_libraries(server_messages_fuzzer PRIVATE -Wl,--no-as-needed cuda_emulator ${CMAKE_DL_LIBS})

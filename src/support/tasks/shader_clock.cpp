@@ -117,9 +117,9 @@ ShaderClock::~ShaderClock() { Watchdog::get().remove(this); }
 
 // An invocation may begin just before a sleep ends, and must still get all its time.
 void ShaderClock::advance(std::chrono::nanoseconds time) {
-    const std::chrono::seconds timeout(timeout_.load(std::memory_order_relaxed));
-    if (timeout.count() == 0) return;
-    const std::chrono::nanoseconds tick = (timeout + kSleep) / kLimit;
+    const std::chrono::seconds allowed(timeout());
+    if (allowed.count() == 0) return;
+    const std::chrono::nanoseconds tick = (allowed + kSleep) / kLimit;
     uncounted_ = std::min(uncounted_, tick) + time;  // the pace may have changed
     std::atomic_ref(*word_).fetch_add(static_cast<uint32_t>(uncounted_ / tick), std::memory_order_relaxed);
     uncounted_ %= tick;
@@ -129,7 +129,7 @@ std::string ShaderClock::reason() const {
     return text(
         "one invocation of a shader ran for more than {} s, and may loop for ever. "
         "TESSERA_TIMEOUT sets the limit in seconds, and 0 removes it",
-        timeout_.load());
+        timeout());
 }
 
 ShaderClock::Running::Running() {

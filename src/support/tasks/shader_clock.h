@@ -29,6 +29,7 @@ public:
 
     // In seconds, or zero for none. It starts as TESSERA_TIMEOUT. Safe from any thread.
     void setTimeout(unsigned seconds) { timeout_.store(seconds, std::memory_order_relaxed); }
+    unsigned timeout() const { return timeout_.load(std::memory_order_relaxed); }
     // Why it has expired: for a message, after the word "because".
     std::string reason() const;
 

@@ -152,7 +152,7 @@ private:
 std::vector<std::string> findGpus() {
     const ForkGuard keepsThePipeFromChildren;
     std::vector<std::string> names;
-    const std::string lines = hasDriver() ? askForGpus() : "";
+    const std::string lines = driverPath().empty() ? "" : askForGpus();
     for (size_t begin = 0, end = 0; (end = lines.find('\n', begin)) != std::string::npos; begin = end + 1)
         names.push_back(lines.substr(begin, end - begin));
     return names;

@@ -21,6 +21,7 @@
 #include <thread>
 
 #include "devices/cuda/protocol/socket.h"
+#include "devices/cuda/runtime/driver.h"
 #include "devices/cuda/server/main.h"
 #include "pipeline/device.h"
 #include "support/scope_exit.h"
@@ -77,11 +78,12 @@ std::string nameOfSocket(unsigned ordinal) {
     uname(&host);
     struct stat container = {};
     stat("/proc/self/ns/pid", &container);
-    std::string common = text("{}\n{}\n{}\n{}", nameOfGpu(ordinal), host.nodename, container.st_ino,
+    std::string common = text("{}\n{}\n{}\n{}\n{}", driverPath(), nameOfGpu(ordinal), host.nodename, container.st_ino,
                               readAll(FileDescriptor(open("/proc/self/cgroup", O_RDONLY | O_CLOEXEC))));
     for (const char* name : {"CUDA_DEVICE_ORDER", "SLURM_JOB_ID", "SLURM_STEP_ID", "PBS_JOBID", "LSB_JOBID"})
         if (const char* value = std::getenv(name)) common += text("\n{}={}", name, value);
-    return text("{:016x}", Digester().add(protocol::thisBuild()).addAll(std::vector(common.begin(), common.end())).finish()[0]);
+    return text("{:016x}",
+                Digester().add(protocol::thisBuild()).addAll(std::vector(common.begin(), common.end())).finish()[0]);
 }
 
 FileDescriptor newSocket() {

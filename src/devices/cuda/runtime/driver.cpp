@@ -87,7 +87,13 @@ void check(Result result) {
     if (result != Result::Success) throw Error("the GPU failed: " + describe(driver(), result));
 }
 
-bool hasDriver() { return std::holds_alternative<Driver>(findFunctions()); }
+std::string driverPath() {
+    const std::variant<Driver, std::string> found = findFunctions();
+    const Driver* const functions = std::get_if<Driver>(&found);
+    Dl_info library = {};
+    return functions != nullptr && dladdr(reinterpret_cast<void*>(functions->init), &library) != 0 ? library.dli_fname
+                                                                                                   : "";
+}
 
 unsigned gpuCount() {
     int count = 0;

@@ -29,8 +29,8 @@ const Driver& driver();
 // Throws std::bad_alloc where memory ran out, and an Error for any other failure.
 void check(Result result);
 
-// Unlike all else here, this does not start CUDA.
-bool hasDriver();
+// The file of libcuda.so.1, or nothing. Unlike all else here, this does not start CUDA.
+std::string driverPath();
 // Zero where there is no driver.
 unsigned gpuCount();
 std::string gpuName(unsigned ordinal);

@@ -4,6 +4,7 @@
 #include "devices/cuda/server/draw_decoder.h"
 #include "devices/cuda/transfers.h"
 #include "pipeline/commands/recorder.h"
+#include "support/text.h"
 
 namespace tessera::cuda::server {
 
@@ -48,7 +49,12 @@ void Session::dispatch(uint32_t kind, protocol::Unpacker& body) {
 void Session::endAnswer() {
     for (auto& [handle, queue] : queues_) {
         if (!queue.health->isLost() || std::exchange(queue.isKnownToBeLost, true)) continue;
-        const std::string reason = queue.health->reasonForLoss();
+        const unsigned timeout = queue.health->clock().timeout();
+        const std::string reason =
+            timeout == queue.timeout
+                ? queue.health->reasonForLoss()
+                : text("one invocation of a shader ran for more than {} s, while other processes waited for the GPU",
+                       timeout);
         protocol::Packer notice;
         notice.put(handle);
         notice.putBytes(std::as_bytes(std::span(reason)));
