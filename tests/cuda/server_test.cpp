@@ -263,16 +263,17 @@ TEST_F(CudaServer, FreesTheMemoryOfAClientThatIsKilledInAShader) {
         const Context context(Api::Core, kSmall);
         expectRightFrame();
         Client doomed([](const Line& line) {
-            const Context own(Api::Core, {.width = 4096, .height = 2048});
+            const Context own(Api::Core, {.width = 8192, .height = 4096});
+            glViewport(0, 0, 16, 16);
             drawEndlessly();
             line.tell();
             glFinish();
         });
         doomed.hear();
-        EXPECT_GE(askServer().mebibytes, 64);
+        EXPECT_GE(askServer().mebibytes, 256);
         doomed.kill();
         expectRightFrame();
-        EXPECT_TRUE(eventually([] { return askServer().clients == 1 && askServer().mebibytes < 64; }));
+        EXPECT_TRUE(eventually([] { return askServer().clients == 1 && askServer().mebibytes <= 128; }));
     });
 }
 

@@ -11,7 +11,7 @@ using pipeline::Bounds;
 
 // The larger is more than any one primitive needs: a stippled outline around the whole guard band.
 constexpr uint32_t kSmallPool = 1 << 14, kLargePool = 1 << 17;
-constexpr uint32_t kBinWords = 16 << 20, kCoarseShift = 4, kFineShift = 3;
+constexpr uint32_t kBinWords = 16 << 20;
 constexpr size_t kProgressBytes = 256, kMostArrayBytes = 256 << 20;
 constexpr int32_t kWidestBlock = 4 * kPatchWidth, kHighestBlock = 4 * kPatchHeight;
 
@@ -52,7 +52,7 @@ uint32_t mostSlotsOn(const pipeline::Framebuffer& framebuffer) {
     if (spills()) return Bins::kSlotsPerWord;
     Bins bins = {};
     const uint32_t cells =
-        std::max(layOutCells(bins, boundsWithin(framebuffer, pipeline::Clear().area), kCoarseShift), 1u);
+        std::max(layOutCells(bins, boundsWithin(framebuffer, pipeline::Clear().area), Bins::kCoarseShift), 1u);
     return std::min(kBinWords / cells, Bins::kMostSlots / Bins::kSlotsPerWord) * Bins::kSlotsPerWord;
 }
 
@@ -85,8 +85,8 @@ void PlacedRound::layOutBins() {
     const auto bytesWith = [&](uint32_t shift) {
         return size_t{layOutCells(bins, plan_.area, shift)} * bins.cellStride * sizeof(uint32_t);
     };
-    size_t bytes = bytesWith(kFineShift);
-    if (pass_.framebuffer().samples == 1 || bytes > kMostFineBytes) bytes = bytesWith(kCoarseShift);
+    size_t bytes = bytesWith(Bins::kFineShift);
+    if (pass_.framebuffer().samples == 1 || bytes > kMostFineBytes) bytes = bytesWith(Bins::kCoarseShift);
     zeroedBytes_ = kProgressBytes + bytes;
 }
 

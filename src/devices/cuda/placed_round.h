@@ -36,7 +36,8 @@ public:
     PlacedRound(Engine& engine, RoundMemory& memory, Pass& pass, const RoundPlan& plan, bool runsAhead, size_t scratch,
                 bool uploadsRecords);
 
-    // Waits for the verdict.
+    bool hasVerdict() const { return plan_.area.empty() || std::atomic_ref(*round_.verdict).load() != 0; }
+    // Waits for it.
     bool isAllSetUp() { return endOfSetUp() == plan_.slots; }
     void drawPixels();
 

@@ -7,8 +7,6 @@
 // The host waits for each round's verdict before it launches the pixels, and that alone orders the two streams.
 #include "devices/cuda/renderer.h"
 
-#include <deque>
-
 #include "devices/cuda/transfers.h"
 #include "support/scope_exit.h"
 
@@ -56,6 +54,7 @@ std::shared_ptr<Pass> Renderer::createPass(std::shared_ptr<pipeline::QueueHealth
 }
 
 void Renderer::render(const std::shared_ptr<Pass>& pass) {
+    settle();
     prepareImages(*pass);
     if (pass->draws().empty() || pass->health()->isLost()) return clearPlanes(engine_, pass->loads());
     for (const auto& [memory, range] : pass->bufferWrites()) completeReadersOf(*memory);
@@ -66,9 +65,14 @@ void Renderer::render(const std::shared_ptr<Pass>& pass) {
 
     bool isFirst = true;
     planRounds(pass->draws(), mostSlotsOn(pass->framebuffer()), [&](RoundPlan&& plan) {
-        if (!std::exchange(isFirst, false)) return draw({*pass, plan, {}, false});
-        if (!tryToDefer(pass, plan)) draw({*pass, plan, pass->loads(), true, awaitSampled(*pass, plan)});
+        settle();
+        if (!std::exchange(isFirst, false))
+            return begin(std::make_unique<Step>(Step{pass, std::move(plan), false}), {});
+        if (tryToDefer(pass, plan)) return;
+        std::vector<Deferred> awaited = awaitSampled(*pass, plan);
+        begin(std::make_unique<Step>(Step{pass, std::move(plan), true, std::move(awaited)}), pass->loads());
     });
+    if (engine_.gpu().isCrowded()) settle();
     if (isFirst) clearPlanes(engine_, pass->loads());
 }
 
@@ -128,9 +132,9 @@ Renderer::Deferred Renderer::deferredInto(const pipeline::Image& image) {
     return std::ranges::find_if(deferred_, [&](const DeferredPass& each) { return each.clear.image == &image; });
 }
 
-// If that fails it stays deferred, since drawing it again from its clear is harmless.
 void Renderer::complete(Deferred deferred) {
-    draw({*deferred->pass, deferred->plan, {&deferred->clear, 1}});
+    begin(std::make_unique<Step>(Step{deferred->pass, deferred->plan}), {&deferred->clear, 1});
+    settle();
     if (deferred->readers != 0) deferred->image().eagerPasses = kEagerPassesAfterCompleting;
     deferred_.erase(deferred);
 }
@@ -174,58 +178,82 @@ void Renderer::keepUntilDone(const Pass& pass) {
     for (const auto& program : pass.programs()) engine_.keepUntilDone(program);
 }
 
-// At most two steps are in flight while there is room, so the scratch memory suffices for both.
-void Renderer::draw(const Step& step) {
-    const bool hasRoom = !engine_.gpu().isCrowded();
-    if (hasRoom && step.isFirst) engine_.waitFor(lastSteps_[0]);
-    const bool runsAhead =
-        hasRoom && step.isFirst && !engine_.isIdle() && canRunAhead(step.pass, step.plan) &&
-        std::ranges::all_of(step.awaited, [&](Deferred each) { return canRunAhead(*each->pass, each->plan); });
-
-    // Rounds that run ahead need scratch that is free now. For the others the stream's order sees to that.
-    auto& scratches = engine_.workspace().scratches;
-    std::vector<size_t> chosen;
-    for (size_t i = 0; i < scratches.size() && chosen.size() <= step.awaited.size(); ++i) {
-        const bool isNeeded = scratches.size() - i == step.awaited.size() + 1 - chosen.size();
-        if (runsAhead && isNeeded) engine_.waitFor(scratches[i].lastUse);
-        if (!runsAhead || engine_.hasReached(scratches[i].lastUse)) chosen.push_back(i);
+// Rounds that run ahead need scratch that is free now. For the others the stream's order sees to that.
+void Renderer::chooseScratches(Step& step, bool runsAhead) {
+    const auto& all = engine_.workspace().scratches;
+    const size_t wanted = 1 + step.awaited.size();
+    for (size_t i = 0; step.scratches.size() < wanted; ++i) {
+        if (runsAhead && all.size() - i == wanted - step.scratches.size()) engine_.waitFor(all[i].lastUse);
+        if (!runsAhead || engine_.hasReached(all[i].lastUse)) step.scratches.push_back(i);
     }
-
-    launch(step, runsAhead, chosen);
-    if (hasRoom) engine_.signal();
 }
 
-void Renderer::launch(const Step& step, bool runsAhead, std::span<const size_t> scratches) {
-    std::vector<Pass*> passes = {&step.pass};
-    for (const Deferred each : step.awaited) passes.push_back(each->pass.get());
-    for (const Pass* pass : passes) keepUntilDone(*pass);
-    const ScopeExit noteUses([&, failures = std::uncaught_exceptions()] {
-        if (std::uncaught_exceptions() > failures) engine_.drain();  // of the verdicts that are still to come
-        lastSteps_ = {lastSteps_[1], engine_.currentTicket()};
-        for (const size_t i : scratches) engine_.workspace().scratches[i].lastUse = engine_.currentTicket();
-        for (const Pass* pass : passes) pass->block().lastUse = engine_.currentTicket();
+// At most two steps are in flight while there is room, so the scratch memory suffices for both.
+void Renderer::begin(std::unique_ptr<Step> step, std::span<const PlaneClear> loads) {
+    const bool mayRunAhead = step->isFirst && !engine_.gpu().isCrowded();
+    if (mayRunAhead) engine_.waitFor(lastSteps_[0]);
+    const auto isReady = [&](Deferred each) { return canRunAhead(*each->pass, each->plan); };
+    const bool runsAhead = mayRunAhead && !engine_.isIdle() && canRunAhead(*step->pass, step->plan) &&
+                           std::ranges::all_of(step->awaited, isReady);
+    chooseScratches(*step, runsAhead);
+    const auto place = [&](Pass& pass, const RoundPlan& plan, bool uploadsRecords) {
+        keepUntilDone(pass);
+        step->rounds.emplace_back(engine_, memory_, pass, plan, runsAhead, step->scratches[step->rounds.size()],
+                                  uploadsRecords);
+    };
+    try {
+        place(*step->pass, step->plan, step->isFirst);
+        for (const Deferred each : step->awaited) place(*each->pass, each->plan, true);
+        clearPlanes(engine_, loads);
+    } catch (...) {
+        end(*step, true);
+        throw;
+    }
+    step_ = std::move(step);
+}
+
+void Renderer::settleIfReady() noexcept {
+    if (step_ != nullptr && std::ranges::all_of(step_->rounds, &PlacedRound::hasVerdict)) settle();
+}
+
+void Renderer::settle() noexcept {
+    const std::unique_ptr<Step> step = std::move(step_);
+    if (step == nullptr) return;
+    pipeline::QueueHealth& health = *step->pass->health();
+    bool hasFailed = true;
+    health.attempt([&] {
+        drawPixels(*step);
+        hasFailed = false;
     });
+    end(*step, hasFailed);
+    if (!engine_.gpu().isCrowded()) health.attempt([&] { engine_.signal(); });
+}
 
-    PlacedRound round(engine_, memory_, step.pass, step.plan, runsAhead, scratches[0], step.isFirst);
-    std::deque<PlacedRound> awaited;
-    for (const Deferred each : step.awaited)
-        awaited.emplace_back(engine_, memory_, *each->pass, each->plan, runsAhead, scratches[awaited.size() + 1], true);
-    clearPlanes(engine_, step.loads);
-
+void Renderer::drawPixels(Step& step) {
+    PlacedRound& own = step.rounds.front();
     // Where a pool has run out, the marks or the tiles would be incomplete.
-    const bool isOnDemand =
-        !awaited.empty() && round.isAllSetUp() && std::ranges::all_of(awaited, &PlacedRound::isAllSetUp);
-    if (isOnDemand) round.markLookups();
-    for (size_t i = 0; i < awaited.size(); ++i) {
+    const bool isOnDemand = !step.awaited.empty() && std::ranges::all_of(step.rounds, &PlacedRound::isAllSetUp);
+    if (isOnDemand) own.markLookups();
+    for (size_t i = 0; i < step.awaited.size(); ++i) {
         const DeferredPass& deferred = *step.awaited[i];
+        PlacedRound& round = step.rounds[1 + i];
         if (isOnDemand) {
-            awaited[i].drawMarkedTiles(deferred.image(), deferred.clear.value);
+            round.drawMarkedTiles(deferred.image(), deferred.clear.value);
         } else {
             clearPlanes(engine_, {&deferred.clear, 1});
-            awaited[i].drawPixels();
+            round.drawPixels();
         }
     }
-    round.drawPixels();
+    own.drawPixels();
+}
+
+void Renderer::end(Step& step, bool hasFailed) noexcept {
+    if (hasFailed) engine_.drain();  // of the verdicts that are still to come
+    const Ticket ticket = engine_.currentTicket();
+    lastSteps_ = {lastSteps_[1], ticket};
+    for (const size_t i : step.scratches) engine_.workspace().scratches[i].lastUse = ticket;
+    step.pass->block().lastUse = ticket;
+    for (const Deferred each : step.awaited) each->pass->block().lastUse = ticket;
 }
 
 }  // namespace tessera::cuda

@@ -1,6 +1,7 @@
 // Runs one client's passes on its engine.
 #pragma once
 
+#include <deque>
 #include <list>
 
 #include "devices/cuda/deferral.h"
@@ -13,8 +14,13 @@ public:
     Renderer(Engine& engine, Program::Cache& programs);
 
     std::shared_ptr<Pass> createPass(std::shared_ptr<pipeline::QueueHealth> health);
-    // It returns once the geometry is done, with the pixels launched.
+    // It may return with the last round's pixels not launched yet, so that the next pass can be recorded meanwhile.
     void render(const std::shared_ptr<Pass>& pass);
+    // Launches those. All below, and any other use of the engine but recording, needs that first. Failures go to the
+    // pass's queue.
+    void settle() noexcept;
+    void settleIfReady() noexcept;
+    bool isSettled() const { return step_ == nullptr; }
 
     // Before anything but a pass uses the image.
     void prepareDepth(const pipeline::Image& image);
@@ -29,13 +35,14 @@ private:
     using Deferred = std::list<DeferredPass>::iterator;
     static constexpr size_t kMostDeferred = Workspace::kScratchCount / 2 - 1;
 
-    // A round, with the passes that it draws on demand.
+    // A round, with the deferred passes that it draws on demand. Each has a scratch, and the round's own is first.
     struct Step {
-        Pass& pass;
-        const RoundPlan& plan;
-        std::span<const pipeline::PlaneClear> loads;
+        std::shared_ptr<Pass> pass;
+        RoundPlan plan;
         bool isFirst = true;  // of its pass
         std::vector<Deferred> awaited = {};
+        std::vector<size_t> scratches = {};
+        std::deque<PlacedRound> rounds = {};
     };
 
     void prepareImages(Pass& pass);
@@ -44,8 +51,10 @@ private:
     Deferred deferredInto(const pipeline::Image& image);
     void complete(Deferred deferred);
 
-    void draw(const Step& step);
-    void launch(const Step& step, bool runsAhead, std::span<const size_t> scratches);
+    void begin(std::unique_ptr<Step> step, std::span<const pipeline::PlaneClear> loads);
+    void chooseScratches(Step& step, bool runsAhead);
+    void drawPixels(Step& step);
+    void end(Step& step, bool hasFailed) noexcept;
     bool canRunAhead(Pass& pass, const RoundPlan& plan);
     void keepUntilDone(const Pass& pass);
 
@@ -54,6 +63,7 @@ private:
     RoundMemory memory_;
     std::vector<std::shared_ptr<RecordBlock>> blocks_;
     std::list<DeferredPass> deferred_;      // the oldest is first
+    std::unique_ptr<Step> step_;            // whose pixels are still to be launched
     std::array<Ticket, 2> lastSteps_ = {};  // where they end; the latest is last
 };
 

@@ -163,6 +163,8 @@ struct Bins {
     static constexpr uint32_t kSlotsPerWord = kWarpSize * 32, kSlotsPerGroup = kSlotsPerWord * kWarpSize;
     static constexpr uint32_t kMostSlots = kSlotsPerGroup * 32;
 
+    static constexpr uint32_t kCoarseShift = 4, kFineShift = 3;  // the second only with multisampling
+
     unsigned shiftOf(unsigned level) const { return firstShift + 2 * level; }
 
     uint32_t* words;

@@ -74,7 +74,7 @@ private:
         uint32_t bits = 0;
 #pragma unroll
         for (unsigned level = 0; level < Bins::kLevels; ++level) {
-            const unsigned shift = bins_.shiftOf(level);
+            const unsigned shift = tile_.multisampled() ? bins_.shiftOf(level) : Bins::kCoarseShift + 2 * level;
             const uint32_t cell =
                 bins_.firstCell[level] + (tile_.bottom >> shift) * bins_.columns[level] + (tile_.left >> shift);
             bits |= bins_.words[cell * bins_.cellStride + word];

@@ -56,6 +56,7 @@ class PipeReader {
 public:
     PipeReader(Ring& ring, Patience patience) : ring_(ring), patience_(std::move(patience)) {}
 
+    bool isEmpty() const { return ring_.written.bytes.load() == read_; }
     void read(std::span<std::byte> bytes);
     template <class T>
     T read() {

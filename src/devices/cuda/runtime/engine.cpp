@@ -95,8 +95,15 @@ void Engine::download(const void* from, size_t bytes, FunctionRef<void(std::span
     }
 }
 
+void Engine::pause() {
+    constexpr std::chrono::nanoseconds kLongestTurn = 50ms;
+    if (workspace_ != nullptr && gpu_.lacksWorkspaces() &&
+        std::chrono::steady_clock::now() - workspace_->lent > kLongestTurn)
+        finish();
+    if (isIdle()) returnWorkspace();
+}
+
 void Engine::returnWorkspace() {
-    if (!isIdle()) return;
     staged_ = 0;
     kept_.clear();
     if (workspace_ != nullptr) gpu_.takeBack(std::move(workspace_));

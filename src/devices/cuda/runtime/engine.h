@@ -46,7 +46,7 @@ public:
     void await(const Stream& stream, FunctionRef<bool()> isDone) const;
     void finish();
 
-    // It is borrowed at the first call, until returnWorkspace().
+    // It is borrowed at the first call, until a pause.
     Workspace& workspace();
     // Host memory that kernels can reach. It is free again once the work that is now added has run.
     std::byte* stage(size_t bytes);
@@ -54,14 +54,16 @@ public:
     // In order, and in parts.
     void download(const void* from, size_t bytes, FunctionRef<void(std::span<const std::byte>)> receive);
 
-    // Unless there is work in flight.
-    void returnWorkspace();
+    // Between pieces of work. It gives the workspace back if it is idle, or if others have been waiting for one.
+    void pause();
     // Waits for both streams, even after a failure.
     void drain() const noexcept;
     // Waits for everything, even after a failure, and gives back all that is borrowed.
     void rest() noexcept;
 
 private:
+    void returnWorkspace();
+
     SharedGpu& gpu_;
     std::shared_ptr<Account> account_;
     Stream stream_, sideStream_{true};

@@ -7,8 +7,14 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// More than so many engines at once would fill the GPU no better.
-constexpr size_t kMostLentWorkspaces = 10;
+// More engines at once would fill the GPU little better, for much more memory.
+constexpr size_t kMostLentWorkspaces = 8;
+constexpr std::chrono::nanoseconds kKeptIdle = 1s, kKeptInACrowd = 100ms;
+
+void freeScratches(Workspace& workspace, std::chrono::steady_clock::time_point unusedSince) {
+    for (Workspace::Scratch& scratch : workspace.scratches)
+        if (scratch.lastReturn <= unusedSince) scratch.memory = {};
+}
 
 std::string textOf(std::string_view ptx) {
     if (ptx.empty())
@@ -105,46 +111,54 @@ std::shared_ptr<std::byte> SharedGpu::allocateHostLine() {
 
 void SharedGpu::tidy() {
     constexpr size_t kSpareWhileBusy = 64 << 20;
-    freeIdleScratches(1s);
+    freeIdleScratches(kKeptIdle);
     // CUDA gives back only what it knows to be free.
-    driver().streamQuery(housekeeping_.handle());
+    driver().streamSynchronize(housekeeping_.handle());
     const size_t kept = poolBytes(PoolAttribute::Used) + (hasAllocated_.exchange(false) ? kSpareWhileBusy : 0);
     if (reservedBytes() > kept) driver().poolTrim(pool_, kept);
 }
 
 // ---- Workspaces
 
-// If none comes back for long, their engines are stuck or never pause, and there has to be one more.
+// One that has been away for long is with an engine that is stuck, and does not count.
 std::unique_ptr<Workspace> SharedGpu::lendWorkspace() {
+    constexpr std::chrono::nanoseconds kStuck = 2s;
     std::unique_lock lock(mutex_);
-    for (uint64_t seen = returns_; lentWorkspaces_ >= kMostLentWorkspaces; seen = returns_)
-        if (!workspaceReturned_.wait_for(lock, 100ms, [&] { return returns_ != seen; })) break;
+    while (lentWorkspaces_.size() >= kMostLentWorkspaces) {
+        const auto deadline = lentWorkspaces_.end()[-ptrdiff_t{kMostLentWorkspaces}]->lent + kStuck;
+        if (std::chrono::steady_clock::now() > deadline) break;
+        ++waiters_;
+        workspaceReturned_.wait_until(lock, deadline);
+        --waiters_;
+    }
+    lentWorkspaces_.reserve(lentWorkspaces_.size() + 1);
     if (idleWorkspaces_.empty()) {
-        idleWorkspaces_.reserve(workspaceCount_ + 1);
+        idleWorkspaces_.reserve(lentWorkspaces_.size() + 1);
         idleWorkspaces_.push_back(std::make_unique<Workspace>());
-        ++workspaceCount_;
     }
     std::unique_ptr<Workspace> workspace = std::move(idleWorkspaces_.back());
     idleWorkspaces_.pop_back();
-    ++lentWorkspaces_;
+    workspace->lent = std::chrono::steady_clock::now();
+    lentWorkspaces_.push_back(workspace.get());
     return workspace;
 }
 
 void SharedGpu::takeBack(std::unique_ptr<Workspace> workspace) noexcept {
-    for (Workspace::Scratch& scratch : workspace->scratches) scratch.lastUse = 0;
-    workspace->returned = std::chrono::steady_clock::now();
+    const auto now = std::chrono::steady_clock::now();
+    for (Workspace::Scratch& scratch : workspace->scratches)
+        if (std::exchange(scratch.lastUse, 0) != 0) scratch.lastReturn = now;
+    // In a crowd, the scratch that it took to run ahead soon becomes more than anyone needs.
+    freeScratches(*workspace, now - (isCrowded() ? kKeptInACrowd : kKeptIdle));
     const std::lock_guard lock(mutex_);
+    std::erase(lentWorkspaces_, workspace.get());
     idleWorkspaces_.push_back(std::move(workspace));
-    --lentWorkspaces_;
-    ++returns_;
     workspaceReturned_.notify_one();
 }
 
 void SharedGpu::freeIdleScratches(std::chrono::nanoseconds idleFor) {
     const std::lock_guard lock(mutex_);
-    const auto now = std::chrono::steady_clock::now();
     for (const std::unique_ptr<Workspace>& workspace : idleWorkspaces_)
-        if (now - workspace->returned >= idleFor) workspace->scratches = {};
+        freeScratches(*workspace, std::chrono::steady_clock::now() - idleFor);
 }
 
 }  // namespace tessera::cuda

@@ -55,12 +55,13 @@ struct Workspace {
 
     struct Scratch {
         Allocation memory;
-        Ticket lastUse = 0;
+        Ticket lastUse = 0;                                // in this loan
+        std::chrono::steady_clock::time_point lastReturn;  // from a loan that used it
     };
 
     PinnedMemory staging{kStagingBytes};
     std::array<Scratch, kScratchCount> scratches;
-    std::chrono::steady_clock::time_point returned;
+    std::chrono::steady_clock::time_point lent;
 };
 
 // Safe from any thread, inside a Gpu::Scope.
@@ -93,6 +94,7 @@ public:
 
     // It waits while too many are lent. One that comes back has no work that needs it.
     std::unique_ptr<Workspace> lendWorkspace();
+    bool lacksWorkspaces() const { return waiters_.load(std::memory_order_relaxed) != 0; }
     void takeBack(std::unique_ptr<Workspace> workspace) noexcept;
 
     // With many engines at work the GPU is never idle. They then sleep as they wait, and do not run ahead.
@@ -130,8 +132,8 @@ private:
     std::vector<PinnedMemory> hostPages_;
     std::vector<std::byte*> freeHostLines_;
     std::vector<std::unique_ptr<Workspace>> idleWorkspaces_;  // the latest is last
-    size_t workspaceCount_ = 0, lentWorkspaces_ = 0;
-    uint64_t returns_ = 0;
+    std::vector<const Workspace*> lentWorkspaces_;            // the oldest is first
+    std::atomic<unsigned> waiters_ = 0;
     std::condition_variable workspaceReturned_;
 };
 

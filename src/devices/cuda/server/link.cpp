@@ -1,5 +1,6 @@
 #include "devices/cuda/server/link.h"
 
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 
@@ -15,6 +16,13 @@ using Clock = std::chrono::steady_clock;
 
 // It unwinds the thread of a link that is closed.
 struct Closed {};
+
+// Recording the next pass is a better use of the time than waiting for the last one's geometry.
+void settleUnlessMoreComes(Session& session, const protocol::PipeReader& requests) {
+    const auto deadline = Clock::now() + std::chrono::microseconds(200);
+    while (!session.trySettling() && requests.isEmpty())
+        Clock::now() < deadline ? void(sched_yield()) : session.settle();
+}
 
 }  // namespace
 
@@ -70,19 +78,22 @@ void Link::serve() {
     for (std::vector<std::byte> message;;) {
         const auto [kind, bytes] = requests.read<protocol::Header>();
         protocol::expect(bytes <= protocol::kLargestMessage, "a message is too large");
-        if (message.size() < bytes || message.size() > 4 * protocol::kLargestPart) message = std::vector<std::byte>(bytes);
+        if (message.size() < bytes || message.size() > 4 * protocol::kLargestPart)
+            message = std::vector<std::byte>(bytes);
         requests.read({message.data(), bytes});
         throwIfClosed();
         setActive(true);
         setBusy(true);
         session->serve(kind, {message.data(), bytes});
+        settleUnlessMoreComes(*session, requests);
         setBusy(false);
     }
 }
 
 void Link::reply(protocol::Reply kind, std::span<const std::byte> bytes) {
     setBusy(false);
-    replies_.write(protocol::bytesOf(protocol::Header{static_cast<uint32_t>(kind), static_cast<uint32_t>(bytes.size())}));
+    replies_.write(
+        protocol::bytesOf(protocol::Header{static_cast<uint32_t>(kind), static_cast<uint32_t>(bytes.size())}));
     replies_.write(bytes);
     replies_.flush();
     setBusy(true);
@@ -108,7 +119,9 @@ void Link::setActive(bool isActive) {
     server_.noteActivity(isActive ? 1 : -1);
 }
 
-void Link::setBusy(bool isBusy) { busySince_.store(isBusy ? Clock::now() : Clock::time_point(), std::memory_order_relaxed); }
+void Link::setBusy(bool isBusy) {
+    busySince_.store(isBusy ? Clock::now() : Clock::time_point(), std::memory_order_relaxed);
+}
 
 std::chrono::nanoseconds Link::busyFor() const {
     const Clock::time_point since = busySince_.load(std::memory_order_relaxed);

@@ -21,12 +21,13 @@ Session::Session(Commons& commons, std::shared_ptr<Process> process, Peer& peer)
 
 void Session::serve(uint32_t kind, std::span<const std::byte> message) {
     protocol::Unpacker body(message);
+    if (kind != protocol::kindOf<protocol::DrawPass>()) settle();
     try {
         dispatch(kind, body);
     } catch (const std::bad_alloc&) {
         hasRunOutOfMemory_ = true;
     }
-    engine_.returnWorkspace();
+    if (renderer_.isSettled()) engine_.pause();
     if (protocol::isAnswered(kind)) endAnswer();
 }
 
@@ -48,6 +49,7 @@ void Session::dispatch(uint32_t kind, protocol::Unpacker& body) {
 
 void Session::endAnswer() {
     for (auto& [handle, queue] : queues_) {
+        hasRunOutOfMemory_ |= queue.health->takeOutOfMemory();
         if (!queue.health->isLost() || std::exchange(queue.isKnownToBeLost, true)) continue;
         const unsigned timeout = queue.health->clock().timeout();
         const std::string reason =
@@ -165,7 +167,7 @@ Image& Session::imageToRead(const protocol::ReadImage& request) {
 // client that has the GPU to itself. A crowd has no use for it, and would be held up whenever one of them lets go of a
 // window.
 bool Session::readThroughWindow(const Image& image, const protocol::ReadImage& request) {
-    constexpr size_t kFewestBytes = 128 << 10, kParts = 3;
+    constexpr size_t kFewestBytes = 128 << 10, kPartBytes = 1 << 20;
     const pipeline::Box& box = request.box;
     const size_t rowBytes = size_t{bytesOf(request.form, image.shape().format)} * box.width;
     const size_t bytes = rowBytes * box.height * box.layers;
@@ -175,7 +177,7 @@ bool Session::readThroughWindow(const Image& image, const protocol::ReadImage& r
 
     std::vector<std::pair<Ticket, ByteRange>> parts;
     size_t end = 0;
-    pipeline::forEachPart(box, rowBytes, bytes / kParts + rowBytes, [&](const pipeline::Box& part) {
+    pipeline::forEachPart(box, rowBytes, kPartBytes, [&](const pipeline::Box& part) {
         const auto layerBytes = static_cast<ptrdiff_t>(rowBytes * part.height);
         readTexelsOnDevice(engine_, image, part,
                            {window_->onDevice() + end, static_cast<ptrdiff_t>(rowBytes), layerBytes, request.form});
@@ -294,7 +296,6 @@ void Session::on(const protocol::DrawPass& request, protocol::Unpacker& body) {
         if (commons_.gpu.hasFailed()) throw;
         health->lose(error.what());
     }
-    hasRunOutOfMemory_ |= health->takeOutOfMemory();
     body.takeRest();
 }
 
@@ -314,6 +315,7 @@ void Session::draw(const std::shared_ptr<pipeline::QueueHealth>& health, uint32_
     }
     pipeline::Recorder recorder(nullptr);
     for (bool hasCaptured = false; !body.isAtEnd() && !health->isLost();) {
+        renderer_.settleIfReady();
         const pipeline::Changes changes = decoder.readDraw();
         const bool captures = decoder.state().capture.vertices != nullptr;
         if (pass->hasFramebuffer() && (captures || hasCaptured || pass->isFull())) endPass();

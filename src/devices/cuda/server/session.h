@@ -43,8 +43,11 @@ public:
 
     // The connection cannot go on if this throws a protocol::Violation, or an Error, after which nor can the GPU.
     void serve(uint32_t kind, std::span<const std::byte> message);
+    // A pass's pixels are launched with the next request, or by one of these.
+    void settle() { renderer_.settle(); }
+    bool trySettling() { return renderer_.settleIfReady(), renderer_.isSettled(); }
     // When the client has been quiet for a while.
-    void rest() { engine_.rest(); }
+    void rest() { settle(), engine_.rest(); }
 
     // These two are safe from any thread.
     // No invocation of a shader may take longer from now on, unless this is zero.
