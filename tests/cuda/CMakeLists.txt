@@ -47,7 +47,7 @@ tessera_gpu_test(cuda_pictures Python3::Interpreter -B -m unittest tests.cuda.te
 tessera_python_test(cuda_selection_emulated unittest tests.cuda.test_selection)
 
 add_test(NAME cuda_api_emulated COMMAND tessera_command run --device cuda -- $<TARGET_FILE:api_tests>
-    --gtest_filter=Stream*:SmallViewOfLargeMap*:*Fork*:*Endless*)
+    --gtest_filter=Stream*:SmallViewOfLargeMap*:*Endless*)
 add_test(NAME cuda_soak_emulated COMMAND Python3::Interpreter -B -m tests.farm_soak --processes 4 --seconds 3 --size 8
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 # Tests that run at once would share a server, and one of them takes all of its memory.

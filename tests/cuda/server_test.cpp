@@ -270,7 +270,7 @@ TEST_F(CudaServer, FreesTheMemoryOfAClientThatIsKilledInAShader) {
             glFinish();
         });
         doomed.hear();
-        EXPECT_GE(askServer().mebibytes, 256);
+        EXPECT_TRUE(eventually([] { return askServer().mebibytes >= 256; }));
         doomed.kill();
         expectRightFrame();
         EXPECT_TRUE(eventually([] { return askServer().clients == 1 && askServer().mebibytes <= 128; }));

@@ -31,19 +31,29 @@ bool isAmongLevels(const Image& image, const Pass& pass, const pipeline::Texture
 
 bool coversDepth(const pipeline::PlaneClear& clear) { return clear.plane == 0 && coversPlane(clear); }
 
-const pipeline::PlaneClear* clearToDefer(const Pass& pass, const RoundPlan& plan) {
-    pipeline::Image* const image = pass.framebuffer().depth.image;
+std::optional<pipeline::PlaneClear> depthClearOf(const Pass& pass) {
+    const pipeline::Image* const image = pass.framebuffer().depth.image;
     if (image == nullptr || texelsOf(*image) < kFewestTexels || image->shape().samples != 1 ||
-        image->shape().layers != 1 || Image::of(*image).isShared() || debugging(DebugFlag::NoFastPaths))
-        return nullptr;
-    if (!plan.isWholePass || plan.counts || plan.stippled ||
-        !std::ranges::all_of(pass.programs(), [](const auto& program) { return onlyWritesDepth(*program); }) ||
-        std::ranges::any_of(pass.buffers(), &pipeline::BufferMemory::isExported))
-        return nullptr;
-    const pipeline::PlaneClear* last = nullptr;
+        image->shape().layers != 1 || debugging(DebugFlag::NoFastPaths) ||
+        !std::ranges::all_of(pass.programs(), [](const auto& program) { return onlyWritesDepth(*program); }))
+        return {};
+    std::optional<pipeline::PlaneClear> last;
     for (const pipeline::PlaneClear& load : pass.loads())
-        if (load.image == image && load.plane == 0) last = &load;
-    return last != nullptr && coversDepth(*last) ? last : nullptr;
+        if (load.image == image && load.plane == 0) last = load;
+    return last && coversDepth(*last) ? last : std::nullopt;
+}
+
+std::vector<pipeline::PlaneClear> loadsBeside(const Pass& pass, const std::optional<pipeline::PlaneClear>& depthClear) {
+    std::vector<pipeline::PlaneClear> others = pass.loads();
+    std::erase_if(others,
+                  [&](const auto& load) { return depthClear && load.image == depthClear->image && load.plane == 0; });
+    return others;
+}
+
+bool canDefer(const Pass& pass, const RoundPlan& plan) {
+    return plan.isWholePass && !plan.counts && !plan.stippled &&
+           !Image::of(*pass.framebuffer().depth.image).isShared() &&
+           std::ranges::none_of(pass.buffers(), &pipeline::BufferMemory::isExported);
 }
 
 // Marking saves the GPU work up to one lookup in 48 texels. But it is one more kernel to wait for, so where the GPU has

@@ -22,8 +22,12 @@ struct DeferredPass {
 
 bool coversDepth(const pipeline::PlaneClear& clear);
 
-// The load that a pass's depth image starts from, if the pass does nothing else than draw depths there.
-const pipeline::PlaneClear* clearToDefer(const Pass& pass, const RoundPlan& plan);
+// The load that a pass's depth image starts from, if the pass only writes depths, to a large image with one layer
+// and one sample.
+std::optional<pipeline::PlaneClear> depthClearOf(const Pass& pass);
+std::vector<pipeline::PlaneClear> loadsBeside(const Pass& pass, const std::optional<pipeline::PlaneClear>& depthClear);
+// For a pass that has one: whether nothing else can see when it runs.
+bool canDefer(const Pass& pass, const RoundPlan& plan);
 
 // Whether all of a pass's lookups in the image can be marked, and are few enough for that to pay.
 bool canMarkLookups(const Pass& pass, const Image& image, bool isCrowded);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "devices/cuda/transfers.h"
 #include "support/settings.h"
 
 namespace tessera::cuda {
@@ -40,6 +41,11 @@ uint32_t layOutCells(Bins& bins, const Bounds& area, uint32_t firstShift) {
     return cells;
 }
 
+DepthClear describe(const pipeline::PlaneClear& clear) {
+    const pipeline::ImageMemory& memory = clear.image->memory();
+    return {memory.base, memory.pairStride, static_cast<int32_t>(memory.layerStride / memory.pairStride), clear.value};
+}
+
 uint32_t tilesWithin(const Bounds& area) {
     if (area.empty()) return 0;
     return ((area.right >> kTileWidthShift) - (area.left >> kTileWidthShift) + 1) *
@@ -67,9 +73,10 @@ PlacedRound::PlacedRound(Engine& engine, RoundMemory& memory, Pass& pass, const 
     round_.draws = tables_.draws;
     round_.batchCount = plan.batchCount;
     round_.slots = plan.slots;
-    round_.verdict = &(*memory.verdicts)[scratch];
     layOutBins();
     place(engine.workspace().scratches[scratch]);
+    needsNoVerdict_ = plan.area.empty() || (!runsAhead && cannotRunOut());
+    round_.verdict = &(*memory.verdicts)[needsNoVerdict_ ? Workspace::kScratchCount : scratch];
     prepare(uploadsRecords);
     runGeometry();
     if (!plan.area.empty()) attempt({0, plan.slots});
@@ -144,6 +151,13 @@ void PlacedRound::place(Workspace::Scratch& scratch) {
     tiles_ = reinterpret_cast<uint32_t*>(base + tiles);
 }
 
+// Even if every triangle is clipped to the most corners, as those of a full-screen pass are few enough to be.
+bool PlacedRound::cannotRunOut() const {
+    const uint64_t corners = uint64_t{plan_.slots} * pipeline::Outline::kCapacity;
+    return plan_.onlyFillsPolygons && corners <= round_.pool.end - round_.pool.begin &&
+           corners * plan_.widestVertex <= round_.clippedVertices.end - round_.clippedVertices.begin;
+}
+
 // ---- Geometry
 
 void PlacedRound::prepare(bool uploadsRecords) {
@@ -209,7 +223,7 @@ void PlacedRound::attempt(Span slots) {
 
 // The first slot that the attempt has left undone. A single one that finds no room gets what it has got.
 uint32_t PlacedRound::endOfSetUp() {
-    if (plan_.area.empty()) return plan_.slots;
+    if (needsNoVerdict_) return plan_.slots;
     uint32_t word = 0;
     engine_.await(stream(), [&] { return (word = std::atomic_ref(*round_.verdict).load()) != 0; });
     memory_.needsLargePools |= plan_.onlyFillsPolygons && word != verdict::kGiven;
@@ -219,13 +233,14 @@ uint32_t PlacedRound::endOfSetUp() {
 
 // ---- Pixels
 
-void PlacedRound::drawPixels() {
+void PlacedRound::drawPixels(const pipeline::PlaneClear* clear) {
     for (;;) {
         const uint32_t end = endOfSetUp();
         for (const Run& run : plan_.runsOf(Phase::Pixels)) {
             const Span part = {std::max(run.span.begin, attempt_.begin), std::min(run.span.end, end)};
-            if (part.begin < part.end) launchPixels(run, part);
+            if (part.begin < part.end) launchPixels(run, part, std::exchange(clear, nullptr));
         }
+        if (clear != nullptr) clearPlanes(engine_, {std::exchange(clear, nullptr), 1});
         if (end == plan_.slots || pass_.health()->isLost()) return;
         const uint32_t tried = attempt_.end - attempt_.begin, length = end < attempt_.end ? divideUp(tried, 2) : tried;
         runsAhead_ = false;
@@ -239,14 +254,10 @@ void PlacedRound::markLookups() const {
         if (run.draw->markTables != nullptr) launchSplit(Phase::Marks, run, run.span);
 }
 
-void PlacedRound::drawMarkedTiles(Image& image, uint32_t clearValue) const {
-    const MarkTable table = image.markTable(engine_);
-    const pipeline::ImageMemory& memory = image.memory();
+void PlacedRound::drawMarkedTiles(const pipeline::PlaneClear& clear) const {
+    const MarkTable table = Image::of(*clear.image).markTable(engine_);
     const uint32_t count = table.columns * ((table.lastY >> kTileHeightShift) + 1);
-    const TileListJob job = {
-        table.marks, table.columns,     count,
-        memory.base, memory.pairStride, static_cast<int32_t>(memory.layerStride / memory.pairStride),
-        clearValue,  plan_.area,        tiles_};
+    const TileListJob job = {table.marks, table.columns, count, describe(clear), plan_.area, tiles_};
     engine_.stream().launch(engine_.kernels().listTiles, {divideUp(count, kBlockSize)}, kBlockSize, round_, job);
     for (const Run& run : plan_.runsOf(Phase::Pixels)) {
         const ShaderKernel& kernel = run.draw->program->kernel(Phase::ListedPixels, run.draw->shaders);
@@ -301,14 +312,21 @@ void PlacedRound::launchSplit(Phase phase, const Run& run, Span slots) const {
                             kBlockSize, round_, job);
 }
 
-void PlacedRound::launchPixels(const Run& run, Span slots) const {
+void PlacedRound::launchPixels(const Run& run, Span slots, const pipeline::PlaneClear* clear) const {
     const ShaderKernel& kernel = *run.kernel;
     const auto [left, bottom, width, height, all] = blocksOver(run.area);
-    if (isWorthSplitting(run.area, slots) && kernel.arrayWords == 0) return launchSplit(Phase::SplitPixels, run, slots);
+    const bool splits = isWorthSplitting(run.area, slots) && kernel.arrayWords == 0;
+    // A tile that is cleared as it is drawn goes to memory once, and is never read from there.
+    const bool clears = clear != nullptr && !splits && !run.draw->program->linkage().shades && left == 0 &&
+                        bottom == 0 && static_cast<int32_t>(all.x) * width > clear->area.right &&
+                        static_cast<int32_t>(all.y) * height > clear->area.top;
+    if (clear != nullptr && !clears) clearPlanes(engine_, {clear, 1});
+    if (splits) return launchSplit(Phase::SplitPixels, run, slots);
 
     const uint32_t most = mostBlocks(kernel);
     const Grid step = {std::min(all.x, most), std::max(most / all.x, 1u), kernel.arrayWords != 0 ? 1 : all.z};
     PixelJob job = jobFor(run, slots);
+    if (clears) job.clear = describe(*clear);
     for (job.firstLayer = 0; job.firstLayer < all.z; job.firstLayer += step.z) {
         for (uint32_t y = 0; y < all.y; y += step.y) {
             for (uint32_t x = 0; x < all.x; x += step.x) {

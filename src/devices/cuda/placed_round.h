@@ -19,7 +19,7 @@ struct RoundMemory {
         uint64_t captureStart;
         uint32_t stipple;
     };
-    using Verdicts = std::array<uint32_t, Workspace::kScratchCount>;
+    using Verdicts = std::array<uint32_t, Workspace::kScratchCount + 1>;  // the last is for those that nobody reads
 
     Allocation carried;
     std::shared_ptr<Verdicts> verdicts;  // on the host
@@ -36,15 +36,16 @@ public:
     PlacedRound(Engine& engine, RoundMemory& memory, Pass& pass, const RoundPlan& plan, bool runsAhead, size_t scratch,
                 bool uploadsRecords);
 
-    bool hasVerdict() const { return plan_.area.empty() || std::atomic_ref(*round_.verdict).load() != 0; }
+    bool hasVerdict() const { return needsNoVerdict_ || std::atomic_ref(*round_.verdict).load() != 0; }
     // Waits for it.
     bool isAllSetUp() { return endOfSetUp() == plan_.slots; }
-    void drawPixels();
+    // After this clear of the whole depth image, if there is one. See depthClearOf().
+    void drawPixels(const pipeline::PlaneClear* clear);
 
     // These two need all to be set up.
     void markLookups() const;
     // Clears the marked tiles of its depth image, and draws on those alone.
-    void drawMarkedTiles(Image& image, uint32_t clearValue) const;
+    void drawMarkedTiles(const pipeline::PlaneClear& clear) const;
 
 private:
     // Of a pixel kernel: the corner of the first, the size of each, and how many they are.
@@ -55,6 +56,7 @@ private:
 
     void layOutBins();
     void place(Workspace::Scratch& scratch);
+    bool cannotRunOut() const;
     void prepare(bool uploadsRecords);
     void runGeometry();
     void launchVertices(const Run& run) const;
@@ -64,7 +66,7 @@ private:
     Blocks blocksOver(const pipeline::Bounds& area) const;
     bool isWorthSplitting(const pipeline::Bounds& area, Span slots) const;
     void launchSplit(Phase phase, const Run& run, Span slots) const;
-    void launchPixels(const Run& run, Span slots) const;
+    void launchPixels(const Run& run, Span slots, const pipeline::PlaneClear* clear) const;
     uint32_t mostBlocks(const ShaderKernel& kernel) const;
 
     // Of the geometry.
@@ -79,7 +81,7 @@ private:
     Pass& pass_;
     const RoundPlan& plan_;
     const Pass::Tables& tables_;
-    bool runsAhead_;
+    bool runsAhead_, needsNoVerdict_ = false;
 
     Round round_ = {};
     size_t zeroedBytes_ = 0;

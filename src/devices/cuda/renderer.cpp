@@ -68,9 +68,11 @@ void Renderer::render(const std::shared_ptr<Pass>& pass) {
         settle();
         if (!std::exchange(isFirst, false))
             return begin(std::make_unique<Step>(Step{pass, std::move(plan), false}), {});
-        if (tryToDefer(pass, plan)) return;
+        const std::optional<PlaneClear> depthClear = depthClearOf(*pass);
+        if (depthClear && tryToDefer(pass, plan, *depthClear)) return;
         std::vector<Deferred> awaited = awaitSampled(*pass, plan);
-        begin(std::make_unique<Step>(Step{pass, std::move(plan), true, std::move(awaited)}), pass->loads());
+        begin(std::make_unique<Step>(Step{pass, std::move(plan), true, depthClear, std::move(awaited)}),
+              loadsBeside(*pass, depthClear));
     });
     if (engine_.gpu().isCrowded()) settle();
     if (isFirst) clearPlanes(engine_, pass->loads());
@@ -98,15 +100,12 @@ void Renderer::prepareImages(Pass& pass) {
 
 // ---- Images on demand
 
-bool Renderer::tryToDefer(const std::shared_ptr<Pass>& pass, RoundPlan& plan) {
-    const PlaneClear* const clear = clearToDefer(*pass, plan);
-    if (clear == nullptr) return false;
-    if (uint32_t& eager = Image::of(*clear->image).eagerPasses; eager != 0) return --eager, false;
+bool Renderer::tryToDefer(const std::shared_ptr<Pass>& pass, RoundPlan& plan, const PlaneClear& depthClear) {
+    if (!canDefer(*pass, plan)) return false;
+    if (uint32_t& eager = Image::of(*depthClear.image).eagerPasses; eager != 0) return --eager, false;
     if (deferred_.size() == kMostDeferred) complete(deferred_.begin());
-    std::vector<PlaneClear> others = pass->loads();
-    std::erase_if(others, [&](const PlaneClear& load) { return load.image == clear->image && load.plane == 0; });
-    clearPlanes(engine_, others);
-    deferred_.push_back({pass, std::move(plan), *clear});
+    clearPlanes(engine_, loadsBeside(*pass, depthClear));
+    deferred_.push_back({pass, std::move(plan), depthClear});
     return true;
 }
 
@@ -133,7 +132,7 @@ Renderer::Deferred Renderer::deferredInto(const pipeline::Image& image) {
 }
 
 void Renderer::complete(Deferred deferred) {
-    begin(std::make_unique<Step>(Step{deferred->pass, deferred->plan}), {&deferred->clear, 1});
+    begin(std::make_unique<Step>(Step{deferred->pass, deferred->plan, true, deferred->clear}), {});
     settle();
     if (deferred->readers != 0) deferred->image().eagerPasses = kEagerPassesAfterCompleting;
     deferred_.erase(deferred);
@@ -235,16 +234,10 @@ void Renderer::drawPixels(Step& step) {
     const bool isOnDemand = !step.awaited.empty() && std::ranges::all_of(step.rounds, &PlacedRound::isAllSetUp);
     if (isOnDemand) own.markLookups();
     for (size_t i = 0; i < step.awaited.size(); ++i) {
-        const DeferredPass& deferred = *step.awaited[i];
-        PlacedRound& round = step.rounds[1 + i];
-        if (isOnDemand) {
-            round.drawMarkedTiles(deferred.image(), deferred.clear.value);
-        } else {
-            clearPlanes(engine_, {&deferred.clear, 1});
-            round.drawPixels();
-        }
+        const PlaneClear& clear = step.awaited[i]->clear;
+        isOnDemand ? step.rounds[1 + i].drawMarkedTiles(clear) : step.rounds[1 + i].drawPixels(&clear);
     }
-    own.drawPixels();
+    own.drawPixels(step.depthClear ? &*step.depthClear : nullptr);
 }
 
 void Renderer::end(Step& step, bool hasFailed) noexcept {

@@ -39,14 +39,15 @@ private:
     struct Step {
         std::shared_ptr<Pass> pass;
         RoundPlan plan;
-        bool isFirst = true;  // of its pass
+        bool isFirst = true;                                  // of its pass
+        std::optional<pipeline::PlaneClear> depthClear = {};  // which is left to the pixels
         std::vector<Deferred> awaited = {};
         std::vector<size_t> scratches = {};
         std::deque<PlacedRound> rounds = {};
     };
 
     void prepareImages(Pass& pass);
-    bool tryToDefer(const std::shared_ptr<Pass>& pass, RoundPlan& plan);
+    bool tryToDefer(const std::shared_ptr<Pass>& pass, RoundPlan& plan, const pipeline::PlaneClear& depthClear);
     std::vector<Deferred> awaitSampled(Pass& pass, const RoundPlan& plan);
     Deferred deferredInto(const pipeline::Image& image);
     void complete(Deferred deferred);

@@ -234,6 +234,13 @@ struct alignas(16) Target {
     std::byte* base;
 };
 
+// Of the first plane of a depth image that has one layer and one sample.
+struct DepthClear {
+    std::byte* base;
+    int32_t pairStride, pairs;
+    uint32_t value;
+};
+
 struct PixelJob {
     static constexpr uint32_t kSeveralDraws = ~0u;
 
@@ -244,15 +251,14 @@ struct PixelJob {
     Span slots;
     uint32_t onlyDraw;
     uint32_t groups, firstWord, lastWord, ofFirstWord, ofLastWord;  // the bits of a cell that stand for the slots
+    DepthClear clear;  // if it has a base, a kernel that shades nothing begins each tile with it
 };
 
 // Clears the marked tiles of a depth image, lists those that `area` touches, and takes the marks away.
 struct TileListJob {
     uint8_t* marks;
     uint32_t columns, count;
-    std::byte* base;
-    int32_t pairStride, pairs;
-    uint32_t clearValue;
+    DepthClear clear;
     pipeline::Bounds area;
     uint32_t* tiles;
 };

@@ -14,6 +14,10 @@ TESSERA_KERNEL run(const Round round, const PixelJob job) {
         tile.isSplit = Chunks(round, job, tile).count() > kFewChunks;
         if (!tile.isSplit && blockZ() != 0) return;
     }
+    if (tile.traits.shades == 0 && !tile.multisampled() && job.clear.base != nullptr) {
+        clearTile(job.clear, tile.left, tile.bottom);
+        syncLanes();
+    }
     Painter(round, job, tile).paint();
 }
 

@@ -1,5 +1,5 @@
 // The small kernels around a round.
-#include "devices/cuda/kernels/warp.h"
+#include "devices/cuda/kernels/tile.h"
 
 namespace tessera::cuda {
 
@@ -58,13 +58,10 @@ TESSERA_KERNEL listTiles(const Round round, const TileListJob job) {
     first = fromLane(first, 0);
     if (isListed) job.tiles[first + __builtin_popcount(listed & lanesBefore())] = corner;
 
-    // A tile is four pairs of rows, each of eight quadwords.
 #pragma nounroll
     for (uint32_t rest = ballot(isMarked); rest != 0; rest &= rest - 1) {
         const uint32_t each = fromLane(corner, lowestBit(rest));
-        const int32_t pair = (each >> 17) + lane() / 8, offset = (each & 0xffff) * 8 + lane() % 8 * 16;
-        if (pair < job.pairs && offset < job.pairStride)
-            *reinterpret_cast<Quadword*>(job.base + pair * job.pairStride + offset) = Quadword{} + job.clearValue;
+        clearTile(job.clear, each & 0xffff, each >> 16);
     }
 }
 

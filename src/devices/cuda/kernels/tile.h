@@ -64,6 +64,13 @@ struct Tile {
     }
 };
 
+// By a whole warp. A tile is four pairs of rows, each of eight quadwords.
+inline void clearTile(const DepthClear& clear, int32_t left, int32_t bottom) {
+    const int32_t pair = bottom / 2 + lane() / 8, offset = left * 8 + lane() % 8 * 16;
+    if (pair < clear.pairs && offset < clear.pairStride)
+        *reinterpret_cast<Quadword*>(clear.base + pair * clear.pairStride + offset) = Quadword{} + clear.value;
+}
+
 // A view in which the shape at this offset is the first.
 inline const ShapeBlock& blockFrom(const Round& round, uint32_t offset) {
     return *reinterpret_cast<const ShapeBlock*>(reinterpret_cast<const std::byte*>(round.shapes) + offset);

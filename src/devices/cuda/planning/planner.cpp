@@ -187,6 +187,7 @@ private:
         }
         plan_.counts |= draw.capture != nullptr || draw.counters->primitivesGenerated != nullptr;
         plan_.onlyFillsPolygons &= draw.fillsPolygons();
+        plan_.widestVertex = std::max(plan_.widestVertex, linkage.layout.stride());
         plan_.stippled |= isStippled(draw);
         plan_.hasCopies |= draw.copies > 1;
         plan_.multiDraws.push_back(multiDraw);

@@ -19,7 +19,7 @@ struct Run {
 struct RoundPlan {
     static constexpr uint32_t kMostBatches = 1 << 14;
 
-    uint32_t batchCount = 0, slots = 0, vertexBytes = 0;
+    uint32_t batchCount = 0, slots = 0, vertexBytes = 0, widestVertex = 0;
     std::array<uint32_t, 2> warps = {};  // by Phase
     std::array<std::vector<Run>, kPhaseCount> runs;
     std::vector<Batch> batches;              // the first of each multi-draw
