@@ -260,6 +260,7 @@ TEST_F(CudaServer, OutlivesTheProcessGroupThatStartedIt) {
 
 TEST_F(CudaServer, FreesTheMemoryOfAClientThatIsKilledInAShader) {
     Client([](const Line&) {
+        setenv("TESSERA_EMULATOR_MEMORY", "1024", 1);
         const Context context(Api::Core, kSmall);
         expectRightFrame();
         Client doomed([](const Line& line) {

@@ -50,8 +50,14 @@ Fill fillOf(const PlaneClear& clear) {
     const Box box = boxOf(clear.area, clear.firstLayer, clear.layers);
     TexelView view = viewOf(*clear.image, box);
     view.base += clear.plane * view.planeStride;
-    return {view,          static_cast<uint32_t>(box.width),      static_cast<uint32_t>(box.height), clear.layers,
-            shape.samples, layoutOf(shape.format).elementBytes(), clear.value,                       clear.mask};
+    return {view,
+            static_cast<uint32_t>(box.width),
+            static_cast<uint32_t>(box.height),
+            clear.layers,
+            shape.samples,
+            layoutOf(shape.format).elementBytes(),
+            clear.value,
+            clear.mask};
 }
 
 // CUDA's own fill writes more at a time, but takes a call for each.
@@ -62,8 +68,8 @@ bool clearIfLargeAndWhole(Engine& engine, const PlaneClear& clear) {
     if (bytes < kLarge || clear.mask != ~0u || clear.area != Bounds{0, 0, memory.width - 1, memory.height - 1})
         return false;
     const Fill fill = fillOf(clear);
-    check(driver().fillWords(addressOf(fill.to.base), pipeline::repeatedInWord(fill.value, fill.elementBytes), bytes / 4,
-                             engine.stream().handle()));
+    check(driver().fillWords(addressOf(fill.to.base), pipeline::repeatedInWord(fill.value, fill.elementBytes),
+                             bytes / 4, engine.stream().handle()));
     return true;
 }
 

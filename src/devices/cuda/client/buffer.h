@@ -16,7 +16,9 @@ public:
     ~BufferMemory() override;
 
     static BufferMemory& of(pipeline::BufferMemory& memory) { return static_cast<BufferMemory&>(memory); }
-    static Handle handleOf(const pipeline::Buffer* buffer) { return buffer != nullptr ? of(*buffer->memory()).handle_ : 0; }
+    static Handle handleOf(const pipeline::Buffer* buffer) {
+        return buffer != nullptr ? of(*buffer->memory()).handle_ : 0;
+    }
 
     void updateHost() override;
     void beginHostWrite(ByteRange range) override;
@@ -48,7 +50,9 @@ public:
     explicit Counter(std::shared_ptr<Connection> connection) : connection_(std::move(connection)) {}
     ~Counter() override { connection_->destroy(handle_, 0); }
 
-    static Counter& of(const pipeline::Storage& counter) { return static_cast<Counter&>(const_cast<pipeline::Storage&>(counter)); }
+    static Counter& of(const pipeline::Storage& counter) {
+        return static_cast<Counter&>(const_cast<pipeline::Storage&>(counter));
+    }
     static Handle handleOf(const pipeline::Counter* counter) { return counter != nullptr ? of(*counter).handle_ : 0; }
 
     // Before each request that uses it. Returns the handle.

@@ -13,7 +13,8 @@ namespace {
 using pipeline::Changes;
 
 protocol::Attachment encodeAttachment(const pipeline::Attachment& attachment) {
-    return {attachment.image != nullptr ? Image::of(*attachment.image).handle() : 0, attachment.layer, attachment.format};
+    return {attachment.image != nullptr ? Image::of(*attachment.image).handle() : 0, attachment.layer,
+            attachment.format};
 }
 
 }  // namespace
@@ -23,13 +24,22 @@ bool DrawEncoder::encode(pipeline::Pass& pass, const pipeline::DrawState& state,
     if (!beginDraw(pass, state, changes)) return false;
     pass_ = static_cast<Pass*>(&pass);
     protocol::Packer& out = *pass_->draws_;
-    protocol::Draw draw = {0,           call.first,      call.count,    call.instances,  call.baseInstance, call.restartIndex,
-                           call.baseVertex, call.topology, call.indexBytes, call.restarts};
+    protocol::Draw draw = {0,
+                           call.first,
+                           call.count,
+                           call.instances,
+                           call.baseInstance,
+                           call.restartIndex,
+                           call.baseVertex,
+                           call.topology,
+                           call.indexBytes,
+                           call.restarts};
     const size_t place = out.put(draw), chains = pass_->chains_.size();
     try {
         const pipeline::PrimitiveKind kind = rasterizedKind(state, call);
         if (changes.parts != 0 || kind != kind_) draw.parts = encodeState(state, changes.parts, kind);
-        uint64_t blocks = usedBlocks_ & ((changes.parts & Changes::kShaders) != 0 ? ~uint64_t{0} : changes.constantBlocks);
+        uint64_t blocks =
+            usedBlocks_ & ((changes.parts & Changes::kShaders) != 0 ? ~uint64_t{0} : changes.constantBlocks);
         for (; blocks != 0; blocks &= blocks - 1, ++draw.constantBlocks)
             encodeConstants(std::countr_zero(blocks), state.constants[std::countr_zero(blocks)]);
         if (call.indexBytes != 0) {
@@ -67,7 +77,8 @@ uint32_t DrawEncoder::encodeState(const pipeline::DrawState& state, uint32_t par
     if (changed(Changes::kOutput)) pass_->draws_->put(state.output);
     if (changed(Changes::kCounting)) encodeCounting(state);
     if (changed(Changes::kAttributes))
-        encodeAttributes(state, state.shaders[0]->usage().attributes | (hasEdgeFlags ? 1u << state.raster.edgeFlagAttribute : 0));
+        encodeAttributes(
+            state, state.shaders[0]->usage().attributes | (hasEdgeFlags ? 1u << state.raster.edgeFlagAttribute : 0));
     if (changed(Changes::kTextures)) {
         sampledAttachments_ = 0;
         for (const pipeline::Shader* shader : state.shaders)
@@ -86,7 +97,8 @@ protocol::Range DrawEncoder::keep(const pipeline::BufferRange& range) {
 
 void DrawEncoder::encodeFramebuffer(const pipeline::Framebuffer& framebuffer) {
     const auto& [colors, depth, stencil, width, height, layers, samples] = framebuffer;
-    protocol::Framebuffer encoded = {{}, encodeAttachment(depth), encodeAttachment(stencil), width, height, layers, samples};
+    protocol::Framebuffer encoded = {{},     encodeAttachment(depth), encodeAttachment(stencil), width, height, layers,
+                                     samples};
     std::ranges::transform(colors, encoded.colors.begin(), encodeAttachment);
     pass_->draws_->put(encoded);
 }
@@ -113,8 +125,12 @@ void DrawEncoder::encodeCounting(const pipeline::DrawState& state) {
     };
     const auto& [samplesPassed, primitivesGenerated, primitivesCaptured] = state.queries;
     const pipeline::CaptureState capture = state.capture.vertices != nullptr ? state.capture : pipeline::CaptureState();
-    protocol::Counting counting = {kept(samplesPassed), kept(primitivesGenerated), kept(primitivesCaptured),
-                                   kept(capture.vertices), {}, capture.strides,
+    protocol::Counting counting = {kept(samplesPassed),
+                                   kept(primitivesGenerated),
+                                   kept(primitivesCaptured),
+                                   kept(capture.vertices),
+                                   {},
+                                   capture.strides,
                                    static_cast<uint32_t>(capture.components.size())};
     for (size_t i = 0; i < capture.buffers.size(); ++i) {
         if (capture.strides[i] == 0 || capture.buffers[i].buffer == nullptr) continue;

@@ -14,7 +14,8 @@ public:
 
 private:
     // Returns the parts that it has written.
-    [[gnu::noinline]] uint32_t encodeState(const pipeline::DrawState& state, uint32_t parts, pipeline::PrimitiveKind kind);
+    [[gnu::noinline]] uint32_t encodeState(const pipeline::DrawState& state, uint32_t parts,
+                                           pipeline::PrimitiveKind kind);
     void encodeFramebuffer(const pipeline::Framebuffer& framebuffer);
     void encodeShaders(const pipeline::DrawState& state);
     void encodeCounting(const pipeline::DrawState& state);

@@ -12,7 +12,9 @@ public:
     explicit Image(const pipeline::ImageShape& shape);
     ~Image() override;
 
-    static Image& of(const pipeline::Storage& image) { return static_cast<Image&>(const_cast<pipeline::Storage&>(image)); }
+    static Image& of(const pipeline::Storage& image) {
+        return static_cast<Image&>(const_cast<pipeline::Storage&>(image));
+    }
 
     Handle handle() const { return handle_; }
     // Before each request that uses it. Returns the handle.

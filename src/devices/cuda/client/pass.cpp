@@ -6,16 +6,17 @@
 
 namespace tessera::cuda::client {
 
-std::unique_lock<std::mutex> SentShaders::send(Connection& connection, std::span<const pipeline::Shader* const> shaders) {
+std::unique_lock<std::mutex> SentShaders::send(Connection& connection,
+                                               std::span<const pipeline::Shader* const> shaders) {
     std::unique_lock lock(mutex_);
     if (users_.size() > nextSweep_) sweep(connection);
     for (const pipeline::Shader* shader : shaders) {
         if (!users_.contains(shader->identity())) {
             const auto& [stage, code, inputModes, broadcastColor, originUpperLeft, integerPixelCenters, inputTopology,
                          outputTopology, maxOutputVertices] = shader->source();
-            connection.send(protocol::CreateShader{shader->identity(), stage, inputModes, broadcastColor, originUpperLeft,
-                                                   integerPixelCenters, inputTopology, outputTopology, maxOutputVertices,
-                                                   static_cast<uint32_t>(code.code.size()),
+            connection.send(protocol::CreateShader{shader->identity(), stage, inputModes, broadcastColor,
+                                                   originUpperLeft, integerPixelCenters, inputTopology, outputTopology,
+                                                   maxOutputVertices, static_cast<uint32_t>(code.code.size()),
                                                    static_cast<uint32_t>(code.data.size())},
                             std::as_bytes(std::span(code.code)), std::as_bytes(std::span(code.data)));
         }

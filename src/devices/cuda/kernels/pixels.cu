@@ -1,7 +1,8 @@
 // The pixel kernel: a warp for each tile of an area.
 //
 // A small picture of fine meshes has its shapes in a few tiles, whose warps would work on long after all others. So a
-// kernel that splits has several warps for each tile. They agree on whether it is dense, and if not, the first takes all.
+// kernel that splits has several warps for each tile. They agree on whether it is dense, and if not, the first takes
+// all.
 #include "devices/cuda/kernels/painter.h"
 
 namespace tessera::cuda {

@@ -87,7 +87,8 @@ public:
     }
 
 protected:
-    [[gnu::always_inline]] void write(uint32_t shapeId, const Shape& shape, const Record& record, uint32_t layer) const {
+    [[gnu::always_inline]] void write(uint32_t shapeId, const Shape& shape, const Record& record,
+                                      uint32_t layer) const {
         ShapeBlock& block = round_.shapes[shapeId / kWarpSize];
         const uint32_t i = shapeId % kWarpSize;
         const auto writePlane = [&](ShapePlane& to, const Planes& from, unsigned index, uint32_t extra) {
@@ -219,12 +220,12 @@ TESSERA_KERNEL setUpPlain(const Round round, const Span slots, const uint32_t dr
             PlainSink sink = {{round, contents}, slot, dropsUnseen != 0};
             uint32_t unusedStipple = 0;
             Setup setup(sink.inputs(), sink, unusedStipple);
-            isHard = contents.draw.kind != PrimitiveKind::Polygon || !setup.addIfPlain(contents.primitive, contents.primitive.id);
+            isHard = contents.draw.kind != PrimitiveKind::Polygon ||
+                     !setup.addIfPlain(contents.primitive, contents.primitive.id);
             if (isHard) round.hardSlots[atomicAdd(round.progress->listedSlots, 1u)] = slot;
             bounds = sink.bounds;
         }
-        if (bounds.empty())
-            storeWhole(round.shapes[slot / kWarpSize].heads[lane()], ShapeHead::of(kNowhere, 0, 0, 0));
+        if (bounds.empty()) storeWhole(round.shapes[slot / kWarpSize].heads[lane()], ShapeHead::of(kNowhere, 0, 0, 0));
     }
     if (round.footprints != nullptr) {
         const uint32_t footprint = overLanes(isHard ? ~0u : Footprint::of(bounds), std::bit_or());

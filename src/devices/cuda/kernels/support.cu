@@ -37,7 +37,8 @@ TESSERA_KERNEL expand(const Round round, const MultiDrawJob job) {
     batch.inputs += bytes, batch.data += bytes, batch.headers += bytes, batch.outcodes += bytes;
     batch.stripLengths += bytes;
 #pragma unroll
-    for (StageBindings& stage : draw.bindings.stages) stage.constants += (multiDraw.firstCopy + step) * multiDraw.viewStride;
+    for (StageBindings& stage : draw.bindings.stages)
+        stage.constants += (multiDraw.firstCopy + step) * multiDraw.viewStride;
     job.batches[number] = batch;
     job.draws[number] = draw;
 }

@@ -21,7 +21,8 @@ struct Envelope {
 
     iovec body;
     alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control = {};
-    msghdr header = {.msg_iov = &body, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
+    msghdr header = {
+        .msg_iov = &body, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
 };
 
 // The linker leaves a hash of all the code among the notes.
@@ -29,7 +30,7 @@ Digest hashOfNotes() {
     const auto* const start = reinterpret_cast<const std::byte*>(&__ehdr_start);
     const std::span segments(reinterpret_cast<const ElfW(Phdr)*>(start + __ehdr_start.e_phoff), __ehdr_start.e_phnum);
     Digester hash;
-    for (const ElfW(Phdr)& segment : segments)
+    for (const ElfW(Phdr) & segment : segments)
         if (segment.p_type == PT_NOTE)
             hash.addAll(std::vector(start + segment.p_offset, start + segment.p_offset + segment.p_filesz));
     return hash.finish();

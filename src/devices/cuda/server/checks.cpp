@@ -18,7 +18,8 @@ bool isValid(Format format) {
     using enum Encoding;
     const auto [channels, packing, encoding] = format;
     if (channels == Channels::None || channels > Channels::DepthStencil || encoding > Srgb) return false;
-    if (format.hasDepth()) return packing == Bits32 ? encoding == Float : (packing == Bits16 || packing == Bits24) && encoding == Unorm;
+    if (format.hasDepth())
+        return packing == Bits32 ? encoding == Float : (packing == Bits16 || packing == Bits24) && encoding == Unorm;
     if (channels == Channels::Stencil) return packing == Bits8 && encoding == Uint;
     switch (packing) {
     case Bits8: return encoding != Float;
@@ -27,7 +28,8 @@ bool isValid(Format format) {
     case Bits565: return channels == Channels::Rgb && encoding == Unorm;
     case Bits4444:
     case Bits5551: return channels == Channels::Rgba && encoding == Unorm;
-    case Bits1010102: return (channels == Channels::Rgba || channels == Channels::Rgb) && (encoding == Unorm || encoding == Uint);
+    case Bits1010102:
+        return (channels == Channels::Rgba || channels == Channels::Rgb) && (encoding == Unorm || encoding == Uint);
     case Bits111110:
     case Bits999Exponent5: return channels == Channels::Rgb && encoding == Float;
     default: return false;
@@ -67,8 +69,8 @@ bool isValid(const BlendEquation& equation) {
 }
 
 void check(const SamplerMode& mode) {
-    const auto& [kind, format, magnify, minify, mip, wrap, swizzle, compares, compare, seamless, maxAnisotropy, borderAxes,
-                 compression] = mode;
+    const auto& [kind, format, magnify, minify, mip, wrap, swizzle, compares, compare, seamless, maxAnisotropy,
+                 borderAxes, compression] = mode;
     expect(kind <= TextureKind::Buffer && std::max(magnify, minify) <= Filter::Linear && mip <= MipFilter::Linear &&
                std::ranges::max(wrap) <= Wrap::Clamp && std::ranges::max(swizzle) <= Swizzle::One &&
                areBools(compares, seamless) && compare <= Compare::Always && compression <= Compression::EacSignedRg,
@@ -136,8 +138,9 @@ void check(const Resolve& resolve) {
     expect(from.samples == kMultisampleCount && to.samples == 1 && layoutOf(from.format).elementBytes() == 4 &&
                layoutOf(to.format).elementBytes() == 4,
            "those images cannot be resolved");
-    expect(isWithin(resolve.area, resolve.sourceLayer, 1, from) && isWithin(resolve.area, resolve.destinationLayer, 1, to),
-           "a resolve leaves its images");
+    expect(
+        isWithin(resolve.area, resolve.sourceLayer, 1, from) && isWithin(resolve.area, resolve.destinationLayer, 1, to),
+        "a resolve leaves its images");
 }
 
 void check(const Framebuffer& framebuffer) {
@@ -150,18 +153,19 @@ void check(const Framebuffer& framebuffer) {
     }
     check(depth, framebuffer);
     check(stencil, framebuffer);
-    expect((depth.image == nullptr || depth.format.hasDepth()) && (stencil.image == nullptr || stencil.format.hasStencil()),
+    expect((depth.image == nullptr || depth.format.hasDepth()) &&
+               (stencil.image == nullptr || stencil.format.hasStencil()),
            "an attachment lacks its depth or stencil");
 }
 
 void check(const RasterState& raster) {
     constexpr float kFarthest = 4 * kMaxImageSize, kWidestLine = 256, kWidestPoint = 1024;
     const auto& [viewport, scissor, discard, depthZeroToOne, flipY, depthClamp, clipsPixelsToViewport, clipMask,
-                 clipPlanes, frontIsClockwise, cullFront, cullBack, fill, edgeFlagAttribute, offsetEnabled, offsetFactor,
-                 offsetUnits, polygonSmooth, polygonStippled, polygonStipple, firstVertexProvokes, flatShading,
-                 twoSidedColor, clampVertexColor, lineWidth, lineSmooth, lineStippled, lineStipple, lineStippleFactor,
-                 pointSize, minPointSize, maxPointSize, shaderPointSize, pointSmooth, pointSprite, pointOriginLowerLeft,
-                 pointCoordReplaces, multisample] = raster;
+                 clipPlanes, frontIsClockwise, cullFront, cullBack, fill, edgeFlagAttribute, offsetEnabled,
+                 offsetFactor, offsetUnits, polygonSmooth, polygonStippled, polygonStipple, firstVertexProvokes,
+                 flatShading, twoSidedColor, clampVertexColor, lineWidth, lineSmooth, lineStippled, lineStipple,
+                 lineStippleFactor, pointSize, minPointSize, maxPointSize, shaderPointSize, pointSmooth, pointSprite,
+                 pointOriginLowerLeft, pointCoordReplaces, multisample] = raster;
     expect(areBools(discard, depthZeroToOne, flipY, depthClamp, clipsPixelsToViewport, frontIsClockwise, cullFront,
                     cullBack, offsetEnabled[0], offsetEnabled[1], offsetEnabled[2], polygonSmooth, polygonStippled,
                     firstVertexProvokes, flatShading, twoSidedColor, clampVertexColor, lineSmooth, lineStippled,
@@ -212,7 +216,8 @@ void check(const TextureBinding& binding) {
     check(binding.mode);
     expect(binding.texels.offset % 4 == 0, "a buffer texture is misaligned");
     if (binding.chain == nullptr) return;
-    expect(binding.mode.kind != TextureKind::None && binding.mode.kind != TextureKind::Buffer, "a texture has no levels");
+    expect(binding.mode.kind != TextureKind::None && binding.mode.kind != TextureKind::Buffer,
+           "a texture has no levels");
     const auto& levels = binding.chain->levels();
     for (size_t level = 0; level < levels.size(); ++level) {
         checkLevel(binding.mode, *levels[level], binding.chain->memory()[level]);

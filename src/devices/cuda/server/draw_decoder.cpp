@@ -34,22 +34,16 @@ Changes DrawDecoder::readDraw() {
     expect(draw.topology <= pipeline::Topology::TriangleStripAdjacency && areBools(draw.restarts) &&
                draw.indexBytes <= 4 && draw.indexBytes != 3 && std::max(draw.count, draw.instances) <= INT32_MAX,
            "a draw's mode is unknown");
-    call_ = {draw.topology,
-             draw.first,
-             draw.count,
-             draw.instances,
-             draw.baseInstance,
-             draw.indices != 0 ? &objects_.buffer(draw.indices) : nullptr,
-             draw.indexOffset,
-             draw.indexBytes,
-             draw.baseVertex,
-             draw.restarts,
-             draw.restartIndex};
+    call_ = {draw.topology,    draw.first,        draw.count,
+             draw.instances,   draw.baseInstance, draw.indices != 0 ? &objects_.buffer(draw.indices) : nullptr,
+             draw.indexOffset, draw.indexBytes,   draw.baseVertex,
+             draw.restarts,    draw.restartIndex};
     return {draw.parts, blocks};
 }
 
 pipeline::Attachment DrawDecoder::attachmentOf(const protocol::Attachment& attachment) {
-    return {attachment.image != 0 ? objects_.image(attachment.image).get() : nullptr, attachment.layer, attachment.format};
+    return {attachment.image != 0 ? objects_.image(attachment.image).get() : nullptr, attachment.layer,
+            attachment.format};
 }
 
 // An offset past the end would be moved to the end, where it may be misaligned.
@@ -73,7 +67,8 @@ void DrawDecoder::readShaders() {
     const auto names = body_.take<protocol::Shaders>();
     for (size_t stage = 0; stage < names.size(); ++stage) {
         pipeline::Shader* const shader = names[stage] != Digest() ? &objects_.shader(names[stage]) : nullptr;
-        expect(shader == nullptr || static_cast<size_t>(shader->source().stage) == stage, "a shader is of another stage");
+        expect(shader == nullptr || static_cast<size_t>(shader->source().stage) == stage,
+               "a shader is of another stage");
         state_.shaders[stage] = shader;
     }
 }
@@ -95,10 +90,11 @@ void DrawDecoder::readAttributes() {
         check(attribute.mode);
         expect(attribute.stride <= INT32_MAX, "a stride is too long");
         pipeline::Buffer* const buffer =
-            attribute.buffer != 0 ? &arrays_[slot].emplace(objects_.buffer(attribute.buffer).memory(), attribute.readable)
-                                  : nullptr;
-        state_.attributes[slot] = {attribute.mode,   buffer,           attribute.offset,
-                                   attribute.stride, attribute.divisor, attribute.constant};
+            attribute.buffer != 0
+                ? &arrays_[slot].emplace(objects_.buffer(attribute.buffer).memory(), attribute.readable)
+                : nullptr;
+        state_.attributes[slot] = {attribute.mode,    buffer, attribute.offset, attribute.stride, attribute.divisor,
+                                   attribute.constant};
     }
 }
 
@@ -106,9 +102,12 @@ void DrawDecoder::readTexture(pipeline::TextureBinding& binding) {
     const auto texture = body_.take<protocol::Texture>();
     if (texture.newLevels != 0) readChain(texture.newLevels);
     expect(texture.chain <= chains_.size(), "a chain is unknown");
-    binding = {texture.mode,           texture.chain != 0 ? chains_[texture.chain - 1].get() : nullptr,
-               rangeOf(texture.texels), texture.minLod,
-               texture.maxLod,         texture.lodBias,
+    binding = {texture.mode,
+               texture.chain != 0 ? chains_[texture.chain - 1].get() : nullptr,
+               rangeOf(texture.texels),
+               texture.minLod,
+               texture.maxLod,
+               texture.lodBias,
                texture.border};
     check(binding);
 }

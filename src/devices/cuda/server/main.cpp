@@ -26,7 +26,8 @@ int listGpus() {
 void closeFilesAfter(int last) {
     constexpr long kCloseRange = 436;  // which older headers lack
     if (syscall(kCloseRange, last + 1, ~0u, 0) == 0) return;
-    for (long number = std::min(sysconf(_SC_OPEN_MAX), 1L << 16); number > last; --number) close(static_cast<int>(number));
+    for (long number = std::min(sysconf(_SC_OPEN_MAX), 1L << 16); number > last; --number)
+        close(static_cast<int>(number));
 }
 
 // It serves others long after the client that started it has gone, so it keeps nothing of that: not its terminal, its
@@ -112,7 +113,8 @@ FileDescriptor connectInProcess(unsigned ordinal) {
         if (all.servers.size() == 1) std::atexit(closeAtExit);
     }
     std::array<int, 2> ends = {};
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) protocol::failWithErrno("there is no socket");
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0)
+        protocol::failWithErrno("there is no socket");
     FileDescriptor own(ends[0]);
     all.servers[ordinal]->admit(FileDescriptor(ends[1]));
     return own;

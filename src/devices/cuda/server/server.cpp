@@ -28,7 +28,9 @@ constexpr const char* kFailure = "the GPU has failed, and its server has ended";
 size_t mebibytes(size_t bytes) { return (bytes + (1 << 20) - 1) >> 20; }
 
 // The thread owns the argument.
-void runLink(void* argument) { (*std::unique_ptr<std::shared_ptr<Link>>(static_cast<std::shared_ptr<Link>*>(argument)))->run(); }
+void runLink(void* argument) {
+    (*std::unique_ptr<std::shared_ptr<Link>>(static_cast<std::shared_ptr<Link>*>(argument)))->run();
+}
 
 }  // namespace
 
@@ -40,7 +42,8 @@ void turnAway(const FileDescriptor& socket, protocol::Welcome::Verdict verdict, 
 
 // A link that spins takes a processor, and so does its client.
 Server::Server(unsigned ordinal)
-    : commons_(ordinal), mostUncrowded_(static_cast<int>(std::clamp(usableProcessors(Affinity::ofProcess()) / 4, 1u, 3u))) {}
+    : commons_(ordinal),
+      mostUncrowded_(static_cast<int>(std::clamp(usableProcessors(Affinity::ofProcess()) / 4, 1u, 3u))) {}
 
 void Server::admit(FileDescriptor socket) {
     const std::optional<pid_t> client = protocol::peerOfThisUser(socket);
@@ -51,7 +54,8 @@ void Server::admit(FileDescriptor socket) {
         if (!reasonForClosing_.empty()) throw Error(reasonForClosing_);
         links_.push_back(std::make_shared<Link>(*this, std::move(socket), *client));
         auto argument = std::make_unique<std::shared_ptr<Link>>(links_.back());
-        if (startThread(runLink, argument.get())) return void(argument.release());  // NOLINT(bugprone-unused-return-value)
+        if (startThread(runLink, argument.get()))
+            return void(argument.release());  // NOLINT(bugprone-unused-return-value)
         links_.pop_back();
         throw Error("the GPU's server cannot start another thread");
     } catch (const std::exception& error) {

@@ -41,7 +41,8 @@ bool isAllowed(const ir::Instruction& instruction, const ShaderSource& source) {
         const ir::Value withLod = instruction.operands[1];
         return immediate >> 8 <= static_cast<uint32_t>(ir::TextureOp::Size) && samplerOf(instruction) < kMaxTextures &&
                std::ranges::all_of(instruction.operands, [&](ir::Value value) { return isOf(value, Op::Tuple); }) &&
-               (op != ir::TextureOp::SampleLod || (withLod != ir::kNoValue && code[withLod].operands[3] != ir::kNoValue));
+               (op != ir::TextureOp::SampleLod ||
+                (withLod != ir::kNoValue && code[withLod].operands[3] != ir::kNoValue));
     }
     case Op::Discard: return isFragment;
     case Op::EmitVertex:
@@ -57,7 +58,8 @@ void checkCode(const ShaderSource& source) {
     for (const ir::Instruction& instruction : function.code)
         expect(static_cast<size_t>(instruction.op) < std::size(ir::kOpInfo) && instruction.type <= ir::Type::Tuple,
                "a shader has an unknown instruction");
-    if (const std::string fault = validate(function); !fault.empty()) throw protocol::Violation("in a shader, " + fault);
+    if (const std::string fault = validate(function); !fault.empty())
+        throw protocol::Violation("in a shader, " + fault);
     size_t arrayWords = 0, depth = 0;
     for (const ir::Instruction& instruction : function.code) {
         expect(isAllowed(instruction, source), "a shader does what none may");
@@ -95,8 +97,15 @@ ShaderSource readSource(const protocol::CreateShader& request, protocol::Unpacke
         expect(interpolation <= Interpolation::ShadeModel && areBools(centroid), "an input's mode is unknown");
     expect(instructions <= kMostInstructions, "a shader is too long");
 
-    ShaderSource source = {stage,           {},         inputModes,    broadcastColor, originUpperLeft,
-                           integerPixelCenters, inputTopology, outputTopology, maxOutputVertices};
+    ShaderSource source = {stage,
+                           {},
+                           inputModes,
+                           broadcastColor,
+                           originUpperLeft,
+                           integerPixelCenters,
+                           inputTopology,
+                           outputTopology,
+                           maxOutputVertices};
     body.takeAll(source.code.code, instructions);
     body.takeAll(source.code.data, dataWords);
     checkCode(source);
@@ -106,7 +115,9 @@ ShaderSource readSource(const protocol::CreateShader& request, protocol::Unpacke
 
 // A hash that anybody can compute is no proof.
 bool haveSameCode(const Shader& first, const Shader& second) {
-    const auto words = [](const ir::Instruction& each) { return std::tie(each.op, each.type, each.immediate, each.operands); };
+    const auto words = [](const ir::Instruction& each) {
+        return std::tie(each.op, each.type, each.immediate, each.operands);
+    };
     const ir::Function &a = first.source().code, &b = second.source().code;
     return a.data == b.data && std::ranges::equal(a.code, b.code, {}, words, words);
 }
