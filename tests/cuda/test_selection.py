@@ -31,7 +31,8 @@ class Selection(unittest.TestCase):
             self.assertIn(text, info)
 
     def test_info_shows_a_server_that_runs_and_starts_none(self) -> None:
-        self.assertRegex(run("info", "--device", "cuda", gpus=1).stdout, r"Server +cuda:0: .* 1 client .*\n +process \d+")
+        shown = run("info", "--device", "cuda", gpus=1).stdout
+        self.assertRegex(shown, r"Server +cuda:0: .* 1 client .*\n +process \d+")
         self.assertNotIn("Server", run("info", gpus=1).stdout)
 
     def test_listing_devices_does_not_start_cuda(self) -> None:

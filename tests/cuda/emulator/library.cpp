@@ -73,14 +73,16 @@ struct OpaqueModule : emulator::Module {
     using Module::Module;
 };
 
-// Never freed, so that its thread may outlive everything else.
 struct OpaqueStream {
-    OpaqueStream() {
-        std::thread([this] {
+    // Its thread keeps it until the work that was sent before its destruction is done.
+    static std::shared_ptr<OpaqueStream> start() {
+        auto stream = std::make_shared<OpaqueStream>();
+        std::thread([stream] {
             std::fesetenv(FE_DFL_ENV);
-            while (runOne()) {
+            while (stream->runOne()) {
             }
         }).detach();
+        return stream;
     }
 
     Point add(std::function<void()> work) {
@@ -125,13 +127,13 @@ struct OpaqueStream {
 namespace {
 
 std::mutex streamsMutex;
-std::vector<StreamHandle>& streams = *new std::vector<StreamHandle>;
+auto& streams = *new std::vector<std::shared_ptr<OpaqueStream>>;
 
 void finishAll() {
     std::unique_lock lock(streamsMutex);
-    const std::vector<StreamHandle> all = streams;
+    const auto all = streams;
     lock.unlock();
-    for (const StreamHandle stream : all) stream->finish();
+    for (const auto& stream : all) stream->finish();
 }
 
 Result enqueue(StreamHandle stream, std::function<void()> work) {
@@ -313,12 +315,14 @@ Result cuMemsetD32Async(Address to, uint32_t value, size_t count, StreamHandle s
 
 Result cuStreamCreateWithPriority(StreamHandle* stream, unsigned /*flags*/, int /*priority*/) {
     const std::lock_guard lock(streamsMutex);
-    return attempt([&] { *stream = streams.emplace_back(new OpaqueStream); });
+    return attempt([&] { *stream = streams.emplace_back(OpaqueStream::start()).get(); });
 }
 
 Result cuStreamDestroy_v2(StreamHandle stream) {
-    if (const std::lock_guard lock(streamsMutex); true) std::erase(streams, stream);
-    return enqueue(stream, [=] { stream->closed = true; });
+    const Result result = enqueue(stream, [=] { stream->closed = true; });
+    const std::lock_guard lock(streamsMutex);
+    std::erase_if(streams, [&](const auto& each) { return each.get() == stream; });
+    return result;
 }
 Result cuStreamQuery(StreamHandle stream) { return isReached(stream->latest()) ? status() : Result::NotReady; }
 Result cuStreamSynchronize(StreamHandle stream) { return stream->finish(), status(); }
