@@ -90,6 +90,9 @@ private:
     std::optional<Line> line_;
 };
 
+// To its end.
+void runClient(const std::function<void(const Line&)>& program) { const Client client(program); }
+
 bool eventually(const std::function<bool()>& holds) {
     for (int attempt = 0; attempt < 2000 && !holds(); ++attempt) std::this_thread::sleep_for(10ms);
     return holds();
@@ -196,7 +199,7 @@ TEST_F(CudaServer, StartsOnceForClientsThatStartTogether) {
     for (const Client& client : clients) client.hear();
     ASSERT_EQ(sockets().size(), 1u);
     EXPECT_EQ(fs::status(folder).permissions(), fs::perms::owner_all);
-    Client([](const Line&) {
+    runClient([](const Line&) {
         const Context context(Api::Core, kSmall);
         EXPECT_EQ(askServer().clients, 65);
     });
@@ -235,7 +238,7 @@ TEST_F(CudaServer, IsSharedByThoseWhoSeeItsGpuAndAreOfOneJob) {
 
 TEST_F(CudaServer, RunsInsideAClientWhoseGpuTakesOneProcess) {
     if (!isOnEmulator) GTEST_SKIP() << "the compute mode is not ours to set";
-    Client([](const Line&) {
+    runClient([](const Line&) {
         setenv("TESSERA_EMULATOR_MODE", "3", 1);
         const Context context(Api::Core, kSmall);
         expectRightFrame();
@@ -259,7 +262,7 @@ TEST_F(CudaServer, OutlivesTheProcessGroupThatStartedIt) {
 }
 
 TEST_F(CudaServer, FreesTheMemoryOfAClientThatIsKilledInAShader) {
-    Client([](const Line&) {
+    runClient([](const Line&) {
         setenv("TESSERA_EMULATOR_MEMORY", "1024", 1);
         const Context context(Api::Core, kSmall);
         expectRightFrame();
@@ -353,7 +356,7 @@ void expectLossAndThenANewContext(const char* reason) {
 }
 
 TEST_F(CudaServer, ThatDiesLosesItsContextsAndIsStartedAgain) {
-    Client([](const Line&) {
+    runClient([](const Line&) {
         const Context context(Api::Core, kSmall);
         expectRightFrame();
         const pid_t server = askServer().process;
@@ -366,7 +369,7 @@ TEST_F(CudaServer, ThatDiesLosesItsContextsAndIsStartedAgain) {
 
 TEST_F(CudaServer, IsStartedAgainAfterAFault) {
     if (!isOnEmulator) GTEST_SKIP() << "no kernel faults on request";
-    Client([](const Line&) {
+    runClient([](const Line&) {
         setenv("TESSERA_EMULATOR_FAULT", "30", 1);
         const Context context(Api::Core, kSmall);
         unsetenv("TESSERA_EMULATOR_FAULT");
@@ -376,10 +379,10 @@ TEST_F(CudaServer, IsStartedAgainAfterAFault) {
 }
 
 TEST_F(CudaServer, ServesAChildThatIsForkedAfterItsParentDrew) {
-    Client([](const Line&) {
+    runClient([](const Line&) {
         const Context context(Api::Core, kSmall);
         expectRightFrame();
-        Client([](const Line&) { expectLossAndThenANewContext("forked"); });
+        runClient([](const Line&) { expectLossAndThenANewContext("forked"); });
         expectRightFrame();
         // None of this has started CUDA here.
         int count = 0;
@@ -403,7 +406,7 @@ TEST_F(CudaServer, RefusesWhatIsNotAClientsOwnAndGoesOn) {
     });
     owner.hear();
 
-    Client([&](const Line&) {
+    runClient([&](const Line&) {
         const auto expectRefusal = [&](const char* reason,
                                        const std::function<void(cuda::client::Connection&)>& request) {
             try {
