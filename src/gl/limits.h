@@ -10,9 +10,9 @@ namespace tessera::gl {
 constexpr unsigned kMaxVertexAttributes = pipeline::attribute::kGenericCount;
 constexpr int kMaxVertexRelativeOffset = 2047;
 constexpr unsigned kMaxDrawBuffers = pipeline::kMaxColorTargets, kMaxDualSourceDrawBuffers = 1;
-constexpr unsigned kMaxTextureUnits = 48;  // combined image units
+constexpr unsigned kMaxTextureUnits = 160;  // combined image units
 constexpr unsigned kMaxFixedTextureUnits = pipeline::kMaxTextureCoordinates;
-constexpr unsigned kMaxUniformBufferBindings = 42, kUniformBufferAlignment = 16;
+constexpr unsigned kMaxUniformBufferBindings = 84, kUniformBufferAlignment = 16;
 constexpr int kMaxViewportSize = pipeline::kMaxImageSize;
 constexpr float kMaxPointSize = 1024, kMaxLineWidth = 255;
 

@@ -158,9 +158,9 @@ std::vector<ColorBits> Replayer::gather(Attachment source, const Grid& grid, boo
 
     DrawState state;
     state.framebuffer = framebufferOf(target);
-    state.shaders = {shaderOf(supplies_.coverAll, Stage::Vertex, [] { coverAll(); }), nullptr,
-                     shaderOf(averages ? supplies_.fetchMean : supplies_.fetchOne, Stage::Fragment,
-                              [&] { averages ? fetchMean() : fetchOne(); })};
+    state.shaders = vertexAndFragment(shaderOf(supplies_.coverAll, Stage::Vertex, [] { coverAll(); }),
+                                      shaderOf(averages ? supplies_.fetchMean : supplies_.fetchOne, Stage::Fragment,
+                                               [&] { averages ? fetchMean() : fetchOne(); }));
     state.textures[0] = {{samples > 1 ? TextureKind::MultisampleArray : TextureKind::PlaneArray, source.format},
                          chain.get()};
     state.constants[0].host = std::as_bytes(std::span(&constants, 1));

@@ -48,8 +48,13 @@ struct MemoryAccess {
     uint32_t polled : 1 = 0;  // a clock that something else advances. See Memory::Polled
 };
 
+// CompareExchange stores its operand if the word equals a further one.
+enum class AtomicOp : uint8_t { Add, IMin, IMax, UMin, UMax, And, Or, Xor, Exchange, CompareExchange };
+
 // The immediate of Input.
 struct InputSlot {
+    static constexpr uint16_t kPatch = 0xffff;  // as the vertex: the component is the patch's own
+
     uint16_t component = 0;  // 4 * slot + channel
     uint16_t vertex = 0;     // of a geometry shader's input primitive
 };

@@ -204,6 +204,14 @@ void storeQuad(Pointer base, uint32_t quad, Handle value, Bool where, At at) {
     if (constantBits(where) != 0u) access(Op::StoreQuad, Type::Void, operands(base, value, where), at, quad);
 }
 
+Int atomic(AtomicOp op, Pointer base, Int bytes, Int operand, Int expected) {
+    return as<Int>(Builder::current().emit({.op = Op::Atomic,
+                                            .immediate = static_cast<uint32_t>(op),
+                                            .operands = {base.id, bytes.id, operand.id, expected.id}}));
+}
+
+void fence() { Builder::current().emit(Op::Fence); }
+
 Value declareVariable(Type type) { return Builder::current().emit({.op = Op::Variable, .type = type}); }
 
 void Region::exitIf(Bool condition) const {

@@ -171,6 +171,10 @@ void storeLanes(Pointer base, Handle value, Bool where = {}, At at = {});
 void storeHalves(Pointer lower, Pointer upper, Handle value, Bool where = {}, At at = {});
 void storeQuad(Pointer base, uint32_t quad, Handle value, Bool where = {}, At at = {});
 
+// In the active lanes, at an aligned word. Returns what it held.
+Int atomic(AtomicOp op, Pointer base, Int bytes, Int operand, Int expected = {});
+void fence();
+
 Value declareVariable(Type type);
 
 template <class T>

@@ -93,6 +93,7 @@ struct TextureBinding {
 // ---- Constants
 
 // Either host memory, which a draw copies when Changes says that it is new, or a range of a buffer.
+// What a shader accesses as a buffer is always a range, whose offset is a multiple of four.
 struct ConstantBlock {
     std::span<const std::byte> host;
     BufferRange range;
@@ -106,8 +107,14 @@ struct Viewport {
     float x = 0, y = 0, width = 0, height = 0, near = 0, far = 1;
 };
 
-struct RasterState {
+// Where the primitives with one viewport index go.
+struct View {
     Viewport viewport;
+    Rect scissor = {0, 0, kMaxImageSize, kMaxImageSize};
+};
+
+struct RasterState {
+    Viewport viewport;  // these two are the first View
     Rect scissor = {0, 0, kMaxImageSize, kMaxImageSize};
     bool discard = false;
     bool depthZeroToOne = false, flipY = false;  // clip control; flipY leaves facing as it was
@@ -140,7 +147,15 @@ struct RasterState {
     bool pointOriginLowerLeft = false;
     uint8_t pointCoordReplaces = 0;  // a bit for each texture coordinate
 
-    bool multisample = true;  // off: a multisampled target is covered, and gets its depth, at pixel centres
+    bool multisample = true;     // off: a multisampled target is covered, and gets its depth, at pixel centres
+    float minSampleShading = 0;  // the part of a pixel's samples that are shaded apart
+};
+
+// Without a control shader, all patches have these levels.
+struct PatchState {
+    uint32_t vertices = 3;
+    std::array<float, 4> outerLevels = {1, 1, 1, 1};
+    std::array<float, 2> innerLevels = {1, 1};
 };
 
 // ---- Per-fragment operations
@@ -179,7 +194,29 @@ enum class BlendFactor : uint8_t {
     OneMinusSecondAlpha,
 };
 
-enum class BlendOp : uint8_t { Add, Subtract, ReverseSubtract, Min, Max };
+enum class BlendOp : uint8_t {
+    Add,
+    Subtract,
+    ReverseSubtract,
+    Min,
+    Max,
+    // The advanced ones, which take no factors and are the same for colour and alpha.
+    Multiply,
+    Screen,
+    Overlay,
+    Darken,
+    Lighten,
+    ColorDodge,
+    ColorBurn,
+    HardLight,
+    SoftLight,
+    Difference,
+    Exclusion,
+    Hue,
+    Saturation,
+    Color,
+    Luminosity,
+};
 
 enum class LogicOp : uint8_t {
     Clear,
@@ -220,7 +257,7 @@ struct OutputState {
     float alphaReference = 0;
     // These three act on multisampled targets while RasterState::multisample is on.
     bool alphaToCoverage = false, alphaToOne = false;
-    uint8_t sampleMask = 0xff;
+    uint16_t sampleMask = 0xffff;
     bool stencilTest = false;
     std::array<StencilFace, 2> stencil;  // front, back
     Compare depthTest = Compare::Always;
@@ -260,12 +297,16 @@ struct QueryState {
     Counter *samplesPassed = nullptr, *primitivesGenerated = nullptr, *primitivesCaptured = nullptr;
 };
 
+struct StreamCounters {
+    Counter *vertices = nullptr, *primitivesGenerated = nullptr, *primitivesCaptured = nullptr;
+};
+
 // ---- Draws
 
 // The client keeps one of these up to date. Only entries that the shaders use are read, and only during the call.
 struct DrawState {
     Framebuffer framebuffer;
-    std::array<Shader*, kStageCount> shaders = {};  // only the vertex shader is required
+    std::array<Shader*, kStageCount> shaders = {};  // a draw needs the vertex shader, and a dispatch has only its own
     std::array<VertexAttribute, kMaxAttributes> attributes;
     std::array<TextureBinding, kMaxTextures> textures;
     std::array<ConstantBlock, kMaxConstantBlocks> constants;
@@ -273,6 +314,11 @@ struct DrawState {
     OutputState output;
     CaptureState capture;
     QueryState queries;
+
+    std::array<View, kMaxViewports - 1> furtherViews;  // part of the raster state
+    PatchState patches;
+    // As `capture.vertices` and `queries`, for a geometry shader's streams from the second on.
+    std::array<StreamCounters, kMaxVertexStreams - 1> furtherStreams;
 };
 
 // The parts of a DrawState that differ from the queue's previous draw. A queue notices by itself when that draw used
@@ -288,7 +334,10 @@ struct Changes {
         kCounting = 64,
     };
     uint32_t parts = ~0u;
-    uint64_t constantBlocks = ~uint64_t{0};  // a bit each
+    uint64_t constantBlocks = ~uint64_t{0};
+
+    // Blocks that are 64 apart share one.
+    static constexpr uint64_t bitOf(unsigned block) { return uint64_t{1} << block % 64; }
 };
 
 struct DrawCall {
@@ -302,6 +351,8 @@ struct DrawCall {
     int32_t baseVertex = 0;
     bool restarts = false;
     uint32_t restartIndex = 0;
+
+    std::array<uint32_t, 3> groups = {};  // all that a dispatch has
 };
 
 struct Clear {

@@ -13,4 +13,8 @@ constexpr unsigned kEdgeFlag = 20;
 constexpr unsigned kColorIndex = 21;
 constexpr unsigned kTextureCoordinate = 24;  // one for each of the eight units
 
+// Where the third and fourth component of a generic attribute of doubles go. A shader with one has no conventional
+// attribute in that slot.
+constexpr unsigned upperHalfOf(unsigned generic) { return kGenericCount + generic; }
+
 }  // namespace tessera::pipeline::attribute

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from .catalogue import Test
 
-GL_VERSION, ES_VERSION = 3.3, 3.0
+GL_VERSION, ES_VERSION = 4.3, 3.2
 MAX_SAMPLES = 4
 
 GENERAL_GROUPS = {

@@ -43,7 +43,7 @@ public:
                              1,
                              samples};
         state.raster.viewport = {0, 0, static_cast<float>(width), static_cast<float>(height)};
-        state.shaders = {vertexShader_.get(), nullptr, fragmentShader_.get()};
+        state.shaders = vertexAndFragment(vertexShader_.get(), fragmentShader_.get());
     }
 
     // Every fragment then adds its colour.

@@ -63,9 +63,9 @@ TEST(Ordering, ADiscardedFragmentHidesNothing) {
     canvas.queue->clear(canvas.state.framebuffer, {.clearsDepth = true});
     canvas.state.output.depthTest = Compare::Less;
     canvas.state.output.depthWrite = true;
-    Shader* const plain = std::exchange(canvas.state.shaders[2], discardsLeft.get());
+    Shader* const plain = std::exchange(canvas.state.shaders[indexOf(Stage::Fragment)], discardsLeft.get());
     canvas.drawRectangle(0, 0, 4, 1, 0.25f, 2);
-    canvas.state.shaders[2] = plain;
+    canvas.state.shaders[indexOf(Stage::Fragment)] = plain;
     canvas.drawRectangle(0, 0, 4, 1, 0.5f, 3);
     EXPECT_EQ(canvas.picture(), "3322\n");
 }

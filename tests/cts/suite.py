@@ -8,9 +8,13 @@ from pathlib import Path
 LISTS = {
     "dEQP-GLES2": "gles/aosp_mustpass/main/gles2-main.txt",
     "dEQP-GLES3": "gles/aosp_mustpass/main/gles3-main.txt",
+    "dEQP-GLES31": "gles/aosp_mustpass/main/gles31-main.txt",
     "KHR-GLES2": "gles/khronos_mustpass/main/gles2-khr-main.txt",
     "KHR-GLES3": "gles/khronos_mustpass/main/gles3-khr-main.txt",
+    "KHR-GLES31": "gles/khronos_mustpass/main/gles31-khr-main.txt",
+    "KHR-GLES32": "gles/khronos_mustpass/main/gles32-khr-main.txt",
     "KHR-GL33": "gl/khronos_mustpass/main/gl33-main.txt",
+    "KHR-GL43": "gl/khronos_mustpass/main/gl43-main.txt",
     "dEQP-EGL": "egl/aosp_mustpass/main/egl-main.txt",
 }
 

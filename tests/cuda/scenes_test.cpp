@@ -68,8 +68,9 @@ std::shared_ptr<Shader> geometryShader(Topology output) {
             if (i == 3) builder.emit(ir::Op::EndPrimitive);
         });
     }
-    return std::make_shared<Shader>(ShaderSource{
-        .stage = Stage::Geometry, .code = builder.finish(), .outputTopology = output, .maxOutputVertices = 6});
+    return std::make_shared<Shader>(ShaderSource{.stage = Stage::Geometry,
+                                                 .code = builder.finish(),
+                                                 .layout = {.outputTopology = output, .maxOutputVertices = 6}});
 }
 
 // All that a scene leaves behind.
@@ -129,7 +130,8 @@ public:
         if (oneIn(5))
             shaders_[1] =
                 geometryShader(std::array{Topology::Points, Topology::LineStrip, Topology::TriangleStrip}[below(3)]);
-        state_.shaders = {shaders_[0].get(), shaders_[1].get(), oneIn(8) ? nullptr : shaders_[2].get()};
+        state_.shaders = {shaders_[0].get(), nullptr, nullptr, shaders_[1].get(),
+                          oneIn(8) ? nullptr : shaders_[2].get()};
         topology_ = shaders_[1] != nullptr ? Topology::Points
                     : oneIn(3)             ? Topology::Triangles
                                            : pick(Topology::TriangleStripAdjacency);
@@ -341,7 +343,7 @@ TEST_F(CudaDevice, DrawsFineMeshesInASmallPicture) {
         drawn += expectSame(seed, [](Scene& scene) {
             scene.changeState();
             scene.state().raster = {.viewport = {1, 2, 19, 13}};
-            scene.state().shaders[1] = nullptr;
+            scene.state().shaders[indexOf(Stage::Geometry)] = nullptr;
             scene.setTopology(Topology::TriangleStrip);
             scene.draw(4'500, 0.12f);
         });
@@ -357,7 +359,7 @@ TEST_F(CudaDevice, KeepsTheOrderOfManyPrimitives) {
             scene.state().raster = {
                 .viewport = scene.state().raster.viewport, .lineStippled = true, .lineStipple = 0x0f3f};
             scene.state().output = {};
-            scene.state().shaders[1] = nullptr;
+            scene.state().shaders[indexOf(Stage::Geometry)] = nullptr;
             scene.setTopology(topology);
             scene.draw(topology == Topology::LineStrip ? 3'000 : 34'000, 0.06f);
         });

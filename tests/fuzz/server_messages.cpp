@@ -40,8 +40,7 @@ public:
         const ir::Function code = builder.finish();
         add(protocol::CreateShader{.name = {1, static_cast<uint64_t>(stage)},
                                    .stage = stage,
-                                   .outputTopology = Topology::TriangleStrip,
-                                   .maxOutputVertices = 3,
+                                   .layout = {.outputTopology = Topology::TriangleStrip, .maxOutputVertices = 3},
                                    .instructions = static_cast<uint32_t>(code.code.size()),
                                    .dataWords = static_cast<uint32_t>(code.data.size())});
         append(std::as_bytes(std::span(code.code)));
@@ -93,7 +92,7 @@ void addPass(Script& script, Choices& choices, uint32_t samples, Format texels) 
                                  .indices = kOutput});
     const protocol::Attachment depth = {kDepth, 0, kDepth24Stencil8};
     script.extend(protocol::Framebuffer{{{{kColor, 0, kRgba8}}}, depth, depth, 12, 10, 1, samples},
-                  protocol::Shaders{{{1, 0}, hasGeometry ? Digest{1, 1} : Digest{}, {1, 2}}},
+                  protocol::Shaders{{{1, 0}, {}, {}, hasGeometry ? Digest{1, 3} : Digest{}, {1, 4}}},
                   RasterState{.viewport = {0, 0, 12, 10}}, OutputState{.stencilTest = true, .depthWrite = true});
     script.extend(protocol::Counting{.samplesPassed = kCounter,
                                      .capturedVertices = captures ? protocol::Handle{kCounter} : 0,

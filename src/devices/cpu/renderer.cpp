@@ -51,7 +51,7 @@ void Renderer::render(const pipeline::Framebuffer& framebuffer, std::span<const 
 
 void Renderer::plan(const Draw& draw, uint32_t drawIndex) {
     const pipeline::Shader* geometry = draw.geometryShader();
-    const uint32_t weight = geometry != nullptr ? std::max(geometry->source().maxOutputVertices / 2, 1u) : 1;
+    const uint32_t weight = geometry != nullptr ? std::max(geometry->source().layout.maxOutputVertices / 2u, 1u) : 1;
     for (uint32_t instance = 0; instance < draw.instances && !draw.isCancelled(); ++instance) {
         if (draw.mesh == nullptr) {
             forEachStrip(draw, [&](const Strip& strip) {

@@ -241,9 +241,10 @@ bool prepareDraw(Context& context, GLenum mode) {
     const Topology topology = topologyOf(context, mode);
     const bool draws = prepareDrawState(context);
     const pipeline::Shader* geometry = context.drawState.shaders[kGeometryStage];
-    require(!geometry || geometry->source().inputTopology == basicTopology(topology), GL_INVALID_OPERATION,
+    require(!geometry || geometry->source().layout.inputTopology == basicTopology(topology), GL_INVALID_OPERATION,
             "the geometry shader takes another kind of primitive");
-    if (isCapturing(context)) checkCapturedPrimitive(context, geometry ? geometry->source().outputTopology : topology);
+    if (isCapturing(context))
+        checkCapturedPrimitive(context, geometry ? geometry->source().layout.outputTopology : topology);
     return draws;
 }
 

@@ -44,9 +44,9 @@ public:
         if (key_.fog != pipeline::FogMode::Off) addFog();
         for (unsigned i = 0; i < 4; ++i) ir::output(pipeline::fragment_output::kColor + i, color_[i].value);
 
-        pipeline::ShaderSource source = {.stage = pipeline::Stage::Fragment, .broadcastColor = true};
+        pipeline::ShaderSource source = {.stage = pipeline::Stage::Fragment, .layout = {.broadcastColor = true}};
         for (unsigned component = varying::kColor; component < varying::kBackColor; ++component)
-            source.inputModes[component].interpolation = pipeline::Interpolation::ShadeModel;
+            source.layout.inputModes[component].interpolation = pipeline::Interpolation::ShadeModel;
         GeneratedStage stage = {finishShader(builder_, std::move(source))};
         state_.addBlockTo(stage);
         return stage;

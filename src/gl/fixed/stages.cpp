@@ -37,14 +37,14 @@ public:
         context.changes.parts |= pipeline::Changes::kShaders;
         for (const StateBlock& block : current_->blocks) {
             context.drawState.constants[block.index] = {.host = block.bytes};
-            context.changes.constantBlocks |= uint64_t{1} << block.index;
+            context.changes.constantBlocks |= pipeline::Changes::bitOf(block.index);
         }
     }
 
     void gather(Context& context) {
         for (StateBlock& block : current_->blocks)
             if (block.bindings.gather(context, block.bytes.data()))
-                context.changes.constantBlocks |= uint64_t{1} << block.index;
+                context.changes.constantBlocks |= pipeline::Changes::bitOf(block.index);
     }
 
     const pipeline::Shader& shader() const { return *current_->shader; }

@@ -24,8 +24,8 @@ bool isInsideBegin(const Context& context) { return (context.gate & gate::kInsid
 
 // Whether the shaders could tell a batch from its separate primitives: by their numbers, or by the tracked material.
 bool forbidsBatching(const Context& context) {
-    const auto& [vertex, geometry, fragment] = context.drawState.shaders;
-    return geometry || (fragment && fragment->usage().inputs[pipeline::varying::kPrimitiveId]) ||
+    const auto& [vertex, control, evaluation, geometry, fragment, compute] = context.drawState.shaders;
+    return evaluation || geometry || (fragment && fragment->usage().inputs[pipeline::varying::kPrimitiveId]) ||
            (context.vertexOrigin != Context::Origin::Fixed && context.fixed->lighting.colorMaterial) ||
            context.renderMode != GL_RENDER;
 }

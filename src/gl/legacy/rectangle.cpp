@@ -81,7 +81,7 @@ void inlineShader(ir::Builder& builder, const Shader& shader, TexelRole role, co
 
 std::shared_ptr<Shader> generateFragmentShader(TexelRole role, const Shader* application) {
     ir::Builder builder("pixel rectangle");
-    pipeline::ShaderSource source = {.stage = Stage::Fragment, .broadcastColor = true};
+    pipeline::ShaderSource source = {.stage = Stage::Fragment, .layout = {.broadcastColor = true}};
     const ir::Word4 texel = fetchTexel();
     switch (role) {
     case TexelRole::Color: break;
@@ -104,7 +104,7 @@ std::shared_ptr<Shader> generateFragmentShader(TexelRole role, const Shader* app
         source = application->source();
         inlineShader(builder, *application, role, texel);
     }
-    source.inputModes.fill({pipeline::Interpolation::NoPerspective});
+    source.layout.inputModes.fill({pipeline::Interpolation::NoPerspective});
     return finishShader(builder, std::move(source));
 }
 
@@ -129,7 +129,7 @@ void drawRectangle(Context& context, pipeline::DrawState state, const RectangleD
     std::shared_ptr<RectangleShaders>& shaders = context.legacy->rectangleShaders;
     if (!shaders) shaders = std::make_shared<RectangleShaders>();
     const Shader* application = state.shaders[static_cast<size_t>(Stage::Fragment)];
-    state.shaders = {shaders->vertex.get(), nullptr, shaders->fragment(draw.role, application)};
+    state.shaders = vertexAndFragment(shaders->vertex.get(), shaders->fragment(draw.role, application));
 
     const RasterPosition& position = context.legacy->raster;
     const auto width = static_cast<float>(draw.area.width), height = static_cast<float>(draw.area.height);

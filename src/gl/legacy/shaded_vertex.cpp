@@ -27,7 +27,7 @@ const pipeline::Shader* geometryShader(const pipeline::DrawState& state) {
 // At most how many vertices come out for each that goes in.
 uint64_t expansion(const pipeline::DrawState& state, Topology topology) {
     if (const pipeline::Shader* geometry = geometryShader(state))
-        return 3 * uint64_t{geometry->source().maxOutputVertices};
+        return 3 * uint64_t{geometry->source().layout.maxOutputVertices};
     return topology == Topology::Points || topology == Topology::Lines || topology == Topology::Triangles ? 1 : 3;
 }
 
@@ -97,7 +97,7 @@ Vector4 ClipVolume::toWindow(const ShadedVertex& vertex) const {
 
 ShadedPrimitives::ShadedPrimitives(Context& context, pipeline::Queue& queue, pipeline::DrawState state,
                                    const pipeline::DrawCall& call, unsigned components)
-    : topology_(geometryShader(state) ? geometryShader(state)->source().outputTopology : call.topology),
+    : topology_(geometryShader(state) ? geometryShader(state)->source().layout.outputTopology : call.topology),
       stride_(sizeof(float) * components),
       clampsColors_(state.raster.clampVertexColor) {
     constexpr uint64_t kMaxBytes = uint64_t{1} << 31;

@@ -139,7 +139,8 @@ void report(Context& context, std::span<const glsl::Diagnostic> diagnostics, std
 }
 
 void printSource(const ShaderText& source) {
-    constexpr const char* kStageNames[] = {"vertex", "geometry", "fragment"};
+    constexpr const char* kStageNames[] = {
+        "vertex", "tessellation control", "tessellation evaluation", "geometry", "fragment", "compute"};
     std::string listing = text("compiling a {} shader:\n", kStageNames[static_cast<size_t>(source.stage)]);
     for (const std::string& string : source.strings) listing += string;
     logLine(listing);

@@ -215,9 +215,9 @@ Value queryProgram(Context& context, Program& program, GLenum name) {
     case GL_TRANSFORM_FEEDBACK_VARYING_MAX_LENGTH: return longestCapturedName(reflection);
     case GL_TRANSFORM_FEEDBACK_BUFFER_MODE:
         return inputs.captureSeparately ? GL_SEPARATE_ATTRIBS : GL_INTERLEAVED_ATTRIBS;
-    case GL_GEOMETRY_VERTICES_OUT: return geometryShaderOf(program).maxOutputVertices;
-    case GL_GEOMETRY_INPUT_TYPE: return static_cast<GLenum>(geometryShaderOf(program).inputTopology);
-    case GL_GEOMETRY_OUTPUT_TYPE: return static_cast<GLenum>(geometryShaderOf(program).outputTopology);
+    case GL_GEOMETRY_VERTICES_OUT: return geometryShaderOf(program).layout.maxOutputVertices;
+    case GL_GEOMETRY_INPUT_TYPE: return static_cast<GLenum>(geometryShaderOf(program).layout.inputTopology);
+    case GL_GEOMETRY_OUTPUT_TYPE: return static_cast<GLenum>(geometryShaderOf(program).layout.outputTopology);
     case GL_PROGRAM_BINARY_RETRIEVABLE_HINT: return program.retrievable;
     case GL_PROGRAM_BINARY_LENGTH: return program.linked ? encodeBinary(inputs).size() : 0;
     default: failEnum(name, "program parameter");

@@ -10,7 +10,7 @@ namespace tessera::gl {
 namespace {
 
 constexpr glsl::Limits kLimits;
-static_assert(kLimits.combinedTextureUnits == kMaxTextureUnits && kLimits.stageTextureUnits == arb::kTextureUnits &&
+static_assert(kLimits.combinedTextureUnits == kMaxTextureUnits && kLimits.stageTextureUnits >= arb::kTextureUnits &&
               kLimits.uniformBufferBindings == kMaxUniformBufferBindings &&
               kLimits.vertexAttributes == kMaxVertexAttributes && kLimits.drawBuffers == kMaxDrawBuffers);
 

@@ -19,7 +19,7 @@ constexpr auto kFragment = static_cast<size_t>(pipeline::Stage::Fragment);
 
 void setBlock(Context& context, size_t index, const pipeline::ConstantBlock& block) {
     context.drawState.constants[index] = block;
-    context.changes.constantBlocks |= uint64_t{1} << index;
+    context.changes.constantBlocks |= pipeline::Changes::bitOf(index);
 }
 
 // Returns the origin of a stage that the GLSL program has been offered.

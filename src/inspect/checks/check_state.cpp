@@ -126,7 +126,7 @@ bool writesStencil(const DrawState& state, pipeline::StencilOp pipeline::Stencil
 bool storesWhatPasses(const DrawState& state) {
     const pipeline::Shader* shader = state.shaders[kFragment];
     for (unsigned i = 0; shader && i < pipeline::kMaxColorTargets; ++i) {
-        const size_t slot = shader->source().broadcastColor ? 0 : i;
+        const size_t slot = shader->source().layout.broadcastColor ? 0 : i;
         const bool isOutput = (shader->usage().outputs >> 4 * slot & pipeline::ComponentSet(0xf)).any();
         if (isOutput && state.framebuffer.colors[i].image && state.output.colors[i].writeMask != 0) return true;
     }

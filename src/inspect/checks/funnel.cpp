@@ -57,7 +57,7 @@ PrimitiveCounts countPrimitives(Replayer& replayer, const DrawState& state, cons
     }
     const Shader* geometry = state.shaders[kGeometry];
     const size_t corners =
-        static_cast<size_t>(kindOf(geometry ? geometry->source().outputTopology : call.topology)) + 1;
+        static_cast<size_t>(kindOf(geometry ? geometry->source().layout.outputTopology : call.topology)) + 1;
     const size_t stride = components.size();
 
     auto [assembled, words] = replayer.capture(state, call, components);

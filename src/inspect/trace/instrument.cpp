@@ -57,11 +57,11 @@ public:
 
         pipeline::ShaderSource result = code_.source;
         result.code = ir::optimize(out_.finish());
-        if (!needsKeyVaryings()) std::fill_n(&result.inputModes[kKeyComponent], 3, kFlat);
+        if (!needsKeyVaryings()) std::fill_n(&result.layout.inputModes[kKeyComponent], 3, kFlat);
         if (purpose_ == Purpose::Plain) return result;
-        result.broadcastColor = false;
-        result.outputTopology = pipeline::Topology::Points;
-        result.maxOutputVertices = stage_ == Stage::Geometry ? 1 : 0;
+        result.layout.broadcastColor = false;
+        result.layout.outputTopology = pipeline::Topology::Points;
+        result.layout.maxOutputVertices = stage_ == Stage::Geometry ? 1 : 0;
         return result;
     }
 

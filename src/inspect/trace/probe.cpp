@@ -78,7 +78,7 @@ std::vector<Record> Probe::recordsAt(Pixel pixel, bool evenIfCulled) {
     DrawState state = probing();
     Framebuffer& targets = state.framebuffer;
     targets.width = std::min<uint32_t>(targets.width, (pixel.x | 255) + 1);
-    if (!code().source.originUpperLeft) targets.height = std::min<uint32_t>(targets.height, (pixel.y | 255) + 1);
+    if (!code().source.layout.originUpperLeft) targets.height = std::min<uint32_t>(targets.height, (pixel.y | 255) + 1);
     state.raster.scissor = {pixel.x, pixel.y, 1, 1};
     if (evenIfCulled) state.raster.cullFront = state.raster.cullBack = false;
     for (unsigned half = 0; half < 2; ++half) {
@@ -179,7 +179,7 @@ std::string Probe::nameOf(const Invocation& invocation) const {
     std::string name = text("{} {}", stage_ == Stage::Vertex ? "vertex" : nameOfPrimitive(draw_.call.topology), number);
     if (draw_.call.instances > 1) name += text(" of instance {}", instance);
     if (ordinal == 0) return name;
-    return text("the {} at emitted vertex {} of {}", nameOfPrimitive(stages_[kGeometry]->source.outputTopology),
+    return text("the {} at emitted vertex {} of {}", nameOfPrimitive(stages_[kGeometry]->source.layout.outputTopology),
                 ordinal - 1, name);
 }
 

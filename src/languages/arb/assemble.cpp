@@ -268,11 +268,11 @@ private:
         shader.stage = target_.stage;
         shader.code = ir::optimize(builder_.finish());
         if (target_.stage != Stage::Fragment) return;
-        shader.broadcastColor = !options_.drawBuffers;
-        shader.originUpperLeft = options_.originUpperLeft;
-        shader.integerPixelCenters = options_.integerPixelCenters;
+        shader.layout.broadcastColor = !options_.drawBuffers;
+        shader.layout.originUpperLeft = options_.originUpperLeft;
+        shader.layout.integerPixelCenters = options_.integerPixelCenters;
         for (uint32_t component = varying::kColor; component < varying::kBackColor; ++component)
-            shader.inputModes[component].interpolation = pipeline::Interpolation::ShadeModel;
+            shader.layout.inputModes[component].interpolation = pipeline::Interpolation::ShadeModel;
     }
 
     ir::Builder builder_{"assembly program"};

@@ -21,13 +21,23 @@ namespace tessera::glsl {
 struct Limits {
     int32_t vertexAttributes = 16, drawBuffers = 8, dualSourceDrawBuffers = 1, clipDistances = 8;
     int32_t lights = 8, textureUnits = 8, textureCoordinates = 8;
-    int32_t stageTextureUnits = 16, combinedTextureUnits = 48;
+    int32_t stageTextureUnits = 32, combinedTextureUnits = 160;
     int32_t stageUniformComponents = 16384, uniformLocations = 16384;
-    int32_t stageUniformBlocks = 14, combinedUniformBlocks = 42, uniformBufferBindings = 42, uniformBlockBytes = 65536;
+    int32_t stageUniformBlocks = 14, combinedUniformBlocks = 70, uniformBufferBindings = 84, uniformBlockBytes = 65536;
     int32_t varyingComponents = 128;  // also each stage's inputs and outputs
     int32_t geometryOutputVertices = 256, geometryTotalOutputComponents = 1024;
-    int32_t minTexelOffset = -8, maxTexelOffset = 7;
+    int32_t minTexelOffset = -32, maxTexelOffset = 31;  // for gathers too
     int32_t captureInterleavedComponents = 128, captureSeparateAttributes = 4, captureSeparateComponents = 4;
+    int32_t stageStorageBlocks = 16, combinedStorageBlocks = 80, storageBufferBindings = 80;
+    int32_t stageCounterBuffers = 8, combinedCounterBuffers = 40, counterBufferBindings = 16,
+            counterBufferBytes = 16384;
+    int32_t stageCounters = 4096, combinedCounters = 4096;
+    int32_t stageImageUniforms = 8, combinedImageUniforms = 40, imageUnits = 40, imageSamples = 4;
+    int32_t combinedOutputResources = 128;
+    int32_t subroutines = 256, subroutineUniformLocations = 1024;
+    int32_t patchComponents = 120, controlTotalOutputComponents = 4096;
+    int32_t samples = 4;
+    std::array<int32_t, 3> groupSize = {1024, 1024, 64};
 };
 
 enum class Api : uint8_t { Core, Compatibility, Es };

@@ -51,7 +51,8 @@ ExtensionSet findExtensions(FunctionRef<bool(std::string_view)> isAdvertised) {
 }
 
 std::string_view stageName(Stage stage) {
-    constexpr std::string_view kNames[] = {"vertex", "geometry", "fragment"};
+    constexpr std::string_view kNames[] = {
+        "vertex", "tessellation control", "tessellation evaluation", "geometry", "fragment", "compute"};
     return kNames[static_cast<size_t>(stage)];
 }
 

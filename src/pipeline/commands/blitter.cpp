@@ -180,7 +180,7 @@ void Blitter::State::render(const Blit& blit, TextureKind kind, Read read, const
     const ImageShape& target = blit.destination.image->shape();
     const bool writesDepth = blit.aspect == Aspect::Depth;
     if (!vertexShader) vertexShader = makeShader(Stage::Vertex, [] { coverViewport(); });
-    draw.shaders = {vertexShader.get(), nullptr, fragmentShader({read, writesDepth})};
+    draw.shaders = vertexAndFragment(vertexShader.get(), fragmentShader({read, writesDepth}));
     draw.framebuffer = {.width = target.width, .height = target.height, .samples = target.samples};
     (writesDepth ? draw.framebuffer.depth : draw.framebuffer.colors[0]) = blit.destination;
     draw.output = {.depthWrite = writesDepth};

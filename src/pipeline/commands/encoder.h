@@ -31,7 +31,7 @@ protected:
     // Of what reaches the rasteriser.
     static PrimitiveKind rasterizedKind(const DrawState& state, const DrawCall& call) {
         const Shader* geometry = state.shaders[static_cast<size_t>(Stage::Geometry)];
-        return kindOf(geometry != nullptr ? geometry->source().outputTopology : call.topology);
+        return kindOf(geometry != nullptr ? geometry->source().layout.outputTopology : call.topology);
     }
 
 private:

@@ -99,6 +99,10 @@ void Queue::draw(const DrawState& state, Changes changes, const DrawCall& call) 
     checkHealth();
 }
 
+void Queue::dispatch(const DrawState& state, Changes changes, std::array<uint32_t, 3> groups) {
+    draw(state, changes, {.groups = groups});
+}
+
 // No worker is woken, since the thread that waits runs the pass sooner.
 uint64_t Queue::captureNow(const DrawState& state, const DrawCall& call) {
     record(state, {}, call);

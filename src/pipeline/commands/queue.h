@@ -48,6 +48,8 @@ public:
     Queue& operator=(const Queue&) = delete;
 
     void draw(const DrawState& state, Changes changes, const DrawCall& call);
+    // Runs so many work groups of the compute shader. The state's framebuffer is empty.
+    void dispatch(const DrawState& state, Changes changes, std::array<uint32_t, 3> groups);
     // A draw that captures, and whose caller needs the result at once. Returns the count of captured vertices.
     uint64_t captureNow(const DrawState& state, const DrawCall& call);
     void clear(const Framebuffer& framebuffer, const Clear& clear);

@@ -76,12 +76,14 @@ public:
         return decodeTexel(mode_.format, texel.get());
     }
 
+    Float3 position() const { return {request_.coordinates[0], request_.coordinates[1], request_.coordinates[2]}; }
+
     Word4 sample() const {
-        SamplePoint point = {.coordinates = request_.coordinates, .offset = request_.offset};
+        SamplePoint point = {.coordinates = position(), .offset = request_.offset};
         for (size_t i = 0; i < 4; ++i) point.border[i] = field(offsetof(TextureDescriptor, border) + 4 * i);
         if (mode_.kind == TextureKind::Cube) {
-            const CubeFace face(request_.coordinates);
-            const auto [s, t, outwards] = face.project(request_.coordinates);
+            const CubeFace face(position());
+            const auto [s, t, outwards] = face.project(position());
             point.coordinates = {fma(s, 0.5f / outwards, 0.5f), fma(t, 0.5f / outwards, 0.5f)};
             point.face = face.index();
         }
@@ -143,8 +145,8 @@ private:
     // A change of the request's coordinates, as one of those that are filtered.
     Float3 withinImage(const Float3& change) const {
         if (mode_.kind != TextureKind::Cube) return change;
-        const CubeFace face(request_.coordinates);
-        const Float3 position = face.project(request_.coordinates), moved = face.project(change);
+        const CubeFace face(this->position());
+        const Float3 position = face.project(this->position()), moved = face.project(change);
         const Float half = 0.5f / position[2], shrink = moved[2] * half * -2.0f;
         return {fma(position[0], shrink, moved[0]) * half, fma(position[1], shrink, moved[1]) * half};
     }
@@ -164,7 +166,7 @@ private:
         if (request_.op == TextureOp::SampleLod) return {request_.lod};
         const bool implicit = request_.op == TextureOp::Sample;
         if (implicit && !inFragment_) return {0.0f};
-        const auto [s, t, r] = request_.coordinates;
+        const auto [s, t, r] = position();
         const Float3 dx = withinImage(implicit ? Float3{ddx(s), ddx(t), ddx(r)} : request_.dx);
         const Float3 dy = withinImage(implicit ? Float3{ddy(s), ddy(t), ddy(r)} : request_.dy);
         const Float alongX = squaredLength(dx), alongY = squaredLength(dy), longer = max(alongX, alongY);
@@ -233,8 +235,9 @@ private:
 
 // Missing coordinates are zero, and an offset of zero is none.
 TextureRequest completed(TextureRequest request) {
-    for (auto* vector : {&request.coordinates, &request.dx, &request.dy})
-        for (Float& component : *vector)
+    using Components = std::span<Float>;
+    for (const Components vector : {Components(request.coordinates), Components(request.dx), Components(request.dy)})
+        for (Float& component : vector)
             if (!component.present()) component = 0.0f;
     for (Int& offset : request.offset)
         if (offset.present() && constantBits(offset) == 0u) offset = {};

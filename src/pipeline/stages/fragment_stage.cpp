@@ -36,7 +36,7 @@ public:
           foresight_(foresight) {
         for (unsigned component = 0; component < varying::kCount; ++component)
             if (shader.usage().inputs[component])
-                inputs_[component] = inputs.varying(component, source_.inputModes[component]);
+                inputs_[component] = inputs.varying(component, source_.layout.inputModes[component]);
     }
 
     Bool discarded() const { return discarded_.get(); }
@@ -45,7 +45,7 @@ private:
     Int input(ir::InputSlot slot) override { return inputs_[slot.component]; }
 
     Int system(SystemValue value) override {
-        const float center = source_.integerPixelCenters ? 0.0f : 0.5f;
+        const float center = source_.layout.integerPixelCenters ? 0.0f : 0.5f;
         switch (value) {
         case SystemValue::FragCoordX: return bitsOf(toFloat(fragments_.x) + center);
         case SystemValue::FragCoordY: return bitsOf(row() + center);
@@ -60,7 +60,7 @@ private:
     }
 
     Float row() const {
-        if (!source_.originUpperLeft) return toFloat(fragments_.y);
+        if (!source_.layout.originUpperLeft) return toFloat(fragments_.y);
         const Float height = rasterConstant(fragments_.bindings, offsetof(RasterConstants, framebufferHeight));
         return height - toFloat(fragments_.y + 1);
     }
@@ -190,7 +190,7 @@ Coverage shadeFragments(const Shader& shader, const Variant& variant, const Link
     const auto write = [&](unsigned target) {
         const Format format = mode.targets[target].format;
         const bool clamps = mode.clampColor && (mode.smooth || !clampsItself(format));
-        const unsigned slot = shader.source().broadcastColor ? 0 : target;
+        const unsigned slot = shader.source().layout.broadcastColor ? 0 : target;
         BlendInputs inputs = {colorAt(outputs, fragment_output::kColor + 4 * slot, format.isInteger(), clamps)};
         if (!format.isInteger()) inputs.source[3] = bitsOf(finalAlpha(inputs.source[3]));
         const Word4 second = colorAt(outputs, fragment_output::kSecondSource, false, clamps);

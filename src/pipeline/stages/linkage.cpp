@@ -11,7 +11,7 @@ template <class Predicate>
 ComponentSet inputsWhere(const Shader& shader, const Predicate& holds) {
     ComponentSet inputs = shader.usage().inputs;
     for (unsigned component = 0; component < varying::kCount; ++component)
-        if (!holds(shader.source().inputModes[component])) inputs.reset(component);
+        if (!holds(shader.source().layout.inputModes[component])) inputs.reset(component);
     return inputs;
 }
 
@@ -41,7 +41,7 @@ VertexLayout rasterLayout(const Shader& last, const Shader* fragment, const Vari
 uint8_t targetsWritten(const Shader& shader, const FragmentMode& mode) {
     uint8_t targets = 0;
     for (unsigned target = 0; target < kMaxColorTargets; ++target) {
-        const unsigned slot = shader.source().broadcastColor ? 0 : target;
+        const unsigned slot = shader.source().layout.broadcastColor ? 0 : target;
         const bool hasOutput = (shader.usage().outputs & span(fragment_output::kColor + 4 * slot, 4)).any();
         if (hasOutput && mode.targets[target].format.channels != Channels::None) targets |= 1u << target;
     }

@@ -89,8 +89,8 @@ void GeometryWorker::runGeometryShader(const Batch& batch, const AssembledPrimit
     const Linkage& linkage = draw.program->linkage();
     const ShaderSource& shader = draw.geometryShader()->source();
     const unsigned lanes = codegen::hostTarget().lanes(), corners = cornerCount(batch.range.topology);
-    GeometryJob job = {inputs.vertices.data,
-                       scratch_.allocate(size_t{lanes} * shader.maxOutputVertices * linkage.geometryOutput.stride())};
+    GeometryJob job = {inputs.vertices.data, scratch_.allocate(size_t{lanes} * shader.layout.maxOutputVertices *
+                                                               linkage.geometryOutput.stride())};
     for (size_t first = 0; first < inputs.primitives.size(); first += lanes) {
         for (unsigned lane = 0; lane < lanes; ++lane) {
             const size_t primitive = std::min(first + lane, inputs.primitives.size() - 1);
@@ -104,7 +104,8 @@ void GeometryWorker::runGeometryShader(const Batch& batch, const AssembledPrimit
         if (emittedPrimitives_.empty()) continue;
         const VertexJob projected =
             shade(KernelKind::Projection, batch, emittedNumbers_, chunk.arena(), scratch_, job.emitted);
-        deliver(batch, {kindOf(shader.outputTopology), emittedPrimitives_, emittedIds_.data(), resultsOf(projected)},
+        deliver(batch,
+                {kindOf(shader.layout.outputTopology), emittedPrimitives_, emittedIds_.data(), resultsOf(projected)},
                 nullptr, chunk);
     }
 }
@@ -118,7 +119,8 @@ void GeometryWorker::assembleEmitted(const Batch& batch, const GeometryJob& job,
     emittedIds_.clear();
     const auto endStrip = [&] {
         const auto length = static_cast<uint32_t>(stripSlots_.size());
-        const PrimitiveRange strip = {shader.outputTopology, length, 0, primitiveCount(shader.outputTopology, length)};
+        const PrimitiveRange strip = {shader.layout.outputTopology, length, 0,
+                                      primitiveCount(shader.layout.outputTopology, length)};
         const size_t before = emittedPrimitives_.size();
         emittedPrimitives_.resize(before + strip.count);
         if (strip.count != 0)
@@ -127,7 +129,7 @@ void GeometryWorker::assembleEmitted(const Batch& batch, const GeometryJob& job,
     };
     for (unsigned lane = 0; lane < lanes; ++lane) {
         for (uint32_t i = 0; i < job.emittedCounts[lane]; ++i) {
-            const uint32_t number = lane * shader.maxOutputVertices + i;
+            const uint32_t number = lane * shader.layout.maxOutputVertices + i;
             if (componentOf(layout, job.emitted + size_t{number} * layout.stride(), kBeginsStrip, 0) != 0) endStrip();
             stripSlots_.push_back(static_cast<uint16_t>(emittedNumbers_.size()));
             emittedNumbers_.push_back(number);

@@ -57,7 +57,7 @@ public:
     GeometryHost(const Shader& shader, const KernelInputs& inputs, Pointer job)
         : ShaderHost(shader, inputs.variant, ir::parameter(0)),
           linkage_(inputs.linkage),
-          capacity_(shader.source().maxOutputVertices),
+          capacity_(shader.source().layout.maxOutputVertices),
           job_(job) {}
 
     Int emittedCount() const { return count_.get(); }

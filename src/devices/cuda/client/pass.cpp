@@ -12,13 +12,11 @@ std::unique_lock<std::mutex> SentShaders::send(Connection& connection,
     if (users_.size() > nextSweep_) sweep(connection);
     for (const pipeline::Shader* shader : shaders) {
         if (!users_.contains(shader->identity())) {
-            const auto& [stage, code, inputModes, broadcastColor, originUpperLeft, integerPixelCenters, inputTopology,
-                         outputTopology, maxOutputVertices] = shader->source();
-            connection.send(protocol::CreateShader{shader->identity(), stage, inputModes, broadcastColor,
-                                                   originUpperLeft, integerPixelCenters, inputTopology, outputTopology,
-                                                   maxOutputVertices, static_cast<uint32_t>(code.code.size()),
-                                                   static_cast<uint32_t>(code.data.size())},
-                            std::as_bytes(std::span(code.code)), std::as_bytes(std::span(code.data)));
+            const auto& [stage, code, layout] = shader->source();
+            connection.send(
+                protocol::CreateShader{shader->identity(), stage, layout, static_cast<uint32_t>(code.code.size()),
+                                       static_cast<uint32_t>(code.data.size())},
+                std::as_bytes(std::span(code.code)), std::as_bytes(std::span(code.data)));
         }
         if (auto& user = users_[shader->identity()]; user.expired()) user = shader->weak_from_this();
     }

@@ -38,7 +38,7 @@ public:
         const Shader* geometry = draw.geometryShader();
         const Linkage& linkage = draw.program->linkage();
         draw_ = &draw;
-        emitted_ = geometry != nullptr ? geometry->source().maxOutputVertices : 0;
+        emitted_ = geometry != nullptr ? geometry->source().layout.maxOutputVertices : 0;
         if (geometry != nullptr && emitted_ == 0) return;
         const uint32_t projected = linkage.layout.stride() + sizeof(VertexHeader) + 8;
         const uint32_t corners = patternOf(draw.topology).vertices;

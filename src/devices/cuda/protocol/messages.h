@@ -66,10 +66,8 @@ struct Destroy {
 struct CreateShader {
     Digest name;
     pipeline::Stage stage;
-    std::array<pipeline::VaryingMode, pipeline::varying::kCount> inputModes;
-    bool broadcastColor, originUpperLeft, integerPixelCenters;
-    pipeline::Topology inputTopology, outputTopology;
-    uint32_t maxOutputVertices, instructions, dataWords;
+    pipeline::ShaderLayout layout;
+    uint32_t instructions, dataWords;
 };
 struct DestroyShader {
     Digest name;

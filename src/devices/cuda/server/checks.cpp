@@ -165,7 +165,7 @@ void check(const RasterState& raster) {
                  offsetFactor, offsetUnits, polygonSmooth, polygonStippled, polygonStipple, firstVertexProvokes,
                  flatShading, twoSidedColor, clampVertexColor, lineWidth, lineSmooth, lineStippled, lineStipple,
                  lineStippleFactor, pointSize, minPointSize, maxPointSize, shaderPointSize, pointSmooth, pointSprite,
-                 pointOriginLowerLeft, pointCoordReplaces, multisample] = raster;
+                 pointOriginLowerLeft, pointCoordReplaces, multisample, minSampleShading] = raster;
     expect(areBools(discard, depthZeroToOne, flipY, depthClamp, clipsPixelsToViewport, frontIsClockwise, cullFront,
                     cullBack, offsetEnabled[0], offsetEnabled[1], offsetEnabled[2], polygonSmooth, polygonStippled,
                     firstVertexProvokes, flatShading, twoSidedColor, clampVertexColor, lineSmooth, lineStippled,
@@ -199,7 +199,7 @@ void check(const CaptureState& capture) {
     for (unsigned i = 0; i < kMaxCaptureBuffers; ++i)
         expect(capture.strides[i] % 4 == 0 && (capture.strides[i] == 0 || capture.buffers[i].offset % 4 == 0),
                "a capture is misaligned");
-    for (const auto& [component, buffer, offset] : capture.components)
+    for (const auto& [component, buffer, offset, stream] : capture.components)
         expect(component < varying::kCount && buffer < kMaxCaptureBuffers && offset % 4 == 0 &&
                    offset < capture.strides[buffer],
                "a captured component lies outside its vertex");

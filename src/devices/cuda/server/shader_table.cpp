@@ -86,26 +86,19 @@ ir::Function withBoundedAddresses(const ir::Function& function) {
 }
 
 ShaderSource readSource(const protocol::CreateShader& request, protocol::Unpacker& body) {
-    const auto& [name, stage, inputModes, broadcastColor, originUpperLeft, integerPixelCenters, inputTopology,
-                 outputTopology, maxOutputVertices, instructions, dataWords] = request;
-    expect(stage <= Stage::Fragment && areBools(broadcastColor, originUpperLeft, integerPixelCenters) &&
-               inputTopology <= Topology::TriangleStripAdjacency && maxOutputVertices <= kMostOutputVertices &&
-               (outputTopology == Topology::Points || outputTopology == Topology::LineStrip ||
-                outputTopology == Topology::TriangleStrip),
+    const auto& [name, stage, layout, instructions, dataWords] = request;
+    const Topology output = layout.outputTopology;
+    expect(stage <= Stage::Fragment &&
+               areBools(layout.broadcastColor, layout.originUpperLeft, layout.integerPixelCenters) &&
+               layout.inputTopology <= Topology::TriangleStripAdjacency &&
+               layout.maxOutputVertices <= kMostOutputVertices &&
+               (output == Topology::Points || output == Topology::LineStrip || output == Topology::TriangleStrip),
            "a shader's mode is unknown");
-    for (const auto& [interpolation, centroid] : inputModes)
-        expect(interpolation <= Interpolation::ShadeModel && areBools(centroid), "an input's mode is unknown");
+    for (const auto& [interpolation, centroid, sample] : layout.inputModes)
+        expect(interpolation <= Interpolation::ShadeModel && areBools(centroid, sample), "an input's mode is unknown");
     expect(instructions <= kMostInstructions, "a shader is too long");
 
-    ShaderSource source = {stage,
-                           {},
-                           inputModes,
-                           broadcastColor,
-                           originUpperLeft,
-                           integerPixelCenters,
-                           inputTopology,
-                           outputTopology,
-                           maxOutputVertices};
+    ShaderSource source = {stage, {}, layout};
     body.takeAll(source.code.code, instructions);
     body.takeAll(source.code.data, dataWords);
     checkCode(source);

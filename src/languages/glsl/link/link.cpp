@@ -57,15 +57,15 @@ std::vector<LinkedStage> joinStages(Linker& linker, const LinkRequest& request) 
 
 void describeStage(const LinkedStage& stage, pipeline::ShaderSource& source) {
     source.stage = stage.stage;
-    source.broadcastColor = stage.assigns("gl_FragColor");
+    source.layout.broadcastColor = stage.assigns("gl_FragColor");
     if (const Variable* position = stage.find(StorageClass::In, "gl_FragCoord")) {
-        source.originUpperLeft = position->qualifiers.layout.has(LayoutId::OriginUpperLeft);
-        source.integerPixelCenters = position->qualifiers.layout.has(LayoutId::PixelCenterInteger);
+        source.layout.originUpperLeft = position->qualifiers.layout.has(LayoutId::OriginUpperLeft);
+        source.layout.integerPixelCenters = position->qualifiers.layout.has(LayoutId::PixelCenterInteger);
     }
     if (stage.stage != Stage::Geometry) return;
-    source.inputTopology = static_cast<pipeline::Topology>(stage.inputLayout[LayoutId::Primitive]);
-    source.outputTopology = static_cast<pipeline::Topology>(stage.outputLayout[LayoutId::Primitive]);
-    source.maxOutputVertices = stage.outputLayout[LayoutId::MaxVertices];
+    source.layout.inputTopology = static_cast<pipeline::Topology>(stage.inputLayout[LayoutId::Primitive]);
+    source.layout.outputTopology = static_cast<pipeline::Topology>(stage.outputLayout[LayoutId::Primitive]);
+    source.layout.maxOutputVertices = stage.outputLayout[LayoutId::MaxVertices];
 }
 
 void compileStages(Linker& linker, const LinkRequest& request, std::span<const LinkedStage> stages,
@@ -82,7 +82,7 @@ void compileStages(Linker& linker, const LinkRequest& request, std::span<const L
 
         pipeline::ShaderSource& source = program.stages[static_cast<size_t>(stage.stage)].emplace();
         describeStage(stage, source);
-        linker.require(outputs.size() * source.maxOutputVertices <=
+        linker.require(outputs.size() * source.layout.maxOutputVertices <=
                            static_cast<size_t>(linker.limits.geometryTotalOutputComponents),
                        {}, "the geometry shader can emit more than {} components",
                        linker.limits.geometryTotalOutputComponents);

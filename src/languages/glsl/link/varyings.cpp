@@ -153,7 +153,7 @@ void Varyings::connect(const LinkedStage& consumer, pipeline::ShaderSource& sour
             input.builtin ? builtinComponent(input, word) : genericComponent(output, input, word);
         instruction.immediate = std::bit_cast<uint32_t>(
             ir::InputSlot{static_cast<uint16_t>(component), static_cast<uint16_t>(standIn.component / size)});
-        if (consumer.stage == Stage::Fragment) source.inputModes[component] = modeOf(input, word);
+        if (consumer.stage == Stage::Fragment) source.layout.inputModes[component] = modeOf(input, word);
     }
 }
 
