@@ -1,7 +1,5 @@
-// Making a context, and what its API has.
+// Making a context.
 #include "gl/context.h"
-
-#include <algorithm>
 
 #include "gl/debug/debug_state.h"
 #include "gl/dispatch/tables.h"
@@ -15,14 +13,6 @@
 
 namespace tessera::gl {
 namespace {
-
-// Indexed by enumerant, since every glEnable and glGet asks.
-struct EnumerantApis {
-    EnumerantApis() {
-        for (const EnumerantInfo& row : enumerants()) apis[row.value] = row.apis;
-    }
-    std::array<ApiSet, 0x10000> apis = {};
-};
 
 std::shared_ptr<RenderState> makeRenderState(Api api) {
     auto state = std::make_shared<RenderState>();
@@ -48,9 +38,8 @@ void lose(Context& context, const std::string& reason) {
 }  // namespace
 
 Context::Context(pipeline::Device& renderer, const ContextRequest& request)
-    : gate(apiBit(request.api)),
-      api(request.api),
-      version(highestVersion(request.api)),
+    : Profile(request.api),
+      gate(apiBit(api)),
       flags(request.flags),
       shared(request.shareWith ? request.shareWith->shared : std::make_shared<ShareGroup>(renderer.openLane())),
       device(*shared->device),
@@ -75,17 +64,5 @@ Context::Context(pipeline::Device& renderer, const ContextRequest& request)
 }
 
 Context::~Context() = default;
-
-bool Context::knows(GLenum value) const {
-    static const EnumerantApis kTable;
-    return value < kTable.apis.size() && (kTable.apis[value] & gate) != 0;
-}
-
-bool Context::advertises(std::string_view extension) const {
-    const auto table = extensions();
-    const auto row =
-        std::partition_point(table.begin(), table.end(), [&](auto& each) { return each.name < extension; });
-    return row != table.end() && row->name == extension && (row->apis & apiBit(api)) != 0;
-}
 
 }  // namespace tessera::gl

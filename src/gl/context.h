@@ -3,12 +3,11 @@
 
 #include <array>
 #include <memory>
-#include <string_view>
 
 #include "gl/api.h"
 #include "gl/error.h"
-#include "gl/limits.h"
 #include "gl/object.h"
+#include "gl/profile/profile.h"
 #include "gl/winsys.h"
 #include "pipeline/commands/blitter.h"
 #include "pipeline/commands/queue.h"
@@ -99,21 +98,13 @@ struct ShareGroup {
 };
 
 // Each area keeps its state behind a pointer to a type that only its users see.
-struct Context {
+struct Context : Profile {
     Context(pipeline::Device& renderer, const ContextRequest& request);
     ~Context();
 
-    bool isCompatibility() const { return api == Api::Compatibility; }
-    bool isCore() const { return api == Api::Core; }
-    bool isEs() const { return api == Api::Es; }
-    // Whether the registry gives this enumerant to the context's API, in its version or an advertised extension.
-    bool knows(GLenum value) const;
-    bool advertises(std::string_view extension) const;  // by its full name, such as "GL_KHR_debug"
     void markDirty(uint32_t bits) { dirty |= bits; }
 
     uint8_t gate;
-    const Api api;
-    const int version;  // as reported: major * 10 + minor
     const ContextFlags flags;
     GLenum error = GL_NO_ERROR, resetStatus = GL_NO_ERROR;
     bool isLost = false;  // it keeps its state, but draws no more

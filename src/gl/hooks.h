@@ -51,6 +51,7 @@ void updateTextures(Context& context);
 
 void initPrograms(Context& context);
 Value queryProgramState(Context& context, GLenum name);
+Value queryIndexedProgramState(Context& context, GLenum name, GLuint index);
 Capability findProgramCapability(Context& context, GLenum name);
 const char* programErrorString(Context& context);  // GL_PROGRAM_ERROR_STRING_ARB
 // For every draw with any dirty bit. Sets shaders, constants and origins; without a vertex shader nothing is drawn.
@@ -61,6 +62,7 @@ struct CaptureLayout {
     const Object* program = nullptr;  // null if there is none, or if it captures nothing
     std::span<const pipeline::CapturedComponent> components;
     std::array<uint32_t, pipeline::kMaxCaptureBuffers> strides = {};
+    std::array<uint8_t, pipeline::kMaxCaptureBuffers> streams = {};
 };
 CaptureLayout currentCaptureLayout(Context& context);
 

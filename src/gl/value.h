@@ -32,7 +32,7 @@ T saturate(T value) {
 // The answer to a query, in the type in which the state is kept. An empty one means "not my parameter".
 class Value {
 public:
-    static constexpr size_t kCapacity = 32;
+    static constexpr size_t kCapacity = 64;
 
     Value() {}
     template <std::integral T>
@@ -117,9 +117,9 @@ private:
     bool isVector_;
 };
 
-// What glUniform* and glUniformMatrix* pass: `count` elements of `columns` vectors with `rows` 32-bit components.
+// What glUniform* and glUniformMatrix* pass: `count` elements of `columns` vectors with `rows` components.
 struct UniformData {
-    enum class Type : uint8_t { Float, Int, Uint };
+    enum class Type : uint8_t { Float, Int, Uint, Double = 4 };  // as in glsl::Scalar
     const void* values = nullptr;
     GLsizei count = 1;
     Type type = Type::Float;

@@ -16,8 +16,6 @@
 namespace tessera::gl {
 namespace {
 
-constexpr int kDesktopVersion = 33, kEsVersion = 30;
-
 bool versionExists(const ContextRequest& request) {
     // The last minor version of each major one.
     constexpr std::array kDesktop = {5, 1, 3, 6}, kEs = {1, 0, 2, -1};
@@ -94,11 +92,6 @@ void attachDrawables(Context& context, std::shared_ptr<Drawable> draw, std::shar
 }
 
 }  // namespace
-
-int highestVersion(Api api) {
-    if (api == Api::Es) return kEsVersion;
-    return settings().glVersion != 0 ? settings().glVersion : kDesktopVersion;
-}
 
 ContextResult createContext(pipeline::Device& device, const ContextRequest& request) {
     try {

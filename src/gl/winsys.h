@@ -49,7 +49,7 @@ struct ContextResult {
     std::string reason;  // for the caller to report. That of VersionTooHigh is already logged, once
 };
 
-// The context has the highest version that serves the request: 3.3, ES 3.0, or what TESSERA_GL_VERSION says.
+// The context has the highest version that serves the request: 4.3, ES 3.2, or what TESSERA_GL_VERSION says.
 ContextResult createContext(pipeline::Device& device, const ContextRequest& request);
 int highestVersion(Api api);  // major * 10 + minor
 

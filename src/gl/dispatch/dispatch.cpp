@@ -11,12 +11,6 @@ namespace {
 
 constexpr uint8_t kApiBits = gate::kCompatibility | gate::kCore | gate::kEs;
 
-const char* apiName(Api api) {
-    constexpr std::array kNames = {"OpenGL 3.3 with the compatibility profile", "OpenGL 3.3 with the core profile",
-                                   "OpenGL ES 3.0"};
-    return kNames[static_cast<size_t>(api)];
-}
-
 void prepareToRun(Context& context, Command command) {
     const unsigned reasons = context.gate & infoOf(command).gateMask;
     require((reasons & gate::kInsideBegin) == 0, GL_INVALID_OPERATION, "not allowed between glBegin and glEnd");
@@ -42,8 +36,7 @@ constinit thread_local Context* threadContext = nullptr;
 
 bool admit(Context& context, const Call& call) {
     const unsigned reasons = context.gate & infoOf(call.command).gateMask;
-    require((reasons & kApiBits) == 0, GL_INVALID_OPERATION, "not part of {} or of its extensions",
-            apiName(context.api));
+    if (reasons & kApiBits) fail(GL_INVALID_OPERATION, "not part of {} or of its extensions", context.name());
     if (reasons & gate::kReset) {
         answerPoll(call);
         fail(GL_CONTEXT_LOST, "the context has been reset: make a new one");

@@ -76,6 +76,11 @@ inline void setIntegers(Context& context, unsigned slot, AttributeKind kind, uin
     submitAttribute(context, slot, {x, y, z, w}, kind);
 }
 
+inline void setDoubles(Context& context, unsigned index, double x, double y = 0, double z = 0, double w = 1) {
+    submitAttribute(context, index, std::bit_cast<Bits4>(std::array{x, y}), AttributeKind::Uint);
+    (void)z, (void)w;
+}
+
 // The first `size` fields of a 2_10_10_10_REV word.
 void setPacked(Context& context, unsigned slot, unsigned size, GLenum type, bool normalized, GLuint word);
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "gl/limits.h"
+#include "gl/profile/limits.h"
 
 namespace tessera::gl {
 

@@ -32,7 +32,7 @@ GETTERS = (
     "|TexEnv|TexGen|BufferParameter|NamedBufferParameter|ProgramEnvParameter|ProgramLocalParameter|QueryObject"
 )
 PARAMETER_TYPES = {"f": "Float", "d": "Double", "i": "Int", "Ii": "PureInt", "Iui": "PureUint"}
-UNIFORM_TYPES = {"f": "Float", "i": "Int", "ui": "Uint"}
+UNIFORM_TYPES = {"f": "Float", "i": "Int", "ui": "Uint", "d": "Double"}
 # The member that takes floats, and what its last arguments default to.
 FLOAT_MEMBERS = {
     "RasterPos": ("RasterPos4f", ["0", "0", "0", "1"]),
@@ -83,6 +83,11 @@ def _attribute(match: re.Match[str], command: Command) -> Forward:
         return Forward(_call("setIntegers", [slot, f"AttributeKind::{signedness}", *components]))
     convert = "normalize" if (normalized or base in NORMALIZED_ATTRIBUTES) and kind not in "fd" else "toFloat"
     return Forward(_call("setFloats", [slot, *(f"{convert}({component})" for component in components)]))
+
+
+def _double_attribute(match: re.Match[str], command: Command) -> Forward:
+    components = _components(command.parameters[1:], int(match[1]))
+    return Forward(_call("setDoubles", ["genericIndex(index)", *components]))
 
 
 def _packed_attribute(match: re.Match[str], command: Command) -> Forward:
@@ -138,33 +143,45 @@ def _counted_pointer(match: re.Match[str], command: Command) -> Forward:
 
 
 UNIFORM = "void Uniform(Context& context, GLint location, const UniformData& data);"
+PROGRAM_UNIFORM = "void ProgramUniform(Context& context, GLuint program, GLint location, const UniformData& data);"
+
+
+def _uniform_data(of_program: str, data: str) -> Forward:
+    if of_program:
+        return Forward(_call("ProgramUniform", ["program", "location", f"{{{data}}}"]), PROGRAM_UNIFORM)
+    return Forward(_call("Uniform", ["location", f"{{{data}}}"]), UNIFORM)
 
 
 def _uniform(match: re.Match[str], command: Command) -> Forward:
-    rows, kind, vector = match.groups()
-    scalars = f"std::array{{{', '.join(_names(command.parameters[1:]))}}}.data(), 1"
-    setter = f"setVectorUniform<UniformData::Type::{UNIFORM_TYPES[kind]}, {rows}>"
-    return Forward(_call(setter, ["location", "value, count" if vector else scalars]), UNIFORM)
+    of_program, rows, kind, vector = match.groups("")
+    scalars = f"std::array{{{', '.join(_names(command.parameters[-int(rows):]))}}}.data(), 1"
+    values, scalar = "value, count" if vector else scalars, f"UniformData::Type::{UNIFORM_TYPES[kind]}"
+    if of_program or kind == "d":
+        return _uniform_data(of_program, f"{values}, {scalar}, 1, {rows}")
+    return Forward(_call(f"setVectorUniform<{scalar}, {rows}>", ["location", values]), UNIFORM)
 
 
 def _uniform_matrix(match: re.Match[str], _: Command) -> Forward:
-    data = f"{{value, count, UniformData::Type::Float, {match[1]}, {match[2] or match[1]}, transpose != 0}}"
-    return Forward(_call("Uniform", ["location", data]), UNIFORM)
+    of_program, columns, rows, kind = match.groups("")
+    scalar = f"UniformData::Type::{UNIFORM_TYPES[kind]}"
+    return _uniform_data(of_program, f"value, count, {scalar}, {columns}, {rows or columns}, transpose != 0")
 
 
 ATTRIBUTE = re.compile(rf"({'|'.join(SLOTS)})(I)?([1-4])?(N)?(u?[bsi]|[fd])?v?")
 PACKED_ATTRIBUTE = re.compile(rf"({'|'.join(SLOTS)})P([1-4])uiv?")
+DOUBLE_ATTRIBUTE = re.compile(r"VertexAttribL([1-4])dv?")
 FAMILIES: list[tuple[re.Pattern[str], Callable[[re.Match[str], Command], Forward | None]]] = [
     (ATTRIBUTE, _attribute),
     (PACKED_ATTRIBUTE, _packed_attribute),
+    (DOUBLE_ATTRIBUTE, _double_attribute),
     (re.compile(r"(RasterPos|WindowPos)([2-4])[sifd]v?"), _position),
     (re.compile(r"(Rect|EvalCoord|Program(?:Env|Local)Parameter)([1-4])?[sifd]v?(ARB)?"), _same_size),
     (re.compile(rf"({SETTERS}|PixelStore|PixelTransfer)(Iui|Ii|[fid])(v?)"), _setter),
     (re.compile(rf"(Get(?:{GETTERS}))(I)?(?:u?i(?:64)?|[fd])v(?:ARB)?"), _getter),
     (re.compile(r"Get(?:Boolean|Integer|Integer64|Float|Double)(i_)?v"), _state_getter),
     (re.compile(r"(\w+Pointer)EXT"), _counted_pointer),
-    (re.compile(r"Uniform([1-4])(f|i|ui)(v?)"), _uniform),
-    (re.compile(r"UniformMatrix([2-4])(?:x([2-4]))?fv"), _uniform_matrix),
+    (re.compile(r"(Program)?Uniform([1-4])(f|d|i|ui)(v?)"), _uniform),
+    (re.compile(r"(Program)?UniformMatrix([2-4])(?:x([2-4]))?([fd])v"), _uniform_matrix),
 ]
 
 
@@ -176,7 +193,7 @@ def forward_of(command: Command) -> Forward | None:
 
 
 def sets_attribute(command: Command) -> bool:
-    return bool(ATTRIBUTE.fullmatch(command.name) or PACKED_ATTRIBUTE.fullmatch(command.name))
+    return any(pattern.fullmatch(command.name) for pattern in (ATTRIBUTE, PACKED_ATTRIBUTE, DOUBLE_ATTRIBUTE))
 
 
 def guard_of(command: Command) -> str:
@@ -184,4 +201,4 @@ def guard_of(command: Command) -> str:
     if sets_attribute(command):
         return "AttributeGuard"
     forward = forward_of(command)
-    return "UniformGuard" if forward and forward.declaration == UNIFORM else "CommandGuard"
+    return "UniformGuard" if forward and forward.declaration in (UNIFORM, PROGRAM_UNIFORM) else "CommandGuard"

@@ -19,7 +19,7 @@ class Api(enum.IntFlag):
 
 
 # The registry's name for each API, its profile, and the version that is built.
-TARGETS = {Api.COMPAT: ("gl", "compatibility", 3.3), Api.CORE: ("gl", "core", 3.3), Api.ES: ("gles2", "", 3.0)}
+TARGETS = {Api.COMPAT: ("gl", "compatibility", 4.3), Api.CORE: ("gl", "core", 4.3), Api.ES: ("gles2", "", 3.2)}
 
 VENDOR_SUFFIX = re.compile(r"(ARB|EXT|KHR|NV|OES|SGIS)$")
 # An extension's command stands for the unsuffixed one with the same parameters. These only look as if they did.
@@ -30,10 +30,9 @@ NOT_ALIASES = {
     "glGetProgramivARB",
     "glIsProgramARB",
 }
-# Advertised extensions list these for the sake of others that are not: imaging, doubles, pipelines and query buffers.
+# Advertised extensions list these for the sake of others that are not: imaging and query buffers.
 WITHOUT_PREREQUISITE = re.compile(
-    r"Getn(ColorTable|ConvolutionFilter|Histogram|Minmax|SeparableFilter|Uniformdv)"
-    r"|.*AttribLFormat|CreateProgramPipelines|GetQueryBufferObject.*|GetProgramResourceLocationIndex"
+    r"Getn(ColorTable|ConvolutionFilter|Histogram|Minmax|SeparableFilter)|GetQueryBufferObject.*"
 )
 
 
@@ -100,7 +99,7 @@ def _read_command(element: Element) -> Command:
 
 
 def _signature(command: Command) -> list[str]:
-    return [parameter.type.replace("GLenum", "GLint") for parameter in command.parameters]
+    return [parameter.type.replace("GLenum", "GLint").replace("*const*", "**") for parameter in command.parameters]
 
 
 def _canonical_name(name: str, alias: Element | None, commands: dict[str, Command]) -> str:

@@ -17,7 +17,7 @@ NEVER_LISTED = re.compile(
             r"(Get|Is|Gen|Delete|Create|Are|Check).*",
             r"NewList|EndList|FeedbackBuffer|SelectBuffer|RenderMode|Finish|Flush",
             r".*(Pointer|Client|VertexArray|VertexAttribArray|VertexBuffer|VertexBinding).*",
-            r"InterleavedArrays|PrimitiveRestartIndex|VertexAttrib(I?Format|Binding)|(Lock|Unlock)ArraysEXT",
+            r"InterleavedArrays|PrimitiveRestartIndex|VertexAttrib([IL]?Format|Binding)|(Lock|Unlock)ArraysEXT",
             r"PixelStore[fi]|Readn?Pixels|TexBuffer|TexStorage.*|TexImage[23]DMultisample|EGLImage.*",
             r"(Compressed|Copy)?Texture.*|BindTextureUnit|ClearTex.*|CopyImageSubData|Invalidate.*",
             r"BindBuffer.*|.*Buffer(Sub)?Data|BufferStorage|.*[Mm]ap.*Buffer.*|.*Named.*",
@@ -25,6 +25,7 @@ NEVER_LISTED = re.compile(
             r"(Attach|Detach|Compile)Shader|Shader(Source|Binary)|(Link|Validate)Program|Program(Binary|Parameteri)",
             r"Bind(Attrib|FragData)Location.*|ReleaseShaderCompiler|MaxShaderCompilerThreads.*",
             r"Debug.*|(Push|Pop)DebugGroup|Object(Ptr)?Label|LabelObjectEXT",
+            r"ValidateProgramPipeline|.*Indirect",
         ]
     )
 )
@@ -36,6 +37,11 @@ FAILURE_RESULTS = {
     "GetAttribLocation": "-1",
     "GetFragDataIndex": "-1",
     "GetFragDataLocation": "-1",
+    "GetProgramResourceIndex": "-1",
+    "GetProgramResourceLocation": "-1",
+    "GetProgramResourceLocationIndex": "-1",
+    "GetSubroutineIndex": "-1",
+    "GetSubroutineUniformLocation": "-1",
     "GetUniformBlockIndex": "-1",
     "GetUniformLocation": "-1",
 }

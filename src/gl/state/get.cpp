@@ -44,7 +44,8 @@ Value queryContextState(Context& context, GLenum name) {
     case GL_MAJOR_VERSION: return context.version / 10;
     case GL_MAX_SERVER_WAIT_TIMEOUT: return std::numeric_limits<GLint>::max();
     case GL_MINOR_VERSION: return context.version % 10;
-    case GL_NUM_EXTENSIONS: return extensionCount(context);
+    case GL_NUM_EXTENSIONS: return context.extensionNames().size();
+    case GL_NUM_SHADING_LANGUAGE_VERSIONS: return context.languageVersionNames().size();
     case GL_RESET_NOTIFICATION_STRATEGY:
         return context.flags.loseContextOnReset ? GL_LOSE_CONTEXT_ON_RESET : GL_NO_RESET_NOTIFICATION;
     case GL_TIMESTAMP: return timestamp();

@@ -1,25 +1,16 @@
 // glGetString and the list of extensions.
 #include <atomic>
 
-#include "gl/dispatch/tables.h"
 #include "gl/state/tables.h"
 #include "support/text.h"
 
 namespace tessera::gl {
 namespace {
 
-std::vector<const char*> extensionNames(const Context& context) {
-    std::vector<const char*> names;
-    for (const ExtensionInfo& extension : extensions()) {
-        if (extension.apis & apiBit(context.api)) names.push_back(extension.name);
-    }
-    return names;
-}
-
 std::string extensionList(const Context& context) {
     require(!context.isCore(), GL_INVALID_ENUM, "a core context lists its extensions through glGetStringi");
     std::string list;
-    for (const char* name : extensionNames(context)) list += text("{} ", name);
+    for (const char* name : context.extensionNames()) list += text("{} ", name);
     return list;
 }
 
@@ -30,11 +21,16 @@ std::string versionString(const Context& context) {
     return text("{}.{} ({} Profile) Tessera " TESSERA_VERSION, major, minor, profile);
 }
 
+std::string languageString(const Context& context) {
+    const unsigned version = context.languageVersion();
+    return text("{}{}.{:02}", context.isEs() ? "OpenGL ES GLSL ES " : "", version / 100, version % 100);
+}
+
 std::string stringState(Context& context, GLenum name) {
     switch (name) {
     case GL_EXTENSIONS: return extensionList(context);
     case GL_RENDERER: return text("Tessera ({})", context.device.description());
-    case GL_SHADING_LANGUAGE_VERSION: return context.isEs() ? "OpenGL ES GLSL ES 3.00" : "3.30";
+    case GL_SHADING_LANGUAGE_VERSION: return languageString(context);
     case GL_VENDOR: return "Tessera";
     case GL_VERSION: return versionString(context);
     default: failEnum(name, "string");
@@ -61,16 +57,19 @@ const GLubyte* asBytes(const char* string) { return reinterpret_cast<const GLuby
 
 }  // namespace
 
-size_t extensionCount(const Context& context) { return extensionNames(context).size(); }
-
 const GLubyte* GetString(Context& context, GLenum name) {
     if (name == GL_PROGRAM_ERROR_STRING_ARB && context.isCompatibility()) return asBytes(programErrorString(context));
     return asBytes(permanent(stringState(context, name)));
 }
 
 const GLubyte* GetStringi(Context& context, GLenum name, GLuint index) {
+    if (name == GL_SHADING_LANGUAGE_VERSION && !context.isEs()) {
+        std::vector<std::string> names = context.languageVersionNames();
+        require(index < names.size(), GL_INVALID_VALUE, "index {} is beyond the {} versions", index, names.size());
+        return asBytes(permanent(std::move(names[index])));
+    }
     requireEnum(name == GL_EXTENSIONS, name, "indexed string");
-    const std::vector<const char*> names = extensionNames(context);
+    const std::vector<const char*> names = context.extensionNames();
     require(index < names.size(), GL_INVALID_VALUE, "index {} is beyond the {} extensions", index, names.size());
     return asBytes(names[index]);
 }

@@ -29,7 +29,6 @@ Capability findDebugCapability(Context& context, GLenum name);
 Capability findCapability(Context& context, GLenum name);
 
 std::optional<const void*> findArrayPointer(Context& context, GLenum name);
-size_t extensionCount(const Context& context);
 
 // Sets a field, and marks the bits only if that changes it.
 template <class T>

@@ -49,10 +49,8 @@ AttributeType typeOf(const Context& context, GLenum type, uint32_t allowed) {
     return found;
 }
 
-// OpenGL ES 3.0 and OpenGL 4.2 changed the rule, so that zero is exact.
 AttributeConversion normalization(const Context& context) {
-    return context.isEs() || context.version >= 42 ? AttributeConversion::Normalize
-                                                   : AttributeConversion::NormalizeLegacy;
+    return context.normalizesZeroExactly() ? AttributeConversion::Normalize : AttributeConversion::NormalizeLegacy;
 }
 
 template <class T>

@@ -1,0 +1,73 @@
+// The versions that are built, and what the generated tables say of each API.
+#include "gl/profile/profile.h"
+
+#include <algorithm>
+
+#include "gl/dispatch/tables.h"
+#include "support/settings.h"
+#include "support/text.h"
+
+namespace tessera::gl {
+namespace {
+
+// The generator's registry.py names the same versions.
+constexpr int kDesktopVersion = 43, kEsVersion = 32;
+
+// Indexed by enumerant, since every glEnable and glGet asks.
+struct EnumerantApis {
+    EnumerantApis() {
+        for (const EnumerantInfo& row : enumerants()) apis[row.value] = row.apis;
+    }
+    std::array<ApiSet, 0x10000> apis = {};
+};
+
+}  // namespace
+
+int highestVersion(Api api) {
+    if (api == Api::Es) return kEsVersion;
+    return settings().glVersion != 0 ? settings().glVersion : kDesktopVersion;
+}
+
+bool Profile::knows(GLenum value) const {
+    static const EnumerantApis kTable;
+    return value < kTable.apis.size() && (kTable.apis[value] & apiBit(api)) != 0;
+}
+
+bool Profile::advertises(std::string_view extension) const {
+    const auto table = extensions();
+    const auto row =
+        std::partition_point(table.begin(), table.end(), [&](auto& each) { return each.name < extension; });
+    return row != table.end() && row->name == extension && (row->apis & apiBit(api)) != 0;
+}
+
+std::vector<const char*> Profile::extensionNames() const {
+    std::vector<const char*> names;
+    for (const ExtensionInfo& extension : extensions()) {
+        if (extension.apis & apiBit(api)) names.push_back(extension.name);
+    }
+    return names;
+}
+
+uint16_t Profile::languageVersion() const {
+    if (isEs() || version >= 33) return static_cast<uint16_t>(10 * std::min(version, kDesktopVersion));
+    return static_cast<uint16_t>(version >= 30 ? 130 + 10 * (version - 30) : 120);
+}
+
+std::vector<std::string> Profile::languageVersionNames() const {
+    std::vector<std::string> names;
+    for (const int number : {430, 420, 410, 400, 330, 150, 140, 130, 120, 110}) {
+        if (number > languageVersion()) continue;
+        names.push_back(text("{}{}", number, number >= 150 ? " core" : ""));
+        if (number >= 150 && isCompatibility()) names.push_back(text("{} compatibility", number));
+    }
+    // The empty name stands for shaders without #version.
+    names.insert(names.end(), {"300 es", "100", ""});
+    return names;
+}
+
+std::string Profile::name() const {
+    if (isEs()) return text("OpenGL ES {}.{}", version / 10, version % 10);
+    return text("OpenGL {}.{} with the {} profile", version / 10, version % 10, isCore() ? "core" : "compatibility");
+}
+
+}  // namespace tessera::gl

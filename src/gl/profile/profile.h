@@ -1,0 +1,40 @@
+// What a context offers: its API, its version, and the features and limits that follow from the two.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gl/enums.h"
+#include "gl/profile/limits.h"
+#include "gl/winsys.h"
+
+namespace tessera::gl {
+
+struct Profile {
+    // The highest version of the API, which serves the requests for all earlier ones.
+    explicit Profile(Api served) : api(served), version(highestVersion(served)) {}
+
+    bool isCompatibility() const { return api == Api::Compatibility; }
+    bool isCore() const { return api == Api::Core; }
+    bool isEs() const { return api == Api::Es; }
+
+    // Whether the registry gives this enumerant to the API, in its version or an advertised extension.
+    bool knows(GLenum value) const;
+    bool advertises(std::string_view extension) const;  // by its full name, such as "GL_KHR_debug"
+    std::vector<const char*> extensionNames() const;
+
+    // The highest version of the shading language, as #version writes it.
+    uint16_t languageVersion() const;
+    // All that may follow #version, the newest first.
+    std::vector<std::string> languageVersionNames() const;
+    // OpenGL ES 3.0 and OpenGL 4.2 changed how signed integers are normalized, so that zero is exact.
+    bool normalizesZeroExactly() const { return isEs() || version >= 42; }
+
+    std::string name() const;  // such as "OpenGL ES 3.2"
+
+    const Api api;
+    const int version;  // as reported: major * 10 + minor
+};
+
+}  // namespace tessera::gl
