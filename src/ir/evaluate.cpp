@@ -46,8 +46,22 @@ uint32_t fields(uint32_t a, uint32_t b, Rule rule) {
 }
 
 int32_t product16(uint32_t a, uint32_t b) { return static_cast<int16_t>(a) * static_cast<int16_t>(b); }
-uint32_t dot16(uint32_t a, uint32_t b) {
+uint32_t sumOfProducts(uint32_t a, uint32_t b) {
     return static_cast<uint32_t>(product16(a, b)) + static_cast<uint32_t>(product16(a >> 16, b >> 16));
+}
+
+uint64_t flushedDouble(uint64_t wide) { return wide << 1 >> 53 != 0 ? wide : wide >> 63 << 63; }
+uint64_t doubleBits(double value) {
+    return std::isnan(value) ? kDoubleNan : flushedDouble(std::bit_cast<uint64_t>(value));
+}
+
+double rounded(double value, Rounding rounding) {
+    switch (rounding) {
+    case Rounding::Down: return std::floor(value);
+    case Rounding::Up: return std::ceil(value);
+    case Rounding::TowardZero: return std::trunc(value);
+    default: return std::rint(value);
+    }
 }
 
 }  // namespace
@@ -118,7 +132,7 @@ void evaluate(const Instruction& instruction, unsigned lanes, uint32_t* result, 
     case Op::Mul16: return halves([](W a, W b) { return a * b; });
     case Op::MulHigh16: return halves([](W a, W b) { return a * b >> 16; });
     case Op::MulRound16: return halves([](W a, W b) { return (product16(a, b) + 0x4000) >> 15; });
-    case Op::Dot16: return binary(dot16);
+    case Op::Dot16: return binary(sumOfProducts);
     case Op::AddSaturate8: return bytes([](W a, W b) { return std::min(a + b, 255u); });
     case Op::SubSaturate8: return bytes([](W a, W b) { return a > b ? a - b : 0; });
     case Op::PickBytes: return unary([&](W a) { return pickBytes(a, instruction.immediate); });
@@ -133,6 +147,48 @@ uint32_t evaluateConstant(const Instruction& instruction, std::array<uint32_t, 3
     uint32_t result = 0;
     opaque(instruction, 1, &result, &operands[0], &operands[1], &operands[2]);
     return result;
+}
+
+uint64_t evaluateDouble(const Instruction& instruction, std::array<uint64_t, 3> operands) {
+    const auto operand = [&](size_t i) { return std::bit_cast<double>(flushedDouble(operands[i])); };
+    const double a = operand(0), b = operand(1), c = operand(2);
+    switch (instruction.op) {
+    case Op::MakeDouble: return operands[1] << 32 | operands[0];
+    case Op::DoubleWord: return static_cast<uint32_t>(operands[0] >> 32 * instruction.immediate);
+    case Op::DAdd: return doubleBits(a + b);
+    case Op::DSub: return doubleBits(a - b);
+    case Op::DMul: return doubleBits(a * b);
+    case Op::DDiv: return doubleBits(a / b);
+    case Op::DFma: return doubleBits(std::fma(a, b, c));
+    case Op::DSqrt: return doubleBits(std::sqrt(a));
+    case Op::DRound: return doubleBits(rounded(a, static_cast<Rounding>(instruction.immediate)));
+    case Op::DLess: return a < b;
+    case Op::DLessEqual: return a <= b;
+    case Op::DEqual: return a == b;
+    case Op::FloatToDouble: return doubleBits(real(static_cast<uint32_t>(operands[0])));
+    default: return bits(real(bits(static_cast<float>(a))));
+    }
+}
+
+uint64_t evaluateConstantDouble(const Instruction& instruction, std::array<uint64_t, 3> operands) {
+    static auto* volatile const opaque = &evaluateDouble;
+    const FloatModeScope mode;
+    return opaque(instruction, operands);
+}
+
+uint32_t evaluateAtomic(AtomicOp op, uint32_t old, uint32_t operand, uint32_t expected) {
+    switch (op) {
+    case AtomicOp::Add: return old + operand;
+    case AtomicOp::IMin: return integer(old) < integer(operand) ? old : operand;
+    case AtomicOp::IMax: return integer(old) > integer(operand) ? old : operand;
+    case AtomicOp::UMin: return std::min(old, operand);
+    case AtomicOp::UMax: return std::max(old, operand);
+    case AtomicOp::And: return old & operand;
+    case AtomicOp::Or: return old | operand;
+    case AtomicOp::Xor: return old ^ operand;
+    case AtomicOp::Exchange: return operand;
+    default: return old == expected ? operand : old;
+    }
 }
 
 }  // namespace tessera::ir

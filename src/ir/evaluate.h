@@ -12,4 +12,11 @@ void evaluate(const Instruction& instruction, unsigned lanes, uint32_t* result, 
 // One lane, in any floating-point mode.
 uint32_t evaluateConstant(const Instruction& instruction, std::array<uint32_t, 3> operands);
 
+// One lane of an operation on doubles, whose words and bools are zero-extended. The first needs a FloatModeScope.
+uint64_t evaluateDouble(const Instruction& instruction, std::array<uint64_t, 3> operands);
+uint64_t evaluateConstantDouble(const Instruction& instruction, std::array<uint64_t, 3> operands);
+
+// What an atomic operation leaves in a word.
+uint32_t evaluateAtomic(AtomicOp op, uint32_t old, uint32_t operand, uint32_t expected);
+
 }  // namespace tessera::ir

@@ -54,14 +54,15 @@ public:
     Value run() {
         const Op op = instruction_.op;
         if (isMemoryAccess(op)) return memory();
+        if (isDoubleOp(op)) return doubles();
         if (!isLaneWise(op)) return other();
         if (isConstant(a) && (b == kNoValue || isConstant(b)) && (c == kNoValue || isConstant(c))) {
             return constant(evaluateConstant(instruction_, {bits(a), bits(b), bits(c)}));
         }
         if (isCommutative(op) && (isConstant(a) || (!isConstant(b) && a > b))) std::swap(a, b);
-        if (op <= Op::FloatToHalf) return floating();
+        if (hasTrait(op, trait::kFloating)) return floating();
         if (op == Op::Select) return select();
-        return op >= Op::And && op <= Op::Not ? logic() : integer();
+        return hasTrait(op, trait::kLogic) ? logic() : integer();
     }
 
 private:
@@ -251,6 +252,33 @@ private:
         if (isConstant(b)) return bits(b) != 0 ? emit(Op::Or, a, c) : emit(Op::And, emit(Op::Not, a), c);
         if (isConstant(c)) return bits(c) != 0 ? emit(Op::Or, emit(Op::Not, a), b) : emit(Op::And, a, b);
         return kNoValue;
+    }
+
+    // A constant double is one that is made of constant words.
+    std::optional<uint64_t> wideConstant(Value value) const {
+        if (value == kNoValue || isConstant(value)) return bits(value);
+        if (!withConstant(value, Op::MakeDouble) || !isConstant(operand(value, 0))) return std::nullopt;
+        return uint64_t{bits(operand(value, 1))} << 32 | bits(operand(value, 0));
+    }
+
+    bool isWordOfDouble(Value value, uint32_t word) const {
+        return opOf(value) == Op::DoubleWord && bits(value) == word;
+    }
+
+    Value doubles() {
+        // This keeps a chain of operations in the processor's own form.
+        if (instruction_.op == Op::MakeDouble) {
+            const bool rejoins = isWordOfDouble(a, 0) && isWordOfDouble(b, 1) && operand(a, 0) == operand(b, 0);
+            return rejoins ? operand(a, 0) : kNoValue;
+        }
+        if (instruction_.op == Op::DoubleWord)
+            return opOf(a) == Op::MakeDouble ? operand(a, instruction_.immediate) : kNoValue;
+        const std::optional<uint64_t> x = wideConstant(a), y = wideConstant(b), z = wideConstant(c);
+        if (!x || !y || !z) return kNoValue;
+        const uint64_t result = evaluateConstantDouble(instruction_, {*x, *y, *z});
+        if (instruction_.type != Type::Double) return constant(static_cast<uint32_t>(result));
+        const Value low = builder_.constant(static_cast<uint32_t>(result));
+        return emit(Op::MakeDouble, low, builder_.constant(static_cast<uint32_t>(result >> 32)));
     }
 
     // Moves the constant parts of an address into the immediate.

@@ -9,12 +9,12 @@
 namespace tessera::ir {
 
 enum class Op : uint8_t {
-#define OP(enumerator, name, operands, result, effect) enumerator,
+#define OP(enumerator, name, operands, result, effect, traits) enumerator,
 #include "ir/ops.def"
 #undef OP
 };
 
-enum class Type : uint8_t { Void, Word, Bool, Pointer, Tuple };
+enum class Type : uint8_t { Void, Word, Bool, Pointer, Tuple, Double };
 
 // The position of an instruction in its function, which also names its result.
 using Value = uint32_t;
@@ -50,6 +50,14 @@ struct MemoryAccess {
 
 // CompareExchange stores its operand if the word equals a further one.
 enum class AtomicOp : uint8_t { Add, IMin, IMax, UMin, UMax, And, Or, Xor, Exchange, CompareExchange };
+
+// Whose accesses a Fence orders. A processor runs a work group on one thread, so it needs no instruction for a group.
+enum class FenceScope : uint8_t { Device, Group };
+
+enum class Rounding : uint8_t { NearestEven, Down, Up, TowardZero };
+
+// Processors differ in the NaNs that they compute, so each of those reads as this one.
+constexpr uint64_t kDoubleNan = 0x7ff8000000000000;
 
 // The immediate of Input.
 struct InputSlot {

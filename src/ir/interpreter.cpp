@@ -2,6 +2,7 @@
 #include "ir/interpreter.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cassert>
 #include <cstring>
 #include <memory>
@@ -36,6 +37,8 @@ public:
                 continue;
             } else if (isMemoryAccess(instruction.op)) {
                 access(next);
+            } else if (isDoubleOp(instruction.op)) {
+                computeDouble(next);
             } else if (instruction.op != Op::Constant) {
                 compute(next);
             }
@@ -169,6 +172,38 @@ private:
                                                  : nullptr;
     }
 
+    uint32_t* highWords(Value value) { return slots_[program_.firstSlots_[value]].words; }
+
+    void computeDouble(Value at) {
+        forLanes(~0u, [&](unsigned lane) {
+            std::array<uint64_t, 3> operands = {};
+            for (size_t i = 0; i < operands.size() && code_[at].operands[i] != kNoValue; ++i) {
+                const Value operand = code_[at].operands[i];
+                operands[i] = words(operand)[lane];
+                if (code_[operand].type == Type::Double) operands[i] |= uint64_t{highWords(operand)[lane]} << 32;
+            }
+            const uint64_t result = evaluateDouble(code_[at], operands);
+            words(at)[lane] = static_cast<uint32_t>(result);
+            if (code_[at].type == Type::Double) highWords(at)[lane] = static_cast<uint32_t>(result >> 32);
+        });
+    }
+
+    void atomic(Value at) {
+        const auto op = static_cast<AtomicOp>(code_[at].immediate);
+        const std::array<Value, 4>& operands = code_[at].operands;
+        fill(at, 0);
+        forLanes(active_, [&](unsigned lane) {
+            std::byte* const address = slots_[operands[0]].pointer + static_cast<int32_t>(words(operands[1])[lane]);
+            const std::atomic_ref word(*reinterpret_cast<uint32_t*>(address));
+            const uint32_t operand = words(operands[2])[lane];
+            const uint32_t expected = operands[3] == kNoValue ? 0 : words(operands[3])[lane];
+            uint32_t old = word.load();
+            while (!word.compare_exchange_weak(old, evaluateAtomic(op, old, operand, expected))) {
+            }
+            words(at)[lane] = old;
+        });
+    }
+
     void compute(Value at) {
         const uint32_t immediate = code_[at].immediate;
         const Value a = code_[at].operands[0], b = code_[at].operands[1], c = code_[at].operands[2];
@@ -177,6 +212,8 @@ private:
         case Op::Parameter: return point(at, parameters_[immediate]);
         case Op::Data: return point(at, program_.function_.data.data() + immediate);
         case Op::Prefetch: return;
+        case Op::Atomic: return atomic(at);
+        case Op::Fence: return __sync_synchronize();
         case Op::OffsetQuadwords: return point(at, slots_[a].pointer + size_t{16} * words(b)[0]);
         case Op::Offset: return point(at, slots_[a].pointer + static_cast<int32_t>(words(b)[0]));
         case Op::Select: return point(at, slots_[words(a)[0] != 0 ? b : c].pointer);
@@ -227,9 +264,9 @@ Interpreter::Interpreter(Function function, unsigned lanes)
     for (Value i = 0; i < function_.code.size(); ++i) {
         const Instruction& instruction = function_.code[i];
         if (instruction.op == Op::Constant) constants_.push_back(i);
-        if (instruction.op != Op::Array) continue;
+        if (instruction.op != Op::Array && instruction.type != Type::Double) continue;
         firstSlots_[i] = static_cast<uint32_t>(slotCount_);
-        slotCount_ += instruction.immediate;
+        slotCount_ += instruction.op == Op::Array ? instruction.immediate : 1;
     }
 }
 

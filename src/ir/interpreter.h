@@ -24,7 +24,7 @@ private:
     Uniformity uniformity_;
     unsigned lanes_;
     std::vector<Value> constants_;
-    std::vector<uint32_t> firstSlots_;  // of each array's elements, which follow the slots of the values
+    std::vector<uint32_t> firstSlots_;  // of each array's elements and double's high words, after those of the values
     size_t slotCount_;
 };
 

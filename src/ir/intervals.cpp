@@ -98,7 +98,8 @@ std::vector<std::optional<Interval>> inlineOverIntervals(const Function& functio
     for (const Instruction& instruction : function.code) {
         Knowledge result;
         Instruction copy = instruction;
-        bool isExact = true;
+        // What shaders write may have changed by the time that the function itself runs.
+        bool isExact = !isShaderOp(instruction.op) || isShareable(instruction);
         for (Value& operand : copy.operands)
             if (operand != kNoValue) isExact &= (operand = known[operand].exact) != kNoValue;
         if (instruction.op == Op::Data) copy.immediate += dataBegin;

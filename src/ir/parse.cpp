@@ -108,10 +108,10 @@ private:
             if (nextToken() != "=") fail("no '=' after", name);
             token = nextToken();
         }
-        const OpInfo* op = std::ranges::find(kOpInfo, token, &OpInfo::name);
+        const auto op = std::ranges::find(kOpInfo, token, &OpInfo::name);
         if (op == std::end(kOpInfo)) fail("unknown operation", token);
 
-        Instruction instruction = {.op = static_cast<Op>(op - kOpInfo)};
+        Instruction instruction = {.op = static_cast<Op>(op - kOpInfo.begin())};
         MemoryAccess access;
         size_t count = 0;
         while (!(token = nextToken()).empty()) {

@@ -210,7 +210,7 @@ Int atomic(AtomicOp op, Pointer base, Int bytes, Int operand, Int expected) {
                                             .operands = {base.id, bytes.id, operand.id, expected.id}}));
 }
 
-void fence() { Builder::current().emit(Op::Fence); }
+void fence(FenceScope scope) { makeWith<Handle>(Op::Fence, static_cast<uint32_t>(scope)); }
 
 Value declareVariable(Type type) { return Builder::current().emit({.op = Op::Variable, .type = type}); }
 

@@ -173,7 +173,7 @@ void storeQuad(Pointer base, uint32_t quad, Handle value, Bool where = {}, At at
 
 // In the active lanes, at an aligned word. Returns what it held.
 Int atomic(AtomicOp op, Pointer base, Int bytes, Int operand, Int expected = {});
-void fence();
+void fence(FenceScope scope = FenceScope::Device);
 
 Value declareVariable(Type type);
 

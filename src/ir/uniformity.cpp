@@ -48,14 +48,10 @@ private:
 
     bool varies(const Instruction& instruction) const {
         if (instruction.type == Type::Pointer && !sources_) return false;
+        if (hasTrait(instruction.op, trait::kVarying)) return true;
         switch (instruction.op) {
         case Op::Ballot:
         case Op::FirstWhere: return false;
-        case Op::Lane:
-        case Op::LoadWindow:
-        case Op::LoadLanes:
-        case Op::LoadQuads:
-        case Op::GetElement: return true;
         case Op::Parameter:
         case Op::Input:
         case Op::System: return !sources_ || (*sources_)(instruction);

@@ -7,6 +7,11 @@
 namespace tessera::ir {
 namespace {
 
+bool isAtomicOp(uint32_t number, Value expected) {
+    constexpr auto kLast = static_cast<uint32_t>(AtomicOp::CompareExchange);
+    return number < kLast || (number == kLast && expected != kNoValue);
+}
+
 class Validator {
 public:
     explicit Validator(const Function& function)
@@ -34,6 +39,7 @@ private:
         case 'b': return hasType(operand, Type::Bool);
         case 'p': return hasType(operand, Type::Pointer);
         case 't': return hasType(operand, Type::Tuple);
+        case 'd': return hasType(operand, Type::Double);
         case 'v': return code_[operand].op == (user.op == Op::Get || user.op == Op::Set ? Op::Variable : Op::Array);
         case 'r': return (code_[operand].op == Op::Block || code_[operand].op == Op::Loop) && isOpen_[operand];
         default: break;
@@ -62,7 +68,7 @@ private:
     }
 
     const char* checkResult(const Instruction& instruction) const {
-        constexpr std::string_view kLetters = "-wbpt";
+        constexpr std::string_view kLetters = "-wbptd";
         const char wanted = info(instruction.op).result, actual = kLetters[static_cast<size_t>(instruction.type)];
         bool valid = wanted == actual;
         if (instruction.op == Op::Get) {
@@ -84,6 +90,10 @@ private:
         if (instruction.op == Op::Parameter || instruction.op == Op::Extract) valid = immediate < 4;
         if (instruction.op == Op::Data) valid = immediate <= function_.data.size();
         if (instruction.op == Op::QuadSwizzle) valid = immediate < 256;
+        if (instruction.op == Op::DoubleWord || instruction.op == Op::Fence) valid = immediate < 2;
+        if (instruction.op == Op::DRound) valid = immediate <= static_cast<uint32_t>(Rounding::TowardZero);
+        if (instruction.op == Op::Atomic) valid = isAtomicOp(immediate, instruction.operands[3]);
+        if (instruction.op == Op::ModifyBuffer) valid = isAtomicOp(immediate >> 16, instruction.operands[2]);
         return valid ? nullptr : "has an immediate out of range";
     }
 

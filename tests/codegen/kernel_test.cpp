@@ -3,13 +3,16 @@
 
 #include <pthread.h>
 
+#include <algorithm>
+#include <cmath>
 #include <fstream>
 #include <functional>
 #include <numeric>
 #include <random>
+#include <thread>
 
 #include "codegen/compile.h"
-#include "ir/typed.h"
+#include "ir/doubles.h"
 #include "support/float_mode.h"
 
 namespace tessera::codegen {
@@ -93,6 +96,61 @@ TEST_P(EveryTarget, ALargeArrayStartsAsZerosAndIgnoresWhatIsOutOfRange) {
                   builder.emit(Op::SetElement, array, index.id, value.id);
                   return before + as<Int>(builder.emit(Op::GetElement, array, index.id));
               }));
+}
+
+TEST_P(EveryTarget, OnlyActiveLanesStore) {
+    std::vector<uint32_t> words(2 + kMaxLanes);
+    Builder builder;
+    const Int lane = laneIndex();
+    when((lane == 1) | (lane == 2), [&] {
+        store(parameter(0), lane + 10);
+        store(parameter(0), lane * 4, lane + 20, {8});
+        when(lane == 3, [&] { store(parameter(0), Int(30), {4}); });
+    });
+    GetParam()->compile(builder.finish())->run(words.data(), nullptr);
+    std::vector<uint32_t> expected = {12, 0, 0, 21, 22};
+    expected.resize(words.size());
+    EXPECT_EQ(words, expected);
+}
+
+TEST_P(EveryTarget, ThreadsThatShareACounterEachTakeOtherNumbers) {
+    constexpr uint32_t kThreads = 3, kEach = 1 << 14;
+    Builder builder;
+    forRange(0, 4 * kEach, 4 * GetParam()->lanes(), [&](Int bytes) {
+        const Int number = atomic(AtomicOp::Add, parameter(0), 0, 1);
+        atomic(AtomicOp::UMax, parameter(0), 4, number);
+        atomic(AtomicOp::Xor, parameter(0), 8, number + 1);
+        storeLanes(parameter(1) + bytes, number);
+    });
+    const auto kernel = GetParam()->compile(builder.finish());
+    std::array<uint32_t, 3> shared = {};
+    std::vector<uint32_t> taken(size_t{kThreads} * kEach), all(taken.size());
+    {
+        std::vector<std::jthread> threads;
+        for (size_t i = 0; i < kThreads; ++i)
+            threads.emplace_back([&, i] { kernel->run(shared.data(), &taken[i * kEach]); });
+    }
+    std::ranges::sort(taken);
+    std::iota(all.begin(), all.end(), 0);
+    EXPECT_TRUE(taken == all);
+    EXPECT_EQ(shared, (std::array{kThreads * kEach, kThreads * kEach - 1, kThreads * kEach}));
+}
+
+TEST_P(EveryTarget, DoublesKeepTheirPrecisionWhetherFoldedOrComputed) {
+    const auto rule = [](Int number) {
+        const Double third = toDouble(-number) / doubleConstant(3), root = sqrt(unsignedToDouble(number));
+        const Double sum = fma(third, root, toDouble(toFloat(number)));
+        return sum.low ^ sum.high ^ truncToInt(third);
+    };
+    std::vector<uint32_t> expected;
+    for (const uint32_t number : counting_) {
+        const double real = number;
+        const auto sum = std::bit_cast<uint64_t>(std::fma(-real / 3, std::sqrt(real), real));
+        expected.push_back(static_cast<uint32_t>(sum ^ sum >> 32) ^ -(number / 3));
+        const Builder builder;
+        EXPECT_EQ(constantBits(rule(number)), expected.back());
+    }
+    EXPECT_EQ(expected, apply(counting_, counting_, [&](Int number, Int) { return rule(number); }));
 }
 
 TEST_P(EveryTarget, PointersPassThroughVariablesAndMemory) {

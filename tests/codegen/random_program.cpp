@@ -4,6 +4,7 @@
 #include <bit>
 #include <random>
 
+#include "ir/doubles.h"
 #include "ir/op_info.h"
 #include "ir/typed.h"
 
@@ -94,7 +95,65 @@ private:
         for (int i = 0; op == Op::PickBytes && i < 4; ++i)
             instruction.immediate |= (oneIn(4) ? kZeroByte : below(4)) << 8 * i;
         const Value result = builder_.emit(instruction);
-        add(op <= Op::RoundEven || op == Op::HalfToFloat ? canonical(result) : as<Int>(result), varying);
+        add(hasTrait(op, trait::kReal) || op == Op::HalfToFloat ? canonical(result) : as<Int>(result), varying);
+    }
+
+    // From any words, or from edges: denormals, infinities, NaNs and the ends of the integers.
+    Double someDouble(bool varying) {
+        constexpr uint32_t kHighs[] = {0,          0x80000000, 0x000fffff, 0x00180000, 0x3ff00000,
+                                       0x41dfffff, 0xc1e00000, 0x41efffff, 0x43300000, 0x36a00000,
+                                       0x47efffff, 0x7fefffff, 0x7ff00000, 0xfff00000, 0xfff80001};
+        const Int low = word(varying);
+        switch (below(5)) {
+        case 0: return {low, word(varying)};
+        case 1: return {low, kHighs[below(std::size(kHighs))]};
+        case 2: return oneIn(2) ? toDouble(low) : unsignedToDouble(low);
+        default: return toDouble(floatFromBits(low));
+        }
+    }
+
+    Double stepOfDoubles(Double a, bool varying) {
+        constexpr Double (*kUnary[])(Double) = {&sqrt, &floor, &ceil, &trunc, &roundEven, &abs, &operator- };
+        constexpr Double (*kBinary[])(Double, Double) = {&operator+, &operator-, &operator*, &operator/, &min, &max};
+        if (oneIn(3)) return kUnary[below(std::size(kUnary))](a);
+        const Double b = someDouble(varying);
+        return oneIn(6) ? fma(a, b, someDouble(varying)) : kBinary[below(std::size(kBinary))](a, b);
+    }
+
+    void doubles(bool varying) {
+        constexpr Bool (*kTests[])(Double, Double) = {&operator<, &operator<=, &operator==, &operator!= };
+        Double value = someDouble(varying);
+        for (uint32_t steps = 1 + below(3); steps > 0; --steps) value = stepOfDoubles(value, varying);
+        switch (below(5)) {
+        case 0: return add(canonical(toFloat(value).id), varying);
+        case 1: return add(oneIn(2) ? truncToInt(value) : truncToUnsigned(value), varying);
+        case 2: {
+            const Double other = oneIn(4) ? floor(value) : someDouble(varying);
+            return add(kTests[below(std::size(kTests))](value, other), varying);
+        }
+        default:
+            add(value.low, varying);
+            add(value.high, varying);
+            observe(value.low.id);
+            observe(value.high.id);
+        }
+    }
+
+    // A warp's lanes take no particular turns, so there each has its own words.
+    void modify(bool varying) {
+        if (pure_) return;
+        if (oneIn(8)) return fence(static_cast<FenceScope>(below(2)));
+        const auto op = static_cast<AtomicOp>(below(static_cast<uint32_t>(AtomicOp::CompareExchange) + 1));
+        Int offset = word(varying) & 0x1c;
+        if (isWarp()) offset = offset + laneIndex() * 128;
+        const Int operand = word(!oneIn(3));
+        const Int expected = op != AtomicOp::CompareExchange ? Int()
+                             : oneIn(2)                      ? word(true)
+                                                             : load(parameter(1), offset);
+        const Int old = atomic(op, parameter(1), offset, operand, expected);
+        if (oneIn(4)) return;
+        add(old, true);
+        observe(old.id);
     }
 
     void acrossLanes() {
@@ -291,9 +350,11 @@ private:
 
     void statements(uint32_t count) {
         while (count-- > 0) {
-            const uint32_t kind = below(32);
+            const uint32_t kind = below(35);
             const bool varying = !oneIn(3);
-            if (kind < 13)
+            if (kind >= 32)
+                kind == 32 ? modify(varying) : doubles(varying);
+            else if (kind < 13)
                 arithmetic(varying);
             else if (kind < 20)
                 useVariable();

@@ -44,7 +44,7 @@ TEST(RandomPrograms, GiveTheKnownBits) {
         const auto kernel = InterpreterTarget(4).compile(randomProgram(seed, 4, Lanes::Isolated));
         for (const uint32_t word : resultOf(*kernel, seed).output) hash = (hash ^ word) * 0x100000001b3;
     }
-    EXPECT_EQ(hash, 3399318885846842396u);
+    EXPECT_EQ(hash, 415560849919629825u);
 }
 
 TEST(RandomPrograms, KeepTheirResultsWhenOptimised) {

@@ -119,7 +119,7 @@ TEST_F(Ptx, FloatOperationsAreExactAtTheEdges) {
             for (uint32_t i = 0; i < count * count; ++i) {
                 const uint32_t x = values[i % count], y = second.value_or(values[i / count]), actual = words[count + i];
                 const uint32_t expected = evaluateConstant({.op = op}, {x, y, x});
-                const bool givesFloat = op <= Op::RoundEven || op == Op::HalfToFloat;
+                const bool givesFloat = hasTrait(op, trait::kReal) || op == Op::HalfToFloat;
                 if (givesFloat && isNan(expected) && isNan(actual)) continue;
                 if (op == Op::FloatToHalf && isNan(x) && (actual & 0x7fff) > 0x7c00) continue;
                 if (givesFloat && ((expected | actual) & 0x7fffffff) == 0x00800000) continue;  // outside the promise

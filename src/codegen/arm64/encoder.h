@@ -19,6 +19,7 @@ enum Opcode : uint32_t {
     kAddQuadwords64 = 0x8b205000,  // add d, n, w, uxtw #4
     kPrefetch = 0xf9800000,
     kAdr = 0x10000000, kB = 0x14000000, kBCondition = 0x54000000, kCbz = 0x34000000,
+    kLdaxr = 0x885ffc00, kStlxr = 0x8800fc00, kDmb = 0xd5033bbf, kCbnz = 0x35000000,
     kRet = 0xd65f03c0, kNop = 0xd503201f,
 
     // Four words, unless the name ends in the bits of an element.
@@ -36,19 +37,20 @@ enum Opcode : uint32_t {
     kAdd16 = 0x4e608400, kSub16 = 0x6e608400, kMul16 = 0x4e609c00, kUzp2Of16 = 0x4e405800,
     kSmull16 = 0x0e60c000, kUmull16 = 0x2e60c000, kRshrn16 = 0x0f008c00,
     kUqadd8 = 0x6e200c00, kUqsub8 = 0x6e202c00,
-    kXtn16 = 0x0e612800, kXtn8 = 0x0e212800, kUxtl16 = 0x2f10a400, kUxtl8 = 0x2f08a400,
-    kUzp1 = 0x4e801800, kUzp2 = 0x4e805800,
+    kXtn16 = 0x0e612800, kXtn8 = 0x0e212800, kUxtl32 = 0x2f20a400, kUxtl16 = 0x2f10a400, kUxtl8 = 0x2f08a400,
+    kUzp1 = 0x4e801800, kUzp2 = 0x4e805800, kZip1 = 0x4e803800, kZip2 = 0x4e807800,
     kTbl = 0x4e000000, kTblOfFour = 0x4e006000,
     kAddv = 0x4eb1b800, kUmaxv = 0x6eb0a800, kMovi = 0x4f000400,
     kDupScalar = 0x4e040c00, kDupElement = 0x4e000400, kInsElement = 0x6e000400, kUmov = 0x0e003c00,
     kLd1OfFour = 0x4c402000, kLd1r = 0x4d40c800, kLdrLiteral = 0x9c000000,
 
     kUpperHalf = 0x40000000,  // turns a widening or narrowing opcode into its form "2"
+    kOfDoubles = 0x00400000,  // turns an opcode for four floats into that for two doubles
 };
 // clang-format on
 
 constexpr unsigned kZeroRegister = 31, kStackPointer = 31;
-// Free between instructions. Only the encoder itself keeps anything in the second.
+// Free between instructions. The encoder's methods for offsets overwrite the second.
 constexpr unsigned kScalarScratch = 16, kOffsetScratch = 17;
 
 // A load or store of 1 to 8 bytes with a general register, or 1 to 16 with a vector register.

@@ -58,14 +58,16 @@ Assembly NeonAssembler::finish() {
 
 Constraints NeonAssembler::constraints(const MachineInstruction& instruction) const {
     if (instruction.code == Code::FirstWhere) return {.inSlot = 0b01};
+    if (instruction.code == Code::Atomic) return {};
     if (instruction.bank == Bank::Scalar) return {.immediate = 0b10};
-    if (instruction.code == Code::Fma) return {.tied = 0b100};
+    if (instruction.code == Code::Fma || instruction.code == Code::DFma) return {.tied = 0b100};
     return {.tied = static_cast<uint8_t>(instruction.code == Code::Select ? 0b111 : 0)};
 }
 
 void NeonAssembler::emit(const MachineInstruction& instruction, unsigned result, const Operands& operands) {
     if (instruction.isFlow()) return emitBranch(instruction, operands);
     if (instruction.bank == Bank::Scalar) return emitScalar(instruction, result, operands);
+    if (instruction.isOnDoubles()) return emitDouble(instruction, result, operands);
     instruction.accessesVectorMemory() ? emitMemory(instruction, result, operands)
                                        : emitVector(instruction, result, operands);
 }
@@ -112,6 +114,8 @@ void NeonAssembler::emitScalar(const MachineInstruction& instruction, unsigned d
     case Code::Store:
         return transfer({false, false, instruction.size}, operands[2].number, indexedBase(operands),
                         instruction.immediate);
+    case Code::Atomic: return atomic(static_cast<ir::AtomicOp>(instruction.variant), d, operands);
+    case Code::Fence: return put(kDmb);
     case Code::Select: compare(a, b); return put(kCsel64 | condition << 12, d, operands[2].number, operands[3].number);
     case Code::Compare: compare(a, b); return put(kCsinc | (condition ^ 1) << 12, d, kZeroRegister, kZeroRegister);
     case Code::FirstLane: return extractWord(d, a.number, 0);
@@ -145,6 +149,24 @@ void NeonAssembler::scalarBinary(Code code, unsigned d, unsigned a, Operand seco
     case Code::ShiftRight: return isSmall ? put(kUbfm | 31 << 10, d, a, count) : withRegister(kLsrv);
     default: return isSmall ? put(kSbfm | 31 << 10, d, a, count) : withRegister(kAsrv);
     }
+}
+
+// With exclusive loads and stores, which every AArch64 processor has.
+void NeonAssembler::atomic(ir::AtomicOp op, unsigned d, const Operands& operands) {
+    const unsigned address = operands[0].number, operand = operands[1].number;
+    put(kLdaxr, kScalarScratch, address);
+    if (op == ir::AtomicOp::Add) {
+        // The store's status needs a register, so the old word is worked out again.
+        put(kAdd, kScalarScratch, kScalarScratch, operand);
+        put(kStlxr, kScalarScratch, address, kOffsetScratch);
+        put(kCbnz | nearField(-12) | kOffsetScratch);
+        return put(kSub, d, kScalarScratch, operand);
+    }
+    put(kSubs, kZeroRegister, kScalarScratch, operands[2].number);
+    put(kBCondition | nearField(12) | conditionCode(Condition::NotEqual));
+    put(kStlxr, operand, address, kOffsetScratch);
+    put(kCbnz | nearField(-16) | kOffsetScratch);
+    put(kOrr, d, kZeroRegister, kScalarScratch);
 }
 
 void NeonAssembler::emitBranch(const MachineInstruction& instruction, const Operands& operands) {

@@ -32,6 +32,7 @@ private:
     void compare(Operand a, Operand b);
     void emitScalar(const MachineInstruction& instruction, unsigned d, const Operands& operands);
     void scalarBinary(Code code, unsigned d, unsigned a, Operand second);
+    void atomic(ir::AtomicOp op, unsigned d, const Operands& operands);
     void emitBranch(const MachineInstruction& instruction, const Operands& operands);
 
     // neon_vector.cpp
@@ -41,9 +42,10 @@ private:
     void splatConstant(unsigned d, uint32_t word);
     void splatFrom(unsigned d, unsigned base, int32_t offset);
     void emitVector(const MachineInstruction& instruction, unsigned d, const Operands& operands);
+    void emitDouble(const MachineInstruction& instruction, unsigned d, const Operands& operands);
     void choose(unsigned d, unsigned where, unsigned a, unsigned b);
     void toInteger(Opcode conversion, unsigned d, unsigned a);
-    void multiplyAdd(uint8_t negation, unsigned d, const Operands& operands);
+    void multiplyAdd(uint8_t negation, unsigned d, const Operands& operands, uint32_t precision = 0);
     void multiplyHalves(Code code, unsigned d, unsigned a, unsigned b);
     void shift(const MachineInstruction& instruction, unsigned d, const Operands& operands);
     void swizzle(uint32_t sources, unsigned d, unsigned a);

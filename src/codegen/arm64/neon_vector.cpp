@@ -106,6 +106,27 @@ void NeonAssembler::emitVector(const MachineInstruction& instruction, unsigned d
     }
 }
 
+void NeonAssembler::emitDouble(const MachineInstruction& instruction, unsigned d, const Operands& operands) {
+    constexpr uint32_t kRoundings[] = {kFrintn, kFrintm, kFrintp, kFrintz};
+    const unsigned a = operands[0].number, b = operands[1].number;
+    const auto wide = [&](uint32_t opcode, unsigned n, unsigned m = 0) { put(opcode | kOfDoubles, d, n, m); };
+    switch (instruction.code) {
+    case Code::Interleave: return put(instruction.variant == 0 ? kZip1 : kZip2, d, a, b);
+    case Code::DAdd: return wide(kFadd, a, b);
+    case Code::DSub: return wide(kFsub, a, b);
+    case Code::DMul: return wide(kFmul, a, b);
+    case Code::DDiv: return wide(kFdiv, a, b);
+    case Code::DSqrt: return wide(kFsqrt, a);
+    case Code::DFma: return multiplyAdd(0, d, operands, kOfDoubles);
+    case Code::DRound: return wide(kRoundings[instruction.immediate], a);
+    case Code::DEqual: return wide(kFcmeq, a, b);
+    case Code::DLess: return wide(kFcmgt, b, a);
+    case Code::DLessEqual: return wide(kFcmge, b, a);
+    case Code::FloatToDouble: return wide(kFcvtl | uint32_t{instruction.variant} * kUpperHalf, a);
+    default: wide(kFcvtn, a); return put(kUxtl32, d, d);
+    }
+}
+
 void NeonAssembler::choose(unsigned d, unsigned where, unsigned a, unsigned b) {
     if (d == b) return put(kBit, d, a, where);
     if (d == a) return put(kBif, d, b, where);
@@ -122,11 +143,11 @@ void NeonAssembler::toInteger(Opcode conversion, unsigned d, unsigned a) {
     put(kBif, d, kSecondScratch, kScratch);
 }
 
-void NeonAssembler::multiplyAdd(uint8_t negation, unsigned d, const Operands& operands) {
+void NeonAssembler::multiplyAdd(uint8_t negation, unsigned d, const Operands& operands, uint32_t precision) {
     const unsigned a = operands[0].number, b = operands[1].number, c = operands[2].number;
     const unsigned sum = d == a || d == b ? kScratch : d;
     (negation & kNegateAddend) != 0 ? put(kFneg, sum, c) : copy(sum, c);
-    put((negation & kNegateProduct) != 0 ? kFmls : kFmla, sum, a, b);
+    put(((negation & kNegateProduct) != 0 ? kFmls : kFmla) | precision, sum, a, b);
     copy(d, sum);
 }
 
@@ -163,7 +184,6 @@ void NeonAssembler::swizzle(uint32_t sources, unsigned d, unsigned a) {
 void NeonAssembler::emitMemory(const MachineInstruction& instruction, unsigned d, const Operands& operands) {
     const unsigned size = instruction.size, base = operands[0].number;
     switch (instruction.code) {
-    case Code::LoadSplat: return splatFrom(d, indexedBase(operands), instruction.immediate);
     case Code::LoadPermuted: return loadPermuted(instruction.immediate, d, operands);
     case Code::Gather: return gather(instruction, d, operands);
     case Code::Scatter: return scatter(instruction, operands);

@@ -21,7 +21,7 @@ namespace {
 constexpr uint32_t kSign = 0x80000000;
 
 constexpr Code codeOf(Op op) { return static_cast<Code>(op); }
-constexpr bool hasScalarForm(Op op) { return op >= Op::IAdd && op <= Op::Select; }
+constexpr bool hasScalarForm(Op op) { return hasTrait(op, ir::trait::kInteger | ir::trait::kLogic); }
 
 }  // namespace
 
@@ -54,7 +54,7 @@ void Lowering::chooseBanks() {
         for (Value i = 0; i < code_.size(); ++i) {
             const Instruction& instruction = code_[i];
             const Op op = instruction.op;
-            bool needsVector = uniformity_.isVarying(i) || (isLaneWise(op) && !hasScalarForm(op));
+            bool needsVector = uniformity_.isVarying(i) || isDoubleOp(op) || (isLaneWise(op) && !hasScalarForm(op));
             if (hasScalarForm(op) || op == Op::Get || op == Op::Set || op == Op::QuadSwizzle) {
                 for (const Value operand : instruction.operands) {
                     needsVector |= operand != kNoValue && forms_[operand].needsVector;
@@ -237,6 +237,11 @@ void Lowering::lowerInstruction(Value at) {
     case Op::LoadQuads: return lowerVectorLoad(at);
     case Op::StoreLanes:
     case Op::StoreQuad: return lowerVectorStore(at);
+    case Op::Atomic: return lowerAtomic(at);
+    case Op::Fence:
+        if (static_cast<ir::FenceScope>(instruction.immediate) == ir::FenceScope::Device)
+            emitEffect({.code = Code::Fence});
+        return;
     case Op::Variable: return declareVariable(at);
     case Op::Get: return getVariable(at);
     case Op::Set: return setVariable(at);
@@ -250,6 +255,7 @@ void Lowering::lowerInstruction(Value at) {
     case Op::End: return closeRegion();
     case Op::Exit: return lowerExit(at);
     default:
+        if (isDoubleOp(instruction.op)) return lowerDouble(at);
         assert(isLaneWise(instruction.op) && "the device has left a shader operation in the kernel");
         if (!forms.needsVector) return defineScalar(at, scalarArithmetic(at));
         if (instruction.type == Type::Bool) return defineMask(at, maskArithmetic(at));

@@ -45,12 +45,11 @@ MachineInstruction Lowering::scalarAccess(Code code, Value at) {
 }
 
 void Lowering::lowerLoad(Value at) {
-    MachineInstruction load = scalarAccess(Code::Load, at);
-    if (load.size != 4) return defineScalar(at, emit(load));
+    const MachineInstruction load = scalarAccess(Code::Load, at);
+    // What another thread may change is read once, so that a bounds check and an access see the same word.
+    if (load.size != 4 || !isShareable(code_[at])) return defineScalar(at, emit(load));
     forms_[at].scalar = emit(load);
-    load.code = Code::LoadSplat;
-    load.bank = Bank::Vector;
-    forms_[at].vector = isShareable(code_[at]) ? splatInMemory(at) : emit(load);
+    forms_[at].vector = splatInMemory(at);
 }
 
 Virtual Lowering::splatInMemory(Value at) {

@@ -1,4 +1,4 @@
-// Lowering from the IR to machine instructions, as lower.cpp, lower_flow.cpp and lower_memory.cpp share it.
+// Lowering from the IR to machine instructions, as lower.cpp and the files named after it share it.
 #pragma once
 
 #include "codegen/jit/assembler.h"
@@ -36,6 +36,7 @@ private:
         bool inverted = false;
         bool needsVector = false;   // it varies, or comes from arithmetic that only vectors have
         bool done = false;          // together with an earlier instruction
+        Virtual upper = kNone;      // of a double: the second pair of lanes of each quad
         uint32_t detail = kNone;    // a variable's register, an array's place, or the last load that an address served
         Value next = ir::kNoValue;  // the next access to the same variable, or gather with the same offsets
         uint32_t uses = 0;
@@ -116,6 +117,19 @@ private:
     Mask activeAnd(Value condition);
     void declareArray(Value at);
     void accessElement(Value at);
+
+    // Doubles (lower_double.cpp).
+    void lowerDouble(Value at);
+    Virtual doubleWord(Value at);
+
+    // Atomics (lower_atomic.cpp).
+    Virtual variableFrom(Virtual initial);
+    void forEachLane(Virtual lanes, FunctionRef<void()> body);
+    Mask lowestOf(Virtual lanes);
+    Virtual combine(ir::AtomicOp op, Bank bank, Virtual a, Virtual b);
+    Virtual emitAtomic(ir::AtomicOp op, Virtual address, Virtual operand, Virtual expected = kNone);
+    Virtual modifyWord(ir::AtomicOp op, Virtual address, Virtual operand);
+    void lowerAtomic(Value at);
 
     const std::vector<ir::Instruction>& code_;
     const InstructionSet& set_;

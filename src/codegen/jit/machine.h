@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "ir/op_info.h"
+
 namespace tessera::codegen {
 
 // The register files. A target without mask registers keeps a bool in a vector, as all ones or all zeros in each lane.
@@ -20,9 +22,12 @@ constexpr unsigned kBankCount = 3;
 //   Offset, Load and  take a scalar index or none; `variant` is kUnsignedIndex if it needs no sign extension
 //     Store
 //   memory accesses   have the displacement in `immediate`. StoreQuad has its quad in `variant`, and no mask
+//   Atomic            is (address, operand, expected) on scalars, with Add or CompareExchange in `variant`
+//   doubles           fill a vector with two lanes of each quad. FloatToDouble widens the pair that `variant` says;
+//                     DoubleToFloat leaves its result in each low word; a comparison fills both words
 //   Loop              is the label `immediate`, and ends at the one Jump back to it
 enum class Code : uint8_t {
-#define OP(enumerator, name, operands, result, effect) enumerator,
+#define OP(enumerator, name, operands, result, effect, traits) enumerator,
 #include "ir/ops.def"
 #undef OP
     Copy,
@@ -32,17 +37,21 @@ enum class Code : uint8_t {
     Compare,       // of two scalars, by `condition`
     Splat,         // a scalar in every lane; 0 or all ones, for a mask
     FirstLane,     // as a scalar
-    LoadSplat,     // (base, index)
     LoadPermuted,  // (base, indices): lane i reads word indices[i], modulo the InstructionSet's permutedWords
     Gather,        // (base, offsets). With a `size` of 8 or 16, each quad holds part `variant` of its four lanes' reads
     Scatter,       // (base, offsets, values, mask or none)
     PermutePair,   // (indices, a, b): lane i reads lane indices[i] & 31 of a and b together. Only with 16 lanes
     Evens,         // within each quad: a0 a2 b0 b2
     Odds,          // a1 a3 b1 b3
+    Interleave,    // a0 b0 a1 b1, or with `variant` a2 b2 a3 b3
     Label,         // these three have the label in `immediate`
     Jump,
     Branch,  // if `condition` holds between two scalars, or between a whole mask and zero
 };
+
+constexpr bool hasTrait(Code code, unsigned anyOf) {
+    return code < Code::Copy && ir::hasTrait(static_cast<ir::Op>(code), anyOf);
+}
 
 // In pairs of opposites.
 enum class Condition : uint8_t { Equal, NotEqual, Less, NotLess, Below, NotBelow };
@@ -86,9 +95,10 @@ struct MachineInstruction {
     Virtual result = kNone;
 
     bool isFlow() const { return code >= Code::Label || code == Code::Loop; }
+    bool isOnDoubles() const { return code == Code::Interleave || hasTrait(code, ir::trait::kDouble); }
     bool accessesVectorMemory() const {
         return (code >= Code::LoadLanes && code <= Code::StoreQuad) ||
-               (code >= Code::LoadSplat && code <= Code::Scatter);
+               (code >= Code::LoadPermuted && code <= Code::Scatter);
     }
 };
 

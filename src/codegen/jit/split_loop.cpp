@@ -147,12 +147,14 @@ private:
 
     bool canRunEarly(const Instruction& instruction) const {
         if (isMemoryAccess(instruction.op)) return isShareable(instruction);
+        if (instruction.op == Op::Atomic || instruction.op == Op::Fence) return false;
         const std::string_view operands = info(instruction.op).operands;
         return operands.empty() || operands[0] != 'v' || isLocal(instruction.operands[0]);
     }
 
     unsigned tollOf(Value value) const {
-        if (code_[value].op == Op::Variable || code_[value].op == Op::Array) return kNoCut;
+        if (code_[value].op == Op::Variable || code_[value].op == Op::Array || code_[value].type == Type::Double)
+            return kNoCut;
         return uniformity_.isVarying(value) ? kVectorToll : kScalarToll;
     }
 

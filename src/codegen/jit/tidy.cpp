@@ -87,7 +87,8 @@ void removeUnused(MachineFunction& function) {
     auto kept = function.code.end();
     for (auto each = function.code.rbegin(); each != function.code.rend(); ++each) {
         const Virtual result = each->result;
-        if (result != kNone && !used[result] && function.registers[result].source != Source::Variable) continue;
+        const bool isUnused = result != kNone && !used[result] && function.registers[result].source != Source::Variable;
+        if (isUnused && each->code != Code::Atomic) continue;
         function.forEachUse(*each, [&](Virtual value) { used[value] = true; });
         *--kept = *each;
     }

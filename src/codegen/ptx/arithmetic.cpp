@@ -65,8 +65,7 @@ void Writer::findFlushedValues() {
             case Op::FNeg:
             case Op::FAbs: flushed_[i] = flushed_[a]; break;
             case Op::Select: flushed_[i] = flushed_[b] && flushed_[c]; break;
-            default:
-                flushed_[i] = (op >= Op::FAdd && op <= Op::RoundEven) || op == Op::IntToFloat || op == Op::HalfToFloat;
+            default: flushed_[i] = hasTrait(op, trait::kReal) || op == Op::IntToFloat || op == Op::HalfToFloat;
             }
         }
     }
@@ -137,7 +136,7 @@ void Writer::writeArithmetic(Value at) {
     const Op op = instruction.op;
     const Name result = name(at);
     if (op == Op::FDiv) return writeDivision(at);
-    if (op >= Op::FLess && op <= Op::FNotEqual) return writeComparison(at);
+    if (hasTrait(op, trait::kRealTest)) return writeComparison(at);
     // ptxas 13.0 takes this for a signed maximum, and concludes that the result is not negative.
     if (op == Op::UMax && name(b) == "0") return line("mov.b32 {}, {}", result, name(a));
     // The assembler keeps both shifts of a sign extension, which filtering has many of.
@@ -146,7 +145,7 @@ void Writer::writeArithmetic(Value at) {
     if (const std::string_view opcode = opcodeOf(op); !opcode.empty()) {
         std::string operands;
         for (const Value operand : instruction.operands)
-            if (operand != kNoValue) operands += ", " + (op <= Op::RoundEven ? real(operand) : name(operand));
+            if (operand != kNoValue) operands += ", " + (hasTrait(op, trait::kReal) ? real(operand) : name(operand));
         return line("{} {}{}", opcode, result, operands);
     }
 

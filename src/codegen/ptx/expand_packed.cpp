@@ -28,7 +28,7 @@ public:
     Function run() {
         for (Value i = 0; i < code_.size(); ++i) {
             const Op op = code_[i].op;
-            if (op >= Op::Add16 && op <= Op::SubSaturate8) {
+            if (hasTrait(op, trait::kPacked) && op != Op::PickBytes) {
                 out_.replace(i, expand(i).id);
             } else {
                 out_.copy(i);

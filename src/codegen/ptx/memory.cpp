@@ -215,6 +215,19 @@ void Writer::flushStores() {
     }
 }
 
+// The assembler combines the additions of a warp to one address, and drops a result that is not used.
+void Writer::writeAtomic(Value at) {
+    constexpr std::string_view kOperations[] = {"add.u32", "min.s32", "max.s32", "min.u32",  "max.u32",
+                                                "and.b32", "or.b32",  "xor.b32", "exch.b32", "cas.b32"};
+    const auto& [base, bytes, operand, expected] = code_[at].operands;
+    const bool compares = static_cast<AtomicOp>(code_[at].immediate) == AtomicOp::CompareExchange;
+    flushStores();
+    const Name where = address(base, name(bytes));
+    line("mov.b32 {}, 0", name(at));
+    line("{}atom{}.{} {}, [{}], {}{}", guard(), spaceText(base), kOperations[code_[at].immediate], name(at), where,
+         compares ? name(expected) + ", " : "", name(operand));
+}
+
 void Writer::placeArrays() {
     // With the kernel's own, this stays within what CUDA sets aside in any case.
     constexpr uint32_t kMostLocalWords = 192;

@@ -1,8 +1,9 @@
 // From IR to PTX, the assembly language of NVIDIA's GPUs.
 //
 // A warp is one vector of 32 lanes, and stays converged, so operations across lanes mean what they mean everywhere.
-// Unlike on a processor, each lane may have pointers of its own. In return, no lane may read or overwrite what another
-// stores in the same call, an address is aligned unless its access says otherwise, and LoadQuads is missing.
+// Unlike on a processor, each lane may have pointers of its own. In return, lanes store and run atomics in no
+// particular order, and see each other's stores only after a Barrier, which waits for the whole block. An address is
+// aligned unless its access says otherwise, and LoadQuads is missing.
 #pragma once
 
 #include <string>

@@ -16,6 +16,10 @@ bool varies(const Instruction& source, const Signature& signature) {
     return signature.kernelThreads == 0 && (index >= 64 || (signature.uniformInputs >> index & 1) == 0);
 }
 
+char registerLetter(Type type) {
+    return type == Type::Word ? 'w' : type == Type::Pointer || type == Type::Double ? 'd' : 'b';
+}
+
 std::string joined(const std::vector<std::string>& items) {
     std::string list;
     for (const std::string& item : items) list += (list.empty() ? "" : ", ") + item;
@@ -99,16 +103,14 @@ Writer::Name Writer::name(Value value) const {
     if (instruction.op == Op::Constant && instruction.type == Type::Bool)
         return instruction.immediate != 0 ? "%true" : "%false";
     if (instruction.op == Op::Constant) return text("{}", static_cast<int32_t>(instruction.immediate));
-    return text("%{}{}", instruction.type == Type::Word ? 'w' : instruction.type == Type::Pointer ? 'd' : 'b', value);
+    return text("%{}{}", registerLetter(instruction.type), value);
 }
 
 Writer::Name Writer::real(Value value) const {
     return code_[value].op == Op::Constant ? text("0f{:08X}", code_[value].immediate) : name(value);
 }
 
-Writer::Name Writer::temporary(Type type) {
-    return text("%{}{}", type == Type::Word ? 'w' : type == Type::Pointer ? 'd' : 'b', registerCount_++);
-}
+Writer::Name Writer::temporary(Type type) { return text("%{}{}", registerLetter(type), registerCount_++); }
 
 std::string_view Writer::suffix(Type type) {
     return type == Type::Bool ? "pred" : type == Type::Pointer ? "b64" : "b32";
@@ -119,12 +121,19 @@ void Writer::write(Value at) {
     const auto& [a, b, c, d] = instruction.operands;
     const Op op = instruction.op;
     if (isLaneWise(op)) return writeArithmetic(at);
+    if (isDoubleOp(op)) return writeDouble(at);
     if (isMemoryAccess(op)) return writeAccess(at);
     if (info(op).effect == Effect::Flow) return writeFlow(at);
 
     const Name result = name(at);
     switch (op) {
-    case Op::Constant: return;
+    case Op::Constant:
+    case Op::Prefetch: return;
+    case Op::Atomic: return writeAtomic(at);
+    case Op::Fence:
+        flushStores();
+        return line("membar.{}", static_cast<FenceScope>(instruction.immediate) == FenceScope::Group ? "cta" : "gl");
+    case Op::Barrier: flushStores(); return line("bar.sync 0");
     case Op::Parameter:
         spaces_[at] = signature_.pointers.at(instruction.immediate).space;
         signature_.inlined ? line("mov.b64 {}, %pointer{}", result, instruction.immediate)

@@ -1,5 +1,5 @@
-// What the parts of the PTX target share. Value n lives in register %rn, %pn or %dn, as it is a word, a bool or a
-// pointer; the assembler allocates the real ones.
+// What the parts of the PTX target share. Value n lives in register %wn, %bn or %dn, as it is a word, a bool, or a
+// pointer or double; the assembler allocates the real ones.
 #pragma once
 
 #include <map>
@@ -48,6 +48,10 @@ private:
     Name flushedReal(Value value);
     bool isNormalConstant(Value value) const;
 
+    // doubles.cpp
+    void writeDouble(Value at);
+    void flushDouble(Value at);
+
     // flow.cpp
     void writeFlow(Value at);
     void writeExit(Value at);
@@ -72,6 +76,7 @@ private:
     void loadPolled(Value at);
     void store(Value at);
     void flushStores();
+    void writeAtomic(Value at);
 
     const ir::Function& function_;
     const std::vector<ir::Instruction>& code_;

@@ -4,8 +4,6 @@
 
 #include <xbyak/xbyak_util.h>
 
-#include "ir/op_info.h"
-
 namespace tessera::codegen {
 namespace x86 {
 namespace {
@@ -31,6 +29,7 @@ Constraints scalarConstraints(Code code) {
     switch (code) {
     case Code::Ballot:
     case Code::Prefetch:
+    case Code::Atomic:
     case Code::FirstLane: return {};
     case Code::FirstWhere: return {.inSlot = 0b01};
     case Code::OffsetQuadwords: return {.foldable = 0b010};
@@ -46,8 +45,6 @@ Constraints scalarConstraints(Code code) {
 }
 
 }  // namespace
-
-bool isCommutative(Code code) { return code < Code::Copy && ir::isCommutative(static_cast<ir::Op>(code)); }
 
 X86Assembler::X86Assembler(bool wide)
     : CodeGenerator(kInitialCodeBytes, Xbyak::AutoGrow, this),
@@ -68,6 +65,7 @@ void X86Assembler::emitReturn() {
 Constraints X86Assembler::constraints(const MachineInstruction& instruction) const {
     const Code code = instruction.code;
     if (instruction.bank == Bank::Scalar) return scalarConstraints(code);
+    if (instruction.isOnDoubles()) return {.tied = static_cast<uint8_t>(code == Code::DFma ? 0b111 : 0)};
     const auto folding = [&](unsigned positions, uint8_t tied = 0) {
         return Constraints{
             .foldable = static_cast<uint8_t>(positions), .foldsWords = wide_ && !isPacked(code), .tied = tied};
@@ -81,7 +79,6 @@ Constraints X86Assembler::constraints(const MachineInstruction& instruction) con
     case Code::Select: return wide_ ? folding(0b110, 0b100) : folding(0b010);
     case Code::AndNot: return folding(0b01);
     case Code::Splat: return {.foldable = 0b1};
-    case Code::LoadSplat: return {.foldable = 0b10, .immediate = 0b10};
     case Code::Gather: return {.inSlot = 0b10};
     case Code::Scatter: return {.inSlot = static_cast<uint8_t>(wide_ && instruction.size == 4 ? 0 : 0b1110)};
     case Code::Branch:
@@ -104,6 +101,7 @@ void X86Assembler::emit(const MachineInstruction& instruction, unsigned result, 
     const Code code = instruction.code;
     if (instruction.isFlow()) return emitBranch(instruction, operands);
     if (instruction.bank == Bank::Scalar) return emitScalar(instruction, result, operands);
+    if (instruction.isOnDoubles()) return emitDouble(instruction, vector(result), operands);
     if (isComparison(code)) return vectorCompare(code, result, operands[0], operands[1]);
     if (instruction.bank == Bank::Mask) return emitMask(code, Opmask(static_cast<int>(result)), operands);
     instruction.accessesVectorMemory() ? emitMemory(instruction, vector(result), operands)

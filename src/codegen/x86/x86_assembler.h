@@ -86,6 +86,9 @@ private:
     void vectorSelect(const Ymm& result, const Operands& operands);
     void emitMask(Code code, const Opmask& result, const Operands& operands);
 
+    // x86_double.cpp
+    void emitDouble(const MachineInstruction& instruction, const Ymm& result, const Operands& operands);
+
     // x86_memory.cpp
     void emitMemory(const MachineInstruction& instruction, const Ymm& result, const Operands& operands);
     void narrow(const Ymm& value, unsigned size);
@@ -111,10 +114,10 @@ private:
 };
 
 // The 16-bit and 8-bit operations, which have no embedded broadcast.
-constexpr bool isPacked(Code code) { return code >= Code::Add16 && code <= Code::PickBytes; }
+constexpr bool isPacked(Code code) { return hasTrait(code, ir::trait::kPacked); }
 constexpr bool isComparison(Code code) {
     return (code >= Code::FLess && code <= Code::FEqual) || (code >= Code::IEqual && code <= Code::ULess);
 }
-bool isCommutative(Code code);
+constexpr bool isCommutative(Code code) { return hasTrait(code, ir::trait::kCommutative); }
 
 }  // namespace tessera::codegen::x86

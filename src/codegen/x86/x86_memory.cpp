@@ -9,7 +9,6 @@ namespace tessera::codegen::x86 {
 
 void X86Assembler::emitMemory(const MachineInstruction& instruction, const Ymm& result, const Operands& operands) {
     switch (instruction.code) {
-    case Code::LoadSplat: return vbroadcastss(result, ptr[address(instruction, operands)]);
     case Code::LoadPermuted:
         return vpermd(result, vector(operands[1].number), ptr[Reg64(operands[0].number) + instruction.immediate]);
     case Code::LoadLanes: return loadLanes(instruction, result, operands);

@@ -65,6 +65,14 @@ void X86Assembler::emitScalar(const MachineInstruction& instruction, unsigned nu
     case Code::Offset: return lea(pointer, ptr[address(instruction, operands)]);
     case Code::Load: return scalarLoad(instruction.size, pointer, address(instruction, operands));
     case Code::Store: return scalarStore(instruction.size, address(instruction, operands), operands[2]);
+    case Code::Atomic: {
+        const bool adds = static_cast<ir::AtomicOp>(instruction.variant) == ir::AtomicOp::Add;
+        mov(eax, Reg32(operands[adds ? 1 : 2].number));
+        lock();
+        adds ? xadd(dword[Reg64(a.number)], eax) : cmpxchg(dword[Reg64(a.number)], Reg32(b.number));
+        return mov(result, eax);
+    }
+    case Code::Fence: lock(); return or_(dword[rsp], 0);  // faster than mfence
     case Code::Select: return scalarSelect(instruction.condition, pointer, operands);
     case Code::Compare:
         compare(a, b);

@@ -58,9 +58,17 @@ constexpr unsigned costOf(Op op) {
     case Op::Tuple:
     case Op::Extract:
     case Op::Uniform: return 0;
+    case Op::ReadBuffer:
+    case Op::WriteBuffer:
     case Op::FDiv:
     case Op::Sqrt: return 6;
-    case Op::UDiv: return 24;
+    case Op::DDiv:
+    case Op::DSqrt:
+    case Op::UDiv:
+    case Op::Atomic:
+    case Op::ModifyBuffer: return 24;
+    case Op::ReadImage:
+    case Op::WriteImage:
     case Op::Texture: return 100;
     default: return 1;
     }
