@@ -58,6 +58,11 @@ struct VertexAttribute {
 
 // ---- Textures
 
+constexpr bool isCube(TextureKind kind) { return kind == TextureKind::Cube || kind == TextureKind::CubeArray; }
+constexpr bool isMultisample(TextureKind kind) {
+    return kind == TextureKind::Multisample || kind == TextureKind::MultisampleArray;
+}
+
 enum class Filter : uint8_t { Nearest, Linear };
 enum class MipFilter : uint8_t { None, Nearest, Linear };
 // Clamp is GL_CLAMP: the coordinate is clamped to [0, 1], and linear filtering then mixes in the border.
@@ -66,7 +71,9 @@ enum class Swizzle : uint8_t { Red, Green, Blue, Alpha, Zero, One };
 
 struct SamplerMode {
     TextureKind kind = TextureKind::None;
-    Format format;  // the images' own, or with sRGB decoding off. Depth, compared or not, reads as (d, 0, 0, 1)
+    // The images' own, or another of the same size. Depth, compared or not, reads as (d, 0, 0, 1). With
+    // Encoding::Uint, a format that has stencil reads as (s, 0, 0, 1).
+    Format format;
     Filter magnify = Filter::Nearest, minify = Filter::Nearest;
     MipFilter mip = MipFilter::None;
     std::array<Wrap, 3> wrap = {};

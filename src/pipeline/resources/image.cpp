@@ -17,8 +17,24 @@ size_t Image::layOut(size_t pairStride, size_t sampleStride) {
     return bytes_ = memory_.planeStride * layoutOf(shape_.format).planes() + 4 * pairStride + 64;
 }
 
-MipChain::MipChain(std::vector<std::shared_ptr<Image>> blocks, const ImageMemory* decoded)
-    : MipChain(std::move(blocks)) {
+MipChain::MipChain(std::vector<std::shared_ptr<Image>> levels, LayerRange layers)
+    : levels_(std::move(levels)), layers_(layers) {
+    for (size_t level = 0; level < levels_.size(); ++level) {
+        ImageMemory& memory = memory_.emplace_back(levels_[level]->memory());
+        if (layers.count == 0) continue;
+        memory.base = baseOf(level);
+        memory.layers = static_cast<int32_t>(layers.count);
+        memory.layersAsFloat = static_cast<float>(layers.count);
+    }
+}
+
+std::byte* MipChain::baseOf(size_t level) const {
+    const ImageMemory& whole = levels_[level]->memory();
+    return whole.base != nullptr ? whole.base + layers_.first * whole.layerStride : nullptr;
+}
+
+MipChain::MipChain(std::vector<std::shared_ptr<Image>> blocks, const ImageMemory* decoded, LayerRange layers)
+    : MipChain(std::move(blocks), layers) {
     for (size_t level = 0; level < memory_.size(); ++level) {
         const ImageMemory& sized = decoded[level];
         memory_[level].width = sized.width;

@@ -104,21 +104,38 @@ inline void copyRows(const HostTexels& from, const HostTexels& to, const Box& bo
                         from.data + layer * from.layerStride + y * from.rowStride, rowBytes);
 }
 
+// An image, and the format in which its texels are understood: its own, or another of the same size.
+struct TypedImage {
+    TypedImage(Image& whole) : image(whole), format(whole.shape().format) {}
+    TypedImage(Image& whole, Format other) : image(whole), format(other) {}
+
+    Image& image;
+    Format format;
+};
+
+struct LayerRange {
+    uint32_t first = 0, count = 0;  // no count means all that each level has
+    bool operator==(const LayerRange&) const = default;
+};
+
 // The levels that a sampler may read, from the base level on. Immutable: a changed texture gets a new chain.
 class MipChain : public Resource {
 public:
-    explicit MipChain(std::vector<std::shared_ptr<Image>> levels) : levels_(std::move(levels)) {
-        for (const auto& level : levels_) memory_.push_back(level->memory());
-    }
+    explicit MipChain(std::vector<std::shared_ptr<Image>> levels, LayerRange layers = {});
     // Of images that have a texel for each compressed block. To a sampler they have the sizes of the decoded ones.
     // Only the widths and heights of `decoded` are read.
-    MipChain(std::vector<std::shared_ptr<Image>> blocks, const ImageMemory* decoded);
+    MipChain(std::vector<std::shared_ptr<Image>> blocks, const ImageMemory* decoded, LayerRange layers = {});
 
     const std::vector<std::shared_ptr<Image>>& levels() const { return levels_; }
+    LayerRange layers() const { return layers_; }
+    // As if each level had the chain's layers alone.
     const ImageMemory* memory() const { return memory_.data(); }
+    // Where the first of those layers lies now, on a device that moves images.
+    std::byte* baseOf(size_t level) const;
 
 private:
     std::vector<std::shared_ptr<Image>> levels_;
+    LayerRange layers_;
     std::vector<ImageMemory> memory_;
 };
 

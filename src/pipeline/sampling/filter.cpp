@@ -24,8 +24,6 @@ struct Axis {
     Float coverage = 1.0f;  // the share of the filter that is not in the border
 };
 
-Axis layerAxis(Float layer, Float count) { return {oneTap(truncToInt(clamp(layer + 0.5f, 0.0f, count - 1.0f)))}; }
-
 // Lanes that use the nearest filter go to their texel's centre.
 Float positionAlong(const SamplerMode& mode, const SamplePoint& point, unsigned axis, Float size) {
     const Wrap wrap = mode.wrap[axis];
@@ -70,18 +68,6 @@ Axis filteredAxis(const SamplerMode& mode, const Level& level, const SamplePoint
     return axis;
 }
 
-// In a repeating texture, column 0 follows the last.
-TexelBox readRepeating(const Level& level, const Taps& columns, const Taps& rows, Int slice) {
-    const BoxVariables box(2, rows.count, level.planes());
-    box.set(level.read(columns, rows, slice));
-    when(!inNoLane(columns.at[1] == 0), [&] {
-        TexelBox mended = box.get();
-        for (unsigned j = 0; j < rows.count; ++j) mended[2 * j + 1] = level.gather(columns.at[1], rows.at[j], slice);
-        box.set(mended);
-    });
-    return box.get();
-}
-
 // A cube's corner has no fourth texel, and takes the mean of the other three. Here both taps beyond x read one texel,
 // so two new weights can give each of the three its share.
 std::array<Weight, 2> cornerWeights(const Axis& x, const Axis& y) {
@@ -94,25 +80,14 @@ std::array<Weight, 2> cornerWeights(const Axis& x, const Axis& y) {
             weightOf(outwards(y, (beyondY - moved) / (1.0f - (beyondX - moved))))};
 }
 
-TexelBox gatherAcrossEdges(const Level& level, const Taps& columns, const Taps& rows, Int face) {
-    const Int size = level.size(0);
-    TexelBox box;
-    for (unsigned tap = 0; tap < 4; ++tap) {
-        const Int x = columns.at[tap % 2], y = rows.at[tap / 2];
-        const CubeTexel texel = foldOverEdge({x, select(lessUnsigned(x, size), y, clamp(y, 0, size - 1)), face}, size);
-        box[tap] = level.gather(texel.x, texel.y, level.slice(texel.face));
-    }
-    return box;
-}
-
 // Also changes the weights at corners.
-TexelBox readSeamless(const Level& level, Axis& x, Axis& y, Int face) {
+TexelBox readSeamless(const Level& level, Axis& x, Axis& y, const SamplePoint& point) {
     const auto crosses = [&](const Axis& axis) { return !lessUnsigned(axis.taps.at[0], level.size(0) - 1); };
     const Variable<Weight> weightX(x.weight), weightY(y.weight);
     const BoxVariables box(2, 2, level.planes());
-    const auto withinFace = [&] { box.set(level.read(x.taps, y.taps, level.slice(face))); };
+    const auto withinFace = [&] { box.set(level.read(x.taps, y.taps, level.slice(point.layer()))); };
     const auto acrossEdges = [&] {
-        box.set(gatherAcrossEdges(level, x.taps, y.taps, face));
+        box.set(gatherAcrossEdges(level, x.taps, y.taps, point));
         const auto corner = cornerWeights(x, y);
         weightX.set(select(crosses(x) & crosses(y), corner[0], x.weight));
         weightY.set(select(crosses(x) & crosses(y), corner[1], y.weight));
@@ -128,12 +103,13 @@ Word4 mixAlong(const Mixer& mixer, const Axis& axis, FunctionRef<Word4(unsigned)
     return axis.taps.count == 1 ? first : mixer.mix(first, valueAt(1), axis.weight);
 }
 
-Word4 filterSlice(const SamplerMode& mode, const Mixer& mixer, const Level& level, Axis x, Axis y, Int layer) {
+Word4 filterSlice(const SamplerMode& mode, const Mixer& mixer, const Level& level, const SamplePoint& point, Axis x,
+                  Axis y, Int layer) {
     const Int slice = level.slice(layer);
     const auto filterAll = [&] {
         const bool repeats = mode.wrap[0] == Wrap::Repeat && x.taps.count == 2;
-        const TexelBox box = mode.seamless ? readSeamless(level, x, y, layer)
-                             : repeats     ? readRepeating(level, x.taps, y.taps, slice)
+        const TexelBox box = mode.seamless ? readSeamless(level, x, y, point)
+                             : repeats     ? readWrapped(level, x.taps, y.taps, slice, x.taps.at[1] == 0)
                                            : level.read(x.taps, y.taps, slice);
         return mixAlong(mixer, y, [&](unsigned j) {
             return mixAlong(mixer, x, [&](unsigned i) { return mixer.unpack(box[2 * j + i]); });
@@ -161,6 +137,31 @@ unsigned dimensionsOf(TextureKind kind) {
 
 bool isArray(TextureKind kind) {
     return kind == TextureKind::LineArray || kind == TextureKind::PlaneArray || kind == TextureKind::MultisampleArray;
+}
+
+Int nearestLayer(Float layer, Float count) { return truncToInt(clamp(layer + 0.5f, 0.0f, count - 1.0f)); }
+
+TexelBox readWrapped(const Level& level, const Taps& columns, const Taps& rows, Int slice, Bool wraps) {
+    const BoxVariables box(2, rows.count, level.planes());
+    box.set(level.read(columns, rows, slice));
+    when(!inNoLane(wraps), [&] {
+        TexelBox mended = box.get();
+        for (unsigned j = 0; j < rows.count; ++j) mended[2 * j + 1] = level.gather(columns.at[1], rows.at[j], slice);
+        box.set(mended);
+    });
+    return box.get();
+}
+
+TexelBox gatherAcrossEdges(const Level& level, const Taps& columns, const Taps& rows, const SamplePoint& point) {
+    const Int size = level.size(0);
+    TexelBox box;
+    for (unsigned tap = 0; tap < 4; ++tap) {
+        const Int x = columns.at[tap % 2], y = rows.at[tap / 2];
+        const CubeTexel texel =
+            foldOverEdge({x, select(lessUnsigned(x, size), y, clamp(y, 0, size - 1)), point.face}, size);
+        box[tap] = level.gather(texel.x, texel.y, level.slice(point.cubeStart + texel.face));
+    }
+    return box;
 }
 
 Mixer::Mixer(const SamplerMode& mode, Float reference)
@@ -229,15 +230,15 @@ Word4 Mixer::color(const Word4& value) const {
 }
 
 Word4 filterLevel(const SamplerMode& mode, const Mixer& mixer, const Level& level, const SamplePoint& point) {
-    std::array<Axis, 3> axes = {Axis{}, Axis{oneTap(0)}, Axis{{{point.face}}}};
+    std::array<Axis, 3> axes = {Axis{}, Axis{oneTap(0)}, Axis{{{point.layer()}}}};
     Axis &x = axes[0], &y = axes[1], &z = axes[2];
     const unsigned dimensions = dimensionsOf(mode.kind);
     for (unsigned i = 0; i < dimensions; ++i) axes[i] = filteredAxis(mode, level, point, i);
-    if (isArray(mode.kind)) z = layerAxis(point.coordinates[dimensions], level.sizeAsFloat(2));
+    if (isArray(mode.kind)) z = {oneTap(nearestLayer(point.coordinates[dimensions], level.sizeAsFloat(2)))};
     if (z.taps.count == 2) z.taps.at[1] = min(z.taps.at[1], level.size(2) - 1);
 
     const Word4 inside =
-        mixAlong(mixer, z, [&](unsigned k) { return filterSlice(mode, mixer, level, x, y, z.taps.at[k]); });
+        mixAlong(mixer, z, [&](unsigned k) { return filterSlice(mode, mixer, level, point, x, y, z.taps.at[k]); });
 
     // The filter is separable, so all the taps in the border count as one.
     const Float coverage = x.coverage * y.coverage * z.coverage;

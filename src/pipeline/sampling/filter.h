@@ -9,7 +9,7 @@ namespace tessera::pipeline::sampling {
 
 // The axes along which a kind of texture is filtered. An array's layer follows them.
 unsigned dimensionsOf(TextureKind kind);
-bool isArray(TextureKind kind);
+bool isArray(TextureKind kind);  // of flat images
 
 // A fraction below one, in the low kFractionBits. The other bits are arbitrary.
 using Weight = ir::Int;
@@ -39,12 +39,20 @@ private:
 };
 
 struct SamplePoint {
-    Float3 coordinates;  // within the face, for a cube
-    ir::Int face;
+    Float3 coordinates;       // within the face, for a cube
+    ir::Int face, cubeStart;  // the layer of the cube's first face
     std::array<ir::Int, 3> offset;
     ir::Bool minified;  // needed only if the two filters differ
     TexelWords border;
+
+    ir::Int layer() const { return face.present() ? cubeStart + face : face; }  // of a cube
 };
+
+ir::Int nearestLayer(ir::Float layer, ir::Float count);
+// As Level::read, but where `wraps` holds, the second column need not follow the first.
+TexelBox readWrapped(const Level& level, const Taps& columns, const Taps& rows, ir::Int slice, ir::Bool wraps);
+// Of a cube, whose taps may lie one step outside the point's face. At a corner, both taps beyond x read one texel.
+TexelBox gatherAcrossEdges(const Level& level, const Taps& columns, const Taps& rows, const SamplePoint& point);
 
 // A value of the mixer's.
 ir::Word4 filterLevel(const SamplerMode& mode, const Mixer& mixer, const Level& level, const SamplePoint& point);

@@ -10,14 +10,21 @@ namespace {
 bool reachesBorder(Wrap wrap) { return wrap == Wrap::ClampToBorder || wrap == Wrap::Clamp; }
 
 bool isFilterable(const SamplerMode& mode) {
-    return !mode.format.isInteger() && mode.kind != TextureKind::Buffer && mode.kind != TextureKind::Multisample &&
-           mode.kind != TextureKind::MultisampleArray;
+    return !mode.format.isInteger() && mode.kind != TextureKind::Buffer && !isMultisample(mode.kind);
 }
 
+bool readsStencil(Format format) { return format.hasStencil() && format.isInteger(); }
+
 Format sampledFormat(Format format) {
-    if (format.channels == Channels::Stencil) return {Channels::R, Packing::Bits32, Encoding::Uint};
+    if (readsStencil(format)) return {format.hasDepth() ? Channels::Rg : Channels::R, Packing::Bits32, Encoding::Uint};
     if (format.hasDepth()) format.channels = Channels::Depth;
     return format;
+}
+
+TexelBits borderTexel(const TextureBinding& binding) {
+    if (!readsStencil(binding.mode.format)) return packTexel(sampledFormat(binding.mode.format), binding.border);
+    const uint32_t stencil = std::min(binding.border[0], 0xffu);
+    return {stencil, stencil};
 }
 
 // A NaN gives `low`.
@@ -43,11 +50,11 @@ SamplerKey samplerKey(const TextureBinding& binding) {
     const bool stretches = planar && mode.minify == Filter::Linear;
     mode.maxAnisotropy = stretches ? std::clamp<uint8_t>(mode.maxAnisotropy, 1, kMaxAnisotropy) : 1;
 
-    mode.seamless = mode.seamless && mode.kind == TextureKind::Cube;
+    mode.seamless = mode.seamless && isCube(mode.kind);
     const unsigned wrapped = mode.seamless ? 0 : sampling::dimensionsOf(mode.kind);
     std::fill(mode.wrap.begin() + wrapped, mode.wrap.end(), Wrap::ClampToEdge);
-    mode.seamless = mode.seamless && (mode.minify == Filter::Linear || mode.magnify == Filter::Linear);
-    return {mode, binding.chain != nullptr && binding.chain->levels().front()->isHuge()};
+    return {mode, binding.chain != nullptr && binding.chain->levels().front()->isHuge(),
+            readsStencil(binding.mode.format)};
 }
 
 TextureDescriptor describeTexture(const TextureBinding& binding) {
@@ -55,11 +62,12 @@ TextureDescriptor describeTexture(const TextureBinding& binding) {
     if (binding.chain == nullptr) return descriptor;
     descriptor.levels = binding.chain->memory();
     descriptor.lastLevel = static_cast<int32_t>(binding.chain->levels().size()) - 1;
+    descriptor.samples = static_cast<int32_t>(binding.chain->levels().front()->shape().samples);
     descriptor.minLod = bound(binding.minLod, 0, kMaxLevels);
     descriptor.maxLod = bound(binding.maxLod, 0, kMaxLevels);
     descriptor.lodBias = binding.lodBias;
     if (std::any_of(binding.mode.wrap.begin(), binding.mode.wrap.end(), reachesBorder))
-        descriptor.border = packTexel(sampledFormat(binding.mode.format), binding.border);
+        descriptor.border = borderTexel(binding);
     return descriptor;
 }
 

@@ -105,11 +105,31 @@ TexelWords Level::gather(Int x, Int y, Int slice, unsigned columnsFurther) const
     const At at = {size_t{bytes} / 4 * 4, Memory::Stable, 4, layout_.elementBytes()};
     TexelWords texel;
     for (unsigned i = 0; i < planes(); ++i) {
-        const Int word = addressing_ == Addressing::Far ? loadFar(plane(i), slice, offsetOf(x, y, 0), at)
-                                                        : load(plane(i), offsetOf(x, y, slice), at);
+        const Int word = loadWord(i, x, y, slice, at);
         texel[i] = word >> (bytes % 4 * 8);
     }
     return texel;
+}
+
+Int Level::loadWord(unsigned word, Int x, Int y, Int slice, At at) const {
+    const Pointer base = plane(word);
+    return addressing_ == Addressing::Far ? loadFar(base, slice, offsetOf(x, y, 0), at)
+                                          : load(base, offsetOf(x, y, slice), at);
+}
+
+// A scatter has one base, so in a huge image the lanes take turns by their slices.
+void Level::reachWord(unsigned word, Int x, Int y, Int slice, FunctionRef<void(Pointer, Int)> access) const {
+    const Pointer base = plane(word);
+    if (addressing_ != Addressing::Far) return access(base, offsetOf(x, y, slice));
+    const Int bytes = offsetOf(x, y, 0);
+    const Variable<Bool> done;
+    loop([&](Region slices) {
+        const Int chosen = firstWhere(slice, !done.get());
+        const Bool isHere = slice == chosen;
+        when(isHere, [&] { access(offsetByQuadwords(base, chosen), bytes); });
+        done.set(done.get() | isHere);
+        slices.exitIf(inNoLane(!done.get()));
+    });
 }
 
 // Centres the window on a block of 4 by 4 pixels, whose middle is one and a half diagonals from its first pixel.

@@ -83,6 +83,11 @@ public:
     // The second column is the one after the first.
     TexelBox read(const Taps& columns, const Taps& rows, ir::Int slice) const;
 
+    // One word of a texel that shaders may write. `access` is given its address, in the lanes that are then active.
+    ir::Int loadWord(unsigned word, ir::Int x, ir::Int y, ir::Int slice, ir::At at) const;
+    void reachWord(unsigned word, ir::Int x, ir::Int y, ir::Int slice,
+                   FunctionRef<void(ir::Pointer base, ir::Int bytes)> access) const;
+
     // The two halves of read(), for a caller that may need fewer texels. `pick` is right unless some lane strays.
     bool hasWindows() const {
         return (addressing_ == Addressing::Windows || addressing_ == Addressing::WindowsAhead) &&

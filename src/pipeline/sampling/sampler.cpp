@@ -2,7 +2,7 @@
 #include "pipeline/sampling/sampler.h"
 
 #include "ir/math.h"
-#include "pipeline/sampling/filter.h"
+#include "pipeline/sampling/gather.h"
 #include "support/settings.h"
 
 namespace tessera::pipeline {
@@ -32,6 +32,12 @@ void forEachLevel(Int lower, Int upper, FunctionRef<void(Int)> visit) {
     });
 }
 
+// Only linear filters and gathers reach over a cube's edge.
+SamplerMode modeFor(TextureOp op, SamplerMode mode) {
+    mode.seamless &= op == TextureOp::Gather || mode.minify == Filter::Linear || mode.magnify == Filter::Linear;
+    return mode;
+}
+
 // What a pixel covers in the texture.
 struct Footprint {
     Float lod;  // before bias and limits
@@ -42,17 +48,31 @@ struct Footprint {
 
 class Lookup {
 public:
-    Lookup(const SamplerMode& mode, Pointer descriptor, const TextureRequest& request, Stage stage,
-           Addressing addressing, const TexelVisitor* visitor = nullptr)
-        : mode_(mode),
+    Lookup(const SamplerKey& key, Pointer descriptor, const TextureRequest& request, Stage stage, Addressing addressing,
+           const TexelVisitor* visitor = nullptr)
+        : mode_(modeFor(request.op, key.mode)),
+          readsStencil_(key.readsStencil),
           descriptor_(descriptor),
           request_(request),
           inFragment_(stage == Stage::Fragment),
           addressing_(addressing),
           visitor_(visitor),
-          dimensions_(dimensionsOf(mode.kind)),
-          mixer_(mode, request.reference) {}
+          dimensions_(dimensionsOf(mode_.kind)),
+          mixer_(mode_, request.reference) {}
 
+    Word4 answer() const {
+        switch (request_.op) {
+        case TextureOp::Size: return size();
+        case TextureOp::Levels: return {lastLevel() + 1, 0, 0, 0};
+        case TextureOp::Samples: return {sampleCount(), 0, 0, 0};
+        default: break;
+        }
+        if (request_.op == TextureOp::Fetch || mode_.kind == TextureKind::Buffer) return swizzled(fetch());
+        if (request_.op == TextureOp::QueryLod) return levelOfDetail();
+        return request_.op == TextureOp::Gather ? gather() : swizzled(sample());
+    }
+
+private:
     Word4 size() const {
         Word4 size = {0, 0, 0, 0};
         if (mode_.kind == TextureKind::Buffer) return {field(offsetof(TextureDescriptor, texelCount)), 0, 0, 0};
@@ -60,6 +80,7 @@ public:
         for (unsigned i = 0; i < dimensions_; ++i)
             size[i] = request_.lod.present() ? max(innerSize(base, i) >> bitsOf(request_.lod), 1) : innerSize(base, i);
         if (isArray(mode_.kind)) size[dimensions_] = base.size(2);
+        if (mode_.kind == TextureKind::CubeArray) size[2] = divideUnsigned(base.size(2), 6);
         return size;
     }
 
@@ -67,8 +88,7 @@ public:
     Word4 fetch() const {
         if (mode_.kind == TextureKind::Buffer) return decodeTexel(mode_.format, fetchFromBuffer());
         const Int index = request_.lod.present() ? bitsOf(request_.lod) : 0;
-        if (mode_.kind == TextureKind::Multisample || mode_.kind == TextureKind::MultisampleArray)
-            return decodeTexel(mode_.format, fetchFrom(level(0), index));
+        if (isMultisample(mode_.kind)) return decodeTexel(mode_.format, fetchFrom(level(0), index));
 
         const WordVariables texel(layoutOf(mode_.format).planes());
         const Int bounded = constantBits(index) == 0u ? index : minUnsigned(index, lastLevel());
@@ -78,28 +98,64 @@ public:
 
     Float3 position() const { return {request_.coordinates[0], request_.coordinates[1], request_.coordinates[2]}; }
 
-    Word4 sample() const {
+    SamplePoint samplePoint() const {
         SamplePoint point = {.coordinates = position(), .offset = request_.offset};
         for (size_t i = 0; i < 4; ++i) point.border[i] = field(offsetof(TextureDescriptor, border) + 4 * i);
-        if (mode_.kind == TextureKind::Cube) {
+        if (isCube(mode_.kind)) {
             const CubeFace face(position());
             const auto [s, t, outwards] = face.project(position());
             point.coordinates = {fma(s, 0.5f / outwards, 0.5f), fma(t, 0.5f / outwards, 0.5f)};
             point.face = face.index();
+            point.cubeStart = 0;
         }
+        if (mode_.kind == TextureKind::CubeArray) {
+            const Int cube = nearestLayer(request_.coordinates[3], level(0).sizeAsFloat(2) / 6.0f);
+            point.cubeStart = cube * 6;
+        }
+        return point;
+    }
+
+    Word4 sample() const {
+        SamplePoint point = samplePoint();
         if (mode_.mip == MipFilter::None && mode_.minify == mode_.magnify && mode_.maxAnisotropy == 1)
             return sampleAt(point, {});
 
         const Footprint covered = footprint();
-        const Int lod = roundToInt(biasAndLimit(covered.lod) * float{kFixedOne});
+        const Int lod = roundToInt(withinLimits(biased(covered.lod)) * float{kFixedOne});
         point.minified = lod > 0;
         return covered.samples.present() ? sampleAlong(covered, point, lod) : sampleAt(point, lod);
     }
 
-private:
+    Word4 gather() const {
+        SamplerMode unfiltered = mode_;
+        unfiltered.minify = unfiltered.magnify = Filter::Nearest;
+        unfiltered.mip = MipFilter::None;
+        const Mixer mixer(unfiltered, request_.reference);
+        const SamplePoint point = samplePoint();
+        return gatherLevel(mode_, level(0), point, [&](const TexelWords& texel) {
+            return swizzled(mixer.color(mixer.unpack(texel)))[request_.channel % 4];
+        });
+    }
+
+    Word4 levelOfDetail() const {
+        const Float computed = biased(footprint().lod), limited = withinLimits(computed);
+        Float accessed = 0.0f;
+        if (mode_.mip != MipFilter::None) accessed = min(limited, toFloat(lastLevel()));
+        if (mode_.mip == MipFilter::Nearest) accessed = ceil(accessed + 0.5f) - 1.0f;
+        return {bitsOf(accessed), bitsOf(computed), 0, 0};
+    }
+
+    Word4 swizzled(Word4 color) const {
+        if (readsStencil_) color = {color[layoutOf(mode_.format).planes() - 1] & 0xff, 0, 0, 1};
+        const std::array<Int, 6> sources = {color[0], color[1], color[2], color[3], 0, oneBits(mode_.format)};
+        for (unsigned i = 0; i < 4; ++i) color[i] = sources[static_cast<size_t>(mode_.swizzle[i])];
+        return color;
+    }
+
     Int field(size_t offset) const { return load(descriptor_, {offset, Memory::Anytime}); }
     Float floatField(size_t offset) const { return floatFromBits(field(offset)); }
     Int lastLevel() const { return field(offsetof(TextureDescriptor, lastLevel)); }
+    Int sampleCount() const { return field(offsetof(TextureDescriptor, samples)); }
 
     Int innerSize(const Level& image, unsigned axis) const {
         return mode_.hasBorder(axis) ? image.size(axis) - 2 : image.size(axis);
@@ -136,7 +192,7 @@ private:
             if (mode_.hasBorder(i)) at[i] = at[i] + 1;
         }
         if (isArray(mode_.kind)) at[2] = bound(bitsOf(request_.coordinates[dimensions_]), source.size(2));
-        if (sample.present()) sample = bound(sample, kMultisampleCount);
+        if (sample.present()) sample = bound(sample, sampleCount());
         TexelWords texel = source.read(oneTap(at[0]), oneTap(at[1]), source.slice(at[2], sample))[0];
         for (unsigned i = 0; i < source.planes(); ++i) texel[i] = select(inside, texel[i], Int(0));
         return texel;
@@ -144,7 +200,7 @@ private:
 
     // A change of the request's coordinates, as one of those that are filtered.
     Float3 withinImage(const Float3& change) const {
-        if (mode_.kind != TextureKind::Cube) return change;
+        if (!isCube(mode_.kind)) return change;
         const CubeFace face(this->position());
         const Float3 position = face.project(this->position()), moved = face.project(change);
         const Float half = 0.5f / position[2], shrink = moved[2] * half * -2.0f;
@@ -164,7 +220,7 @@ private:
 
     Footprint footprint() const {
         if (request_.op == TextureOp::SampleLod) return {request_.lod};
-        const bool implicit = request_.op == TextureOp::Sample;
+        const bool implicit = request_.op != TextureOp::SampleGrad;
         if (implicit && !inFragment_) return {0.0f};
         const auto [s, t, r] = position();
         const Float3 dx = withinImage(implicit ? Float3{ddx(s), ddx(t), ddx(r)} : request_.dx);
@@ -180,11 +236,15 @@ private:
         return {roughLog2(longer / (ratio * ratio)) * 0.5f, samples, {step(0), step(1)}};
     }
 
-    Float biasAndLimit(Float lod) const {
+    Float biased(Float lod) const {
         Float bias = floatField(offsetof(TextureDescriptor, lodBias));
         if (request_.op == TextureOp::Sample && request_.lod.present()) bias = bias + request_.lod;
-        return clamp(lod + clamp(bias, -kMaxLodBias, kMaxLodBias), floatField(offsetof(TextureDescriptor, minLod)),
-                     floatField(offsetof(TextureDescriptor, maxLod)));
+        return lod + clamp(bias, -kMaxLodBias, kMaxLodBias);
+    }
+
+    Float withinLimits(Float lod) const {
+        const Float lowest = floatField(offsetof(TextureDescriptor, minLod));
+        return clamp(lod, lowest, floatField(offsetof(TextureDescriptor, maxLod)));
     }
 
     Word4 sampleAt(const SamplePoint& point, Int lod) const {
@@ -223,7 +283,8 @@ private:
         return mean;
     }
 
-    const SamplerMode& mode_;
+    SamplerMode mode_;
+    bool readsStencil_;
     Pointer descriptor_;
     const TextureRequest& request_;
     bool inFragment_;
@@ -249,30 +310,25 @@ TextureRequest completed(TextureRequest request) {
 Word4 accessTexture(const SamplerKey& key, Pointer descriptor, const TextureRequest& request, Stage stage,
                     Locality locality) {
     const SamplerMode& mode = key.mode;
-    const Int one = oneBits(mode.format);
-    if (mode.kind == TextureKind::None) return {0, 0, 0, request.op == TextureOp::Size ? Int(0) : one};
+    if (mode.kind == TextureKind::None) {
+        const Int zero = 0, alpha = readsTexels(request.op) ? oneBits(mode.format) : 0;
+        if (request.op != TextureOp::Gather) return {zero, zero, zero, alpha};
+        const Int each = request.channel == 3 ? alpha : zero;
+        return {each, each, each, each};
+    }
 
     const TextureRequest whole = completed(request);
     const Addressing near = locality == Locality::Unknown || debugging(DebugFlag::NoFastPaths) ? Addressing::Gathers
                             : locality == Locality::FirstOfBlock && mode.kind != TextureKind::Volume
                                 ? Addressing::WindowsAhead
                                 : Addressing::Windows;
-    const Lookup lookup(mode, descriptor, whole, stage, key.isHuge ? Addressing::Far : near);
-    if (request.op == TextureOp::Size) return lookup.size();
-    const Word4 color =
-        request.op == TextureOp::Fetch || mode.kind == TextureKind::Buffer ? lookup.fetch() : lookup.sample();
-
-    const std::array<Int, 6> sources = {color[0], color[1], color[2], color[3], 0, one};
-    Word4 swizzled;
-    for (unsigned i = 0; i < 4; ++i) swizzled[i] = sources[static_cast<size_t>(mode.swizzle[i])];
-    return swizzled;
+    return Lookup(key, descriptor, whole, stage, key.isHuge ? Addressing::Far : near).answer();
 }
 
 void visitTexels(const SamplerKey& key, Pointer descriptor, const TextureRequest& request,
                  FunctionRef<void(Int x, Int y)> visit) {
     const TextureRequest whole = completed(request);
-    const Lookup lookup(key.mode, descriptor, whole, Stage::Fragment, Addressing::Gathers, &visit);
-    request.op == TextureOp::Fetch ? lookup.fetch() : lookup.sample();
+    Lookup(key, descriptor, whole, Stage::Fragment, Addressing::Gathers, &visit).answer();
 }
 
 }  // namespace tessera::pipeline

@@ -12,7 +12,8 @@ constexpr unsigned kMaxAnisotropy = 16;
 // All that generated code is specialised on. Bytes alone, and equal whenever the code would be.
 struct SamplerKey {
     SamplerMode mode;
-    bool isHuge = false;  // as Image::isHuge(), of the first level
+    bool isHuge = false;        // as Image::isHuge(), of the first level
+    bool readsStencil = false;  // the low byte of the last channel
 };
 
 // What generated code reads while it runs.
@@ -20,7 +21,7 @@ struct TextureDescriptor {
     const ImageMemory* levels = nullptr;
     const std::byte* texels = nullptr;  // these two are a buffer texture's, and the device sets them.
     int32_t texelCount = 0;             // 16 bytes at `texels` are readable even if the count is zero
-    int32_t lastLevel = 0;
+    int32_t lastLevel = 0, samples = 0;
     float minLod = 0, maxLod = 0, lodBias = 0;  // the limits are not negative
     TexelBits border = {};
 };
@@ -28,6 +29,12 @@ struct TextureDescriptor {
 // Both run for every draw whose textures changed.
 SamplerKey samplerKey(const TextureBinding& binding);
 TextureDescriptor describeTexture(const TextureBinding& binding);
+
+// The other operations ask only about sizes and counts.
+constexpr bool readsTexels(ir::TextureOp op) {
+    using enum ir::TextureOp;
+    return op != Size && op != Levels && op != Samples && op != QueryLod;
+}
 
 // What is known of a vector's lookup. It changes no result.
 enum class Locality : uint8_t {
