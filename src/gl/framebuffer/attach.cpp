@@ -55,7 +55,7 @@ AttachmentPoint layeredPoint(Context& context, GLuint name, GLint level) {
     const Texture* texture = context.shared->textures.find(name);
     require(texture != nullptr, GL_INVALID_VALUE, "{} is not the name of a texture", name);
     AttachmentPoint point = levelPoint(context, *texture, level);
-    point.layered = layerLimit(texture->kind) > 0;
+    point.layered = hasLayers(texture->kind);
     return point;
 }
 
@@ -68,7 +68,7 @@ AttachmentPoint targetPoint(Context& context, unsigned dimensions, GLenum target
     // OpenGL ES 3.0 and OES_texture_3D chose different errors.
     const bool isEnumError = context.isEs() && dimensions == 2;
     requireEnum((found.kind != None && !found.isProxy) || (context.isEs() && !isEnumError), target, "texture target");
-    const bool isArray = found.kind == LineArray || found.kind == PlaneArray || found.kind == MultisampleArray;
+    const bool isArray = hasLayers(found.kind) && found.kind != Cube && found.kind != Volume;
     require(found.namesImage() && !isArray && dimensionsOf(found.kind) == dimensions,
             isEnumError ? GL_INVALID_ENUM : GL_INVALID_OPERATION, "this command does not attach a {}", Enum{target});
     const Texture& texture = namedTexture(context, name);
@@ -169,12 +169,6 @@ void NamedFramebufferTextureLayer(Context& context, GLuint framebuffer, GLenum a
                                   GLint layer) {
     Framebuffer& object = namedFramebuffer(context, framebuffer);
     attach(context, object, attachment, layerPoint(context, texture, level, layer));
-}
-
-// Its parameters all belong to ARB_framebuffer_no_attachments.
-void NamedFramebufferParameteri(Context& context, GLuint framebuffer, GLenum pname, GLint) {
-    context.framebuffers.get(framebuffer, "framebuffer");
-    failEnum(pname, "framebuffer parameter");
 }
 
 void InvalidateFramebuffer(Context& context, GLenum target, GLsizei numAttachments, const GLenum* attachments) {

@@ -37,21 +37,27 @@ pipeline::Clear describe(const Context& context, const Framebuffer& framebuffer,
 }
 
 // A clear reaches all layers of each attachment, even those beyond the layers that they all have.
-void clearExtraLayers(Context& context, const pipeline::Framebuffer& targets, const pipeline::Clear& clear) {
-    const auto clearBeyond = [&](auto select) {
+void clearExtraLayers(Context& context, const Framebuffer& framebuffer, const pipeline::Framebuffer& targets,
+                      const pipeline::Clear& clear) {
+    const auto clearBeyond = [&](unsigned slot, auto select) {
         const pipeline::Attachment attachment = select(targets);
-        if (!attachment.image || attachment.image->shape().layers <= targets.layers) return;
+        const uint32_t layers = attachment.image ? framebuffer.points[slot].layerCount() : 0;
+        if (layers <= targets.layers) return;
         pipeline::Framebuffer rest;
-        select(rest) = {attachment.image, targets.layers, attachment.format};
+        select(rest) = {attachment.image, attachment.layer + targets.layers, attachment.format};
         rest.width = targets.width;
         rest.height = targets.height;
-        rest.layers = attachment.image->shape().layers - targets.layers;
+        rest.layers = layers - targets.layers;
         rest.samples = targets.samples;
         context.queue->clear(rest, clear);
     };
-    for (size_t i = 0; i < kMaxDrawBuffers; ++i) clearBeyond([i](auto& all) -> auto& { return all.colors[i]; });
-    clearBeyond([](auto& all) -> auto& { return all.depth; });
-    clearBeyond([](auto& all) -> auto& { return all.stencil; });
+    for (size_t i = 0; i < kMaxDrawBuffers; ++i)
+        clearBeyond(
+            framebuffer.drawBuffers[i] - GL_COLOR_ATTACHMENT0, [i](auto& all) -> auto& { return all.colors[i]; });
+    clearBeyond(
+        kDepthSlot, [](auto& all) -> auto& { return all.depth; });
+    clearBeyond(
+        kStencilSlot, [](auto& all) -> auto& { return all.stencil; });
 }
 
 // False if clears have no effect at present.
@@ -61,7 +67,7 @@ bool clear(Context& context, const Framebuffer& framebuffer, const ClearRequest&
         return false;
     const pipeline::Clear described = describe(context, framebuffer, request);
     context.queue->clear(targets, described);
-    if (framebuffer.isLayered()) clearExtraLayers(context, targets, described);
+    if (framebuffer.isLayered()) clearExtraLayers(context, framebuffer, targets, described);
     if (Observer* watcher = observer())
         watcher->filled(ContextView(context), "clear", nameOfFramebuffer(framebuffer), targets);
     return true;

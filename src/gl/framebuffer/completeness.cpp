@@ -24,8 +24,7 @@ bool isOnlyForSampling(const StoredImage& image) {
 const char* findFault(const Context& context, const AttachmentPoint& point, unsigned slot) {
     const StoredImage& image = *point.image();
     if (!image.storage) return "an attached image has no size";
-    if (image.layer + point.layer >= static_cast<int32_t>(image.storage->shape().layers))
-        return "an attached layer does not exist";
+    if (point.layer >= image.arrange(image.size).depth) return "an attached layer does not exist";
     if (point.layered && !point.texture->isCubeComplete(point.level)) return "the faces of an attached cube map differ";
     if (context.isEs() && lacksMipmap(point)) return "an attached level is part of an incomplete mipmap";
     const InternalFormat& format = *image.format;
@@ -52,6 +51,16 @@ Completeness checkAgreement(const AttachmentPoint& a, const AttachmentPoint& b, 
     return {};
 }
 
+Completeness checkDefaults(const FramebufferDefaults& defaults) {
+    if (defaults.width == 0 || defaults.height == 0)
+        return {GL_FRAMEBUFFER_INCOMPLETE_MISSING_ATTACHMENT, "nothing is attached"};
+    const auto count = [](int32_t value) { return static_cast<uint32_t>(std::max(value, 1)); };
+    return {.width = count(defaults.width),
+            .height = count(defaults.height),
+            .layers = count(defaults.layers),
+            .samples = count(samplesFor(defaults.samples))};
+}
+
 Completeness checkObject(const Context& context, const Framebuffer& framebuffer) {
     Completeness whole = {.width = ~0u, .height = ~0u, .layers = ~0u};
     Completeness disagreement;
@@ -65,10 +74,10 @@ Completeness checkObject(const Context& context, const Framebuffer& framebuffer)
         const pipeline::ImageShape& shape = point.image()->storage->shape();
         whole.width = std::min(whole.width, shape.width);
         whole.height = std::min(whole.height, shape.height);
-        whole.layers = std::min(whole.layers, point.layered ? shape.layers : 1);
+        whole.layers = std::min(whole.layers, point.layerCount());
         whole.samples = shape.samples;
     }
-    if (!first) return {GL_FRAMEBUFFER_INCOMPLETE_MISSING_ATTACHMENT, "nothing is attached"};
+    if (!first) return checkDefaults(framebuffer.defaults);
     if (!disagreement.isComplete()) return disagreement;
     const AttachmentPoint &depth = framebuffer.points[kDepthSlot], &stencil = framebuffer.points[kStencilSlot];
     if (context.isEs() && depth.isAttached() && stencil.isAttached() && depth != stencil) {

@@ -44,6 +44,8 @@ const StoredImage* AttachmentPoint::image() const {
     return texture ? &texture->image(level, face) : nullptr;
 }
 
+uint32_t AttachmentPoint::layerCount() const { return layered ? texture->layersOf(level).count : 1; }
+
 bool Framebuffer::isLayered() const {
     return std::any_of(points.begin(), points.end(), [](const AttachmentPoint& point) { return point.layered; });
 }

@@ -29,12 +29,19 @@ struct AttachmentPoint {
     bool operator==(const AttachmentPoint&) const = default;
     bool isAttached() const { return renderbuffer || texture; }
     const StoredImage* image() const;  // null if nothing is attached
+    uint32_t layerCount() const;       // that draws reach, of an image that is not empty
 };
 
 // A window's first draw and read buffer: GL_BACK if its drawable has one, and else GL_FRONT.
 constexpr GLenum kDefaultBuffer = ~GLenum{0};
 
 using DrawBufferList = std::array<GLenum, kMaxDrawBuffers>;
+
+// What a framebuffer is like while nothing is attached to it.
+struct FramebufferDefaults {
+    int32_t width = 0, height = 0, layers = 0, samples = 0;
+    bool fixedSampleLocations = false;
+};
 
 struct Framebuffer : Object {
     explicit Framebuffer(GLuint objectName)
@@ -45,6 +52,7 @@ struct Framebuffer : Object {
     std::array<AttachmentPoint, kSlotCount> points;  // a window's images are its drawable's
     GLenum readBuffer;
     DrawBufferList drawBuffers;
+    FramebufferDefaults defaults;
 };
 
 struct ClearValues {
@@ -114,6 +122,9 @@ constexpr bool isColorAttachmentName(GLenum name) {
 uint32_t attachmentSlots(GLenum attachment);
 
 Value queryFramebufferState(Context& context, GLenum name);
+// What glGet says of the bound framebuffers, and glGetFramebufferParameteriv of one.
+Value queryDependentState(const Context& context, const Framebuffer& draw, const Framebuffer& read, GLenum name);
+Value queryFramebufferLimit(GLenum name);
 
 // For the deletion of a texture or renderbuffer: takes it off the bound framebuffers.
 void detachFromBoundFramebuffers(Context& context, const Object& object);

@@ -80,20 +80,6 @@ ClientFormat preferredReadFormat(const Context& context, const Framebuffer& fram
     return naturalClientFormat(format);
 }
 
-// What glGet says of the bound framebuffers, and glGetNamedFramebufferParameteriv of one.
-Value findParameter(const Context& context, const Framebuffer& draw, const Framebuffer& read, GLenum name) {
-    const Drawable* drawable = drawableOf(context, draw);
-    switch (name) {
-    case GL_DOUBLEBUFFER: return drawable && drawable->visual.doubleBuffered;
-    case GL_STEREO: return false;
-    case GL_SAMPLES: return sampleCount(context, draw);
-    case GL_SAMPLE_BUFFERS: return sampleCount(context, draw) > 0;
-    case GL_IMPLEMENTATION_COLOR_READ_FORMAT: return preferredReadFormat(context, read).format;
-    case GL_IMPLEMENTATION_COLOR_READ_TYPE: return preferredReadFormat(context, read).type;
-    default: return {};
-    }
-}
-
 // A slot that a window never has stands for its missing buffers.
 unsigned windowSlot(const Context& context, const Framebuffer& window, GLenum attachment) {
     if (attachment == GL_DEPTH) return kDepthSlot;
@@ -173,6 +159,19 @@ Value renderbufferParameter(const Context& context, const Renderbuffer& renderbu
 
 }  // namespace
 
+Value queryDependentState(const Context& context, const Framebuffer& draw, const Framebuffer& read, GLenum name) {
+    const Drawable* drawable = drawableOf(context, draw);
+    switch (name) {
+    case GL_DOUBLEBUFFER: return drawable && drawable->visual.doubleBuffered;
+    case GL_STEREO: return false;
+    case GL_SAMPLES: return sampleCount(context, draw);
+    case GL_SAMPLE_BUFFERS: return sampleCount(context, draw) > 0;
+    case GL_IMPLEMENTATION_COLOR_READ_FORMAT: return preferredReadFormat(context, read).format;
+    case GL_IMPLEMENTATION_COLOR_READ_TYPE: return preferredReadFormat(context, read).type;
+    default: return {};
+    }
+}
+
 Value queryFramebufferState(Context& context, GLenum name) {
     const FramebufferState& state = *context.framebuffer;
     const Framebuffer& draw = *state.draw;
@@ -192,7 +191,7 @@ Value queryFramebufferState(Context& context, GLenum name) {
     case GL_MAX_SAMPLES:
     case GL_MAX_COLOR_TEXTURE_SAMPLES:
     case GL_MAX_DEPTH_TEXTURE_SAMPLES:
-    case GL_MAX_INTEGER_SAMPLES: return pipeline::kMultisampleCount;
+    case GL_MAX_INTEGER_SAMPLES: return kMaxSamples;
     case GL_ACCUM_RED_BITS:
     case GL_ACCUM_GREEN_BITS:
     case GL_ACCUM_BLUE_BITS:
@@ -211,14 +210,8 @@ Value queryFramebufferState(Context& context, GLenum name) {
         return bufferName(context, draw, draw.drawBuffers[index]);
     if (const auto component = sizedComponent(&SizeQuery::ofDrawBuffer, name))
         return drawBufferBits(context, *component);
-    return findParameter(context, draw, *state.read, name);
-}
-
-void GetNamedFramebufferParameteriv(Context& context, GLuint framebuffer, GLenum pname, GLint* param) {
-    const Value value = findParameter(context, namedFramebuffer(context, framebuffer),
-                                      namedFramebuffer(context, framebuffer, GL_READ_FRAMEBUFFER), pname);
-    requireEnum(static_cast<bool>(value), pname, "framebuffer parameter");
-    value.store(param);
+    if (Value limit = queryFramebufferLimit(name)) return limit;
+    return queryDependentState(context, draw, *state.read, name);
 }
 
 void GetFramebufferAttachmentParameteriv(Context& context, GLenum target, GLenum attachment, GLenum pname,

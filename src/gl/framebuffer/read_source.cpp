@@ -15,11 +15,11 @@ pipeline::BlitArea areaOf(Offset offset, Extent size) {
 }
 
 // Without conversion to or from sRGB.
-void blitPixels(Context& context, pipeline::Attachment source, PixelKind kind, Offset from, pipeline::Image& image,
+void blitPixels(Context& context, pipeline::Attachment source, PixelKind kind, Offset from, pipeline::TypedImage image,
                 Offset to, Extent size) {
     source.format = withoutSrgb(source.format);
     pipeline::Blit blit = {source,
-                           {&image, static_cast<uint32_t>(to.z), withoutSrgb(image.shape().format)},
+                           {&image.image, static_cast<uint32_t>(to.z), withoutSrgb(image.format)},
                            areaOf(from, size),
                            areaOf(to, size)};
     const auto blitIf = [&](bool wanted, pipeline::Aspect aspect) {
@@ -113,25 +113,25 @@ void ReadSource::readPart(const Part& part, Offset from, PixelView destination, 
     destination.layout = destination.layout.only(part.kind);
     if (image.shape().samples == 1 || !hasColor(part.kind)) {
         from.z = static_cast<int32_t>(part.attachment.layer);
-        return readImage(*context_.queue, image, from, destination, conversion);
+        return readImage(*context_.queue, {image, part.attachment.format}, from, destination, conversion);
     }
     const Extent size = destination.size;
     const auto resolved = context_.device.createImage(
-        {image.shape().format, static_cast<uint32_t>(size.width), static_cast<uint32_t>(size.height)});
+        {part.attachment.format, static_cast<uint32_t>(size.width), static_cast<uint32_t>(size.height)});
     blitPixels(context_, part.attachment, part.kind, from, *resolved, {}, size);
     readImage(*context_.queue, *resolved, {}, destination, conversion);
 }
 
-void ReadSource::copy(Offset from, pipeline::Image& image, Offset to, Extent size) const {
+void ReadSource::copy(Offset from, pipeline::TypedImage image, Offset to, Extent size) const {
     const Overlap inside = overlap({from.x, from.y}, size, size_);
     if (inside.size.empty()) return;
     const Offset corner = {to.x + inside.inBox.x, to.y + inside.inBox.y, to.z};
     for (const Part& part : parts()) copyPart(part, inside.inImage, image, corner, inside.size);
 }
 
-void ReadSource::copyPart(const Part& part, Offset from, pipeline::Image& image, Offset to, Extent size) const {
+void ReadSource::copyPart(const Part& part, Offset from, pipeline::TypedImage image, Offset to, Extent size) const {
     const Conversion conversion = transferConversion(*context_.pixel, part.kind);
-    if (conversion.keepsValues() && canBlit(part.attachment.format, image.shape().format)) {
+    if (conversion.keepsValues() && canBlit(part.attachment.format, image.format)) {
         return blitPixels(context_, part.attachment, part.kind, from, image, to, size);
     }
     const PixelLayout layout = imageLayout(part.attachment.format).only(part.kind);

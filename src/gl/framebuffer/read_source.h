@@ -18,7 +18,7 @@ public:
 
     void read(Offset from, const PixelView& destination, const Conversion& conversion) const;
     // With the pixel transfer operations. The box lies inside the image, and has one layer.
-    void copy(Offset from, pipeline::Image& image, Offset to, Extent size) const;
+    void copy(Offset from, pipeline::TypedImage image, Offset to, Extent size) const;
 
 private:
     struct Part {
@@ -27,7 +27,7 @@ private:
         std::shared_ptr<pipeline::Resource> owner;  // a copy may respecify the texture that it reads
     };
     void readPart(const Part& part, Offset from, PixelView destination, const Conversion& conversion) const;
-    void copyPart(const Part& part, Offset from, pipeline::Image& image, Offset to, Extent size) const;
+    void copyPart(const Part& part, Offset from, pipeline::TypedImage image, Offset to, Extent size) const;
     std::span<const Part> parts() const { return std::span(parts_).first(partCount_); }
 
     Context& context_;

@@ -89,7 +89,7 @@ void bindBorders(Context& context, Texture& texture, pipeline::TextureBinding& b
     };
     const Offset whole = borderOf(texture.kind, 1);
     const Offset kept = {whole.x * reaches(0), whole.y * reaches(1), whole.z * reaches(2)};
-    if (mode.seamless && texture.kind == TextureKind::Cube) return;
+    if (mode.seamless && isCube(texture.kind)) return;
     mode.borderAxes = static_cast<uint8_t>(kept.x | kept.y << 1 | kept.z << 2);
     if (mode.borderAxes == 0) return;
 

@@ -32,7 +32,7 @@ void copyInto(Context& context, const ReadSource& source, Offset from, const Tex
         const Extent box = image.arrange(inside.size);
         // Only a one-dimensional array takes more than one layer: a row for each.
         for (int32_t row = 0; row < box.depth; ++row) {
-            source.copy({advance(from.x, inside.inBox.x), advance(from.y, inside.inBox.y + row)}, storage,
+            source.copy({advance(from.x, inside.inBox.x), advance(from.y, inside.inBox.y + row)}, image.typed(storage),
                         image.locate({inside.inImage.x, inside.inImage.y + row, inside.inImage.z}),
                         {box.width, box.height});
         }

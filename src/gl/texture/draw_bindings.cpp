@@ -57,7 +57,9 @@ void describeImages(Context& context, const TextureUnit& unit, Texture& texture,
     mode.mip = hasMipmaps(texture.kind) ? sampler.mip : pipeline::MipFilter::None;
     mode.wrap = sampler.wrap;
     mode.swizzle = texture.parameters().swizzle;
-    if (mode.format.hasDepth()) {
+    if (texture.readsStencil(*base.format)) {
+        mode.format.encoding = pipeline::Encoding::Uint;
+    } else if (mode.format.hasDepth()) {
         mode.swizzle = throughDepthMode(mode.swizzle, depthModeOf(context, texture, base, use));
         mode.compares = sampler.compares && use.shadow;
         mode.compare = sampler.compare;
@@ -77,6 +79,7 @@ void describe(Context& context, const TextureUse& use, pipeline::TextureBinding&
     binding = {};
     binding.mode.format = {pipeline::Channels::Rgba, pipeline::Packing::Bits32, use.result};
     if (use.kind == TextureKind::None) return;
+    if (use.isImage) return bindImageUnit(context, use.unit, binding);
     const TextureUnit& unit = context.texture->units[use.unit];
     Texture& texture = unit.texture(use.kind);
     if (use.kind == TextureKind::Buffer) {
@@ -118,6 +121,7 @@ EnabledTexture enabledTexture(Context& context, unsigned unit, uint32_t enabledK
         const SamplerParameters& sampler = samplerFor(bindings, texture);
         if (!texture.isComplete(context, sampler)) break;
         const pipeline::Format format = texture.levels().baseImage->format->storage;
+        if (texture.readsStencil(*texture.levels().baseImage->format)) break;
         if (format.hasDepth()) return {kind, texture.parameters().depthMode, sampler.compares};
         return {kind, baseFormat(format)};
     }

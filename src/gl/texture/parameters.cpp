@@ -16,6 +16,8 @@ constexpr EnumPair<Swizzle> kSwizzles[] = {
     {GL_ALPHA, Swizzle::Alpha}, {GL_ZERO, Swizzle::Zero},   {GL_ONE, Swizzle::One},
 };
 
+constexpr EnumPair<bool> kDepthStencilModes[] = {{GL_DEPTH_COMPONENT, false}, {GL_STENCIL_INDEX, true}};
+
 bool isSwizzleName(GLenum name) { return name >= GL_TEXTURE_SWIZZLE_R && name <= GL_TEXTURE_SWIZZLE_A; }
 
 int32_t checkedLevel(Parameter value) {
@@ -45,6 +47,9 @@ bool setOwnParameter(TextureParameters& parameters, GLenum name, Parameter value
     case GL_TEXTURE_MAX_LEVEL: parameters.maxLevel = checkedLevel(value); break;
     case GL_TEXTURE_SWIZZLE_RGBA: setSwizzles(parameters, value); break;
     case GL_DEPTH_TEXTURE_MODE: parameters.depthMode = checkedDepthMode(value.asEnum()); break;
+    case GL_DEPTH_STENCIL_TEXTURE_MODE:
+        parameters.readsStencil = valueNamed(kDepthStencilModes, value.asEnum(), "depth and stencil texture mode");
+        break;
     case GL_GENERATE_MIPMAP: parameters.generatesMipmaps = value.asBool(); break;
     case GL_TEXTURE_PRIORITY: parameters.priority = saturate(value.asFloat()); break;
     default: return false;
@@ -88,11 +93,17 @@ Value findParameter(const Texture& texture, GLenum name) {
     case GL_TEXTURE_MAX_LEVEL: return parameters.maxLevel;
     case GL_TEXTURE_SWIZZLE_RGBA: return std::array{swizzle(0), swizzle(1), swizzle(2), swizzle(3)};
     case GL_DEPTH_TEXTURE_MODE: return parameters.depthMode;
+    case GL_DEPTH_STENCIL_TEXTURE_MODE: return nameOfValue(kDepthStencilModes, parameters.readsStencil);
+    case GL_IMAGE_FORMAT_COMPATIBILITY_TYPE: return GL_IMAGE_FORMAT_COMPATIBILITY_BY_SIZE;
     case GL_GENERATE_MIPMAP: return parameters.generatesMipmaps;
     case GL_TEXTURE_PRIORITY: return Value::normalized(parameters.priority);
     case GL_TEXTURE_RESIDENT: return true;
     case GL_TEXTURE_IMMUTABLE_FORMAT: return texture.isImmutable();
-    case GL_TEXTURE_IMMUTABLE_LEVELS: return texture.immutableLevels();
+    case GL_TEXTURE_IMMUTABLE_LEVELS: return texture.window.storedLevels;
+    case GL_TEXTURE_VIEW_MIN_LEVEL: return texture.window.firstLevel;
+    case GL_TEXTURE_VIEW_NUM_LEVELS: return texture.immutableLevels();
+    case GL_TEXTURE_VIEW_MIN_LAYER: return texture.window.firstLayer;
+    case GL_TEXTURE_VIEW_NUM_LAYERS: return texture.immutableLayers();
     case GL_TEXTURE_TARGET: return targetOf(texture.kind);
     default: return getSamplerParameter(parameters.sampler, name);
     }
@@ -105,7 +116,7 @@ Value getParameter(Context& context, const Texture& texture, GLenum name) {
         return queriedColor(context, std::bit_cast<Vector4>(sampler.border));
     }
     const Value value = findParameter(texture, name);
-    requireEnum(value && (context.knows(name) || name == GL_TEXTURE_IMMUTABLE_LEVELS), name, "texture parameter");
+    requireEnum(value && context.knows(name), name, "texture parameter");
     return value;
 }
 

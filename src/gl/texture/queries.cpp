@@ -1,4 +1,4 @@
-// Queries of texture images, of internal formats, and of the texture state that glGet returns.
+// Queries of texture images, and of the texture state that glGet returns.
 #include <algorithm>
 
 #include "gl/buffer/buffer.h"
@@ -32,9 +32,7 @@ constexpr ComponentQuery kComponentQueries[] = {
 Value findComponentParameter(const InternalFormat& format, GLenum name) {
     for (const ComponentQuery& query : kComponentQueries) {
         if (name != query.size && name != query.type) continue;
-        const bool isDxt3Alpha =
-            format.compression == pipeline::Compression::Dxt3 && query.component == Component::Alpha;
-        const unsigned bits = isDxt3Alpha ? 4 : componentBits(format.storage, query.component);
+        const unsigned bits = componentBits(format, query.component);
         if (name == query.size) return bits;
         return bits != 0 ? componentType(format.storage) : GL_NONE;
     }
@@ -55,7 +53,9 @@ Value findImageParameter(TextureKind kind, const ImageSpecification& image, GLen
     case GL_TEXTURE_COMPRESSED: return format.isCompressed();
     case GL_TEXTURE_SAMPLES: return image.samples;
     case GL_TEXTURE_FIXED_SAMPLE_LOCATIONS: return image.fixedSampleLocations;
-    case GL_TEXTURE_BUFFER_DATA_STORE_BINDING: return 0;
+    case GL_TEXTURE_BUFFER_DATA_STORE_BINDING:
+    case GL_TEXTURE_BUFFER_OFFSET:
+    case GL_TEXTURE_BUFFER_SIZE: return 0;
     default: return findComponentParameter(format, name);
     }
 }
@@ -70,6 +70,9 @@ Value getImageParameter(const Context& context, TextureKind kind, const ImageSpe
 
 Value getBufferParameter(const Context& context, const Texture& texture, GLenum name) {
     if (name == GL_TEXTURE_BUFFER_DATA_STORE_BINDING) return nameOf(texture.buffer);
+    if (name == GL_TEXTURE_BUFFER_OFFSET) return texture.bufferOffset;
+    if (name == GL_TEXTURE_BUFFER_SIZE && texture.buffer)
+        return texture.bufferSize == kWholeBuffer ? texture.buffer->size() : texture.bufferSize;
     ImageSpecification image;
     image.requested = texture.bufferFormat->name;
     if (texture.buffer) {
@@ -116,21 +119,6 @@ Value GetTextureLevelParameter(Context& context, GLuint texture, GLint level, GL
     return getLevelParameter(context, namedTexture(context, texture), level, 0, pname);
 }
 
-void GetInternalformativ(Context& context, GLenum target, GLenum internalformat, GLenum pname, GLsizei count,
-                         GLint* params) {
-    const Target found = findTarget(context, target);
-    requireEnum(target == GL_RENDERBUFFER || (found.isBindable() && isMultisample(found.kind)), target,
-                "multisampled target");
-    const InternalFormat* format = findInternalFormat(context, internalformat);
-    requireEnum(format && isRenderable(context, *format), internalformat, "renderable format");
-    requireEnum(isOneOf(pname, GL_NUM_SAMPLE_COUNTS, GL_SAMPLES), pname, "internal format parameter");
-    require(count >= 0, GL_INVALID_VALUE, "the buffer size {} is negative", count);
-    if (count == 0) return;
-    const int32_t samples = maxSamples(context, *format);
-    if (pname == GL_NUM_SAMPLE_COUNTS) return Value(samples > 0).store(params);
-    if (samples > 0) Value(samples).store(params);
-}
-
 Value queryTextureState(Context& context, GLenum name) {
     const TextureState& state = *context.texture;
     const TextureUnit& unit = state.units[state.activeUnit];
@@ -145,6 +133,10 @@ Value queryTextureState(Context& context, GLenum name) {
     case GL_MAX_3D_TEXTURE_SIZE: return kMax3dTextureSize;
     case GL_MAX_ARRAY_TEXTURE_LAYERS: return kMaxArrayLayers;
     case GL_MAX_TEXTURE_BUFFER_SIZE: return kMaxBufferTexels;
+    case GL_TEXTURE_BUFFER_OFFSET_ALIGNMENT: return kBufferTextureAlignment;
+    case GL_MAX_IMAGE_UNITS: return kMaxImageUnits;
+    case GL_MAX_IMAGE_SAMPLES: return kMaxSamples;
+    case GL_MAX_PROGRAM_TEXTURE_GATHER_COMPONENTS_ARB: return 4;
     case GL_MAX_TEXTURE_LOD_BIAS: return pipeline::kMaxLodBias;
     case GL_MAX_TEXTURE_MAX_ANISOTROPY_EXT: return float{pipeline::kMaxAnisotropy};
     case GL_NUM_COMPRESSED_TEXTURE_FORMATS: return listedCompressedFormats(context).size();

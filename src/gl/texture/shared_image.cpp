@@ -38,6 +38,7 @@ SharedImage exportTextureLevel(Context& context, uint32_t texture, int level) {
     const ShareLock lock(context);
     Texture* object = context.shared->textures.find(texture);
     if (!object || object->kind != TextureKind::Plane || !object->image(level).storage) return {};
+    if (object->image(level).storage->shape().layers != 1) return {};  // a view of one of them
     // An incomplete texture may give its level 0 if it has no other.
     const bool alone = level == 0 && !object->image(1).storage;
     if (!alone && !object->isComplete(context, object->parameters().sampler)) return {};
@@ -63,8 +64,6 @@ void EGLImageTargetTexture2DOES(Context& context, GLenum target, GLeglImageOES i
     StoredImage stored = resolve(context, image);
     Texture& texture = boundTexture(context, TextureKind::Plane);
     requireMutable(texture);
-    require(kindOf(stored.format->storage) != PixelKind::Stencil, GL_INVALID_OPERATION,
-            "a texture cannot hold stencil alone");
     becomeOnlyImage(context, texture, std::move(stored));
 }
 

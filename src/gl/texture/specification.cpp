@@ -42,14 +42,20 @@ void requireSize(Extent size) {
             size.width, size.height, size.depth);
 }
 
-void requireSuitsTarget(TextureKind kind, const InternalFormat& format) {
+GLenum targetFault(TextureKind kind, const InternalFormat& format) {
     using enum TextureKind;
-    const auto requireThat = [&](bool holds, GLenum error) {
-        require(holds, error, "a {} texture cannot have format {}", Enum{targetOf(kind)}, Enum{format.name});
-    };
-    requireThat(kind != Volume || (format.isColor() && !format.isCompressed()), GL_INVALID_OPERATION);
-    requireThat(!format.isCompressed() || kind == Plane || kind == Cube || kind == PlaneArray, GL_INVALID_ENUM);
-    requireThat(format.name != GL_ETC1_RGB8_OES || kind != PlaneArray, GL_INVALID_OPERATION);
+    if (kind == Volume) {
+        const bool suits = format.isCompressed() ? format.has(InternalFormat::kInVolumes) : format.isColor();
+        return suits ? GL_NO_ERROR : GL_INVALID_OPERATION;
+    }
+    if (!format.isCompressed() || kind == Plane || kind == Cube) return GL_NO_ERROR;
+    if (kind != PlaneArray && kind != CubeArray) return GL_INVALID_ENUM;
+    return format.name != GL_ETC1_RGB8_OES ? GL_NO_ERROR : GL_INVALID_OPERATION;
+}
+
+void requireSuitsTarget(TextureKind kind, const InternalFormat& format) {
+    const GLenum fault = targetFault(kind, format);
+    require(fault == GL_NO_ERROR, fault, "a {} texture cannot have format {}", Enum{targetOf(kind)}, Enum{format.name});
 }
 
 void requireMutable(const Texture& texture) {
@@ -59,7 +65,8 @@ void requireMutable(const Texture& texture) {
 bool isValidSize(TextureKind kind, int32_t level, Extent size) {
     Extent limit = maxSizeOf(kind);
     for (int32_t i = 0; i < level; ++i) limit = nextLevelSize(kind, limit);
-    return liesInside({}, size, limit, {}) && (kind != TextureKind::Cube || size.width == size.height);
+    if (kind == TextureKind::CubeArray && size.depth % kCubeFaces != 0) return false;
+    return liesInside({}, size, limit, {}) && (!isCube(kind) || size.width == size.height);
 }
 
 void requireValidSize(TextureKind kind, int32_t level, Extent size) {
@@ -71,7 +78,7 @@ int32_t grantedSamples(const Context& context, const InternalFormat& format, GLs
     const int32_t limit = maxSamples(context, format);
     require(samples <= limit, GL_INVALID_OPERATION, "{} samples are more than the {} that {} can have", samples, limit,
             Enum{format.name});
-    return samples > 0 ? limit : 0;
+    return samplesFor(samples);
 }
 
 bool liesInside(Offset offset, Extent size, Extent imageSize, Offset border) {
@@ -81,13 +88,6 @@ bool liesInside(Offset offset, Extent size, Extent imageSize, Offset border) {
     return fits(offset.x, size.width, imageSize.width, border.x) &&
            fits(offset.y, size.height, imageSize.height, border.y) &&
            fits(offset.z, size.depth, imageSize.depth, border.z);
-}
-
-bool coversWholeBlocks(Offset offset, Extent size, Extent imageSize) {
-    const auto aligned = [](int64_t start, int64_t length, int64_t limit) {
-        return start % kBlockSide == 0 && (length % kBlockSide == 0 || start + length == limit);
-    };
-    return aligned(offset.x, size.width, imageSize.width) && aligned(offset.y, size.height, imageSize.height);
 }
 
 void requireSubImage(const TextureLevel& level, Offset offset, Extent size) {
@@ -100,7 +100,7 @@ void requireSubImage(const TextureLevel& level, Offset offset, Extent size) {
             "{}x{}x{} texels at ({}, {}, {}) do not lie inside the image of {}x{}x{}", size.width, size.height,
             size.depth, offset.x, offset.y, offset.z, whole.width, whole.height, whole.depth);
     require(format->name != GL_ETC1_RGB8_OES, GL_INVALID_OPERATION, "an ETC1 image can only be replaced whole");
-    require(!format->isCompressed() || coversWholeBlocks(offset, size, whole), GL_INVALID_OPERATION,
+    require(!format->isCompressed() || coversWholeBlocks(*format, offset, size, whole), GL_INVALID_OPERATION,
             "{}x{} texels at ({}, {}) are not whole blocks", size.width, size.height, offset.x, offset.y);
 }
 

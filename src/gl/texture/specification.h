@@ -26,6 +26,8 @@ private:
 };
 
 void requireSize(Extent size);  // not negative
+// The error for a format that this kind of texture cannot have, or GL_NO_ERROR.
+GLenum targetFault(TextureKind kind, const InternalFormat& format);
 void requireSuitsTarget(TextureKind kind, const InternalFormat& format);
 void requireMutable(const Texture& texture);
 
@@ -40,7 +42,6 @@ int32_t grantedSamples(const Context& context, const InternalFormat& format, GLs
 // In a compressed image, GL_INVALID_OPERATION unless the box is whole blocks or reaches the edge.
 void requireSubImage(const TextureLevel& level, Offset offset, Extent size);
 bool liesInside(Offset offset, Extent size, Extent imageSize, Offset border);
-bool coversWholeBlocks(Offset offset, Extent size, Extent imageSize);
 
 // Follows every write of texels to a box, which has been clipped: compresses them, and updates automatic mipmaps.
 void texelsChanged(Context& context, const TextureLevel& level, Offset offset, Extent size);

@@ -84,7 +84,6 @@ void specifyImmutable(Context& context, Destination destination, int32_t levels,
 
 void storage(Context& context, Destination destination, GLsizei levels, GLenum name, Extent size) {
     const InternalFormat& format = sizedFormat(context, name);
-    requireEnum(kindOf(format.storage) != PixelKind::Stencil, name, "texture format");
     requireSuitsTarget(destination.kind, format);
     specifyImmutable(context, destination, levels, {&format, name, size});
 }
@@ -127,13 +126,31 @@ void attachBuffer(Context& context, Texture& texture, GLenum name, GLuint buffer
     require(texture.kind == TextureKind::Buffer, GL_INVALID_OPERATION, "texture {} is not a buffer texture",
             texture.name);
     const InternalFormat* format = findInternalFormat(context, name);
-    requireEnum(format && format->has(InternalFormat::kBufferTexel), name, "format for a buffer texture");
+    requireEnum(format && isBufferFormat(context, *format), name, "format for a buffer texture");
     if (buffer != 0) context.shared->buffers.get(buffer, "buffer");
     texture.buffer = context.shared->buffers.share(buffer);
     texture.bufferFormat = format;
     texture.bufferOffset = 0;
     texture.bufferSize = kWholeBuffer;
     context.markDirty(dirty::kTextures);
+}
+
+void attachBufferRange(Context& context, Texture& texture, GLenum name, GLuint buffer, GLintptr offset,
+                       GLsizeiptr size) {
+    if (buffer == 0) return attachBuffer(context, texture, name, 0);
+    const auto available = static_cast<GLsizeiptr>(context.shared->buffers.get(buffer, "buffer").size());
+    require(offset >= 0 && size > 0 && size <= available - offset, GL_INVALID_VALUE,
+            "{} bytes at {} do not lie inside the buffer's {}", size, offset, available);
+    require(offset % kBufferTextureAlignment == 0, GL_INVALID_VALUE, "offset {} is not a multiple of {}", offset,
+            kBufferTextureAlignment);
+    attachBuffer(context, texture, name, buffer);
+    texture.bufferOffset = static_cast<size_t>(offset);
+    texture.bufferSize = static_cast<size_t>(size);
+}
+
+Texture& boundBufferTexture(Context& context, GLenum target) {
+    requireEnum(target == GL_TEXTURE_BUFFER, target, "buffer texture target");
+    return boundTexture(context, TextureKind::Buffer);
 }
 
 }  // namespace
@@ -203,8 +220,12 @@ void TextureStorage3DMultisample(Context& context, GLuint texture, GLsizei sampl
 }
 
 void TexBuffer(Context& context, GLenum target, GLenum internalformat, GLuint buffer) {
-    requireEnum(target == GL_TEXTURE_BUFFER, target, "buffer texture target");
-    attachBuffer(context, boundTexture(context, TextureKind::Buffer), internalformat, buffer);
+    attachBuffer(context, boundBufferTexture(context, target), internalformat, buffer);
+}
+
+void TexBufferRange(Context& context, GLenum target, GLenum internalformat, GLuint buffer, GLintptr offset,
+                    GLsizeiptr size) {
+    attachBufferRange(context, boundBufferTexture(context, target), internalformat, buffer, offset, size);
 }
 
 void TextureBuffer(Context& context, GLuint texture, GLenum internalformat, GLuint buffer) {
@@ -213,16 +234,7 @@ void TextureBuffer(Context& context, GLuint texture, GLenum internalformat, GLui
 
 void TextureBufferRange(Context& context, GLuint texture, GLenum internalformat, GLuint buffer, GLintptr offset,
                         GLsizeiptr size) {
-    constexpr GLintptr kAlignment = 16;
-    Texture& object = namedTexture(context, texture);
-    if (buffer == 0) return attachBuffer(context, object, internalformat, 0);
-    const auto available = static_cast<GLsizeiptr>(context.shared->buffers.get(buffer, "buffer").size());
-    require(offset >= 0 && size > 0 && size <= available - offset, GL_INVALID_VALUE,
-            "{} bytes at {} do not lie inside the buffer's {}", size, offset, available);
-    require(offset % kAlignment == 0, GL_INVALID_VALUE, "offset {} is not a multiple of {}", offset, kAlignment);
-    attachBuffer(context, object, internalformat, buffer);
-    object.bufferOffset = static_cast<size_t>(offset);
-    object.bufferSize = static_cast<size_t>(size);
+    attachBufferRange(context, namedTexture(context, texture), internalformat, buffer, offset, size);
 }
 
 }  // namespace tessera::gl

@@ -9,13 +9,18 @@
 
 namespace tessera::gl {
 
+constexpr int32_t kMaxSamples = pipeline::kMultisampleCount;
+
+// How many samples there are where so many, and at most kMaxSamples, are asked for. 0 means not multisampled.
+constexpr int32_t samplesFor(int32_t requested) { return requested > 0 ? kMaxSamples : 0; }
+
 // A proxy texture has this alone.
 struct ImageSpecification {
     const InternalFormat* format = nullptr;  // null until it is specified
     GLenum requested = GL_RGBA;              // as the client named it; in ES, `format` is the effective one
     Extent size = {0, 0, 0};                 // without the border
     int32_t border = 0;                      // 0 or 1
-    int32_t samples = 0;                     // or pipeline::kMultisampleCount
+    int32_t samples = 0;                     // from samplesFor()
     bool fixedSampleLocations = true;
 
     bool isSized() const { return requested == format->name && !format->has(InternalFormat::kUnsized); }
@@ -26,7 +31,7 @@ struct StoredImage : ImageSpecification {
     explicit StoredImage(const ImageSpecification& specification) : ImageSpecification(specification) {}
 
     std::shared_ptr<pipeline::Image> storage;  // null if the size is empty
-    int32_t layer = 0;                         // a cube face's, in storage that the faces of its shape share
+    int32_t layer = 0;                         // its first in storage that it shares: a cube face's, or a view's
     std::shared_ptr<pipeline::Image> blocks;   // of a compressed format: as the storage, with a texel for each block
     bool awaitsDecoding = false;               // the blocks are newer than the storage
     bool hasSiblings = false;                  // the storage is an EGLImage's, so a new specification must leave it
@@ -35,9 +40,12 @@ struct StoredImage : ImageSpecification {
 
     bool rowsAreLayers = false;  // in a one-dimensional array, so that each can be a render target
 
+    // The storage, or an image laid out like it, in this image's format. A view's is not the storage's own.
+    pipeline::TypedImage typed(pipeline::Image& image) const { return {image, format->storage}; }
+
     // Where texels of this image lie in its storage.
     Offset locate(Offset texel) const {
-        return rowsAreLayers ? Offset{texel.x, 0, texel.y} : Offset{texel.x, texel.y, texel.z + layer};
+        return rowsAreLayers ? Offset{texel.x, 0, texel.y + layer} : Offset{texel.x, texel.y, texel.z + layer};
     }
     Extent arrange(Extent box) const { return rowsAreLayers ? Extent{box.width, 1, box.height} : box; }
     PixelView arrange(PixelView view) const {

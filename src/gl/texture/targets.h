@@ -6,7 +6,7 @@
 namespace tessera::gl {
 
 constexpr int32_t kMaxTextureSize = pipeline::kMaxImageSize, kMax3dTextureSize = 2048, kMaxArrayLayers = 2048;
-constexpr int32_t kMaxBufferTexels = 1 << 27;
+constexpr int32_t kMaxBufferTexels = 1 << 27, kBufferTextureAlignment = 16;
 
 struct Target {
     TextureKind kind = TextureKind::None;  // None for an enumerant that is no target in this API

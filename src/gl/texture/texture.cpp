@@ -73,6 +73,16 @@ const StoredImage& Texture::image(int32_t level, int32_t face) const {
     return exists ? images_[indexOf(level, face)] : kUnspecified;
 }
 
+pipeline::LayerRange Texture::layersOf(int32_t level) const {
+    const StoredImage& first = image(level);
+    return {static_cast<uint32_t>(first.layer), static_cast<uint32_t>(first.arrange(first.size).depth * faceCount())};
+}
+
+int32_t Texture::immutableLayers() const {
+    if (!isImmutable()) return 0;
+    return kind == TextureKind::Volume ? 1 : static_cast<int32_t>(layersOf(0).count);
+}
+
 bool Texture::isCubeComplete(int32_t level) const {
     const StoredImage& first = image(level);
     for (int32_t face = 1; face < faceCount(); ++face) {
@@ -99,7 +109,7 @@ void Texture::giveBlocks(Context& context, int32_t level, StoredImage& image) co
         image.awaitsDecoding |= face == image.layer && old.awaitsDecoding;
     }
     if (image.blocks) return;
-    const pipeline::Box box = pipeline::boxOfBlocks(boxOf({}, image.size));
+    const pipeline::Box box = pipeline::boxOfBlocks(boxOf({}, image.size), image.format->compression);
     image.blocks = allocateImage(context, {blockFormat(image.format->compression), static_cast<uint32_t>(box.width),
                                            static_cast<uint32_t>(box.height), image.storage->shape().layers});
 }
@@ -134,7 +144,7 @@ void Texture::dropImages(Context& context) {
 }
 
 void Texture::makeImmutable(Context& context, int32_t levelCount) {
-    immutableLevels_ = levelCount;
+    immutableLevels_ = window.storedLevels = levelCount;
     forgetLevels(context);
 }
 
@@ -174,11 +184,12 @@ const Texture::Levels& Texture::findLevels() {
         chain.push_back(image(level).storage);
     }
     if (!found.mipmapComplete) chain.resize(1);
-    found.chain = std::make_shared<pipeline::MipChain>(std::move(chain));
+    const pipeline::LayerRange layers = kind == TextureKind::Volume ? pipeline::LayerRange{} : layersOf(found.base);
+    found.chain = std::make_shared<pipeline::MipChain>(std::move(chain), layers);
     if (base.blocks) {
         std::vector<std::shared_ptr<pipeline::Image>> blocks(found.chain->levels().size());
         for (int32_t level = found.base; auto& each : blocks) each = image(level++).blocks;
-        found.blockChain = std::make_shared<pipeline::MipChain>(std::move(blocks), found.chain->memory());
+        found.blockChain = std::make_shared<pipeline::MipChain>(std::move(blocks), found.chain->memory(), layers);
     }
     return levels_.emplace(std::move(found));
 }
@@ -193,7 +204,7 @@ bool Texture::isComplete(const Context& context, const SamplerParameters& sample
     // OES_depth_texture's unsized formats may be filtered.
     const bool plainEsDepth =
         context.isEs() && format.storage.hasDepth() && !sampler.compares && range.baseImage->isSized();
-    if (!format.isInteger() && !plainEsDepth) return true;
+    if (!format.isInteger() && !plainEsDepth && !readsStencil(format)) return true;
     return sampler.magnify == Filter::Nearest && sampler.minify == Filter::Nearest && sampler.mip != MipFilter::Linear;
 }
 

@@ -8,14 +8,16 @@
 
 namespace tessera::gl {
 
-using pipeline::TextureKind;
+using pipeline::TextureKind, pipeline::isCube, pipeline::isMultisample;
 
-constexpr unsigned kTextureKindCount = static_cast<unsigned>(TextureKind::Buffer) + 1;
+constexpr unsigned kTextureKindCount = static_cast<unsigned>(TextureKind::CubeArray) + 1;
 constexpr int32_t kCubeFaces = 6;
 constexpr size_t kWholeBuffer = ~size_t{0};
 
-constexpr bool isMultisample(TextureKind kind) {
-    return kind == TextureKind::Multisample || kind == TextureKind::MultisampleArray;
+// Whether a level has parts that can be attached one by one: layers, slices or faces.
+constexpr bool hasLayers(TextureKind kind) {
+    using enum TextureKind;
+    return kind == LineArray || kind == PlaneArray || kind == MultisampleArray || kind == Volume || isCube(kind);
 }
 
 constexpr bool hasMipmaps(TextureKind kind) {
@@ -27,9 +29,12 @@ struct TextureParameters {
     int32_t baseLevel = 0, maxLevel = 1000;
     std::array<pipeline::Swizzle, 4> swizzle = pipeline::SamplerMode{}.swizzle;
     GLenum depthMode = GL_RED;
+    bool readsStencil = false;  // if the format has depth too
     bool generatesMipmaps = false;
     float priority = 1;
 };
+
+using TextureList = std::vector<std::weak_ptr<Texture>>;
 
 struct Texture : Object {
     Texture(GLuint objectName, TextureKind textureKind, Api api);
@@ -50,6 +55,8 @@ struct Texture : Object {
     const StoredImage& image(int32_t level, int32_t face = 0) const;
     // For a change to the contents of an image that has storage.
     StoredImage& contents(int32_t level, int32_t face) { return images_[indexOf(level, face)]; }
+    // Where a level that is not empty lies in its storage, with all its faces.
+    pipeline::LayerRange layersOf(int32_t level) const;
     bool isCubeComplete(int32_t level) const;  // true for any other kind whose level is not empty
 
     // Gives the image storage, whose contents are unspecified. Fails with GL_OUT_OF_MEMORY.
@@ -59,7 +66,13 @@ struct Texture : Object {
 
     bool isImmutable() const { return immutableLevels_ != 0; }
     int32_t immutableLevels() const { return immutableLevels_; }
+    int32_t immutableLayers() const;  // faces count, and a volume's slices do not
     void makeImmutable(Context& context, int32_t levelCount);
+    // After a write to the blocks of one of its images, which views may share.
+    void outdateViews(Context& context, const StoredImage& changed) const;
+    bool readsStencil(const InternalFormat& format) const {
+        return format.storage.hasStencil() && (parameters_.readsStencil || !format.storage.hasDepth());
+    }
 
     const TextureParameters& parameters() const { return parameters_; }
     void setParameters(Context& context, const TextureParameters& parameters);
@@ -68,6 +81,12 @@ struct Texture : Object {
     std::shared_ptr<Buffer> buffer;  // these four are a buffer texture's
     size_t bufferOffset = 0, bufferSize = kWholeBuffer;
     const InternalFormat* bufferFormat = nullptr;
+
+    // Where a view begins in the immutable storage that it shares, and how many levels that has.
+    struct Window {
+        int32_t firstLevel = 0, firstLayer = 0, storedLevels = 0;
+    } window;
+    std::shared_ptr<TextureList> blockSharers;  // a compressed texture and its views, if it has any
 
     // Copies of the mipmap with its border around it, by SamplerMode::borderAxes. A change to texels outdates them.
     std::array<std::shared_ptr<pipeline::MipChain>, 8> borderedChains;

@@ -78,6 +78,7 @@ void DeleteTextures(Context& context, GLsizei n, const GLuint* textures) {
             for (unsigned unit = 0; unit < state.unitsInUse; ++unit) {
                 if (&state.units[unit].texture(texture->kind) == texture) bind(context, unit, texture->kind, nullptr);
             }
+            detachFromImageUnits(context, *texture);
             detachFromBoundFramebuffers(context, *texture);
         }
         context.shared->textures.erase(name);

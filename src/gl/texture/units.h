@@ -4,20 +4,21 @@
 #include <span>
 #include <vector>
 
-#include "gl/texture/texture.h"
+#include "gl/texture/image_units.h"
 
 namespace tessera::gl {
 
 // What a draw's texture bindings and the fixed-function fragment stage are worked out from.
 constexpr uint32_t kTexturingChanged = dirty::kTextures | dirty::kFixedFragment;
 
-// One entry of DrawState::textures that a shader samples.
+// One entry of DrawState::textures that a shader samples, or accesses as an image.
 struct TextureUse {
     uint8_t index = 0, unit = 0;
     TextureKind kind = TextureKind::None;
     pipeline::Encoding result = pipeline::Encoding::Float;  // or Sint or Uint
     bool shadow = false;
     bool scalarComparison = false;  // as in GLSL 1.30, where a depth mode of GL_ALPHA must not hide the result
+    bool isImage = false;           // and so `unit` is an image unit
     bool operator==(const TextureUse&) const = default;
 };
 
@@ -40,6 +41,7 @@ struct TextureState {
     unsigned activeUnit = 0;
     unsigned unitsInUse = 1;  // the others hold default textures alone
     std::array<TextureUnit, kMaxTextureUnits> units;
+    std::vector<ImageUnit> imageUnits;  // up to the last that has been named
     std::array<std::shared_ptr<Texture>, kTextureKindCount> defaults;
     std::array<ProxyLevels, kTextureKindCount> proxies;
     std::array<std::vector<TextureUse>, 2> uses;  // by TextureUser

@@ -1,0 +1,105 @@
+// glBindImageTexture, its queries, and the rules of which accesses through a unit are valid.
+#include "gl/texture/image_units.h"
+
+#include "gl/texture/targets.h"
+#include "gl/texture/units.h"
+
+namespace tessera::gl {
+namespace {
+
+// Few programs use image units, so a context makes them when they are first named.
+ImageUnit& imageUnitAt(Context& context, GLuint index) {
+    require(index < kMaxImageUnits, GL_INVALID_VALUE, "there is no image unit {}", index);
+    std::vector<ImageUnit>& units = context.texture->imageUnits;
+    if (index >= units.size()) units.resize(index + 1);
+    return units[index];
+}
+
+// An unsized format counts as the one that it is stored in.
+bool suitsImageUnit(const InternalFormat& format, const ImageUnit& unit) {
+    const bool isUnsized = format.has(InternalFormat::kUnsized) && !format.has(InternalFormat::kGenericCompressed);
+    const InternalFormat& sized = isUnsized ? sizedFormatOf(format.storage) : format;
+    return sized.has(InternalFormat::kImageTexel) &&
+           layoutOf(sized.storage).bytes == layoutOf(unit.format->storage).bytes;
+}
+
+bool isUsableLevel(const Context& context, Texture& texture, int32_t level) {
+    if (!texture.isComplete(context, texture.parameters().sampler)) return false;
+    const Texture::Levels& levels = texture.levels();
+    return level == levels.base || (level > levels.base && level <= levels.last && levels.mipmapComplete);
+}
+
+TextureKind kindOfOneLayer(TextureKind kind) {
+    if (kind == TextureKind::LineArray) return TextureKind::Line;
+    return kind == TextureKind::MultisampleArray ? TextureKind::Multisample : TextureKind::Plane;
+}
+
+}  // namespace
+
+void bindImageUnit(Context& context, unsigned index, pipeline::TextureBinding& binding) {
+    ImageUnit& unit = imageUnitAt(context, index);
+    if (!unit.texture) return;
+    Texture& texture = *unit.texture;
+    if (texture.kind == TextureKind::Buffer) {
+        if (!suitsImageUnit(*texture.bufferFormat, unit)) return;
+        binding.mode = {TextureKind::Buffer, unit.format->storage};
+        binding.texels = bufferTexels(texture);
+        return;
+    }
+    if (!isUsableLevel(context, texture, unit.level)) return;
+    const StoredImage& image = texture.image(unit.level);
+    if (image.border != 0 || !suitsImageUnit(*image.format, unit)) return;
+
+    const bool isOneLayer = !unit.layered && hasLayers(texture.kind);
+    pipeline::LayerRange layers = texture.layersOf(unit.level);
+    if (isOneLayer && static_cast<uint32_t>(unit.layer) >= layers.count) return;
+    if (isOneLayer) layers = {layers.first + static_cast<uint32_t>(unit.layer), 1};
+    if (!unit.chain || unit.chain->levels().front() != image.storage || unit.chain->layers() != layers)
+        unit.chain = std::make_shared<pipeline::MipChain>(std::vector{image.storage}, layers);
+    binding.mode = {isOneLayer ? kindOfOneLayer(texture.kind) : texture.kind, unit.format->storage};
+    binding.chain = unit.chain.get();
+}
+
+void detachFromImageUnits(Context& context, const Texture& texture) {
+    for (ImageUnit& unit : context.texture->imageUnits) {
+        if (unit.texture.get() != &texture) continue;
+        unit = {};
+        context.markDirty(dirty::kTextures);
+    }
+}
+
+Value queryImageUnit(Context& context, GLenum name, GLuint index) {
+    const auto unit = [&]() -> const ImageUnit& { return imageUnitAt(context, index); };
+    switch (name) {
+    case GL_IMAGE_BINDING_NAME: return nameOf(unit().texture);
+    case GL_IMAGE_BINDING_LEVEL: return unit().level;
+    case GL_IMAGE_BINDING_LAYERED: return unit().layered;
+    case GL_IMAGE_BINDING_LAYER: return unit().layer;
+    case GL_IMAGE_BINDING_ACCESS: return unit().access;
+    case GL_IMAGE_BINDING_FORMAT: return unit().format ? unit().format->name : context.isEs() ? GL_R32UI : GL_R8;
+    default: return {};
+    }
+}
+
+void BindImageTexture(Context& context, GLuint unit, GLuint texture, GLint level, GLboolean layered, GLint layer,
+                      GLenum access, GLenum format) {
+    ImageUnit& bound = imageUnitAt(context, unit);
+    std::shared_ptr<Texture> object = context.shared->textures.share(texture);
+    require(object || texture == 0, GL_INVALID_VALUE, "{} is not the name of a texture", texture);
+    require(level >= 0 && layer >= 0, GL_INVALID_VALUE, "level {} or layer {} is negative", level, layer);
+    requireEnum(isOneOf(access, GL_READ_ONLY, GL_WRITE_ONLY, GL_READ_WRITE), access, "access");
+    const InternalFormat* found = findInternalFormat(context, format);
+    require(found && found->has(InternalFormat::kImageTexel), GL_INVALID_VALUE, "{} is not a format of image units",
+            Enum{format});
+    if (object && context.isEs()) {
+        require(!isMultisample(object->kind), GL_INVALID_ENUM, "OpenGL ES has no multisample images");
+        require(object->isImmutable() || object->kind == TextureKind::Buffer, GL_INVALID_OPERATION,
+                "OpenGL ES needs immutable storage for an image, which texture {} lacks", texture);
+    }
+    // The chain must not keep the storage of another texture alive.
+    std::shared_ptr<pipeline::MipChain> chain = object == bound.texture ? std::move(bound.chain) : nullptr;
+    bound = {std::move(object), level, layer, layered != GL_FALSE, access, found, std::move(chain)};
+    context.markDirty(dirty::kTextures);
+}
+
+}  // namespace tessera::gl
