@@ -59,8 +59,7 @@ pipeline::Attachment attachmentAt(const Context& context, const Framebuffer& fra
     if (Drawable* drawable = drawableOf(context, framebuffer)) return windowAttachment(*drawable, slot);
     const AttachmentPoint& point = framebuffer.points[slot];
     const StoredImage* image = point.image();
-    if (!image || !image->storage) return {};
-    return {image->storage.get(), static_cast<uint32_t>(image->layer + point.layer), image->format->storage};
+    return image && image->storage ? image->attachment(point.layer) : pipeline::Attachment{};
 }
 
 pipeline::Attachment readAttachment(const Context& context, const Framebuffer& framebuffer) {

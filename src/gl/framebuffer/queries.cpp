@@ -236,8 +236,10 @@ void GetMultisamplefv(Context& context, GLenum pname, GLuint index, GLfloat* val
     requireEnum(pname == GL_SAMPLE_POSITION, pname, "multisample parameter");
     require(index < sampleCount(context, *context.framebuffer->draw), GL_INVALID_VALUE,
             "the framebuffer has no sample {}", index);
-    const pipeline::SampleOffset eighths = pipeline::kSamplePattern[index];
-    Value(std::array{0.5 + eighths.x / 8.0, 0.5 + eighths.y / 8.0}).store(val);
+    const pipeline::SampleOffset offset =
+        pipeline::sampleOffset(sampleCount(context, *context.framebuffer->draw), index);
+    constexpr double kStep = 1.0 / pipeline::kSampleGrid;
+    Value(std::array{0.5 + offset.x * kStep, 0.5 + offset.y * kStep}).store(val);
 }
 
 }  // namespace tessera::gl

@@ -32,7 +32,9 @@ void generate(Context& context, const TextureLevel& base) {
                                old.border == specification.border;
             if (!ready && (base.allFaces || face == base.face)) texture.specify(context, level, face, specification);
         }
-        context.blitter.downsample(texture.kind, *texture.image(level - 1, base.face).storage, *made.image().storage);
+        context.blitter.downsample(texture.kind, texture.image(level - 1, base.face).attachment(),
+                                   made.image().attachment(),
+                                   static_cast<uint32_t>(made.image().arrange(made.size()).depth));
         if (specification.border != 0) downsampleBorder(context, made);
     }
     // Only now, so that no level inherits the losses of the one before.

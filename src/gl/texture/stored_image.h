@@ -1,18 +1,22 @@
 // What GL knows of one image: a level of a texture, a face of a cube map's level, or a renderbuffer's storage.
 #pragma once
 
+#include <bit>
+
 #include <memory>
 #include <vector>
 
 #include "gl/pixel/pixel_view.h"
-#include "pipeline/resources/image.h"
+#include "pipeline/state.h"
 
 namespace tessera::gl {
 
-constexpr int32_t kMaxSamples = pipeline::kMultisampleCount;
+constexpr int32_t kMaxSamples = pipeline::kMaxSamples;
 
 // How many samples there are where so many, and at most kMaxSamples, are asked for. 0 means not multisampled.
-constexpr int32_t samplesFor(int32_t requested) { return requested > 0 ? kMaxSamples : 0; }
+constexpr int32_t samplesFor(int32_t requested) {
+    return requested > 0 ? static_cast<int32_t>(std::bit_ceil(static_cast<uint32_t>(std::max(requested, 2)))) : 0;
+}
 
 // A proxy texture has this alone.
 struct ImageSpecification {
@@ -42,6 +46,9 @@ struct StoredImage : ImageSpecification {
 
     // The storage, or an image laid out like it, in this image's format. A view's is not the storage's own.
     pipeline::TypedImage typed(pipeline::Image& image) const { return {image, format->storage}; }
+    pipeline::Attachment attachment(int32_t ownLayer = 0) const {
+        return {storage.get(), static_cast<uint32_t>(layer + ownLayer), format->storage};
+    }
 
     // Where texels of this image lie in its storage.
     Offset locate(Offset texel) const {
