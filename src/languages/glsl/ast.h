@@ -17,13 +17,12 @@ namespace tessera::glsl {
 struct BuiltinFunction;
 struct BuiltinVariable;
 struct Expression;
-struct Function;
 struct TextureFunction;
 
 using Node = const Expression*;
 
-// Attribute and Varying are only what the source says: variables have In or Out in their place.
-enum class StorageClass : uint8_t { None, In, Out, InOut, Uniform, Attribute, Varying };
+// Attribute, Varying and a global InOut are only what the source says: variables have In or Out in their place.
+enum class StorageClass : uint8_t { None, In, Out, InOut, Uniform, Attribute, Varying, Buffer, Shared };
 
 enum class LayoutId : uint8_t {
     Location,
@@ -35,9 +34,26 @@ enum class LayoutId : uint8_t {
     PixelCenterInteger,
     Primitive,  // a pipeline::Topology
     MaxVertices,
+    Invocations,
+    Stream,
+    Vertices,   // of a control shader's output patch
+    Domain,     // a pipeline::TessDomain
+    Spacing,    // a pipeline::TessSpacing
+    Clockwise,  // 0 or 1
+    PointMode,
+    LocalSizeX,
+    LocalSizeY,
+    LocalSizeZ,
+    Offset,  // of an atomic counter, in bytes
+    Format,  // of an image: see imageFormatName
+    EarlyFragmentTests,
+    Depth,         // a DepthPromise
+    BlendSupport,  // as ShaderLayout::advancedBlendOps
 };
-constexpr size_t kLayoutIdCount = static_cast<size_t>(LayoutId::MaxVertices) + 1;
-enum class Packing : uint8_t { Shared, Packed, Std140 };
+constexpr size_t kLayoutIdCount = static_cast<size_t>(LayoutId::BlendSupport) + 1;
+constexpr LayoutId kLocalSizes[] = {LayoutId::LocalSizeX, LayoutId::LocalSizeY, LayoutId::LocalSizeZ};
+enum class Packing : uint8_t { Shared, Packed, Std140, Std430 };
+enum class DepthPromise : uint8_t { Any, Greater, Less, Unchanged };
 
 class LayoutQualifiers {
 public:
@@ -58,6 +74,11 @@ struct Qualifiers {
     Precision precision = Precision::Unspecified;
     VaryingQualifiers varying;
     LayoutQualifiers layout;
+    uint8_t memory = 0;  // a set of MemoryQualifier
+    bool precise = false;
+    bool fetched = false;  // a fragment output that starts as the colour it would replace
+    bool subroutine = false;
+    std::span<const Type* const> subroutineTypes;  // those that a function can stand for
 };
 
 // How a shader's text uses a variable, whether or not that code runs.
@@ -82,6 +103,17 @@ struct Variable {
 
     bool isInterface(StorageClass storage) const { return isGlobal && qualifiers.storage == storage; }
     bool isBlock() const { return type->withoutArray().isBlock(); }
+    // Whether its outermost array has an element for each vertex of a primitive or patch.
+    bool isPerVertex(Stage stage) const {
+        const bool isInput = isInterface(StorageClass::In) && stageBit(stage) & (kInTessellation | kInGeometry);
+        const bool isOutput = isInterface(StorageClass::Out) && stage == Stage::TessControl;
+        return (isInput || isOutput) && !qualifiers.varying.patch && type->isArray();
+    }
+    // Of a block, in its buffer.
+    Layout blockLayout() const {
+        return qualifiers.layout[LayoutId::Packing] == static_cast<int32_t>(Packing::Std430) ? Layout::Std430
+                                                                                             : Layout::Std140;
+    }
     // What other shaders know it by.
     std::string_view linkName() const { return isBlock() ? type->withoutArray().name : name; }
 };
@@ -125,7 +157,8 @@ struct Expression {
         Construct,  // conversions too
         Builtin,
         Texture,
-        Call,
+        Call,           // through a subroutine uniform, which is the last operand, if the function is a signature
+        Length,         // of an array that only the linker or the buffer can tell
         Assign,         // with `op` for a compound assignment, and for ++ and -- before their operand
         PostIncrement,  // as Assign, but its value is the old one
         Conditional,
@@ -137,6 +170,7 @@ struct Expression {
 
     Kind kind = Kind::Constant;
     Operator op = Operator::None;
+    uint8_t memory = 0;  // the qualifiers of the image or buffer variable that it is a part of
     uint16_t depth = 0;  // of recursion in lowering
     uint16_t cost = 0;   // roughly, in operations
     Location location;
@@ -155,6 +189,12 @@ struct Expression {
     bool isConstant() const { return kind == Kind::Constant; }
     bool isAccess() const { return kind == Kind::Field || kind == Kind::Swizzle || kind == Kind::Index; }
 };
+
+// The variable that a chain of subscripts and selections starts from, if any.
+inline Variable* rootOf(Node node) {
+    while (node->isAccess()) node = node->operands[0];
+    return node->variable;
+}
 
 struct Statement {
     enum class Kind : uint8_t {
@@ -191,6 +231,10 @@ struct Function {
     std::span<const Node> calls;
     bool returnsEarly = false;  // anywhere but as its last statement
     Function* nextOverload = nullptr;
+    const Shader* shader = nullptr;
+    bool isSignature = false;                      // of the subroutine type of the same name
+    std::span<const Type* const> subroutineTypes;  // those that it can stand for
+    int32_t subroutineIndex = -1;                  // if the source gives it
 };
 
 struct Shader {
@@ -200,7 +244,8 @@ struct Shader {
     std::vector<const Function*> functions;
     LayoutQualifiers inputLayout, outputLayout;
     const Type* perVertexOutputs = nullptr;  // if it redeclares that block
-    bool discards = false;
+    bool discards = false, precise = false;
+    uint8_t streams = 0;  // a bit for each that a call emits to or ends a primitive on
 };
 
 }  // namespace tessera::glsl

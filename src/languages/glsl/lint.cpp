@@ -81,10 +81,10 @@ private:
     static StorageClass directionOf(const Expression& node, size_t operand) {
         const bool assigns = node.kind == Expression::Kind::Assign || node.kind == Expression::Kind::PostIncrement;
         if (assigns && operand == 0) return node.op == Operator::None ? StorageClass::Out : StorageClass::InOut;
-        if (node.function) return node.function->parameters[operand]->qualifiers.storage;
-        return node.builtin && node.builtin->writesLastArgument() && operand + 1 == node.operands.size()
-                   ? StorageClass::Out
-                   : StorageClass::In;
+        if (node.function && operand < node.function->parameters.size())
+            return node.function->parameters[operand]->qualifiers.storage;
+        return node.builtin && operand + node.builtin->outputs() >= node.operands.size() ? StorageClass::Out
+                                                                                         : StorageClass::In;
     }
 
     Diagnostics& diagnostics_;
@@ -113,6 +113,8 @@ void lintOutput(const LinkedStage& stage, const LinkedStage* next, const Variabl
 
 void lintRequiredOutputs(const LinkedStage& stage, bool feedsFragments, Diagnostics& diagnostics) {
     const auto hasEffect = [](const Variable& global) {
+        if (global.isInterface(StorageClass::Buffer) || global.type->contains(Type::kImages | Type::kCounters))
+            return true;
         return global.isInterface(StorageClass::Out) && (!global.builtin || global.usage.assigned());
     };
     if (stage.stage == Stage::Fragment && std::none_of(stage.globals.begin(), stage.globals.end(), hasEffect)) {
@@ -133,7 +135,7 @@ void lintProgram(std::span<const LinkedStage> stages, Diagnostics& diagnostics) 
     for (const LinkedStage& stage : stages) {
         const LinkedStage* next = &stage == &stages.back() ? nullptr : &stage + 1;
         for (const Variable& global : stage.globals) {
-            const bool isUnset = !global.usage.assigned() && !global.initializer;
+            const bool isUnset = !global.usage.assigned() && !global.initializer && !global.qualifiers.fetched;
             if (global.builtin) continue;
             if (global.isInterface(StorageClass::Uniform)) lintUniform(stages, stage, global, diagnostics);
             if (global.isInterface(StorageClass::Out) && isUnset) lintOutput(stage, next, global, diagnostics);

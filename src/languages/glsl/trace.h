@@ -36,6 +36,7 @@ struct TraceOutput {
     pipeline::Stage stage = pipeline::Stage::Vertex;
     uint32_t component = 0;
     std::string name;
+    bool patch = false;  // the component is one of pipeline::patch
 };
 
 struct Trace {

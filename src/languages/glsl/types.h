@@ -24,9 +24,27 @@ enum class Interpolation : uint8_t { Unspecified, Smooth, Flat, NoPerspective };
 struct VaryingQualifiers {
     Interpolation interpolation = Interpolation::Unspecified;
     bool centroid = false, invariant = false;
+    bool sample = false, patch = false;
     bool operator==(const VaryingQualifiers&) const = default;
 };
 
+// How an image or a member of a storage block may be accessed: a set of these.
+enum MemoryQualifier : uint8_t { kCoherent = 1, kVolatile = 2, kRestrict = 4, kReadOnly = 8, kWriteOnly = 16 };
+
+// Matrices in a block follow the qualifier of the member that holds them.
+enum class Layout : uint8_t { Tight, Std140, Std140RowMajor, Std430, Std430RowMajor };
+constexpr size_t kBlockLayoutCount = 4;
+constexpr bool isRowMajor(Layout layout) {
+    return layout == Layout::Std140RowMajor || layout == Layout::Std430RowMajor;
+}
+
+constexpr BasicType kCounterType = {.scalar = Scalar::Uint, .opaque = BasicType::Opaque::Counter};
+
+constexpr BasicType textureType(Scalar scalar, TextureKind kind, bool shadow, bool image) {
+    return {scalar, 1, 1, kind, shadow, image ? BasicType::Opaque::Image : BasicType::Opaque::None};
+}
+
+struct Function;
 struct Type;
 
 struct Field {
@@ -35,47 +53,73 @@ struct Field {
     Precision precision = Precision::Unspecified;
     VaryingQualifiers varying;  // these two are for members of interface blocks
     bool rowMajor = false;
-    uint32_t offset = 0;  // in words, like the next, which are with column-major and with row-major matrices
-    std::array<uint32_t, 2> std140Offsets = {};
+    uint32_t offset = 0;  // in words, like the next, which are for each layout after Tight
+    std::array<uint32_t, kBlockLayoutCount> blockOffsets = {};
+    uint8_t memory = 0;     // with the qualifiers of its block
+    int32_t location = -1;  // in a block of inputs or outputs, all members have one or none has
 };
 
-// Matrices in std140 follow the qualifier of the block member that holds them.
-enum class Layout : uint8_t { Tight, Std140, Std140RowMajor };
-
-// Scalars, vectors, matrices and samplers exist once each. Other types belong to an arena.
+// The basic types exist once each. Other types belong to an arena.
 struct Type {
-    enum class Kind : uint8_t { Void, Numeric, Sampler, Array, Struct, Block };
-    enum Content : uint8_t { kFloats = 1, kIntegers = 2, kBools = 4, kSamplers = 8, kArrays = 16, kStructs = 32 };
+    enum class Kind : uint8_t { Void, Numeric, Sampler, Image, Counter, Subroutine, Array, Struct, Block };
+    enum Content : uint16_t {
+        kFloats = 1,
+        kIntegers = 2,
+        kBools = 4,
+        kSamplers = 8,
+        kArrays = 16,
+        kStructs = 32,
+        kDoubles = 64,
+        kImages = 128,
+        kCounters = 256,
+        kSubroutines = 512,
+        kOpaque = kSamplers | kImages | kCounters | kSubroutines,
+    };
 
     Kind kind = Kind::Void;
     BasicType basic;
-    uint8_t contents = 0;                      // of the type and all its parts
-    uint8_t depth = 0;                         // of arrays and structures within each other
-    uint32_t components = 0;                   // a sampler counts as one
-    std::array<uint32_t, 2> std140Words = {};  // with column-major and with row-major matrices
+    uint16_t contents = 0;    // of the type and all its parts
+    uint8_t depth = 0;        // of arrays and structures within each other
+    uint32_t components = 0;  // in words: a double counts as two, and an opaque type as one
+    std::array<uint32_t, kBlockLayoutCount> blockWords = {};  // for each layout after Tight
+    std::array<uint8_t, kBlockLayoutCount> alignments = {};
 
     const Type* element = nullptr;
     uint32_t length = 0;  // 0 if the array is unsized
     // Of an unsized array: the highest constant index so far, plus one. Each declaration has its own count.
     uint32_t* usedLength = nullptr;
+    // The unsized array that ends a storage block is as long as its buffer. In sizes it counts as one element.
+    bool runtimeSized = false;
 
     std::string_view name;
     std::span<const Field> fields;
+    const Function* signature = nullptr;  // of a subroutine type
 
     constexpr bool isVoid() const { return kind == Kind::Void; }
     constexpr bool isNumeric() const { return kind == Kind::Numeric; }  // bools too
     constexpr bool isSampler() const { return kind == Kind::Sampler; }
+    constexpr bool isImage() const { return kind == Kind::Image; }
+    constexpr bool isCounter() const { return kind == Kind::Counter; }
+    constexpr bool isSubroutine() const { return kind == Kind::Subroutine; }
+    constexpr bool isTexture() const { return isSampler() || isImage(); }
     constexpr bool isArray() const { return kind == Kind::Array; }
     constexpr bool isUnsized() const { return isArray() && length == 0; }
+    constexpr bool hasUnsizedElements() const {
+        return isArray() && (element->isUnsized() || element->hasUnsizedElements());
+    }
+    constexpr bool lacksSize() const { return isUnsized() || hasUnsizedElements(); }
     constexpr bool isBlock() const { return kind == Kind::Block; }
     constexpr bool hasFields() const { return kind == Kind::Struct || isBlock(); }
-    constexpr bool isScalar() const { return isNumeric() && components == 1; }
+    constexpr bool isScalar() const { return isNumeric() && basic.components() == 1; }
     constexpr bool isMatrix() const { return isNumeric() && basic.columns > 1; }
     constexpr bool isVector() const { return isNumeric() && !isScalar() && !isMatrix(); }
     constexpr bool isOf(Scalar scalar) const { return isNumeric() && basic.scalar == scalar; }
     constexpr bool isInteger() const { return isOf(Scalar::Int) || isOf(Scalar::Uint); }
+    constexpr bool isReal() const { return isOf(Scalar::Float) || isOf(Scalar::Double); }
     constexpr bool contains(unsigned content) const { return (contents & content) != 0; }
-    constexpr const Type& withoutArray() const { return isArray() ? *element : *this; }
+    constexpr const Type& withoutArray() const { return isArray() ? element->withoutArray() : *this; }
+    // How many of those there are, through all levels of arrays. A level without a size counts as one.
+    uint32_t elementCount() const;
 };
 
 const Type* voidType();
@@ -88,13 +132,20 @@ uint32_t partCount(const Type& type);
 
 // Sizes saturate, so that a caller may check them afterwards.
 const Type* arrayType(Arena& arena, const Type* element, uint32_t length);
+const Type* runtimeArrayType(Arena& arena, const Type* element);
+const Type* subroutineType(Arena& arena, const Function& signature, std::string_view name);
 const Type* recordType(Arena& arena, Type::Kind kind, std::string_view name, std::span<const Field> fields);
 // Gives each unsized array in the type the length that its use implies.
 const Type* withImpliedLengths(Arena& arena, const Type* type);
 
 // Within one shader, where each declaration of a structure makes a new type.
 bool sameType(const Type& a, const Type& b);
+// Whether the first is the second with a size for each array that has none.
+bool completes(const Type& sized, const Type& declared);
 std::string typeName(const Type& type);
+
+// As an input or output between stages, where a dvec3 or dvec4 takes two.
+uint32_t locationCount(const Type& type);
 
 // Distances are in words.
 uint32_t sizeOf(const Type& type, Layout layout);
@@ -103,10 +154,10 @@ uint32_t rowStride(const Type& matrix, Layout layout);
 uint32_t fieldOffset(const Field& field, Layout layout);
 Layout fieldLayout(const Type& record, const Field& field, Layout layout);
 
-// Visits the components in order, each with the scalar, vector, matrix or sampler that it is a part of.
+// Visits the words in order, each with the basic type that it is a part of. A double has two, the low one first.
 void forEachComponent(const Type& type, Layout layout, uint32_t offset, FunctionRef<void(uint32_t, const Type&)> visit);
 
-// What the API knows by name: a basic type, or an array of one.
+// What the API knows by name: a basic type, or an array of one. Of a runtime-sized array of others, only the first.
 struct Leaf {
     const std::string& name;
     const Type& type;

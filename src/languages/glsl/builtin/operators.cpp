@@ -3,24 +3,24 @@
 
 #include "ir/math.h"
 #include "languages/glsl/builtin/functions.h"
+#include "languages/glsl/builtin/real.h"
 
 namespace tessera::glsl {
 namespace {
 
 using ir::Bool;
-using ir::Float;
 using ir::Int;
 
-Component applyToFloats(Operator op, Float a, Float b) {
+Component applyToReals(Operator op, Real a, Real b) {
     switch (op) {
     case Operator::Add: return a + b;
     case Operator::Subtract: return a - b;
     case Operator::Multiply: return a * b;
     case Operator::Divide: return a / b;
     case Operator::Less: return a < b;
-    case Operator::Greater: return a > b;
+    case Operator::Greater: return b < a;
     case Operator::LessEqual: return a <= b;
-    case Operator::GreaterEqual: return a >= b;
+    case Operator::GreaterEqual: return b <= a;
     case Operator::Equal: return a == b;
     default: return a != b;
     }
@@ -59,7 +59,7 @@ Component applyToBools(Operator op, Bool a, Bool b) {
 
 Component applyUnary(Operator op, Scalar scalar, Component a) {
     switch (op) {
-    case Operator::Negate: return scalar == Scalar::Float ? Component(-a.asFloat()) : Component(-a.asInt());
+    case Operator::Negate: return scalar == Scalar::Float || a.isDouble() ? Component(-Real(a)) : Component(-a.asInt());
     case Operator::Not: return !a.asBool();
     case Operator::Complement: return ~a.asInt();
     default: return a;
@@ -76,8 +76,12 @@ Components multiplyMatrices(const Operand& left, const Operand& right) {
 
 Bool differ(const Operand& left, const Operand& right) {
     Bool any(false);
-    forEachComponent(*left.type, Layout::Tight, 0, [&](uint32_t i, const Type& leaf) {
+    size_t i = 0, nextWord = 0;
+    forEachComponent(*left.type, Layout::Tight, 0, [&](uint32_t word, const Type& leaf) {
+        if (word != nextWord) return;
         any = any | applyToScalars(Operator::NotEqual, leaf.basic.scalar, left.value[i], right.value[i]).asBool();
+        nextWord += leaf.basic.scalarWords();
+        ++i;
     });
     return any;
 }
@@ -85,12 +89,13 @@ Bool differ(const Operand& left, const Operand& right) {
 // From a scalar, which fills the diagonal, or from another matrix, beyond which lies the identity.
 Components constructMatrix(const BasicType& to, const Operand& source) {
     const BasicType& from = source.type->basic;
+    const auto given = [&](size_t i) { return convert(source.value[i], from.scalar, to.scalar); };
+    const Real first = given(0);
     const bool fromMatrix = source.type->isMatrix();
-    const Component diagonal = fromMatrix ? Component(Float(1.f)) : convert(source.value[0], from.scalar, to.scalar);
-    return generate(to.components(), [&](size_t i) {
+    return generate(to.components(), [&](size_t i) -> Component {
         const size_t column = i / to.rows, row = i % to.rows;
-        if (fromMatrix && column < from.columns && row < from.rows) return source.value[column * from.rows + row];
-        return column == row ? diagonal : Component(Float(0.f));
+        if (fromMatrix && column < from.columns && row < from.rows) return given(column * from.rows + row);
+        return column != row ? first.like(0) : fromMatrix ? first.like(1) : first;
     });
 }
 
@@ -102,49 +107,33 @@ Components construct(const Type& type, std::span<const Operand> operands) {
     result.reserve(type.components);
     for (const Operand& operand : operands) {
         for (const Component component : operand.value) {
-            if (result.size() == type.components) break;
+            if (type.isNumeric() && result.size() == type.basic.components()) break;
             const Scalar from = operand.type->basic.scalar;
             result.push_back(type.isNumeric() ? convert(component, from, type.basic.scalar) : component);
         }
     }
-    result.resize(type.components, Component(result[0]));
+    if (type.isNumeric()) result.resize(type.basic.components(), Component(result[0]));
     return result;
 }
 
 }  // namespace
-
-Component constantComponent(Scalar scalar, uint32_t bits) {
-    return scalar == Scalar::Bool ? Component(Bool(bits != 0)) : Component(Int(bits));
-}
-
-Components constantComponents(const Type& type, std::span<const uint32_t> words) {
-    Components result(words.size());
-    forEachComponent(type, Layout::Tight, 0,
-                     [&](uint32_t i, const Type& leaf) { result[i] = constantComponent(leaf.basic.scalar, words[i]); });
-    return result;
-}
-
-Component convert(Component value, Scalar from, Scalar to) {
-    if (from == to) return value;
-    if (from == Scalar::Bool) return select(value.asBool(), to == Scalar::Float ? bitsOf(Float(1.f)) : Int(1), Int(0));
-    if (to == Scalar::Bool) return from == Scalar::Float ? value.asFloat() != Float(0.f) : value.asInt() != Int(0);
-    if (from == Scalar::Float)
-        return to == Scalar::Int ? truncToInt(value.asFloat()) : truncToUnsigned(value.asFloat());
-    if (to == Scalar::Float) return from == Scalar::Int ? toFloat(value.asInt()) : unsignedToFloat(value.asInt());
-    return value;
-}
 
 bool isMatrixProduct(Operator op, const Type& left, const Type& right) {
     return op == Operator::Multiply && (left.isMatrix() || right.isMatrix()) && !left.isScalar() && !right.isScalar();
 }
 
 Component applyToScalars(Operator op, Scalar scalar, Component a, Component b) {
-    if (scalar == Scalar::Float) return applyToFloats(op, a.asFloat(), b.asFloat());
+    if (scalar == Scalar::Float || scalar == Scalar::Double) return applyToReals(op, a, b);
     if (scalar == Scalar::Bool) return applyToBools(op, a.asBool(), b.asBool());
     return applyToIntegers(op, scalar == Scalar::Int, a.asInt(), b.asInt());
 }
 
-ir::Float dotProduct(const Component* a, size_t aStride, const Component* b, size_t count) {
+Component dotProduct(const Component* a, size_t aStride, const Component* b, size_t count) {
+    if (a->isDouble()) {
+        Real sum = Real(a[0]) * Real(b[0]);
+        for (size_t i = 1; i < count; ++i) sum = sum + Real(a[i * aStride]) * Real(b[i]);
+        return sum;
+    }
     ir::Float4 left, right;
     for (size_t i = 0; i < count; ++i) {
         left[i] = a[i * aStride].asFloat();

@@ -14,16 +14,12 @@ struct Operand {
     Components value;
 };
 
-Components constantComponents(const Type& type, std::span<const uint32_t> words);
-Component constantComponent(Scalar scalar, uint32_t bits);
-Component convert(Component value, Scalar from, Scalar to);
-
 // A product in the sense of linear algebra.
 bool isMatrixProduct(Operator op, const Type& left, const Type& right);
 Component applyToScalars(Operator op, Scalar scalar, Component a, Component b);
 Components applyBinary(Operator op, const Operand& left, const Operand& right);
 // `count` products of a[i * aStride] and b[i].
-ir::Float dotProduct(const Component* a, size_t aStride, const Component* b, size_t count);
+Component dotProduct(const Component* a, size_t aStride, const Component* b, size_t count);
 
 // Of a Unary, Binary, Construct or Builtin expression.
 Components evaluate(const Expression& expression, std::span<const Operand> operands);

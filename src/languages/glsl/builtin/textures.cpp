@@ -1,233 +1,180 @@
-// The texture functions. Their signatures follow from the kind of sampler.
+// The signatures of the texture functions, which follow from the kind of sampler, and their requests.
 #include <algorithm>
 
 #include "languages/glsl/builtin/functions.h"
-#include "languages/glsl/name_table.h"
+#include "languages/glsl/builtin/texture_shape.h"
 
 namespace tessera::glsl {
 namespace {
 
-using ir::TextureOp;
 using enum ir::TextureOp;
-using enum pipeline::TextureKind;
 
-constexpr uint8_t kProjective = TextureFunction::kProjective, kOffset = TextureFunction::kOffset;
-constexpr uint8_t kWideShadow = TextureFunction::kWideShadow;
-constexpr Availability kVolumes = {110, kNever, extension::kTexture3D};
-constexpr Availability kRectangles = {140, kNever, extension::kTextureRectangle};
-constexpr Availability kArrays = {.extensions = extension::kTextureArray};
-constexpr Availability kGradients = {.extensions = extension::kTextureLod};
-constexpr Availability kEsLevels = {.extensions = extension::kTextureLodEs};
+// Beyond those of ARB_texture_gather: of other channels, with comparisons, and from rectangles.
+constexpr Availability kWiderGathers = {400, 310, extension::kGpuShader5};
 
-constexpr auto kTextureFunctions = sortedByName<TextureFunction>({
-    {"texture", Sample},
-    {"textureOffset", Sample, kOffset},
-    {"textureLod", SampleLod},
-    {"textureLodOffset", SampleLod, kOffset},
-    {"textureGrad", SampleGrad},
-    {"textureGradOffset", SampleGrad, kOffset},
-    {"textureProj", Sample, kProjective},
-    {"textureProjOffset", Sample, kProjective | kOffset},
-    {"textureProjLod", SampleLod, kProjective},
-    {"textureProjLodOffset", SampleLod, kProjective | kOffset},
-    {"textureProjGrad", SampleGrad, kProjective},
-    {"textureProjGradOffset", SampleGrad, kProjective | kOffset},
-    {"texelFetch", Fetch},
-    {"texelFetchOffset", Fetch, kOffset},
-    {"textureSize", Size},
+bool acceptsByName(const TextureFunction& function, const BasicType& sampler, const Language& language) {
+    const bool isShadow = function.has(TextureFunction::kWideShadow);
+    return sampler.texture == function.only && (sampler.shadow == isShadow || function.op == Size) &&
+           (sampler.scalar == Scalar::Float || language.has({.extensions = extension::kGpuShader4}));
+}
 
-    {"texture1D", Sample, 0, kDesktop, Line},
-    {"texture1DLod", SampleLod, 0, kDesktop, Line},
-    {"texture1DGradARB", SampleGrad, 0, kGradients, Line},
-    {"texture1DProj", Sample, kProjective, kDesktop, Line},
-    {"texture1DProjLod", SampleLod, kProjective, kDesktop, Line},
-    {"texture1DProjGradARB", SampleGrad, kProjective, kGradients, Line},
-    {"texture2D", Sample, 0, kBeforeEs300, Plane},
-    {"texture2DLod", SampleLod, 0, kBeforeEs300, Plane},
-    {"texture2DGradARB", SampleGrad, 0, kGradients, Plane},
-    {"texture2DProj", Sample, kProjective, kBeforeEs300, Plane},
-    {"texture2DProjLod", SampleLod, kProjective, kBeforeEs300, Plane},
-    {"texture2DProjGradARB", SampleGrad, kProjective, kGradients, Plane},
-    {"texture2DLodEXT", SampleLod, 0, kEsLevels, Plane},
-    {"texture2DGradEXT", SampleGrad, 0, kEsLevels, Plane},
-    {"texture2DProjLodEXT", SampleLod, kProjective, kEsLevels, Plane},
-    {"texture2DProjGradEXT", SampleGrad, kProjective, kEsLevels, Plane},
-    {"texture3D", Sample, 0, kVolumes, Volume},
-    {"texture3DLod", SampleLod, 0, kVolumes, Volume},
-    {"texture3DGradARB", SampleGrad, 0, kGradients, Volume},
-    {"texture3DProj", Sample, kProjective, kVolumes, Volume},
-    {"texture3DProjLod", SampleLod, kProjective, kVolumes, Volume},
-    {"texture3DProjGradARB", SampleGrad, kProjective, kGradients, Volume},
-    {"textureCube", Sample, 0, kBeforeEs300, Cube},
-    {"textureCubeLod", SampleLod, 0, kBeforeEs300, Cube},
-    {"textureCubeGradARB", SampleGrad, 0, kGradients, Cube},
-    {"textureCubeLodEXT", SampleLod, 0, kEsLevels, Cube},
-    {"textureCubeGradEXT", SampleGrad, 0, kEsLevels, Cube},
-    {"shadow1D", Sample, kWideShadow, kDesktop, Line},
-    {"shadow1DLod", SampleLod, kWideShadow, kDesktop, Line},
-    {"shadow1DGradARB", SampleGrad, kWideShadow, kGradients, Line},
-    {"shadow1DProj", Sample, kProjective | kWideShadow, kDesktop, Line},
-    {"shadow1DProjLod", SampleLod, kProjective | kWideShadow, kDesktop, Line},
-    {"shadow1DProjGradARB", SampleGrad, kProjective | kWideShadow, kGradients, Line},
-    {"shadow2D", Sample, kWideShadow, kDesktop, Plane},
-    {"shadow2DLod", SampleLod, kWideShadow, kDesktop, Plane},
-    {"shadow2DGradARB", SampleGrad, kWideShadow, kGradients, Plane},
-    {"shadow2DProj", Sample, kProjective | kWideShadow, kDesktop, Plane},
-    {"shadow2DProjLod", SampleLod, kProjective | kWideShadow, kDesktop, Plane},
-    {"shadow2DProjGradARB", SampleGrad, kProjective | kWideShadow, kGradients, Plane},
-    {"texture2DRect", Sample, 0, kRectangles, Rectangle},
-    {"texture2DRectGradARB", SampleGrad, 0, kGradients, Rectangle},
-    {"texture2DRectProj", Sample, kProjective, kRectangles, Rectangle},
-    {"texture2DRectProjGradARB", SampleGrad, kProjective, kGradients, Rectangle},
-    {"shadow2DRect", Sample, kWideShadow, kRectangles, Rectangle},
-    {"shadow2DRectGradARB", SampleGrad, kWideShadow, kGradients, Rectangle},
-    {"shadow2DRectProj", Sample, kProjective | kWideShadow, kRectangles, Rectangle},
-    {"shadow2DRectProjGradARB", SampleGrad, kProjective | kWideShadow, kGradients, Rectangle},
-    {"texture1DArray", Sample, 0, kArrays, LineArray},
-    {"texture1DArrayLod", SampleLod, 0, kArrays, LineArray},
-    {"texture2DArray", Sample, 0, kArrays, PlaneArray},
-    {"texture2DArrayLod", SampleLod, 0, kArrays, PlaneArray},
-    {"shadow1DArray", Sample, kWideShadow, kArrays, LineArray},
-    {"shadow1DArrayLod", SampleLod, kWideShadow, kArrays, LineArray},
-    {"shadow2DArray", Sample, kWideShadow, kArrays, PlaneArray},
-});
-
-struct Shape {
-    unsigned dimensions;
-    bool layered = false, hasLevels = true, filters = true;
-
-    unsigned coordinates() const { return dimensions + (layered ? 1 : 0); }
-    // Where a comparison's reference lies among the coordinates.
-    unsigned reference() const { return std::max(coordinates(), 2u); }
-};
-
-Shape shapeOf(TextureKind kind) {
-    switch (kind) {
-    case Line: return {1};
-    case LineArray: return {1, true};
-    case PlaneArray: return {2, true};
-    case Volume:
-    case Cube: return {3};
-    case Rectangle: return {2, false, false};
-    case Multisample: return {2, false, false, false};
-    case MultisampleArray: return {2, true, false, false};
-    case Buffer: return {1, false, false, false};
-    default: return {2};
+bool accepts(const TextureFunction& function, const BasicType& sampler, const Language& language) {
+    if (function.only != TextureKind::None) return acceptsByName(function, sampler, language);
+    const TextureShape& shape = shapeOf(sampler.texture);
+    if (function.has(TextureFunction::kOffset) && (shape.isCube || !shape.filters)) return false;
+    if (function.has(TextureFunction::kProjective) && (shape.isCube || shape.layered)) return false;
+    const unsigned reference = sampler.shadow ? shape.reference() : 0;
+    switch (function.op) {
+    case Size: return true;
+    case Levels: return shape.hasLevels;
+    case QueryLod: return shape.hasLevels && language.stage == Stage::Fragment;
+    case Fetch: return !sampler.shadow && !shape.isCube;
+    case Gather:
+        return shape.filters && (shape.dimensions == 2 || shape.isCube) &&
+               ((shape.hasLevels && !sampler.shadow) || language.has(kWiderGathers));
+    case SampleLod: return shape.hasLevels && reference < 3;
+    case SampleGrad: return shape.filters && reference < 4;
+    // GLSL ES has no textureOffset for a sampler2DArrayShadow.
+    default: return shape.filters && !(language.es && function.has(TextureFunction::kOffset) && reference == 3);
     }
 }
 
-bool isMultisampled(TextureKind kind) { return kind == Multisample || kind == MultisampleArray; }
-unsigned sizeComponents(TextureKind kind) { return kind == Cube ? 2 : shapeOf(kind).coordinates(); }
-
-bool accepts(const TextureFunction& function, const BasicType& sampler) {
-    const Shape shape = shapeOf(sampler.texture);
-    if (function.only != None) {
-        return sampler == BasicType{Scalar::Float, 1, 1, function.only, function.has(TextureFunction::kWideShadow)};
-    }
-    const bool isCube = sampler.texture == Cube, fillsVector = sampler.shadow && shape.reference() == 3;
-    if (function.has(TextureFunction::kOffset) && (isCube || !shape.filters)) return false;
-    if (function.has(TextureFunction::kProjective) && (isCube || shape.layered)) return false;
-    switch (function.op) {
-    case Size: return true;
-    case Fetch: return !sampler.shadow && !isCube;
-    case SampleLod: return shape.hasLevels && !fillsVector;
-    default: return shape.filters;
-    }
+bool hasReferenceArgument(const TextureFunction& function, const BasicType& sampler) {
+    return sampler.shadow && function.op != QueryLod &&
+           (function.op == Gather || shapeOf(sampler.texture).reference() == 4);
 }
 
 // How many arguments lie between the coordinates and the offset.
-size_t levelArguments(const TextureFunction& function, TextureKind kind) {
-    if (function.op == Fetch) return shapeOf(kind).hasLevels || isMultisampled(kind) ? 1 : 0;
-    return function.op == SampleGrad ? 2 : function.op == SampleLod ? 1 : 0;
+size_t levelArguments(const TextureFunction& function, const BasicType& sampler) {
+    const TextureShape& shape = shapeOf(sampler.texture);
+    if (function.op == Fetch) return shape.hasLevels || shape.multisampled ? 1 : 0;
+    return function.op == SampleGrad ? 2 : function.op == SampleLod || hasReferenceArgument(function, sampler) ? 1 : 0;
 }
 
 const Type* resultType(const TextureFunction& function, const BasicType& sampler) {
-    if (function.op == Size) return numericType(Scalar::Int, sizeComponents(sampler.texture));
-    return numericType(sampler.scalar, sampler.shadow && !function.has(TextureFunction::kWideShadow) ? 1 : 4);
+    switch (function.op) {
+    case Size: return numericType(Scalar::Int, shapeOf(sampler.texture).extents());
+    case Levels: return numericType(Scalar::Int);
+    case QueryLod: return numericType(Scalar::Float, 2);
+    case Gather: return numericType(sampler.scalar, 4);
+    default: return numericType(sampler.scalar, sampler.shadow && !function.has(TextureFunction::kWideShadow) ? 1 : 4);
+    }
 }
 
-void offerLookups(Overload overload, unsigned coordinates, Stage stage, OverloadVisitor visit) {
+void offerLookups(Overload overload, unsigned coordinates, ArgumentTypes arguments, const Language& language,
+                  OverloadVisitor visit) {
     const TextureFunction& function = *overload.texture;
     const BasicType& sampler = overload.parameters[0]->basic;
-    const Shape shape = shapeOf(sampler.texture);
+    const TextureShape& shape = shapeOf(sampler.texture);
     const Scalar scalar = function.op == Fetch ? Scalar::Int : Scalar::Float;
     overload.add(numericType(scalar, coordinates));
-    for (size_t i = 0; i < levelArguments(function, sampler.texture); ++i) {
+    for (size_t i = 0; i < levelArguments(function, sampler); ++i) {
         overload.add(numericType(scalar, function.op == SampleGrad ? shape.dimensions : 1));
     }
-    if (function.has(TextureFunction::kOffset)) overload.add(numericType(Scalar::Int, shape.dimensions));
+    const Type* offset = numericType(Scalar::Int, shape.dimensions);
+    if (function.has(TextureFunction::kFourOffsets)) {
+        const Type* given = arguments[std::min(overload.parameterCount, arguments.size() - 1)];
+        if (given->element != offset || given->length != 4) return;
+        offset = given;
+    }
+    if (function.has(TextureFunction::kOffset)) overload.add(offset);
     visit(overload);
 
-    const bool isShadowArray = sampler.shadow && sampler.texture == PlaneArray;
-    if (function.op != Sample || stage != Stage::Fragment || !shape.hasLevels || isShadowArray) return;
-    overload.add(numericType(Scalar::Float));
+    const bool takesChannel = function.op == Gather && !sampler.shadow && language.has(kWiderGathers);
+    const bool takesBias = function.op == Sample && language.stage == Stage::Fragment && shape.hasLevels &&
+                           !(sampler.shadow && shape.layered && shape.dimensions > 1);
+    if (!takesChannel && !takesBias) return;
+    overload.add(numericType(takesChannel ? Scalar::Int : Scalar::Float));
     visit(overload);
 }
 
 template <class T>
-void copyInto(std::array<T, 3>& target, const Components& source) {
+void copyInto(std::array<T, 3>& target, std::span<const Component> source) {
     for (size_t i = 0; i < source.size(); ++i) target[i] = ir::as<T>(source[i].id);
 }
 
-void setCoordinates(ir::TextureRequest& request, const TextureFunction& function, const BasicType& sampler,
-                    const Components& given) {
+void setCoordinates(ir::TextureRequest& request, const TextureFunction& function, Arguments arguments) {
+    const BasicType& sampler = arguments[0].type->basic;
+    const Components& given = arguments[1].value;
     const auto coordinate = [&](size_t i) {
+        if (i >= given.size()) return ir::Float(0.f);  // a query names no layer
         const ir::Float value = given[i].asFloat();
         return function.has(TextureFunction::kProjective) ? value / given.back().asFloat() : value;
     };
-    const Shape shape = shapeOf(sampler.texture);
+    const TextureShape& shape = shapeOf(sampler.texture);
     for (size_t i = 0; i < shape.coordinates(); ++i) request.coordinates[i] = coordinate(i);
-    if (sampler.shadow) request.reference = coordinate(shape.reference());
+    if (!sampler.shadow || function.op == QueryLod) return;
+    request.reference =
+        hasReferenceArgument(function, sampler) ? arguments[2].value[0].asFloat() : coordinate(shape.reference());
 }
 
-}  // namespace
-
-std::span<const TextureFunction> textureFunctions() { return kTextureFunctions; }
-std::span<const TextureFunction> textureFunctionsNamed(std::string_view name) {
-    return rowsNamed(kTextureFunctions, name);
-}
-
-void forEachOverload(const TextureFunction& function, const Type& sampler, Stage stage, OverloadVisitor visit) {
-    if (!sampler.isSampler() || !accepts(function, sampler.basic)) return;
-    const Shape shape = shapeOf(sampler.basic.texture);
-    Overload overload = {.result = resultType(function, sampler.basic), .texture = &function};
-    overload.add(&sampler);
-    if (function.op == Size) {
-        if (shape.hasLevels) overload.add(numericType(Scalar::Int));
-        return visit(overload);
-    }
-    const unsigned coordinates = sampler.basic.shadow ? shape.reference() + 1 : shape.coordinates();
-    if (!function.has(TextureFunction::kProjective)) return offerLookups(overload, coordinates, stage, visit);
-    if (coordinates < 3) offerLookups(overload, coordinates + 1, stage, visit);
-    offerLookups(overload, 4, stage, visit);
-}
-
-size_t offsetArgument(const TextureFunction& function, const BasicType& sampler) {
-    return 2 + levelArguments(function, sampler.texture);
-}
-
-ir::TextureRequest textureRequest(const TextureFunction& function, Arguments arguments) {
-    const BasicType& sampler = arguments[0].type->basic;
-    ir::TextureRequest request = {.op = function.op};
+ir::TextureRequest makeRequest(const TextureFunction& function, Arguments arguments, uint8_t texture) {
+    ir::TextureRequest request = {.op = function.op, .sampler = texture};
+    if (function.op == Levels) return request;
     if (function.op == Size) {
         request.lod = arguments.size() > 1 ? arguments[1].value[0].asFloat() : ir::Float(0.f);
         return request;
     }
-    setCoordinates(request, function, sampler, arguments[1].value);
-    size_t next = offsetArgument(function, sampler);
+    setCoordinates(request, function, arguments);
+    size_t next = offsetArgument(function, arguments[0].type->basic);
     if (function.op == SampleGrad) {
         copyInto(request.dx, arguments[2].value);
         copyInto(request.dy, arguments[3].value);
-    } else if (function.op != Sample) {
+    } else if (function.op == SampleLod || function.op == Fetch) {
         request.lod = next > 2 ? arguments[2].value[0].asFloat() : ir::Float(0.f);
     }
-    if (function.has(TextureFunction::kOffset)) copyInto(request.offset, arguments[next++].value);
-    if (next < arguments.size()) request.lod = arguments[next].value[0].asFloat();
+    if (function.has(TextureFunction::kOffset) && !function.has(TextureFunction::kFourOffsets))
+        copyInto(request.offset, arguments[next].value);
+    next += function.has(TextureFunction::kOffset) ? 1 : 0;
+    if (next == arguments.size()) return request;
+    if (function.op == Gather) {
+        request.channel = static_cast<uint8_t>(constantBits(arguments[next].value[0]).value_or(0));
+    } else {
+        request.lod = arguments[next].value[0].asFloat();
+    }
     return request;
 }
 
-Components textureResult(const TextureFunction& function, const BasicType& sampler, const ir::Word4& texel) {
-    return {texel.begin(), texel.begin() + resultType(function, sampler)->components};
+}  // namespace
+
+void forEachOverload(const TextureFunction& function, ArgumentTypes arguments, const Language& language,
+                     OverloadVisitor visit) {
+    if (arguments.empty() || !arguments[0]->isSampler() || !accepts(function, arguments[0]->basic, language)) return;
+    const BasicType& sampler = arguments[0]->basic;
+    const TextureShape& shape = shapeOf(sampler.texture);
+    Overload overload = {.result = resultType(function, sampler), .texture = &function};
+    overload.add(arguments[0]);
+    if (function.op == Size || function.op == Levels) {
+        // EXT_gpu_shader4 gives textureSize2DRect a level, which its users often leave out.
+        const bool mayHaveLevel = function.only == TextureKind::Rectangle && arguments.size() > 1;
+        if (function.op == Size && (shape.hasLevels || mayHaveLevel)) overload.add(numericType(Scalar::Int));
+        return visit(overload);
+    }
+    const auto offer = [&](unsigned coordinates) { offerLookups(overload, coordinates, arguments, language, visit); };
+    if (function.op == QueryLod) return offer(shape.dimensions);
+    const bool holdsReference = sampler.shadow && !hasReferenceArgument(function, sampler);
+    const unsigned coordinates = holdsReference ? shape.reference() + 1 : shape.coordinates();
+    if (!function.has(TextureFunction::kProjective)) return offer(coordinates);
+    if (coordinates < 3) offer(coordinates + 1);
+    offer(4);
+}
+
+size_t offsetArgument(const TextureFunction& function, const BasicType& sampler) {
+    return 2 + levelArguments(function, sampler);
+}
+
+Components accessTexture(const TextureFunction& function, Arguments arguments, uint8_t texture) {
+    const BasicType& sampler = arguments[0].type->basic;
+    ir::TextureRequest request = makeRequest(function, arguments, texture);
+    if (!function.has(TextureFunction::kFourOffsets)) {
+        const ir::Word4 texel = ir::texture(request);
+        return {texel.begin(), texel.begin() + resultType(function, sampler)->components};
+    }
+    // Each offset selects the lower left texel of its footprint, which a gather gives last.
+    return generate(4, [&](size_t i) {
+        copyInto(request.offset, std::span(arguments[offsetArgument(function, sampler)].value).subspan(2 * i, 2));
+        return ir::texture(request)[3];
+    });
 }
 
 }  // namespace tessera::glsl

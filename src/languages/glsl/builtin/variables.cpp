@@ -1,6 +1,7 @@
-// The tables of built-in variables. A shader pays only for the rows that it names.
+// The tables of built-in variables and structures. A shader pays only for the rows that it names.
 #include "languages/glsl/builtin/variables.h"
 
+#include <cstddef>
 #include <vector>
 
 #include "languages/glsl/name_table.h"
@@ -17,16 +18,18 @@ using pipeline::SystemValue;
 using enum BuiltinVariable::Role;
 using enum BuiltinVariable::Trait;
 using Limit = int32_t Limits::*;
+using pipeline::CallConstants;
 
-constexpr Availability kLegacy = kCompatibilityOnly, kSince150 = {150};
-constexpr Availability kDualSource = {.extensions = extension::kDualSource};
+constexpr Availability kLegacy = kCompatibilityOnly;
 constexpr Availability kDualSourceOutputs = {.extensions = extension::kDualSource, .removedFromEs = 300};
-constexpr Availability kEsLimits = {410, 100, extension::kEs2Compatibility};
-constexpr uint8_t kBeforeFragment = kInVertex | kInGeometry;
-
-constexpr BuiltinVariable constant(std::string_view name, Limit limit, Availability available, uint8_t traits = 0) {
-    return {name, "int", Constant, kInAllStages, available, 0, limit, traits};
-}
+constexpr Availability kDrawParameters = {.extensions = extension::named("ARB_shader_draw_parameters")};
+constexpr Availability kSampleShading = {
+    400, 320, extension::named("ARB_sample_shading") | extension::named("OES_sample_variables")};
+constexpr Availability kCoverage = {400, 320, extension::kGpuShader5Desktop | extension::named("OES_sample_variables")};
+constexpr Availability kInstancedGeometry = {400, 320, extension::kGpuShader5Desktop | extension::kGeometry};
+constexpr ExtensionSet kEarlyLayers = extension::named("ARB_shader_viewport_layer_array");
+constexpr ExtensionSet kLateLayers = extension::named("ARB_fragment_layer_viewport");
+constexpr uint8_t kBeforeFragment = kInVertex | kInEvaluation | kInGeometry;
 
 constexpr BuiltinVariable state(std::string_view name, std::string_view type, Limit length = nullptr) {
     return {name, type, Uniform, kInAllStages, kLegacy, 0, length};
@@ -46,10 +49,26 @@ constexpr BuiltinVariable perVertex(std::string_view name, std::string_view type
     return {name, type, Output, kBeforeFragment, available, slot, length, static_cast<uint8_t>(traits | kPerVertex)};
 }
 
+constexpr BuiltinVariable ofCall(std::string_view name, std::string_view type, uint8_t stages, Availability available,
+                                 unsigned offset) {
+    return {name, type, Call, stages, available, offset};
+}
+
+constexpr BuiltinVariable tessLevels(std::string_view name, uint8_t stage, unsigned slot, uint8_t length) {
+    return {name,   "float", stage == kInControl ? Output : Input, stage, kTessellationShaders, slot, nullptr,
+            kPatch, length};
+}
+
+constexpr BuiltinVariable boundingBox(std::string_view name, Availability available) {
+    return {name, "vec4", Ignored, kInControl, available, 0, nullptr, kPatch, 2};
+}
+
 constexpr BuiltinVariable kPerVertexMembers[] = {
     perVertex("gl_Position", "vec4", kEverywhere, varying::kPosition),
     perVertex("gl_PointSize", "float", kEverywhere, varying::kPointSize),
-    perVertex("gl_ClipDistance", "float", {130}, varying::kClipDistance, kUnsized, &Limits::clipDistances),
+    perVertex("gl_ClipDistance", "float", kClipDistances, varying::kClipDistance, kUnsized, &Limits::clipDistances),
+    perVertex("gl_CullDistance", "float", kCullDistances, varying::kClipDistance, kUnsized | kCull,
+              &Limits::clipDistances),
     perVertex("gl_ClipVertex", "vec4", kLegacy, varying::kClipVertex),
     perVertex("gl_FrontColor", "vec4", kLegacy, varying::kColor, kColor),
     perVertex("gl_BackColor", "vec4", kLegacy, varying::kBackColor, kColor),
@@ -73,21 +92,85 @@ constexpr auto kVariables = sortedByName<BuiltinVariable>({
     vertexInput("gl_MultiTexCoord5", "vec4", attribute::kTextureCoordinate + 5),
     vertexInput("gl_MultiTexCoord6", "vec4", attribute::kTextureCoordinate + 6),
     vertexInput("gl_MultiTexCoord7", "vec4", attribute::kTextureCoordinate + 7),
-    system("gl_VertexID", "int", kInVertex, kSince130, SystemValue::VertexId),
-    system("gl_InstanceID", "int", kInVertex, {140, 300, extension::kDrawInstanced}, SystemValue::InstanceId),
+    system("gl_VertexID", "int", kInVertex, kIntegers, SystemValue::VertexId),
+    system("gl_InstanceID", "int", kInVertex, {140, 300, extension::kDrawInstanced | extension::kGpuShader4},
+           SystemValue::InstanceId),
     system("gl_InstanceIDARB", "int", kInVertex, {.extensions = extension::kDrawInstanced}, SystemValue::InstanceId),
-    system("gl_InstanceIDEXT", "int", kInVertex, {.extensions = extension::kDrawInstancedEs}, SystemValue::InstanceId),
+    system("gl_InstanceIDEXT", "int", kInVertex, {.extensions = extension::named("EXT_draw_instanced")},
+           SystemValue::InstanceId),
+    ofCall("gl_BaseVertexARB", "int", kInVertex, kDrawParameters, offsetof(CallConstants, baseVertex)),
+    ofCall("gl_BaseInstanceARB", "int", kInVertex, kDrawParameters, offsetof(CallConstants, baseInstance)),
+    ofCall("gl_DrawIDARB", "int", kInVertex, kDrawParameters, offsetof(CallConstants, drawId)),
+    {"gl_Layer",
+     "int",
+     Output,
+     kInVertex,
+     {.extensions = kEarlyLayers | extension::named("AMD_vertex_shader_layer")},
+     varying::kLayer},
+    {"gl_ViewportIndex",
+     "int",
+     Output,
+     kInVertex,
+     {.extensions = kEarlyLayers | extension::named("AMD_vertex_shader_viewport_index")},
+     varying::kViewportIndex},
 
-    {"gl_in", "gl_PerVertex", Input, kInGeometry, kSince150},
-    system("gl_PrimitiveIDIn", "int", kInGeometry, kSince150, SystemValue::PrimitiveIdIn),
-    {"gl_PrimitiveID", "int", Output, kInGeometry, kSince150, varying::kPrimitiveId},
-    {"gl_Layer", "int", Output, kInGeometry, kSince150, varying::kLayer},
+    {"gl_in", "gl_PerVertex", Input, kInTessellation, kTessellationShaders},
+    {"gl_out", "gl_PerVertex", Output, kInControl, kTessellationShaders},
+    system("gl_PatchVerticesIn", "int", kInTessellation, kTessellationShaders, SystemValue::PatchVerticesIn),
+    system("gl_PrimitiveID", "int", kInTessellation, kTessellationShaders, SystemValue::PrimitiveIdIn),
+    system("gl_InvocationID", "int", kInControl, kTessellationShaders, SystemValue::InvocationId),
+    system("gl_TessCoord", "vec3", kInEvaluation, kTessellationShaders, SystemValue::TessCoordU),
+    tessLevels("gl_TessLevelOuter", kInControl, pipeline::patch::kOuterLevel, 4),
+    tessLevels("gl_TessLevelInner", kInControl, pipeline::patch::kInnerLevel, 2),
+    tessLevels("gl_TessLevelOuter", kInEvaluation, pipeline::patch::kOuterLevel, 4),
+    tessLevels("gl_TessLevelInner", kInEvaluation, pipeline::patch::kInnerLevel, 2),
+    boundingBox("gl_BoundingBox", {.es = 320}),
+    boundingBox("gl_BoundingBoxEXT", {.extensions = extension::named("EXT_primitive_bounding_box")}),
+    boundingBox("gl_BoundingBoxOES", {.extensions = extension::named("OES_primitive_bounding_box")}),
+    {"gl_Layer", "int", Output, kInEvaluation, {.extensions = kEarlyLayers}, varying::kLayer},
+    {"gl_ViewportIndex", "int", Output, kInEvaluation, {.extensions = kEarlyLayers}, varying::kViewportIndex},
+
+    {"gl_in", "gl_PerVertex", Input, kInGeometry, kGeometryShaders},
+    system("gl_PrimitiveIDIn", "int", kInGeometry, kGeometryShaders, SystemValue::PrimitiveIdIn),
+    {"gl_PrimitiveID", "int", Output, kInGeometry, kGeometryShaders, varying::kPrimitiveId},
+    {"gl_Layer", "int", Output, kInGeometry, kGeometryShaders, varying::kLayer},
+    {"gl_ViewportIndex", "int", Output, kInGeometry, kViewportArrays, varying::kViewportIndex},
+    system("gl_InvocationID", "int", kInGeometry, kInstancedGeometry, SystemValue::InvocationId),
 
     system("gl_FragCoord", "vec4", kInFragment, kEverywhere, SystemValue::FragCoordX),
     system("gl_FrontFacing", "bool", kInFragment, kEverywhere, SystemValue::FrontFacing),
     system("gl_PointCoord", "vec2", kInFragment, kEverywhere, SystemValue::PointCoordX),
-    {"gl_PrimitiveID", "int", Input, kInFragment, kSince150, varying::kPrimitiveId},
-    {"gl_ClipDistance", "float", Input, kInFragment, {130}, varying::kClipDistance, &Limits::clipDistances, kUnsized},
+    {"gl_PrimitiveID",
+     "int",
+     Input,
+     kInFragment,
+     {150, 320, extension::kGeometry | extension::kGpuShader4},
+     varying::kPrimitiveId},
+    {"gl_ClipDistance", "float", Input, kInFragment, kClipDistances, varying::kClipDistance, &Limits::clipDistances,
+     kUnsized},
+    {"gl_CullDistance", "float", Input, kInFragment, kCullDistances, varying::kClipDistance, &Limits::clipDistances,
+     kUnsized | kCull},
+    {"gl_Layer", "int", Input, kInFragment, {430, 320, kLateLayers | extension::kGeometry}, varying::kLayer},
+    {"gl_ViewportIndex",
+     "int",
+     Input,
+     kInFragment,
+     {430, kNever, kLateLayers | extension::named("OES_viewport_array")},
+     varying::kViewportIndex},
+    system("gl_HelperInvocation", "bool", kInFragment, {450, 310}, SystemValue::HelperInvocation),
+    system("gl_SampleID", "int", kInFragment, kSampleShading, SystemValue::SampleId),
+    system("gl_SamplePosition", "vec2", kInFragment, kSampleShading, SystemValue::SamplePositionX),
+    system("gl_NumSamples", "int", kInFragment, kSampleShading, SystemValue::SampleCount),
+    {"gl_SampleMaskIn", "int", System, kInFragment, kCoverage, static_cast<unsigned>(SystemValue::SampleMaskIn),
+     nullptr, 0, 1},
+    {"gl_SampleMask", "int", Output, kInFragment, kSampleShading, output::kSampleMask, nullptr, 0, 1},
+    {"gl_LastFragData",
+     "vec4",
+     Target,
+     kInFragment,
+     {.extensions = extension::kFramebufferFetch, .removedFromEs = 300},
+     output::kColor,
+     &Limits::drawBuffers},
     {"gl_Color", "vec4", Input, kInFragment, kLegacy, varying::kColor, nullptr, kColor},
     {"gl_SecondaryColor", "vec4", Input, kInFragment, kLegacy, varying::kColor + 4, nullptr, kColor},
     {"gl_TexCoord", "vec4", Input, kInFragment, kLegacy, varying::kTextureCoordinate, &Limits::textureCoordinates,
@@ -99,7 +182,18 @@ constexpr auto kVariables = sortedByName<BuiltinVariable>({
     {"gl_SecondaryFragDataEXT", "vec4", Output, kInFragment, kDualSourceOutputs, output::kSecondSource,
      &Limits::dualSourceDrawBuffers},
     {"gl_FragDepth", "float", Output, kInFragment, {110, 300}, output::kDepth},
-    {"gl_FragDepthEXT", "float", Output, kInFragment, {.extensions = extension::kFragDepth}, output::kDepth},
+    {"gl_FragDepthEXT",
+     "float",
+     Output,
+     kInFragment,
+     {.extensions = extension::named("EXT_frag_depth")},
+     output::kDepth},
+
+    ofCall("gl_NumWorkGroups", "uvec3", kInCompute, kComputeShaders, offsetof(CallConstants, groupCounts)),
+    system("gl_WorkGroupID", "uvec3", kInCompute, kComputeShaders, SystemValue::GroupIdX),
+    system("gl_LocalInvocationID", "uvec3", kInCompute, kComputeShaders, SystemValue::LocalIdX),
+    system("gl_LocalInvocationIndex", "uint", kInCompute, kComputeShaders, SystemValue::LocalIndex),
+    {"gl_GlobalInvocationID", "uvec3", GlobalId, kInCompute, kComputeShaders},
 
     {"gl_DepthRange", "gl_DepthRangeParameters", Uniform, kInAllStages, kEverywhere},
     state("gl_ModelViewMatrix", "mat4"),
@@ -140,38 +234,6 @@ constexpr auto kVariables = sortedByName<BuiltinVariable>({
     state("gl_ObjectPlaneR", "vec4", &Limits::textureCoordinates),
     state("gl_ObjectPlaneQ", "vec4", &Limits::textureCoordinates),
     state("gl_Fog", "gl_FogParameters"),
-
-    constant("gl_MaxLights", &Limits::lights, kLegacy),
-    constant("gl_MaxClipPlanes", &Limits::clipDistances, kLegacy),
-    constant("gl_MaxTextureUnits", &Limits::textureUnits, kLegacy),
-    constant("gl_MaxTextureCoords", &Limits::textureCoordinates, kLegacy),
-    constant("gl_MaxVertexAttribs", &Limits::vertexAttributes, kEverywhere),
-    constant("gl_MaxDrawBuffers", &Limits::drawBuffers, kEverywhere),
-    constant("gl_MaxDualSourceDrawBuffersEXT", &Limits::dualSourceDrawBuffers, kDualSource),
-    constant("gl_MaxTextureImageUnits", &Limits::stageTextureUnits, kEverywhere),
-    constant("gl_MaxVertexTextureImageUnits", &Limits::stageTextureUnits, kEverywhere),
-    constant("gl_MaxGeometryTextureImageUnits", &Limits::stageTextureUnits, kSince150),
-    constant("gl_MaxCombinedTextureImageUnits", &Limits::combinedTextureUnits, kEverywhere),
-    constant("gl_MaxVertexUniformComponents", &Limits::stageUniformComponents, kDesktop),
-    constant("gl_MaxGeometryUniformComponents", &Limits::stageUniformComponents, kSince150),
-    constant("gl_MaxFragmentUniformComponents", &Limits::stageUniformComponents, kDesktop),
-    constant("gl_MaxVertexUniformVectors", &Limits::stageUniformComponents, kEsLimits, kVec4s),
-    constant("gl_MaxFragmentUniformVectors", &Limits::stageUniformComponents, kEsLimits, kVec4s),
-    constant("gl_MaxVaryingFloats", &Limits::varyingComponents, kDesktop),
-    constant("gl_MaxVaryingComponents", &Limits::varyingComponents, {130}),
-    constant("gl_MaxVaryingVectors", &Limits::varyingComponents, {.es = 100, .removedFromEs = 300}, kVec4s),
-    constant("gl_MaxVertexOutputComponents", &Limits::varyingComponents, kSince150),
-    constant("gl_MaxVertexOutputVectors", &Limits::varyingComponents, {.es = 300}, kVec4s),
-    constant("gl_MaxGeometryInputComponents", &Limits::varyingComponents, kSince150),
-    constant("gl_MaxGeometryOutputComponents", &Limits::varyingComponents, kSince150),
-    constant("gl_MaxGeometryVaryingComponents", &Limits::varyingComponents, kSince150),
-    constant("gl_MaxFragmentInputComponents", &Limits::varyingComponents, kSince150),
-    constant("gl_MaxFragmentInputVectors", &Limits::varyingComponents, {.es = 300}, kVec4s),
-    constant("gl_MaxGeometryOutputVertices", &Limits::geometryOutputVertices, kSince150),
-    constant("gl_MaxGeometryTotalOutputComponents", &Limits::geometryTotalOutputComponents, kSince150),
-    constant("gl_MaxClipDistances", &Limits::clipDistances, {130}),
-    constant("gl_MinProgramTexelOffset", &Limits::minTexelOffset, kSince130),
-    constant("gl_MaxProgramTexelOffset", &Limits::maxTexelOffset, kSince130),
 });
 
 constexpr BuiltinStruct kStructs[] = {
@@ -206,7 +268,7 @@ const BuiltinVariable* findBuiltinVariable(std::string_view name, const Language
     for (const BuiltinVariable& row : rowsNamed(kVariables, name)) {
         if (!found || language.isIn(row.stages)) found = &row;
     }
-    return found;
+    return found ? found : findBuiltinConstant(name);
 }
 
 const BuiltinStruct* findBuiltinStruct(std::string_view name) {

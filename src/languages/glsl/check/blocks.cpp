@@ -1,15 +1,13 @@
-// Structures, interface blocks, and the layouts that hold for a whole shader.
+// Structures and interface blocks.
 #include <algorithm>
+#include <map>
 #include <unordered_set>
-#include <utility>
 
 #include "languages/glsl/builtin/variables.h"
 #include "languages/glsl/check/declarations.h"
 
 namespace tessera::glsl {
 namespace {
-
-using pipeline::Topology;
 
 std::vector<Field> makeFields(Unit& unit, std::span<const Declaration> members) {
     std::vector<Field> fields;
@@ -24,51 +22,114 @@ std::vector<Field> makeFields(Unit& unit, std::span<const Declaration> members) 
     return fields;
 }
 
-void checkBlockQualifiers(Unit& unit, const BlockDeclaration& block) {
-    const Qualifiers& qualifiers = block.qualifiers;
+bool isInMemory(StorageClass storage) { return storage == StorageClass::Uniform || storage == StorageClass::Buffer; }
+
+void checkMemoryBlock(Unit& unit, const BlockDeclaration& block) {
+    const Location at = block.name.location;
+    if (block.qualifiers.storage == StorageClass::Uniform) {
+        unit.need(kUniformBlocks, at, "a uniform block");
+        if (block.instance.name) unit.need({150, 300}, at, "a block's instance name");
+        if (block.qualifiers.layout.has(LayoutId::Binding)) unit.need(kFreeQualifiers, at, "a binding");
+    }
+    unit.require(std::ranges::count(block.lengths, 0u) == 0, at, "an array of blocks needs a size");
+    allowLayouts(unit, block.qualifiers.layout, {LayoutId::Packing, LayoutId::RowMajor, LayoutId::Binding}, at,
+                 "this block");
+    checkPacking(unit, block.qualifiers, at);
+}
+
+// Returns them with what the defaults add.
+Qualifiers checkBlockQualifiers(Unit& unit, const BlockDeclaration& block) {
+    Qualifiers qualifiers = block.qualifiers;
     const StorageClass storage = qualifiers.storage;
     const Location at = block.name.location;
     const Stage stage = unit.language.stage;
     unit.require(unit.atGlobalScope(), at, "an interface block belongs outside functions");
-    unit.require(storage == StorageClass::In || storage == StorageClass::Out || storage == StorageClass::Uniform, at,
-                 "an interface block must be 'in', 'out' or 'uniform'");
-    unit.check(!qualifiers.isConst && qualifiers.precision == Precision::Unspecified &&
-                   qualifiers.varying == VaryingQualifiers(),
+    unit.require(storage == StorageClass::In || storage == StorageClass::Out || isInMemory(storage), at,
+                 "an interface block must be 'in', 'out', 'uniform' or 'buffer'");
+    unit.check(!qualifiers.isConst && qualifiers.precision == Precision::Unspecified && !qualifiers.subroutine &&
+                   qualifiers.varying == VaryingQualifiers{.patch = qualifiers.varying.patch},
                at, "such a qualifier belongs on the members of a block");
-    if (storage == StorageClass::Uniform) {
-        unit.need(kUniformBlocks, at, "a uniform block");
-        if (block.instance.name) unit.need({150, 300}, at, "a block's instance name");
-        unit.require(block.length != 0, at, "an array of uniform blocks needs a size");
-        allowLayouts(unit, qualifiers.layout, {LayoutId::Packing, LayoutId::RowMajor, LayoutId::Binding}, at,
-                     "a uniform block");
-        return;
+    unit.check(qualifiers.memory == 0 || storage == StorageClass::Buffer, at,
+               "only a storage block has memory qualifiers");
+    checkVaryingQualifiers(unit, storage, {.patch = qualifiers.varying.patch}, at);
+    const bool perVertex = isSizedByVertices(stage, qualifiers);
+    unit.check(!unit.language.es || block.lengths.size() <= (perVertex ? 2u : 1u), at,
+               "GLSL ES has no arrays of arrays of blocks");
+    if (isInMemory(storage)) {
+        checkMemoryBlock(unit, block);
+        inheritPacking(qualifiers.layout, unit.blockDefaults(storage));
+        return qualifiers;
     }
-    if (!unit.need({150, 320}, at, "a block of inputs or outputs")) throw Rejected();
-    unit.require(stage != (storage == StorageClass::In ? Stage::Vertex : Stage::Fragment), at,
+    if (!unit.need(kIoBlocks, at, "a block of inputs or outputs")) throw Rejected();
+    unit.require(stage != (resolveStorage(unit, storage, at) == StorageClass::In ? Stage::Vertex : Stage::Fragment), at,
                  "vertex attributes and fragment outputs cannot be in a block");
-    unit.require(block.length != 0 || stage == Stage::Geometry, at, "an array of blocks needs a size");
-    allowLayouts(unit, qualifiers.layout, {}, at, "a block of inputs or outputs");
+    for (size_t i = perVertex || stage == Stage::Geometry ? 1 : 0; i < block.lengths.size(); ++i)
+        unit.require(block.lengths[i] != 0, at, "an array of blocks needs a size");
+    checkVaryingLayout(unit, qualifiers, at);
+    return qualifiers;
 }
 
-void checkBlockMember(Unit& unit, StorageClass storage, const Declaration& member) {
+void checkVaryingMember(Unit& unit, const Qualifiers& block, const Declaration& member) {
+    const LayoutQualifiers& layout = member.qualifiers.layout;
+    const Location at = member.identifier.location;
+    checkInterfaceType(unit, block.storage, member.qualifiers.varying, *member.type, at);
+    allowLayouts(unit, layout, {LayoutId::Location, LayoutId::Stream}, at, "a member of this block");
+    if (layout.has(LayoutId::Location)) unit.need({440, 320, kIoBlocks.extensions}, at, "a member's location");
+    const bool hasStreams = unit.language.stage == Stage::Geometry && block.storage == StorageClass::Out;
+    unit.check(!layout.has(LayoutId::Stream) ||
+                   (hasStreams && layout[LayoutId::Stream] == std::max(block.layout[LayoutId::Stream], 0)),
+               at, "a member must have its block's stream");
+    unit.check(!member.qualifiers.varying.patch || block.varying.patch, at, "'patch' belongs on the whole block");
+}
+
+// Checks the member, and gives its field what it inherits.
+void completeMember(Unit& unit, const Qualifiers& block, const Declaration& member, bool isLast, Field& field) {
     const auto& [qualifiers, type, identifier] = member;
     const Location at = identifier.location;
-    unit.check(!qualifiers.isConst && (qualifiers.storage == StorageClass::None || qualifiers.storage == storage), at,
-               "a member must have its block's storage");
-    checkVaryingQualifiers(unit, storage, qualifiers.varying, at);
-    if (storage == StorageClass::Uniform) {
-        unit.check(!type->contains(Type::kSamplers), at, "a uniform block cannot hold samplers");
-        allowLayouts(unit, qualifiers.layout, {LayoutId::RowMajor}, at, "a member of a uniform block");
+    const bool isBuffer = block.storage == StorageClass::Buffer;
+    unit.check(!qualifiers.isConst && !qualifiers.subroutine &&
+                   (qualifiers.storage == StorageClass::None || qualifiers.storage == block.storage),
+               at, "a member must have its block's storage");
+    unit.check(qualifiers.memory == 0 || isBuffer, at, "only the members of a storage block have memory qualifiers");
+    checkVaryingQualifiers(unit, block.storage, qualifiers.varying, at);
+    if (isInMemory(block.storage)) {
+        unit.require(!type->contains(Type::kOpaque), at, "a block cannot hold {}", *type);
+        allowLayouts(unit, qualifiers.layout, {LayoutId::RowMajor}, at, "a member of this block");
     } else {
-        checkInterfaceType(unit, storage, qualifiers.varying, *type, at);
-        allowLayouts(unit, qualifiers.layout, {}, at, "a member of this block");
+        checkVaryingMember(unit, block, member);
     }
-    if (type->isUnsized()) unit.need(kDesktop, at, "an array without a size");
+    unit.require(!type->hasUnsizedElements(), at, "only the outermost array can be without a size");
+    if (type->isUnsized() && isBuffer) {
+        unit.require(isLast, at, "only the last member of a storage block can be an array without a size");
+        field.type = runtimeArrayType(unit.arena, type->element);
+    } else if (type->isUnsized() && !findPerVertexMember(field.name)) {
+        unit.need(kDesktop, at, "an array without a size");
+    }
+    LayoutQualifiers layout = qualifiers.layout;
+    inheritPacking(layout, block.layout);
+    field.rowMajor = layout[LayoutId::RowMajor] == 1;
+    field.memory = block.memory | qualifiers.memory;
+    field.varying.patch = block.varying.patch;
+    field.location = layout[LayoutId::Location];
 }
 
-void inherit(LayoutQualifiers& layout, const LayoutQualifiers& defaults) {
-    for (const LayoutId id : {LayoutId::Packing, LayoutId::RowMajor}) {
-        if (!layout.has(id)) layout[id] = std::max(defaults[id], 0);
+// A member without a location follows the one before it.
+void locateMembers(Unit& unit, const Qualifiers& block, std::span<Field> fields, Location at) {
+    constexpr int64_t kFarBeyondTheLast = 1 << 24;
+    const auto located =
+        static_cast<size_t>(std::ranges::count_if(fields, [](const Field& field) { return field.location >= 0; }));
+    int64_t next = block.layout[LayoutId::Location];
+    if (next < 0 && located == 0) return;
+    unit.require(next >= 0 || located == fields.size(), at,
+                 "unless the block has a location, all members or none must have one");
+    std::map<int64_t, int64_t> ends;
+    for (Field& field : fields) {
+        if (field.location < 0) field.location = static_cast<int32_t>(std::min(next, kFarBeyondTheLast));
+        next = int64_t{field.location} + locationCount(*field.type);
+        const auto after = ends.lower_bound(next);
+        unit.check(after == ends.begin() || std::prev(after)->second <= field.location, at,
+                   "'{}' shares a location with another member", field.name);
+        ends[field.location] = next;
     }
 }
 
@@ -82,16 +143,21 @@ void checkPerVertexMember(Unit& unit, const Declaration& member) {
     unit.require(fits || member.type == &original, at, "{} cannot be {}", name->text, *member.type);
 }
 
-void redeclarePerVertexInputs(Unit& unit, const BlockDeclaration& block, const Type* type) {
+void redeclarePerVertexArray(Unit& unit, const BlockDeclaration& block, const Type* type) {
     const Location at = block.name.location;
-    unit.require(unit.language.stage == Stage::Geometry, at, "only a geometry shader has gl_PerVertex as input");
-    unit.require(block.instance.text() == "gl_in" && block.length, at,
-                 "the input gl_PerVertex must be the array gl_in");
-    Variable& inputs = *unit.find(*block.instance.name)->variable;
-    unit.require(!inputs.usage.referenced && !inputs.redeclared, at, "gl_in can be redeclared once, before it is used");
-    inputs.type = type;
-    inputs.redeclared = true;
-    sizeGeometryInput(unit, inputs, at);
+    const bool isInput = block.qualifiers.storage == StorageClass::In;
+    const std::string_view name = isInput ? "gl_in" : "gl_out";
+    unit.require(block.instance.text() == name && block.lengths.size() == 1, at,
+                 "this gl_PerVertex must be the array {}", name);
+    const Symbol* symbol = unit.find(*block.instance.name);
+    if (!symbol) unit.failUndeclared(block.instance);
+    Variable& vertices = *symbol->variable;
+    unit.require(!vertices.usage.referenced && !vertices.redeclared, at, "{} can be redeclared once, before it is used",
+                 name);
+    vertices.type = type;
+    vertices.redeclared = true;
+    sizePerVertex(unit, vertices, at);
+    if (!isInput) unit.shader.perVertexOutputs = type->element;
 }
 
 // The outputs stay separate variables, and those left out can no longer be named.
@@ -114,11 +180,14 @@ void redeclarePerVertexOutputs(Unit& unit, const BlockDeclaration& block, const 
 
 void redeclarePerVertex(Unit& unit, const BlockDeclaration& block, const Type* type) {
     for (const Declaration& member : block.members) checkPerVertexMember(unit, member);
-    (block.qualifiers.storage == StorageClass::In ? redeclarePerVertexInputs : redeclarePerVertexOutputs)(unit, block,
-                                                                                                          type);
+    const bool isArray = isSizedByVertices(unit.language.stage, block.qualifiers);
+    unit.require(isArray || (block.qualifiers.storage == StorageClass::Out && !block.qualifiers.varying.patch &&
+                             unit.language.stage != Stage::TessControl),
+                 block.name.location, "a {} shader has no such gl_PerVertex", stageName(unit.language.stage));
+    (isArray ? redeclarePerVertexArray : redeclarePerVertexOutputs)(unit, block, type);
 }
 
-// An input, an output and a uniform block may share a name, but nothing else may have it.
+// Blocks of different storage may share a name, but nothing else may have it.
 void reserveBlockName(Unit& unit, const BlockDeclaration& block) {
     Name& name = *block.name.name;
     const auto bit = static_cast<uint8_t>(1 << static_cast<unsigned>(block.qualifiers.storage));
@@ -128,46 +197,15 @@ void reserveBlockName(Unit& unit, const BlockDeclaration& block) {
     name.blocks |= bit;
 }
 
-void setOnce(Unit& unit, LayoutQualifiers& shaderLayout, const LayoutQualifiers& given, LayoutId id, Location at) {
-    if (!given.has(id)) return;
-    unit.require(!shaderLayout.has(id) || shaderLayout[id] == given[id], at, "this layout contradicts an earlier one");
-    shaderLayout[id] = given[id];
-}
-
-void declareInputLayout(Unit& unit, Location at, const LayoutQualifiers& layout) {
-    allowLayouts(unit, layout, {LayoutId::Primitive}, at, "a geometry shader's input");
-    if (!layout.has(LayoutId::Primitive)) return;
-    const uint32_t vertices = verticesOf(static_cast<Topology>(layout[LayoutId::Primitive]));
-    unit.require(vertices != 0, at, "a geometry shader's input cannot be a strip");
-    const bool isNew = !unit.shader.inputLayout.has(LayoutId::Primitive);
-    setOnce(unit, unit.shader.inputLayout, layout, LayoutId::Primitive, at);
-    if (!isNew) return;
-    unit.check(unit.inputVertices == 0 || unit.inputVertices == vertices, at,
-               "this primitive has {} vertices, but the inputs have {}", vertices, unit.inputVertices);
-    unit.inputVertices = vertices;
-    for (Variable* global : unit.shader.globals) {
-        if (global->isInterface(StorageClass::In) && global->type->isUnsized()) sizeGeometryInput(unit, *global, at);
-    }
-}
-
-void declareOutputLayout(Unit& unit, Location at, const LayoutQualifiers& layout) {
-    allowLayouts(unit, layout, {LayoutId::Primitive, LayoutId::MaxVertices}, at, "a geometry shader's output");
-    unit.require(
-        !layout.has(LayoutId::Primitive) || verticesOf(static_cast<Topology>(layout[LayoutId::Primitive])) <= 1, at,
-        "a geometry shader's output must be points, line_strip or triangle_strip");
-    unit.require(layout[LayoutId::MaxVertices] <= unit.limits.geometryOutputVertices, at,
-                 "max_vertices can be at most {}", unit.limits.geometryOutputVertices);
-    setOnce(unit, unit.shader.outputLayout, layout, LayoutId::Primitive, at);
-    setOnce(unit, unit.shader.outputLayout, layout, LayoutId::MaxVertices, at);
-}
-
 }  // namespace
 
 const Type* declareStruct(Unit& unit, const Identifier& name, std::span<const Declaration> members) {
     for (const auto& [qualifiers, type, identifier] : members) {
         forbidQualifiers(unit, qualifiers, identifier.location, "a member of a structure");
+        unit.require(!type->contains(Type::kCounters | Type::kSubroutines), identifier.location,
+                     "a structure cannot hold {}", *type);
         unit.checkUserName(identifier);
-        unit.require(!type->isUnsized(), identifier.location, "an array in a structure needs a size");
+        unit.require(!type->lacksSize(), identifier.location, "an array in a structure needs a size");
     }
     const Type* type = recordType(unit.arena, Type::Kind::Struct, name.text(), makeFields(unit, members));
     if (name.name) unit.declare(name, {.structure = type});
@@ -175,25 +213,22 @@ const Type* declareStruct(Unit& unit, const Identifier& name, std::span<const De
 }
 
 void declareBlock(Unit& unit, const BlockDeclaration& block) {
-    checkBlockQualifiers(unit, block);
+    const Qualifiers qualifiers = checkBlockQualifiers(unit, block);
     const Location at = block.name.location;
-    Qualifiers qualifiers = block.qualifiers;
-    inherit(qualifiers.layout, qualifiers.storage == StorageClass::Uniform ? unit.uniformDefaults : LayoutQualifiers());
+    const bool isBuffer = qualifiers.storage == StorageClass::Buffer;
     std::vector<Field> fields = makeFields(unit, block.members);
-    for (size_t i = 0; i < fields.size(); ++i) {
-        checkBlockMember(unit, qualifiers.storage, block.members[i]);
-        LayoutQualifiers layout = block.members[i].qualifiers.layout;
-        inherit(layout, qualifiers.layout);
-        fields[i].rowMajor = layout[LayoutId::RowMajor] == 1;
-    }
-    const Type* type = recordType(unit.arena, Type::Kind::Block, block.name.text(), fields);
-    type = unit.checkedDepth(block.length ? arrayType(unit.arena, type, *block.length) : type, at);
-    unit.enforce(kTypeSizeBound, type->components, at);  // a block is part of the interface even if nothing uses it
-    if (block.name.text() == "gl_PerVertex" && qualifiers.storage != StorageClass::Uniform) {
+    for (size_t i = 0; i < fields.size(); ++i)
+        completeMember(unit, qualifiers, block.members[i], i + 1 == fields.size(), fields[i]);
+    if (!isInMemory(qualifiers.storage)) locateMembers(unit, qualifiers, fields, at);
+    const Type* type = unit.checkedDepth(recordType(unit.arena, Type::Kind::Block, block.name.text(), fields), at);
+    type = nestArrays(unit, type, block.lengths, at);
+    // A block is part of the interface even if nothing uses it.
+    unit.enforce(kTypeSizeBound, isBuffer ? type->elementCount() : type->components, at);
+    if (block.name.text() == "gl_PerVertex" && !isInMemory(qualifiers.storage))
         return redeclarePerVertex(unit, block, type);
-    }
     reserveBlockName(unit, block);
-    checkBinding(unit, qualifiers.layout, *type, unit.limits.uniformBufferBindings, at);
+    checkBinding(unit, qualifiers.layout, *type,
+                 isBuffer ? unit.limits.storageBufferBindings : unit.limits.uniformBufferBindings, at);
 
     Variable* variable = unit.arena.make(Variable{
         .name = block.instance.text(), .type = type, .location = at, .qualifiers = qualifiers, .isGlobal = true});
@@ -203,47 +238,7 @@ void declareBlock(Unit& unit, const BlockDeclaration& block) {
         unit.checkUserName(block.members[i].identifier);
         if (!block.instance.name) unit.declare(block.members[i].identifier, {variable, static_cast<int>(i)});
     }
-    if (unit.language.stage == Stage::Geometry && qualifiers.storage == StorageClass::In)
-        sizeGeometryInput(unit, *variable, at);
-}
-
-void declareDefaults(Unit& unit, Location at, const Qualifiers& qualifiers) {
-    const LayoutQualifiers& layout = qualifiers.layout;
-    unit.require(unit.atGlobalScope() && layout != LayoutQualifiers(), at, "this declaration declares nothing");
-    unit.check(qualifiers.varying == VaryingQualifiers(), at, "a default can hold only a layout");
-    if (qualifiers.storage == StorageClass::Uniform) {
-        allowLayouts(unit, layout, {LayoutId::Packing, LayoutId::RowMajor}, at, "all uniform blocks");
-        const LayoutQualifiers earlier = std::exchange(unit.uniformDefaults, layout);
-        return inherit(unit.uniformDefaults, earlier);
-    }
-    const bool isInput = qualifiers.storage == StorageClass::In;
-    unit.require(unit.language.stage == Stage::Geometry && (isInput || qualifiers.storage == StorageClass::Out), at,
-                 "only uniforms, and a geometry shader's inputs and outputs, have a default layout");
-    (isInput ? declareInputLayout : declareOutputLayout)(unit, at, layout);
-}
-
-void sizeGeometryInput(Unit& unit, Variable& input, Location at) {
-    const Type& type = *input.type;
-    unit.require(type.isArray(), at, "a geometry shader's input must be an array");
-    if (!type.isUnsized()) {
-        unit.require(unit.inputVertices == 0 || unit.inputVertices == type.length, at,
-                     "'{}' has {} elements, but the input has {} vertices", input.name, type.length,
-                     unit.inputVertices);
-        unit.inputVertices = type.length;
-    } else if (unit.shader.inputLayout.has(LayoutId::Primitive)) {
-        resizeArray(unit, input, unit.checkedDepth(arrayType(unit.arena, type.element, unit.inputVertices), at), at);
-    }
-}
-
-uint32_t verticesOf(Topology inputPrimitive) {
-    switch (inputPrimitive) {
-    case Topology::Points: return 1;
-    case Topology::Lines: return 2;
-    case Topology::Triangles: return 3;
-    case Topology::LinesAdjacency: return 4;
-    case Topology::TrianglesAdjacency: return 6;
-    default: return 0;
-    }
+    if (isSizedByVertices(unit.language.stage, qualifiers)) sizePerVertex(unit, *variable, at);
 }
 
 }  // namespace tessera::glsl

@@ -14,18 +14,33 @@ struct Declaration {
     Identifier identifier;
 };
 
-// ---- Qualifiers
+// ---- Layouts
 
 struct LayoutName {
     std::string_view name;
     LayoutId id;
     int32_t value;  // negative if the source gives it
     Availability available;
+    uint8_t stages = kInAllStages;
 };
 
 std::span<const LayoutName> layoutNames();
+std::string_view imageFormatName(int32_t format);
 void allowLayouts(Unit& unit, const LayoutQualifiers& layout, std::initializer_list<LayoutId> allowed, Location at,
                   std::string_view where);
+int32_t checkedStream(Unit& unit, int32_t stream, Location at);
+void inheritPacking(LayoutQualifiers& layout, const LayoutQualifiers& defaults);
+void checkPacking(Unit& unit, const Qualifiers& qualifiers, Location at);
+// Such as "layout(triangles) in;".
+void declareDefaults(Unit& unit, Location at, const Qualifiers& qualifiers);
+// Whether such a global is an array with an element for each vertex.
+bool isSizedByVertices(Stage stage, const Qualifiers& qualifiers);
+// Checks that it is an array as long as the others, and sizes it if it can.
+void sizePerVertex(Unit& unit, Variable& variable, Location at);
+uint32_t verticesOf(pipeline::Topology inputPrimitive);
+
+// ---- Qualifiers
+
 // For what may have a precision and nothing else.
 void forbidQualifiers(Unit& unit, const Qualifiers& qualifiers, Location at, std::string_view what);
 // Turns attribute and varying into in or out.
@@ -33,18 +48,27 @@ StorageClass resolveStorage(Unit& unit, StorageClass given, Location at);
 void checkVaryingQualifiers(Unit& unit, StorageClass storage, const VaryingQualifiers& varying, Location at);
 void checkInterfaceType(Unit& unit, StorageClass storage, const VaryingQualifiers& varying, const Type& type,
                         Location at);
+// Of a variable or block that passes between stages. A geometry shader's output gets the default stream.
+void checkVaryingLayout(Unit& unit, Qualifiers& qualifiers, Location at);
+void checkMemoryQualifiers(Unit& unit, const Qualifiers& qualifiers, const Type& type, Location at);
+// With lengths from the outermost array in.
+const Type* nestArrays(Unit& unit, const Type* element, std::span<const uint32_t> lengths, Location at);
 void checkBinding(Unit& unit, const LayoutQualifiers& layout, const Type& type, int32_t available, Location at);
 
 // ---- Variables
 
 // Null if it only adds to an earlier declaration.
 Variable* declareVariable(Unit& unit, const Declaration& declaration, Node initializer);
-void declareInvariant(Unit& unit, const Identifier& identifier);
+// As in "invariant x;" and "precise x;".
+void requalify(Unit& unit, const Qualifiers& qualifiers, const Identifier& identifier);
+void checkUniform(Unit& unit, Variable& uniform);
+// As in "layout(binding = 1, offset = 8) uniform atomic_uint;".
+void declareCounterOffset(Unit& unit, Location at, LayoutQualifiers layout);
 void declarePrecision(Unit& unit, Location at, Precision precision, const Type& type);
 // Gives an unsized array the length that a later declaration states.
 void resizeArray(Unit& unit, Variable& variable, const Type* type, Location at);
 
-// ---- Structures, blocks and layouts
+// ---- Structures and blocks
 
 const Type* declareStruct(Unit& unit, const Identifier& name, std::span<const Declaration> members);
 
@@ -52,21 +76,19 @@ struct BlockDeclaration {
     Qualifiers qualifiers;
     Identifier name, instance;
     std::span<const Declaration> members;
-    std::optional<uint32_t> length;  // 0 for an array without a size
+    std::vector<uint32_t> lengths;  // of its arrays, from the outermost; 0 for one without a size
 };
 
 void declareBlock(Unit& unit, const BlockDeclaration& block);
-// Such as "layout(triangles) in;".
-void declareDefaults(Unit& unit, Location at, const Qualifiers& qualifiers);
-// Checks that a geometry shader's input is an array as long as the others, and sizes it if it can.
-void sizeGeometryInput(Unit& unit, Variable& input, Location at);
-uint32_t verticesOf(pipeline::Topology inputPrimitive);
 
 // ---- Functions
 
 Variable* makeParameter(Unit& unit, const Declaration& declaration);
 // The header's type is the result's.
 Function* declareFunction(Unit& unit, const Declaration& header, std::span<Variable* const> parameters, bool hasBody);
+
+// As in "subroutine vec4 Shading(vec3 normal);".
+void declareSubroutineType(Unit& unit, const Declaration& header, std::span<Variable* const> parameters);
 
 // The rules that only the whole shader can break.
 void checkWholeShader(Unit& unit);

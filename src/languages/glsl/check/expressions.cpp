@@ -35,7 +35,8 @@ Node fold(Unit& unit, const Expression& expression, std::span<const Node> operan
     }
     std::vector<uint32_t> words;
     words.reserve(expression.type->components);
-    for (const Component component : evaluate(expression, values)) words.push_back(ir::constantBits(component).value());
+    for (const Component component : splitDoubles(evaluate(expression, values)))
+        words.push_back(ir::constantBits(component).value());
     return makeConstant(unit, expression.location, expression.type, unit.arena.copy(words));
 }
 
@@ -43,7 +44,8 @@ unsigned ownCost(const Expression& expression) {
     switch (expression.kind) {
     case Kind::Unary:
     case Kind::Binary:
-    case Kind::Conditional: return std::min(expression.type->components, 4u);
+    case Kind::Conditional:
+        return expression.type->contains(Type::kDoubles) ? 20 : std::min(expression.type->components, 4u);
     case Kind::Builtin: return expression.builtin->foldable ? 10 : Expression::kHighestCost;
     case Kind::Texture:
     case Kind::Call:
@@ -52,12 +54,6 @@ unsigned ownCost(const Expression& expression) {
     case Kind::PostIncrement: return Expression::kHighestCost;
     default: return 0;
     }
-}
-
-// The variable that a chain of subscripts and selections starts from, if any.
-Variable* rootOf(Node node) {
-    while (node->isAccess()) node = node->operands[0];
-    return node->variable;
 }
 
 const BuiltinVariable* builtinNamedBy(Node node) {
@@ -69,6 +65,7 @@ void checkConstantIndex(Unit& unit, Location at, Node base, Node index) {
     const Type& type = *base->type;
     const uint32_t value = index->words[0];
     unit.require(static_cast<int32_t>(value) >= 0, at, "the index {} is negative", static_cast<int32_t>(value));
+    if (type.runtimeSized) return;
     if (!type.isUnsized())
         return unit.require(value < partCount(type), at, "the index {} lies outside {}", value, type);
     if (const BuiltinVariable* builtin = builtinNamedBy(base); builtin && builtin->limit) {
@@ -84,22 +81,58 @@ void checkDynamicIndex(Unit& unit, Location at, Node base) {
     Variable* root = rootOf(base);
     if (root && !type.isVector()) root->usage.dynamicallyIndexed = true;
     if (!type.isArray()) return;
-    unit.require(!type.isUnsized(), at, "an array without a size needs a constant index");
-    const bool looseSamplers = unit.language.es ? unit.language.version < 300 : unit.language.version < 130;
-    unit.require(!type.element->isSampler() || looseSamplers, at, "an array of samplers needs a constant index");
+    const bool isControlOutput =
+        base->variable && unit.language.stage == Stage::TessControl && root->isPerVertex(Stage::TessControl);
+    unit.require(!type.isUnsized() || type.runtimeSized || isControlOutput, at,
+                 "an array without a size needs a constant index");
+    const Language& language = unit.language;
+    const Type& element = type.withoutArray();
+    const bool isFree = language.has(kGpuShader5);
+    unit.require(!element.isSampler() || isFree || !language.has(kSince130), at,
+                 "an array of samplers needs a constant index");
+    unit.require(!element.isImage() || isFree || !language.es, at, "an array of images needs a constant index");
     if (!root) return;
-    unit.require(!type.element->isBlock() || !root->isInterface(StorageClass::Uniform), at,
+    unit.require(!element.isBlock() || !root->isInterface(StorageClass::Uniform) || isFree, at,
                  "an array of uniform blocks needs a constant index");
+    unit.require(!element.isBlock() || !root->isInterface(StorageClass::Buffer) || !language.es, at,
+                 "an array of storage blocks needs a constant index");
     unit.require(!unit.language.has({kNever, 300}) || unit.language.stage != Stage::Fragment ||
                      !root->isInterface(StorageClass::Out),
                  at, "an array of fragment outputs needs a constant index");
 }
 
+// GLSL ES gives the size of points to other stages than the first by extensions of their own.
+void checkPointSize(Unit& unit, std::string_view name, Location at) {
+    const Language& language = unit.language;
+    if (!language.es || language.stage == Stage::Vertex || name != "gl_PointSize") return;
+    constexpr ExtensionSet kOfGeometry = extension::named("geometry_point_size"),
+                           kOfPatches = extension::named("tessellation_point_size");
+    unit.need({.extensions = language.stage == Stage::Geometry ? kOfGeometry : kOfPatches}, at, name);
+}
+
+// Whether it takes the value of an operand, rather than its place.
+bool readsOperand(const Expression& expression, size_t index, size_t count) {
+    if (expression.isAccess() || expression.kind == Kind::Length) return index > 0;
+    if (expression.kind == Kind::Assign) return index > 0 || expression.op != Operator::None;
+    if (expression.kind == Kind::Sequence) return index + 1 == count;
+    if (expression.builtin) return index + expression.builtin->outputs() < count;
+    const Function* function = expression.function;
+    return !function || index == function->parameters.size() ||
+           function->parameters[index]->qualifiers.storage != StorageClass::Out;
+}
+
+bool isInvocationId(Node index) {
+    return index->variable && index->variable->builtin && index->variable->name == "gl_InvocationID";
+}
+
 Node makeField(Unit& unit, Location at, Node base, uint32_t index) {
     const Field& field = base->type->fields[index];
+    checkPointSize(unit, field.name, at);
     if (base->isConstant())
         return makeConstant(unit, at, field.type, base->words.subspan(field.offset, field.type->components));
-    return finish(unit, {.kind = Kind::Field, .location = at, .type = field.type, .field = index}, {base});
+    return finish(unit,
+                  {.kind = Kind::Field, .memory = field.memory, .location = at, .type = field.type, .field = index},
+                  {base});
 }
 
 Node makeSwizzle(Unit& unit, Node base, const Identifier& member) {
@@ -121,8 +154,10 @@ Node makeSwizzle(Unit& unit, Node base, const Identifier& member) {
     std::vector<uint32_t> words;
     for (size_t i = 0; i < letters.size(); ++i) {
         swizzle.channels[i] = static_cast<uint8_t>(set.find(letters[i]));
-        unit.require(swizzle.channels[i] < type.components, at, "{} has no component '{}'", type, letters[i]);
-        if (base->isConstant()) words.push_back(base->words[swizzle.channels[i]]);
+        unit.require(swizzle.channels[i] < type.basic.rows, at, "{} has no component '{}'", type, letters[i]);
+        const unsigned width = type.basic.scalarWords();
+        for (unsigned k = 0; k < width && base->isConstant(); ++k)
+            words.push_back(base->words[swizzle.channels[i] * width + k]);
     }
     return base->isConstant() ? makeConstant(unit, at, swizzle.type, unit.arena.copy(words))
                               : finish(unit, swizzle, {base});
@@ -139,7 +174,10 @@ Node finish(Unit& unit, Expression expression, std::span<const Node> operands) {
             expression.kind == Kind::Binary && operand->kind == Kind::Binary && &operand == &operands[0];
         expression.depth = std::max<uint16_t>(expression.depth, operand->depth + (chained ? 0 : 1));
         cost += operand->cost;
+        if (operand->memory != 0 && readsOperand(expression, &operand - operands.data(), operands.size()))
+            checkReadable(unit, operand);
     }
+    if (expression.isAccess()) expression.memory |= operands[0]->memory;
     unit.enforce(kNestingBound, expression.depth, expression.location);
     expression.cost = static_cast<uint16_t>(std::min<size_t>(cost, Expression::kHighestCost));
     expression.operands = unit.arena.copy(operands);
@@ -150,8 +188,10 @@ Node makeConstant(Unit& unit, Location at, const Type* type, std::span<const uin
     return unit.arena.make(Expression{.location = at, .type = type, .words = lastingWords});
 }
 
-Node makeLiteral(Unit& unit, Location at, Scalar scalar, uint32_t bits) {
-    return makeConstant(unit, at, numericType(scalar), {unit.arena.make(bits), 1});
+Node makeLiteral(Unit& unit, Location at, Scalar scalar, uint64_t bits) {
+    const std::array words = {static_cast<uint32_t>(bits), static_cast<uint32_t>(bits >> 32)};
+    const Type* type = numericType(scalar);
+    return makeConstant(unit, at, type, unit.arena.copy(std::span(words).first(type->components)));
 }
 
 Node makeNumber(Unit& unit, const Token& token) {
@@ -159,14 +199,15 @@ Node makeNumber(Unit& unit, const Token& token) {
     const Location at = token.location;
     const std::optional<Number> number = parseNumber(spelling);
     unit.require(number.has_value(), at, "'{}' is not a number", spelling);
-    if (number->scalar == Scalar::Uint) unit.need(kSince130, at, "the suffix 'u'");
+    if (number->scalar == Scalar::Uint) unit.need(kIntegers, at, "the suffix 'u'");
+    if (number->scalar == Scalar::Double) unit.need(kDoubles, at, "the suffix 'lf'");
     // Desktop programs write 1.0f whatever their version.
     if (number->scalar == Scalar::Float && number->hasSuffix) unit.need({110, 300}, at, "the suffix 'f'");
-    if (number->bits > UINT32_MAX) {
+    if (number->bits > UINT32_MAX && number->scalar != Scalar::Double) {
         unit.require(!unit.language.has(kSince130), at, "{} does not fit in 32 bits", spelling);
         unit.warn(at, "{} does not fit in 32 bits", spelling);
     }
-    return makeLiteral(unit, at, number->scalar, static_cast<uint32_t>(number->bits));
+    return makeLiteral(unit, at, number->scalar, number->bits);
 }
 
 Node makeReference(Unit& unit, const Identifier& identifier) {
@@ -180,8 +221,12 @@ Node makeReference(Unit& unit, const Identifier& identifier) {
         return makeConstant(unit, at, variable->type, variable->initializer->words);
     }
     unit.noteUse(*variable, at);
-    const Node reference = unit.arena.make(
-        Expression{.kind = Kind::Variable, .location = at, .type = variable->type, .variable = variable});
+    checkPointSize(unit, variable->name, at);
+    const Node reference = unit.arena.make(Expression{.kind = Kind::Variable,
+                                                      .memory = variable->qualifiers.memory,
+                                                      .location = at,
+                                                      .type = variable->type,
+                                                      .variable = variable});
     return symbol->member < 0 ? reference : makeField(unit, at, reference, symbol->member);
 }
 
@@ -219,23 +264,43 @@ Node makeSelection(Unit& unit, Node base, const Identifier& member) {
 Node makeLength(Unit& unit, Location at, Node base) {
     const Type& type = *base->type;
     unit.require(type.isArray() || type.isVector() || type.isMatrix(), at, "{} has no length()", type);
-    unit.need(type.isArray() ? kSince120 : kSince420, at,
+    unit.need(type.isArray() ? kSince120 : kFreeQualifiers, at,
               type.isArray() ? "length()" : "length() of a vector or matrix");
-    unit.require(!type.isUnsized(), at, "an array without a size has no length()");
+    if (type.isUnsized()) {
+        const bool isPerVertex = base->variable && base->variable->isPerVertex(unit.language.stage);
+        unit.require(
+            type.runtimeSized || (!isPerVertex && unit.language.has({430, kNever, extension::kStorageBuffers})), at,
+            "an array without a size has no length()");
+        return finish(unit, {.kind = Kind::Length, .location = at, .type = numericType(Scalar::Int)}, {base});
+    }
     const Node length = makeLiteral(unit, at, Scalar::Int, partCount(type));
     const Node operands[] = {base, length};
     return base->cost < Expression::kHighestCost ? length : makeSequence(unit, at, operands);
 }
 
-bool convertsImplicitly(const Language& language, const Type& from, const Type& to) {
-    if (sameType(from, to)) return true;
-    return language.has({120}) && from.isInteger() && &to == numericType(Scalar::Float, from.basic.rows);
+Promotion promotionBetween(const Language& language, const Type& from, const Type& to) {
+    if (sameType(from, to)) return Promotion::Exact;
+    if (!to.isNumeric() || &from != numericType(from.basic.scalar, to.basic.rows, to.basic.columns))
+        return Promotion::None;
+    if (to.isOf(Scalar::Double) && !from.isOf(Scalar::Bool))
+        return from.isInteger() ? Promotion::IntegerToDouble : Promotion::FloatToDouble;
+    if (to.isOf(Scalar::Float) && from.isInteger() && language.has({120, kNever, extension::kImplicitConversions}))
+        return Promotion::ToFloat;
+    const bool isToUnsigned = to.isOf(Scalar::Uint) && from.isOf(Scalar::Int);
+    return isToUnsigned && language.has(kUnsignedPromotion) ? Promotion::ToUnsigned : Promotion::None;
+}
+
+void checkReadable(Unit& unit, Node value) {
+    unit.require((value->memory & kWriteOnly) == 0 || value->type->contains(Type::kImages), value->location,
+                 "a buffer variable that is 'writeonly' cannot be read");
 }
 
 Node convertTo(Unit& unit, Node value, const Type* type, std::string_view what) {
+    checkReadable(unit, value);
+    unit.require(!value->type->isUnsized(), value->location, "an array without a size cannot be copied");
     if (sameType(*value->type, *type)) return value;
-    unit.require(convertsImplicitly(unit.language, *value->type, *type), value->location, "{} needs {}, not {}", what,
-                 *type, *value->type);
+    unit.require(promotionBetween(unit.language, *value->type, *type) != Promotion::None, value->location,
+                 "{} needs {}, not {}", what, *type, *value->type);
     return finish(unit, {.kind = Kind::Construct, .location = value->location, .type = type}, {value});
 }
 
@@ -251,19 +316,21 @@ int32_t expectConstantInteger(Unit& unit, Node value, std::string_view what) {
 
 void markAssigned(Unit& unit, Node target) {
     const Location at = target->location;
-    unit.require(!target->type->contains(Type::kSamplers), at, "a sampler cannot be written");
+    unit.require(!target->type->contains(Type::kOpaque), at, "{} cannot be written", *target->type);
+    unit.require((target->memory & kReadOnly) == 0, at, "a buffer variable that is 'readonly' cannot be written");
     unit.require(!target->type->isUnsized(), at, "an array without a size cannot be written whole");
     unit.require(!target->type->withoutArray().isBlock(), at, "an interface block cannot be written whole");
     if (target->type->isArray()) unit.need({120, 100}, at, "writing a whole array");
 
     uint32_t elements = ~0u;
+    Node index = nullptr;
     for (; target->isAccess(); target = target->operands[0]) {
-        const Node index = target->kind == Kind::Index ? target->operands[1] : nullptr;
+        index = target->kind == Kind::Index ? target->operands[1] : nullptr;
         elements = index && index->isConstant() && index->words[0] < 32 ? 1u << index->words[0] : ~0u;
         if (target->kind != Kind::Swizzle) continue;
         unsigned channels = 0;
-        for (size_t i = 0; i < target->type->components; ++i) channels |= 1u << target->channels[i];
-        unit.require(static_cast<uint32_t>(std::popcount(channels)) == target->type->components, at,
+        for (size_t i = 0; i < target->type->basic.rows; ++i) channels |= 1u << target->channels[i];
+        unit.require(std::popcount(channels) == target->type->basic.rows, at,
                      "a swizzle that repeats a component cannot be written");
     }
     unit.require(!target->isConstant(), at, "a constant cannot be written");
@@ -276,6 +343,8 @@ void markAssigned(Unit& unit, Node target) {
                  isUniform ? "a uniform"
                  : isInput ? "an input"
                            : "const");
+    unit.require(!variable.isPerVertex(unit.language.stage) || (index && isInvocationId(index)), at,
+                 "a control shader can write only the vertex gl_InvocationID of '{}'", variable.name);
     variable.usage.assignedElements |= elements;
 }
 

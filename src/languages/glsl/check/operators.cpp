@@ -49,26 +49,28 @@ const BinaryOperator* findOperator(const Token& token, Punctuator BinaryOperator
 }
 
 bool isCopyable(const Type& type) {
-    return !type.contains(Type::kSamplers) && !type.isUnsized() && !type.withoutArray().isBlock();
+    return !type.contains(Type::kOpaque) && !type.isUnsized() && !type.withoutArray().isBlock();
 }
 bool isArithmetic(const Type& type) { return type.isNumeric() && !type.isOf(Scalar::Bool); }
 
-// Where one operand is of floats, converts the other's integers if the language does.
+// Converts either operand to the other's kind of scalar, if the language does. No two kinds convert both ways.
 void balance(Unit& unit, Node& left, Node& right) {
-    const auto widen = [&](Node& operand, Node other) {
-        if (!operand->type->isInteger() || !other->type->isOf(Scalar::Float)) return;
-        const Type* floats = numericType(Scalar::Float, operand->type->basic.rows);
-        if (convertsImplicitly(unit.language, *operand->type, *floats)) operand = convertTo(unit, operand, floats, "");
+    const auto promote = [&](Node& operand, Node other) {
+        const BasicType& own = operand->type->basic;
+        if (!operand->type->isNumeric() || other->type->isOf(own.scalar) || !other->type->isNumeric()) return;
+        const Type* promoted = numericType(other->type->basic.scalar, own.rows, own.columns);
+        if (promotionBetween(unit.language, *operand->type, *promoted) != Promotion::None)
+            operand = convertTo(unit, operand, promoted, "");
     };
-    widen(left, right);
-    widen(right, left);
+    promote(left, right);
+    promote(right, left);
 }
 
 const Type* productType(const Type& left, const Type& right) {
     const unsigned inner = left.isMatrix() ? left.basic.columns : left.basic.rows;
     if (inner != right.basic.rows) return nullptr;
-    if (left.isVector()) return numericType(Scalar::Float, right.basic.columns);
-    return numericType(Scalar::Float, left.basic.rows, right.basic.columns);
+    if (left.isVector()) return numericType(left.basic.scalar, right.basic.columns);
+    return numericType(left.basic.scalar, left.basic.rows, right.basic.columns);
 }
 
 const Type* arithmeticType(Operator op, const Type& left, const Type& right) {
@@ -96,11 +98,9 @@ const Type* resultType(const BinaryOperator& row, const Type& left, const Type& 
 
 const Type* checkOperands(Unit& unit, const Token& token, const BinaryOperator& row, Node& left, Node& right) {
     const Type &givenLeft = *left->type, &givenRight = *right->type;
-    if (row.family == Family::Integer || row.family == Family::Shift) {
-        unit.need(kSince130, token.location, token.describe());
-    } else {
-        balance(unit, left, right);
-    }
+    if (row.family == Family::Integer || row.family == Family::Shift)
+        unit.need(kIntegers, token.location, token.describe());
+    if (row.family != Family::Shift) balance(unit, left, right);
     const Type* type = resultType(row, *left->type, *right->type);
     if (!type) unit.fail(token.location, "{} does not apply to {} and {}", token.describe(), givenLeft, givenRight);
     if (givenLeft.contains(Type::kArrays)) unit.need(kSince120, token.location, "comparing arrays");
@@ -115,7 +115,7 @@ Node makeUnary(Unit& unit, const Token& op, Node operand) {
                            : op.is("!") ? Operator::Not
                            : op.is("~") ? Operator::Complement
                                         : Operator::Plus;
-    if (which == Operator::Complement) unit.need(kSince130, op.location, "'~'");
+    if (which == Operator::Complement) unit.need(kIntegers, op.location, "'~'");
     const bool applies = which == Operator::Not          ? &type == numericType(Scalar::Bool)
                          : which == Operator::Complement ? type.isInteger()
                                                          : isArithmetic(type);
@@ -127,8 +127,10 @@ Node makeIncrement(Unit& unit, const Token& op, Node target, bool isPostfix) {
     const Type& type = *target->type;
     if (!isArithmetic(type)) unit.fail(op.location, "{} does not apply to {}", op.describe(), type);
     markAssigned(unit, target);
-    const Node one =
-        makeLiteral(unit, op.location, type.basic.scalar, type.isInteger() ? 1 : std::bit_cast<uint32_t>(1.f));
+    const uint64_t bits = type.isInteger()           ? 1
+                          : type.isOf(Scalar::Float) ? std::bit_cast<uint32_t>(1.f)
+                                                     : std::bit_cast<uint64_t>(1.0);
+    const Node one = makeLiteral(unit, op.location, type.basic.scalar, bits);
     const Expression increment = {.kind = isPostfix ? Kind::PostIncrement : Kind::Assign,
                                   .op = op.is("++") ? Operator::Add : Operator::Subtract,
                                   .location = op.location,

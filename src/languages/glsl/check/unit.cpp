@@ -13,13 +13,16 @@ namespace {
 
 bool isReserved(std::string_view name) { return name.starts_with("gl_"); }
 
-bool takesPrecision(const Type& type) { return type.isSampler() || (type.isNumeric() && !type.isOf(Scalar::Bool)); }
+bool takesPrecision(const Type& type) {
+    return type.isTexture() || type.isCounter() || type.isInteger() || type.isOf(Scalar::Float);
+}
 
 StorageClass storageOf(BuiltinVariable::Role role) {
     switch (role) {
     case BuiltinVariable::Role::Constant: return StorageClass::None;
     case BuiltinVariable::Role::Uniform: return StorageClass::Uniform;
-    case BuiltinVariable::Role::Output: return StorageClass::Out;
+    case BuiltinVariable::Role::Output:
+    case BuiltinVariable::Role::Ignored: return StorageClass::Out;
     default: return StorageClass::In;
     }
 }
@@ -33,6 +36,7 @@ Unit::Unit(Shader& shader, const Limits& limits)
     defaultPrecision(*numericType(Scalar::Int)) = isFragment ? Precision::Medium : Precision::High;
     defaultPrecision(*basicType({.texture = TextureKind::Plane})) = Precision::Low;
     defaultPrecision(*basicType({.texture = TextureKind::Cube})) = Precision::Low;
+    defaultPrecision(*basicType(kCounterType)) = Precision::High;
 }
 
 bool Unit::need(const Availability& feature, Location at, std::string_view what) {
@@ -78,9 +82,10 @@ Symbol* Unit::findInThisScope(Name& name) const {
 void Unit::addGlobal(Variable& variable) { shader.globals.push_back(&variable); }
 
 void Unit::noteUse(Variable& variable, Location at) {
-    enforce(kTypeSizeBound, variable.type->components, at);
-    if (variable.isGlobal && !variable.usage.referenced)
-        enforce(kGlobalBound, globalComponents_ += variable.type->components, at);
+    // A storage block is as large as its buffer, and costs nothing.
+    const uint32_t size = variable.isInterface(StorageClass::Buffer) ? 0 : variable.type->components;
+    enforce(kTypeSizeBound, size, at);
+    if (variable.isGlobal && !variable.usage.referenced) enforce(kGlobalBound, globalComponents_ += size, at);
     variable.usage.referenced = true;
     ++variable.usage.otherUses;
 }
@@ -118,6 +123,8 @@ void Unit::failUndeclared(const Identifier& identifier) {
     if (std::exchange(name->reported, true) && failed()) throw Rejected();
     if (const BuiltinVariable* builtin = findBuiltinVariable(name->text, language)) {
         require(language.isIn(builtin->stages), at, "a {} shader has no '{}'", stageName(language.stage), name->text);
+        require(builtin->name != "gl_WorkGroupSize" || !language.has(builtin->available), at,
+                "gl_WorkGroupSize must follow the layout that gives the size");
         require(!language.has(builtin->available), at, "'{}' was left out of gl_PerVertex", name->text);
         fail(at, "'{}' {}", name->text, language.explainAbsence(builtin->available));
     }
@@ -128,6 +135,7 @@ void Unit::failUndeclared(const Identifier& identifier) {
         if (other.symbol || other.overloads || other.macro) suggestion.consider(other.text);
     });
     for (const auto& builtin : builtinVariables()) suggestion.consider(builtin.name);
+    for (const auto& builtin : builtinConstants()) suggestion.consider(builtin.name);
     for (const auto& builtin : perVertexMembers()) suggestion.consider(builtin.name);
     for (const auto& builtin : builtinFunctions()) suggestion.consider(builtin.name);
     for (const auto& builtin : textureFunctions()) suggestion.consider(builtin.name);
@@ -137,8 +145,9 @@ void Unit::failUndeclared(const Identifier& identifier) {
 
 Precision& Unit::defaultPrecision(const Type& type) {
     const BasicType& basic = type.basic;
-    if (!type.isSampler()) return precisions_[basic.scalar == Scalar::Float ? 0 : 1];
-    return precisions_[4 * static_cast<size_t>(basic.texture) + (basic.shadow ? 3 : static_cast<size_t>(basic.scalar))];
+    if (!type.isTexture()) return precisions_[type.isCounter() ? 2 : basic.scalar == Scalar::Float ? 0 : 1];
+    const size_t kind = 2 * static_cast<size_t>(basic.texture) + (type.isImage() ? 1 : 0);
+    return precisions_[4 * kind + (basic.shadow ? 3 : static_cast<size_t>(basic.scalar))];
 }
 
 Precision Unit::resolvePrecision(Precision given, const Type& type, Location at) {
@@ -148,17 +157,30 @@ Precision Unit::resolvePrecision(Precision given, const Type& type, Location at)
         return Precision::Unspecified;
     }
     if (!language.es) return Precision::Unspecified;
+    check(!element.isCounter() || given == Precision::Unspecified || given == Precision::High, at,
+          "an atomic counter is always 'highp'");
     Precision& fallback = defaultPrecision(element);
     if (given == Precision::Unspecified && fallback == Precision::Unspecified) {
         check(false, at, "{} needs a precision here; state a default, such as 'precision highp {};'", element,
-              element.isSampler() ? element : *numericType(Scalar::Float));
+              element.isTexture() ? element : *numericType(Scalar::Float));
         fallback = Precision::High;
     }
     return given == Precision::Unspecified ? fallback : given;
 }
 
 int32_t Unit::limitOf(const BuiltinVariable& builtin) const {
+    if (!builtin.limit) return static_cast<int32_t>(builtin.slot);
     return limits.*builtin.limit / (builtin.has(BuiltinVariable::kVec4s) ? 4 : 1);
+}
+
+Node Unit::valueOf(const BuiltinVariable& constant) {
+    const Type* type = typeOf(constant);
+    std::vector<uint32_t> words(type->components, limitOf(constant));
+    for (size_t i = 0; i < words.size(); ++i) {
+        if (constant.name == "gl_MaxComputeWorkGroupSize") words[i] = limits.groupSize[i];
+        if (constant.name == "gl_WorkGroupSize") words[i] = shader.inputLayout[kLocalSizes[i]];
+    }
+    return makeConstant(*this, {}, type, arena.copy(words));
 }
 
 const Type* Unit::perVertexType() {
@@ -171,10 +193,15 @@ const Type* Unit::perVertexType() {
 
 const Type* Unit::typeOf(const BuiltinVariable& builtin) {
     if (builtin.type == "gl_PerVertex") {
-        return arrayType(arena, perVertexType(), shader.inputLayout.has(LayoutId::Primitive) ? inputVertices : 0);
+        const bool isPatchInput = language.stage != Stage::Geometry && builtin.role == BuiltinVariable::Role::Input;
+        return arrayType(arena, perVertexType(),
+                         isPatchInput         ? pipeline::kMaxPatchVertices
+                         : verticesAreSettled ? vertices
+                                              : 0);
     }
     const Keyword* keyword = findKeyword(builtin.type);
     const Type* type = keyword ? basicType(keyword->type) : find(*names.intern(builtin.type))->structure;
+    if (builtin.length != 0) return arrayType(arena, type, builtin.length);
     if (!builtin.limit || builtin.role == BuiltinVariable::Role::Constant) return type;
     return arrayType(arena, type, builtin.has(BuiltinVariable::kUnsized) ? 0 : limitOf(builtin));
 }
@@ -188,13 +215,15 @@ void Unit::declareBuiltin(Name& name) {
     const BuiltinVariable* builtin = findBuiltinVariable(name.text, language);
     if (!builtin || !language.isIn(builtin->stages) || !language.has(builtin->available)) return;
     if (builtin->has(BuiltinVariable::kPerVertex) && shader.perVertexOutputs) return;
+    if (builtin->name == "gl_WorkGroupSize" && !shader.inputLayout.has(LayoutId::LocalSizeX)) return;
 
     Variable* variable =
         arena.make(Variable{.name = name.text, .type = typeOf(*builtin), .builtin = builtin, .isGlobal = true});
     variable->qualifiers.storage = storageOf(builtin->role);
+    variable->qualifiers.varying.patch = builtin->has(BuiltinVariable::kPatch);
     if (builtin->role == BuiltinVariable::Role::Constant) {
         variable->qualifiers.isConst = true;
-        variable->initializer = makeLiteral(*this, {}, Scalar::Int, static_cast<uint32_t>(limitOf(*builtin)));
+        variable->initializer = valueOf(*builtin);
     } else {
         addGlobal(*variable);
     }

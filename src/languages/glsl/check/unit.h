@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -11,7 +12,7 @@
 
 namespace tessera::glsl {
 
-// A variable, a member of an interface block without an instance name, or a structure.
+// A variable, a member of an interface block without an instance name, or a structure or subroutine type.
 struct Symbol {
     Variable* variable = nullptr;
     int member = -1;
@@ -27,6 +28,9 @@ struct Identifier {
     std::string_view text() const { return name ? name->text : ""; }
 };
 
+// For float, int, and each type of sampler and image.
+using DefaultPrecisions = std::array<Precision, 96>;
+
 class Unit : public Diagnostics {
 public:
     Unit(Shader& shader, const Limits& limits);
@@ -37,10 +41,22 @@ public:
     const Limits& limits;
     NameTable names;
 
-    LayoutQualifiers uniformDefaults;
-    uint32_t inputVertices = 0;  // of a geometry shader, once a layout or a sized input has told
-    std::vector<Node> calls;     // of the function in hand
+    struct CounterBuffer {
+        int32_t nextOffset = 0;
+        std::vector<bool> taken;  // by word
+    };
+    std::map<int32_t, CounterBuffer> counterBuffers;  // by binding
+    LayoutQualifiers& blockDefaults(StorageClass storage) {
+        return blockDefaults_[storage == StorageClass::Buffer ? 1 : 0];
+    }
+    int32_t defaultStream = 0;
+    // Of a geometry shader's input or a control shader's output, once a sized array has told, or a layout has settled
+    // it.
+    uint32_t vertices = 0;
+    bool verticesAreSettled = false;
+    std::vector<Node> calls;  // of the function in hand
     bool inConstantInitializer = false;
+    bool runsUnconditionally = false;  // the statement in hand is one that main always reaches
 
     // Records an error if the language lacks the feature.
     bool need(const Availability& feature, Location at, std::string_view what);
@@ -62,7 +78,7 @@ public:
     private:
         Unit& unit_;
         size_t declared_;
-        std::array<Precision, 64> precisions_;
+        DefaultPrecisions precisions_;
     };
 
     bool atGlobalScope() const { return depth_ == 0; }
@@ -83,11 +99,13 @@ public:
 private:
     void declareBuiltin(Name& name);
     int32_t limitOf(const BuiltinVariable& builtin) const;
+    Node valueOf(const BuiltinVariable& constant);
     const Type* perVertexType();
 
     unsigned depth_ = 0;
     std::vector<Name*> declared_;
-    std::array<Precision, 64> precisions_ = {};
+    DefaultPrecisions precisions_ = {};
+    std::array<LayoutQualifiers, 2> blockDefaults_;
     std::optional<ir::Builder> folder_;
     size_t foldedComponents_ = 0, globalComponents_ = 0;
 };

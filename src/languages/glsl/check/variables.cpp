@@ -9,36 +9,40 @@
 namespace tessera::glsl {
 namespace {
 
-void checkUniformLayout(Unit& unit, const Variable& variable) {
-    const LayoutQualifiers& layout = variable.qualifiers.layout;
-    const Location at = variable.location;
-    allowLayouts(unit, layout, {LayoutId::Location, LayoutId::Binding}, at, "a uniform outside a block");
-    if (layout.has(LayoutId::Location)) {
-        unit.need({430, 310, extension::kExplicitUniformLocation}, at, "a uniform's location");
-        const int64_t end = int64_t{layout[LayoutId::Location]} + std::max(variable.type->length, 1u);
-        unit.check(end <= unit.limits.uniformLocations, at, "the location {} lies beyond the last, {}", end - 1,
-                   unit.limits.uniformLocations - 1);
-    }
-    unit.check(!layout.has(LayoutId::Binding) || variable.type->withoutArray().isSampler(), at,
-               "only samplers and uniform blocks have a binding");
-    checkBinding(unit, layout, *variable.type, unit.limits.combinedTextureUnits, at);
-}
-
-void checkLayout(Unit& unit, const Variable& variable) {
+void checkLayout(Unit& unit, Variable& variable) {
     const LayoutQualifiers& layout = variable.qualifiers.layout;
     const Location at = variable.location;
     const Stage stage = unit.language.stage;
-    if (layout == LayoutQualifiers()) return;
-    if (variable.isInterface(StorageClass::Uniform)) return checkUniformLayout(unit, variable);
-    if (stage == Stage::Vertex && variable.isInterface(StorageClass::In)) {
-        return allowLayouts(unit, layout, {LayoutId::Location}, at, "a vertex attribute");
-    }
-    if (stage != Stage::Fragment || !variable.isInterface(StorageClass::Out)) {
+    const bool isInput = variable.isInterface(StorageClass::In);
+    if (variable.isInterface(StorageClass::Uniform)) return checkUniform(unit, variable);
+    if (!isInput && !variable.isInterface(StorageClass::Out))
         return allowLayouts(unit, layout, {}, at, "this variable");
-    }
+    if (stage != (isInput ? Stage::Vertex : Stage::Fragment)) return checkVaryingLayout(unit, variable.qualifiers, at);
+    if (layout.has(LayoutId::Location))
+        unit.need({330, 300, extension::kExplicitAttribLocation | extension::named("EXT_separate_shader_objects")}, at,
+                  "this location");
+    if (isInput) return allowLayouts(unit, layout, {LayoutId::Location}, at, "a vertex attribute");
     allowLayouts(unit, layout, {LayoutId::Location, LayoutId::Index}, at, "a fragment output");
     unit.check(!layout.has(LayoutId::Index) || layout.has(LayoutId::Location), at, "an index needs a location");
     unit.check(layout[LayoutId::Index] <= 1, at, "an output's index must be 0 or 1");
+}
+
+// Outside blocks, GLSL ES nests nothing in what passes between stages.
+void checkEsVarying(Unit& unit, const Variable& variable) {
+    const Type& type = variable.isPerVertex(unit.language.stage) ? *variable.type->element : *variable.type;
+    const auto isPlain = [](const Field& field) { return field.type->isNumeric(); };
+    unit.check(type.isArray() ? type.element->isNumeric() : std::ranges::all_of(type.fields, isPlain),
+               variable.location, "what passes between stages cannot have arrays or structures within each other");
+}
+
+void checkSubroutineUniform(Unit& unit, const Variable& variable) {
+    const Qualifiers& qualifiers = variable.qualifiers;
+    const bool hasType = variable.type->withoutArray().isSubroutine();
+    if (!hasType && !qualifiers.subroutine) return;
+    unit.require(hasType && qualifiers.subroutine && qualifiers.subroutineTypes.empty() &&
+                     qualifiers.storage == StorageClass::Uniform,
+                 variable.location,
+                 "a subroutine variable is declared as 'subroutine uniform', with a subroutine type");
 }
 
 void checkQualifiers(Unit& unit, Variable& variable) {
@@ -49,20 +53,25 @@ void checkQualifiers(Unit& unit, Variable& variable) {
     unit.require(variable.isGlobal || given == StorageClass::None, at,
                  "a local variable can be 'const', but have no other storage");
     unit.check(!qualifiers.isConst || given == StorageClass::None, at, "'const' goes with no other storage");
-    unit.check(given != StorageClass::Varying || qualifiers.varying.interpolation == Interpolation::Unspecified, at,
-               "an interpolation goes with 'in' or 'out', not with 'varying'");
+    unit.check(given != StorageClass::Varying || qualifiers.varying.interpolation == Interpolation::Unspecified ||
+                   unit.language.has({.extensions = extension::kGpuShader4}),
+               at, "an interpolation goes with 'in' or 'out', not with 'varying'");
     unit.check(given != StorageClass::Varying || !type.contains(Type::kStructs), at,
                "a 'varying' cannot be a structure");
-    unit.check(given != StorageClass::Attribute || qualifiers.layout == LayoutQualifiers(), at,
+    unit.check(given != StorageClass::Attribute || qualifiers.layout == LayoutQualifiers() || unit.language.es, at,
                "a layout goes with 'in', not with 'attribute'");
     const StorageClass storage = qualifiers.storage = resolveStorage(unit, given, at);
     qualifiers.precision = unit.resolvePrecision(qualifiers.precision, type, at);
+    qualifiers.fetched = given == StorageClass::InOut;
     checkVaryingQualifiers(unit, storage, qualifiers.varying, at);
+    checkMemoryQualifiers(unit, qualifiers, type, at);
+    checkSubroutineUniform(unit, variable);
     if (storage == StorageClass::In || storage == StorageClass::Out) {
         checkInterfaceType(unit, storage, qualifiers.varying, type, at);
+        if (unit.language.es) checkEsVarying(unit, variable);
     } else {
-        unit.check(storage == StorageClass::Uniform || !type.contains(Type::kSamplers), at,
-                   "a sampler must be a uniform or a parameter");
+        unit.check(storage == StorageClass::Uniform || !type.contains(Type::kOpaque), at,
+                   "a variable of {} must be a uniform or a parameter", type);
     }
 }
 
@@ -70,15 +79,14 @@ void initialize(Unit& unit, Variable& variable, Node initializer) {
     const Location at = variable.location;
     const StorageClass storage = variable.qualifiers.storage;
     unit.require(storage == StorageClass::None || storage == StorageClass::Uniform, at,
-                 "an input or output cannot have an initializer");
-    unit.require(!variable.type->contains(Type::kSamplers), at, "a sampler cannot have an initializer");
+                 "an input, output or shared variable cannot have an initializer");
+    unit.require(!variable.type->contains(Type::kOpaque), at, "{} cannot have an initializer", *variable.type);
     if (storage == StorageClass::Uniform) unit.need({120}, at, "a uniform's initializer");
     if (variable.type->contains(Type::kArrays))
         unit.need(variable.type->isArray() ? kSince120 : Availability{110, 300}, at, "initializing an array");
     const Type& given = *initializer->type;
     unit.require(!given.isUnsized(), at, "an array without a size cannot be copied");
-    if (variable.type->isUnsized() && given.isArray() && sameType(*variable.type->element, *given.element))
-        variable.type = &given;
+    if (completes(given, *variable.type)) variable.type = &given;
     variable.initializer = convertTo(unit, initializer, variable.type, "the initializer");
 
     const bool mustBeConstant = variable.qualifiers.isConst
@@ -98,27 +106,49 @@ void redeclareFragCoord(Unit& unit, Variable& variable, const LayoutQualifiers& 
     variable.qualifiers.layout = layout;
 }
 
+void redeclareFragDepth(Unit& unit, Variable& variable, const LayoutQualifiers& layout, Location at) {
+    allowLayouts(unit, layout, {LayoutId::Depth}, at, "gl_FragDepth");
+    unit.check(variable.redeclared || !variable.usage.referenced, at,
+               "gl_FragDepth must be redeclared before it is used");
+    unit.check(!variable.redeclared || !variable.qualifiers.layout.has(LayoutId::Depth) ||
+                   variable.qualifiers.layout == layout,
+               at, "gl_FragDepth was redeclared with another layout");
+    variable.qualifiers.layout = layout;
+}
+
+bool mayBeRedeclared(const Language& language, const BuiltinVariable& builtin) {
+    if (builtin.name == "gl_FragDepth") return language.has(kConservativeDepth);
+    if (builtin.name == "gl_Position" || builtin.name == "gl_PointSize")
+        return (language.enabled & extension::kSeparateShaders) != 0 && !language.has(kIoBlocks);
+    return builtin.name == "gl_FragCoord" || builtin.name.starts_with("gl_SampleMask") ||
+           builtin.role == BuiltinVariable::Role::Target || builtin.has(BuiltinVariable::kUnsized) ||
+           (builtin.has(BuiltinVariable::kColor) && language.has({130}));
+}
+
 void redeclareBuiltin(Unit& unit, Variable& variable, const Declaration& declaration) {
     const BuiltinVariable& builtin = *variable.builtin;
     const Qualifiers& qualifiers = declaration.qualifiers;
     const Location at = declaration.identifier.location;
-    const bool isFragCoord = builtin.name == "gl_FragCoord";
-    const bool isArray = builtin.has(BuiltinVariable::kUnsized);
-    const bool isColor = builtin.has(BuiltinVariable::kColor) && unit.language.has({130});
-    unit.require(isFragCoord || isArray || isColor, at, "{} cannot be redeclared", builtin.name);
+    unit.require(mayBeRedeclared(unit.language, builtin), at, "{} cannot be redeclared", builtin.name);
     unit.require(!builtin.has(BuiltinVariable::kPerVertex) || !unit.shader.perVertexOutputs, at,
                  "{} was redeclared with gl_PerVertex", builtin.name);
-    unit.require(resolveStorage(unit, qualifiers.storage, at) == variable.qualifiers.storage && !qualifiers.isConst, at,
-                 "{} must keep its storage", builtin.name);
-    if (isFragCoord) {
+    // GLSL ES 1.00 has no word for the storage of its special variables.
+    const bool omitsStorage = qualifiers.storage == StorageClass::None &&
+                              (builtin.role == BuiltinVariable::Role::Target || !unit.language.has({110, 300}));
+    unit.require((omitsStorage || resolveStorage(unit, qualifiers.storage, at) == variable.qualifiers.storage) &&
+                     !qualifiers.isConst,
+                 at, "{} must keep its storage", builtin.name);
+    if (builtin.name == "gl_FragCoord") {
         redeclareFragCoord(unit, variable, qualifiers.layout, at);
+    } else if (builtin.name == "gl_FragDepth") {
+        redeclareFragDepth(unit, variable, qualifiers.layout, at);
     } else {
         allowLayouts(unit, qualifiers.layout, {}, at, builtin.name);
     }
-    if (isArray && variable.type->isUnsized() && declaration.type->isArray()) {
+    if (variable.type->isUnsized() && declaration.type->isArray()) {
         resizeArray(unit, variable, declaration.type, at);
     } else {
-        unit.require(sameType(*declaration.type, *variable.type), at, "{} must keep its type", builtin.name);
+        unit.require(completes(*variable.type, *declaration.type), at, "{} must keep its type", builtin.name);
     }
     const bool wasInvariant = variable.qualifiers.varying.invariant;
     variable.qualifiers.varying = qualifiers.varying;
@@ -182,32 +212,50 @@ Variable* declareVariable(Unit& unit, const Declaration& declaration, Node initi
 
     if (initializer) initialize(unit, variable, initializer);
     unit.check(initializer || !variable.qualifiers.isConst, at, "the constant '{}' needs an initializer", name->text);
-    if (unit.language.stage == Stage::Geometry && variable.isInterface(StorageClass::In))
-        sizeGeometryInput(unit, variable, at);
-    if (variable.type->isUnsized()) unit.need(kDesktop, at, "an array without a size");
+    unit.require(!variable.type->hasUnsizedElements(), at, "only the outermost array can be without a size");
+    if (isSizedByVertices(unit.language.stage, variable.qualifiers)) {
+        sizePerVertex(unit, variable, at);
+    } else if (variable.type->isUnsized()) {
+        unit.need(kDesktop, at, "an array without a size");
+    }
     return &variable;
 }
 
-void declareInvariant(Unit& unit, const Identifier& identifier) {
+void requalify(Unit& unit, const Qualifiers& qualifiers, const Identifier& identifier) {
     const Location at = identifier.location;
-    unit.require(unit.atGlobalScope(), at, "'invariant' belongs outside functions");
+    Qualifiers others = qualifiers;
+    others.varying.invariant = false;
+    forbidQualifiers(unit, others, at, "a variable that is made invariant or precise");
     const Symbol* symbol = unit.find(*identifier.name);
     if (!symbol) unit.failUndeclared(identifier);
     Variable* variable = symbol->variable;
     unit.require(variable != nullptr, at, "'{}' is not a variable", identifier.text());
-    unit.require(!variable->usage.referenced, at, "'{}' must be made invariant before it is used", identifier.text());
+    unit.require(!variable->usage.referenced, at, "'{}' must be made {} before it is used", identifier.text(),
+                 qualifiers.varying.invariant ? "invariant" : "precise");
+    unit.require(unit.findInThisScope(*identifier.name), at, "'{}' must be made {} in its own scope", identifier.text(),
+                 qualifiers.varying.invariant ? "invariant" : "precise");
+    if (!qualifiers.varying.invariant) return;
     unit.require(!unit.language.es || variable->name != "gl_FrontFacing", at, "gl_FrontFacing cannot be invariant");
     checkVaryingQualifiers(unit, variable->qualifiers.storage, {.invariant = true}, at);
     variable->qualifiers.varying.invariant = true;
 }
 
 void declarePrecision(Unit& unit, Location at, Precision precision, const Type& type) {
-    unit.require(type.isSampler() || &type == numericType(Scalar::Float) || &type == numericType(Scalar::Int), at,
-                 "a default precision is for float, int or a sampler, not {}", type);
+    unit.check(!type.isCounter() || precision == Precision::High, at, "an atomic counter is always 'highp'");
+    unit.require(type.isTexture() || type.isCounter() || &type == numericType(Scalar::Float) ||
+                     &type == numericType(Scalar::Int),
+                 at, "a default precision is for float, int or an opaque type, not {}", type);
     unit.defaultPrecision(type) = precision;
 }
 
 void checkWholeShader(Unit& unit) {
+    const Language& language = unit.language;
+    const std::string what = language.stage == Stage::Vertex || language.stage == Stage::Fragment
+                                 ? ""
+                                 : text("a {} shader", stageName(language.stage));
+    if (language.stage == Stage::Compute) unit.need(kComputeShaders, {1, 0, 1}, what);
+    if (language.es && language.stage == Stage::Geometry) unit.need(kGeometryShaders, {1, 0, 1}, what);
+    if (language.es && language.isIn(kInTessellation)) unit.need(kTessellationShaders, {1, 0, 1}, what);
     if (unit.language.stage != Stage::Fragment) return;
     const auto named = [&](std::string_view name) {
         return findAssignedOutput(unit.shader, [&](const Variable& output) { return output.name == name; });

@@ -2,7 +2,6 @@
 // other is, so an expression gives the same bits wherever it stands.
 #include <algorithm>
 
-#include "languages/glsl/builtin/functions.h"
 #include "languages/glsl/lower/lowering.h"
 
 namespace tessera::glsl {
@@ -14,19 +13,9 @@ using Kind = Expression::Kind;
 // Traced code does not, as it would report what the shader has guarded against.
 constexpr uint16_t kCheap = 16;
 
-bool isSum(const Expression& node) {
-    return (node.op == Operator::Add || node.op == Operator::Subtract) && node.type->isOf(Scalar::Float);
-}
-
 bool isProduct(const Expression& node) {
     return node.kind == Kind::Binary && node.op == Operator::Multiply && node.type->isOf(Scalar::Float) &&
            !isMatrixProduct(node.op, *node.operands[0]->type, *node.operands[1]->type);
-}
-
-Components convertAll(Components value, const Type& from, const Type& to) {
-    if (!from.isNumeric()) return value;
-    for (Component& component : value) component = convert(component, from.basic.scalar, to.basic.scalar);
-    return value;
 }
 
 }  // namespace
@@ -39,6 +28,36 @@ Components Lowering::read(const Place& from) {
 void Lowering::write(const Place& to, const Components& value) {
     spend(to.cost());
     to.write(value);
+}
+
+void Lowering::copy(const Place& to, const Place& from) {
+    const Type& type = to.type();
+    if (type.components <= kMostVariables || !to.storage().isIndexable() || !from.storage().isIndexable())
+        return write(to, read(from));
+    const NestingGuard guard = enter(location_);
+    for (uint32_t i = 0; i < type.fields.size(); ++i) copy(to.field(i), from.field(i));
+    if (!type.isArray()) return;
+    ir::forRange(0, type.length, 1, [&](ir::Int i) {
+        const Place element = to.subscript(i);
+        copy(element, from.subscript(i));
+    });
+}
+
+// For its effects alone.
+void Lowering::perform(Node node) {
+    if (node->kind == Kind::Assign && node->type->components > kMostVariables && !tracesValues()) {
+        const Place target = place(node->operands[0]);
+        copy(target, place(node->operands[1]));
+    } else if (node->kind == Kind::Variable || node->isAccess()) {
+        place(node);
+    } else {
+        value(node);
+    }
+}
+
+bool Lowering::isSum(const Expression& node) const {
+    return (node.op == Operator::Add || node.op == Operator::Subtract) && node.type->isOf(Scalar::Float) &&
+           !frame_.precise;
 }
 
 Place Lowering::place(Node node) {
@@ -55,7 +74,7 @@ Place Lowering::place(Node node) {
     const NestingGuard guard = enter(node->location);
     const Place base = place(node->operands[0]);
     if (node->kind == Kind::Field) return base.field(node->field);
-    if (node->kind == Kind::Swizzle) return base.swizzle(std::span(node->channels).first(node->type->components));
+    if (node->kind == Kind::Swizzle) return base.swizzle(std::span(node->channels).first(node->type->basic.rows));
     const Component index = value(node->operands[1])[0];
     if (linker_.traces) markIfOutOfRange(node, base.type(), index);
     return base.subscript(index.asInt());
@@ -69,12 +88,15 @@ Components Lowering::value(Node node) {
     case Kind::Constant: return constantComponents(*node->type, node->words);
     case Kind::Binary: return binaryChain(node);
     case Kind::Builtin: return callBuiltin(node);
-    case Kind::Texture: return sample(node);
+    case Kind::Texture: return accessTextureOrImage(node);
     case Kind::Call: return call(node);
+    case Kind::Length: return {place(node->operands[0]).length()};
     case Kind::Assign:
     case Kind::PostIncrement: return assign(node);
     case Kind::Conditional: return conditional(node);
-    case Kind::Sequence: return std::move(operands(node).back().value);
+    case Kind::Sequence:
+        for (const Node operand : node->operands.first(node->operands.size() - 1)) perform(operand);
+        return value(node->operands.back());
     case Kind::Print: print(node); return {};
     default: return evaluate(*node, operands(node));
     }
@@ -163,74 +185,6 @@ Components Lowering::assign(Node node) {
     write(target, result);
     if (tracesValues()) markValue(TraceSite::Kind::Assignment, spell(node->operands[0]), *node->type, result);
     return node->kind == Kind::PostIncrement ? old : result;
-}
-
-Components Lowering::callBuiltin(Node node) {
-    const BuiltinFunction& function = *node->builtin;
-    if (function.name == "EmitVertex") writeOutputs();
-    if (!function.writesLastArgument()) {
-        const std::vector<Operand> arguments = operands(node);
-        if (linker_.traces) markIfUndefined(function.name, arguments);
-        return function.evaluate(arguments);
-    }
-
-    const Operand input = {node->operands[0]->type, value(node->operands[0])};
-    const Place output = place(node->operands[1]);
-    Components results = function.evaluate({&input, 1});
-    write(output, {results.begin() + node->type->components, results.end()});
-    results.resize(node->type->components);
-    return results;
-}
-
-Components Lowering::sample(Node node) {
-    const std::vector<Operand> arguments = operands(node);
-    const Type& type = *arguments[0].type;
-    const ir::Int index = arguments[0].value[0].asInt();
-    ir::TextureRequest request = textureRequest(*node->texture, arguments);
-    linker_.reflection.scalarComparisons |= type.basic.shadow && node->type == numericType(Scalar::Float);
-    const auto sampleFrom = [&](uint8_t sampler) {
-        request.sampler = sampler;
-        return textureResult(*node->texture, type.basic, ir::texture(request));
-    };
-    const auto isIndex = [&](const auto& sampler) {
-        return constantBits(index) == sampler.first && sampler.second == &type;
-    };
-    if (const auto known = std::find_if(samplers_.begin(), samplers_.end(), isIndex); known != samplers_.end()) {
-        return sampleFrom(known->first);
-    }
-    // The optimiser removes all but one of these once it has unrolled the loop that counts the index.
-    const Place result = allocate(*node->type, false);
-    for (const auto& sampler : samplers_) {
-        if (sampler.second == &type)
-            when(index == ir::Int(uint32_t{sampler.first}), [&] { write(result, sampleFrom(sampler.first)); });
-    }
-    return read(result);
-}
-
-Components Lowering::call(Node node) {
-    const Function* definition = node->function->body ? node->function : stage_.definitions.at(node->function);
-    linker_.require(definition != nullptr, node->location, "'{}' is called, but no shader defines it",
-                    node->function->name);
-    const Function& function = *definition;
-    const size_t count = node->operands.size();
-    std::vector<Place> arguments(count), parameters(count);
-    for (size_t i = 0; i < count; ++i) {
-        const Variable& parameter = *function.parameters[i];
-        arguments[i] = place(node->operands[i]);
-        parameters[i] = parameter.qualifiers.storage == StorageClass::Out
-                            ? allocate(*parameter.type, parameter.usage.dynamicallyIndexed)
-                            : bind(parameter, arguments[i]);
-    }
-    for (size_t i = 0; i < count; ++i) locals_[function.parameters[i]] = parameters[i];
-    Components result = inlineBody(function);
-    locate(node->location);
-    for (size_t i = 0; i < count; ++i) {
-        if (function.parameters[i]->qualifiers.storage == StorageClass::In) continue;
-        write(arguments[i], convertAll(read(parameters[i]), parameters[i].type(), arguments[i].type()));
-        if (tracesValues())
-            markValue(TraceSite::Kind::Assignment, spell(node->operands[i]), arguments[i].type(), read(arguments[i]));
-    }
-    return result;
 }
 
 }  // namespace tessera::glsl

@@ -55,12 +55,15 @@ uint32_t Lowering::tracePlace(Location at) {
     return entry->second;
 }
 
+// A double is reported as a float.
 void Lowering::mark(TraceSite site, std::span<const Component> words) {
+    const Scalar given = site.scalar;
+    if (given == Scalar::Double) site.scalar = Scalar::Float;
     std::vector<TraceSite>& sites = linker_.trace.sites;
     site.place = tracePlace(location_);
     site.words = static_cast<uint8_t>(words.size());
     for (uint32_t i = 0; i < words.size(); ++i) {
-        const Component word = site.scalar == Scalar::Bool ? convert(words[i], Scalar::Bool, Scalar::Int) : words[i];
+        const Component word = convert(words[i], given, given == Scalar::Bool ? Scalar::Int : site.scalar);
         ir::output(Marker{static_cast<uint32_t>(sites.size()), i}.component(), word);
     }
     sites.push_back(std::move(site));
@@ -69,15 +72,18 @@ void Lowering::mark(TraceSite site, std::span<const Component> words) {
 // A site for each scalar, vector or column, up to a number that a person would read.
 void Lowering::markValue(SiteKind kind, std::string name, const Type& type, const Components& value) {
     constexpr uint32_t kMostWords = 32;
-    if (type.contains(Type::kSamplers)) return;
+    if (type.contains(Type::kOpaque)) return;
+    const Components words = splitDoubles(value);
     forEachLeaf(std::move(name), type, Layout::Tight, [&](const Leaf& leaf) {
         const BasicType& basic = leaf.type.withoutArray().basic;
-        for (uint32_t word = 0; word < leaf.type.components && leaf.offset + word < kMostWords; word += basic.rows) {
+        for (uint32_t word = 0; word < leaf.type.components && leaf.offset + word < kMostWords;
+             word += basic.columnWords()) {
             std::string part = leaf.name;
-            if (leaf.type.isArray()) part += text("[{}]", word / basic.components());
-            if (basic.columns > 1) part += text("[{}]", word / basic.rows % basic.columns);
+            if (leaf.type.isArray()) part += text("[{}]", word / basic.words());
+            if (basic.columns > 1) part += text("[{}]", word / basic.columnWords() % basic.columns);
+            const auto first = words.begin() + leaf.offset + word;
             mark({.kind = kind, .scalar = basic.scalar, .text = std::move(part)},
-                 std::span(value).subspan(leaf.offset + word, basic.rows));
+                 joinDoubles(*numericType(basic.scalar, basic.rows), {first, first + basic.columnWords()}));
         }
     });
 }
@@ -96,17 +102,19 @@ void Lowering::noteOutputs() {
         forEachLeaf(std::string(variable.linkName()), *variable.type, Layout::Tight,
                     [&, word = word, component = component](const Leaf& leaf) {
                         if (word - leaf.offset < leaf.type.components && leaf.type.withoutArray().isOf(Scalar::Float))
-                            linker_.trace.outputs.push_back({stage_.stage, component, leaf.name});
+                            linker_.trace.outputs.push_back(
+                                {stage_.stage, component, leaf.name, variable.qualifiers.varying.patch});
                     });
     }
 }
 
 void Lowering::markIfUndefined(std::string_view function, std::span<const Operand> arguments) {
+    if (arguments.empty() || !arguments[0].type->isOf(Scalar::Float)) return;
     if (function == "normalize") {
         const Components& vector = arguments[0].value;
         const TraceSite site = {.kind = SiteKind::Undefined,
                                 .text = "normalize() is undefined: the vector has no length"};
-        const Float square = dotProduct(vector.data(), 1, vector.data(), vector.size());
+        const Float square = dotProduct(vector.data(), 1, vector.data(), vector.size()).asFloat();
         return when(square == 0.f, [&] { mark(site, std::span(vector).first(1)); });
     }
     const Domain* domain = std::ranges::find(kDomains, function, &Domain::function);
@@ -120,6 +128,7 @@ void Lowering::markIfUndefined(std::string_view function, std::span<const Operan
 
 void Lowering::markIfOutOfRange(Node subscript, const Type& base, Component index) {
     locate(subscript->location);
+    if (base.runtimeSized) return;  // the debugger checks the access to the buffer
     when(!lessUnsigned(index.asInt(), ir::Int(partCount(base))), [&] {
         const std::string complaint = text("the index {{}} is out of range: '{}' has elements 0 to {}",
                                            spell(subscript->operands[0]), partCount(base) - 1);

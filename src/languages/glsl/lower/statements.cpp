@@ -28,7 +28,7 @@ bool isCounted(const Statement& loop) {
 
 Components Lowering::inlineBody(const Function& function) {
     Components result;
-    const Frame caller = std::exchange(frame_, {});
+    const Frame caller = std::exchange(frame_, {.precise = frame_.precise || function.shader->precise});
     if (function.returnsEarly) {
         const Place slot = frame_.result = allocate(*function.result, false);
         ir::block([&](ir::Region body) {
@@ -55,7 +55,7 @@ void Lowering::lowerStatement(const Statement& statement) {
         if (needsStorage(*statement.variable))
             locals_.insert_or_assign(statement.variable, declare(*statement.variable));
         break;
-    case Statement::Kind::Expression: value(statement.expression); break;
+    case Statement::Kind::Expression: return perform(statement.expression);
     case Statement::Kind::If:
         return statement.children.size() > kMostNestedArms ? lowerLongChain(statement.children)
                                                            : lowerArms(statement.children);

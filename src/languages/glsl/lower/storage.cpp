@@ -1,10 +1,7 @@
-// The kinds of storage. In memory a bool is a word that is true unless it is zero.
+// The storage that is an invocation's own: values, constants, variables and arrays.
 #include "languages/glsl/lower/storage.h"
 
 #include <optional>
-
-#include "ir/shader_ops.h"
-#include "languages/glsl/builtin/operators.h"
 
 namespace tessera::glsl {
 namespace {
@@ -13,12 +10,6 @@ using ir::Builder;
 using ir::Int;
 using ir::Op;
 
-Component fromWord(Int word, const Type& leaf) {
-    return leaf.isOf(Scalar::Bool) ? Component(word != Int(0)) : Component(word);
-}
-Component toWord(Component value, const Type& leaf) {
-    return leaf.isOf(Scalar::Bool) ? convert(value, Scalar::Bool, Scalar::Int) : value;
-}
 Int displace(uint32_t word, const Displacement& by) { return by.words.present() ? by.words + Int(word) : Int(word); }
 
 class ValueStorage final : public Storage {
@@ -35,7 +26,7 @@ public:
     explicit ConstantStorage(std::span<const uint32_t> words) : words_(words) {}
     bool isIndexable() const override { return true; }
     Component load(uint32_t word, const Type& leaf) const override {
-        return constantComponent(leaf.basic.scalar, words_[word]);
+        return constantWord(leaf.basic.scalar, words_[word]);
     }
 
     Component loadDisplaced(uint32_t word, const Displacement& by, const Type& leaf) const override {
@@ -54,40 +45,6 @@ public:
 private:
     std::span<const uint32_t> words_;
     mutable std::optional<uint32_t> table_;
-};
-
-class InputStorage final : public Storage {
-public:
-    explicit InputStorage(uint32_t global) : global_(static_cast<uint16_t>(global)) {}
-    Component load(uint32_t word, const Type&) const override {
-        return ir::input({static_cast<uint16_t>(word), global_});
-    }
-
-private:
-    uint16_t global_;
-};
-
-class UniformStorage final : public Storage {
-public:
-    explicit UniformStorage(const UniformAddress& address) : address_(address) {}
-    bool isIndexable() const override { return address_.samplers.empty(); }
-
-    Component load(uint32_t word, const Type& leaf) const override {
-        return leaf.isSampler() ? Component(Int(uint32_t{address_.samplers[word]})) : loadDisplaced(word, {}, leaf);
-    }
-
-    Component loadDisplaced(uint32_t word, const Displacement& by, const Type& leaf) const override {
-        if (leaf.isSampler()) return Storage::loadDisplaced(word, by, leaf);
-        const Type& element = address_.type->withoutArray();
-        const uint32_t blockWords = sizeOf(element.isBlock() ? element : *address_.type, address_.layout);
-        const Int bytes = Int(4 * (address_.firstWord + word % blockWords));
-        return fromWord(
-            ir::uniform(address_.block + word / blockWords, by.words.present() ? (by.words << 2) + bytes : bytes),
-            leaf);
-    }
-
-private:
-    UniformAddress address_;
 };
 
 class VariableStorage final : public MutableStorage {
@@ -133,10 +90,21 @@ private:
 
 }  // namespace
 
-Component Storage::loadDisplaced(uint32_t word, const Displacement& by, const Type& leaf) const {
-    Component result = constantComponent(leaf.basic.scalar, 0);
+Component Storage::fromWord(Int word, const Type& leaf) {
+    return leaf.isOf(Scalar::Bool) ? Component(word != Int(0)) : Component(word);
+}
+
+Component Storage::toWord(Component value, const Type& leaf) {
+    return leaf.isOf(Scalar::Bool) ? convert(value, Scalar::Bool, Scalar::Int) : value;
+}
+
+Component Storage::tryEachChoice(uint32_t word, const Displacement& by, const Type& leaf,
+                                 FunctionRef<Component(uint32_t)> load) {
+    if (!by.words.present()) return load(word);
+    // Out of range there is no texture at all.
+    Component result = constantWord(leaf.basic.scalar, leaf.isTexture() ? ~0u : 0);
     for (uint32_t choice = 0; choice <= by.range; choice += by.step) {
-        const Component candidate = load(word + choice, leaf);
+        const Component candidate = load(word + choice);
         // With two subscripts, some choices lie on other members, which the displacement never names.
         if (Builder::current()[candidate.id].type != Builder::current()[result.id].type) continue;
         result = choose(by.words == Int(choice), candidate, result);
@@ -144,13 +112,13 @@ Component Storage::loadDisplaced(uint32_t word, const Displacement& by, const Ty
     return result;
 }
 
-std::unique_ptr<Storage> valueStorage(Components values) { return std::make_unique<ValueStorage>(std::move(values)); }
+Component Storage::loadDisplaced(uint32_t word, const Displacement& by, const Type& leaf) const {
+    return tryEachChoice(word, by, leaf, [&](uint32_t each) { return load(each, leaf); });
+}
+
+std::unique_ptr<Storage> valueStorage(Components words) { return std::make_unique<ValueStorage>(std::move(words)); }
 std::unique_ptr<Storage> constantStorage(std::span<const uint32_t> words) {
     return std::make_unique<ConstantStorage>(words);
-}
-std::unique_ptr<Storage> inputStorage(uint32_t global) { return std::make_unique<InputStorage>(global); }
-std::unique_ptr<Storage> uniformStorage(const UniformAddress& address) {
-    return std::make_unique<UniformStorage>(address);
 }
 std::unique_ptr<Storage> variableStorage(const Type& type) { return std::make_unique<VariableStorage>(type); }
 std::unique_ptr<Storage> arrayStorage(const Type& type) { return std::make_unique<ArrayStorage>(type); }

@@ -10,7 +10,7 @@ bool Parser::startsDeclaration() {
     if (word() >= Word::Precision || word() == Word::Struct) return true;
     // Two names in a row can only be a misspelt type and its variable.
     if (!startsType()) return isName() && isName(1);
-    size_t ahead = 1;
+    size_t ahead = word() == Word::Unsigned ? 2 : 1;
     for (int brackets = 0; (brackets > 0 || peek(ahead).is("[")) && !peek(ahead).endsLine() && !peek(ahead).is(";");
          ++ahead) {
         brackets += peek(ahead).is("[") ? 1 : peek(ahead).is("]") ? -1 : 0;
@@ -21,19 +21,21 @@ bool Parser::startsDeclaration() {
 void Parser::parseDeclaration(Statements& into) {
     const Location at = peek().location;
     if (accept(Word::Precision)) return parsePrecision();
-    if (word() == Word::Invariant && isName(1) && !startsType(1)) {
-        advance();
+    const Qualifiers qualifiers = parseQualifiers();
+    if ((qualifiers.varying.invariant || qualifiers.precise) && isName() && !startsType() &&
+        (peek(1).is(";") || peek(1).is(","))) {
         do {
-            declareInvariant(unit_, expectName("a variable's name"));
+            requalify(unit_, qualifiers, expectName("a variable's name"));
         } while (accept(","));
         return expect(";");
     }
-    const Qualifiers qualifiers = parseQualifiers();
     if (accept(";")) return declareDefaults(unit_, at, qualifiers);
     if (isName() && peek(1).is("{")) return parseBlock(qualifiers);
 
     const Type* type = parseType();
     if (accept(";")) {
+        if (type->isCounter() && qualifiers.storage == StorageClass::Uniform)
+            return declareCounterOffset(unit_, at, qualifiers.layout);
         unit_.check(!unit_.language.es || !type->isUnsized(), at, "an array needs a size");
         unit_.check(qualifiers.precision == Precision::Unspecified || !type->hasFields(), at,
                     "{} cannot have a precision", *type);
@@ -64,7 +66,7 @@ void Parser::parseBlock(const Qualifiers& qualifiers) {
     block.members = members;
     if (!peek().is(";")) {
         block.instance = expectName("an instance name or ';'");
-        block.length = parseArrayLength();
+        block.lengths = parseArrayLengths();
     }
     expect(";");
     declareBlock(unit_, block);
@@ -109,6 +111,10 @@ void Parser::parseFunction(const Declaration& header) {
         parameters.push_back(makeParameter(unit_, parseDeclarator(qualifiers, type, name)));
     }
     const bool hasBody = peek().is("{") && unit_.atGlobalScope();
+    if (header.qualifiers.subroutine && header.qualifiers.subroutineTypes.empty()) {
+        declareSubroutineType(unit_, header, parameters);
+        return expect(";");
+    }
     Function* function = declareFunction(unit_, header, parameters, hasBody);
     header.identifier.name->reported = wasReported;
     if (!hasBody) return expect(";");
@@ -124,9 +130,11 @@ void Parser::parseFunctionBody(Function& function) {
     }
     enclosing_ = {&function};
     returns_ = 0;
+    unit_.runsUnconditionally = function.name == "main";
     const size_t earlierCalls = unit_.calls.size();
     // Only in GLSL ES 1.00 may a local variable hide a parameter.
     const auto statements = parseBody(unit_.language.es && unit_.language.version == 100);
+    unit_.runsUnconditionally = false;
     const bool endsInReturn = !statements.empty() && statements.back()->kind == Statement::Kind::Return;
 
     function.body = unit_.arena.make(Statement{.location = function.location, .children = statements});

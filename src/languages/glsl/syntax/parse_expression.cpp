@@ -58,6 +58,8 @@ Node Parser::parsePostfix(Node operand) {
             expect("]");
         } else if (accept("++") || accept("--")) {
             operand = makeIncrement(unit_, token, operand, true);
+        } else if (token.is("(") && operand->type->isSubroutine()) {
+            operand = makeSubroutineCall(unit_, token.location, operand, parseArguments());
         } else if (!accept(".")) {
             return operand;
         } else if (const Identifier member = expectName("a member's name"); member.text() == "length" && accept("(")) {
@@ -85,7 +87,10 @@ Node Parser::parsePrimary() {
     }
     const Identifier identifier = expectName("an expression");
     if (identifier.text() == "debugPrintfEXT" && !identifier.name->overloads) return parsePrint(identifier.location);
-    return peek().is("(") ? makeCall(unit_, identifier, parseArguments()) : makeReference(unit_, identifier);
+    const Symbol* symbol = identifier.name->symbol;
+    const bool isSubroutine = symbol && symbol->variable && symbol->variable->type->isSubroutine();
+    return peek().is("(") && !isSubroutine ? makeCall(unit_, identifier, parseArguments())
+                                           : makeReference(unit_, identifier);
 }
 
 // It needs no #extension, since only a debugger's user writes a string.
@@ -116,7 +121,7 @@ Node Parser::parseInitializer(const Type* type) {
     const NestingGuard guard = nest();
     const Location at = advance().location;
     unit_.need(kSince420, at, "an initializer list");
-    unit_.require(type->isArray() || type->components > 1 || type->hasFields(), at,
+    unit_.require(type->isArray() || type->isVector() || type->isMatrix() || type->hasFields(), at,
                   "{} cannot be initialized from a list", *type);
     std::vector<Node> parts;
     do {

@@ -28,6 +28,8 @@ private:
 
 void Parser::parseStatement(Statements& into) {
     const NestingGuard guard = nest();
+    const bool branches = word() >= Word::If && word() <= Word::Do;
+    const Override<bool> reached(unit_.runsUnconditionally, unit_.runsUnconditionally && !branches && returns_ == 0);
     switch (word()) {
     case Word::If: return into.push_back(parseIf());
     case Word::Switch: return into.push_back(parseSwitch());
@@ -93,7 +95,7 @@ const Statement* Parser::parseLabel(const Type& selector) {
         advance();
         label.expression = parseExpression();
         expectConstantInteger(unit_, label.expression, "a case label");
-        convertTo(unit_, label.expression, &selector, "this switch");
+        if (!unit_.language.has(kUnsignedPromotion)) convertTo(unit_, label.expression, &selector, "this switch");
     }
     expect(":");
     return unit_.arena.make(label);
@@ -105,6 +107,7 @@ const Statement* Parser::parseSwitch() {
     const Node selector = parseExpression();
     unit_.require(selector->type->isScalar() && selector->type->isInteger(), selector->location,
                   "a switch needs an integer, not {}", *selector->type);
+    checkReadable(unit_, selector);
     expect(")");
     expect("{");
 
@@ -185,8 +188,9 @@ Node Parser::parseReturnValue(Location at) {
     }
     const Node value = parseExpression();
     unit_.require(!function.result->isVoid(), at, "'{}' is void, and cannot return a value", function.name);
-    unit_.require(sameType(*value->type, *function.result) || unit_.language.has(kSince420), value->location,
-                  "'{}' must return {}, not {}", function.name, *function.result, *value->type);
+    unit_.require(sameType(*value->type, *function.result) ||
+                      unit_.language.has({420, kNever, extension::k420Pack | extension::kImplicitConversions}),
+                  value->location, "'{}' must return {}, not {}", function.name, *function.result, *value->type);
     return convertTo(unit_, value, function.result, "the result");
 }
 

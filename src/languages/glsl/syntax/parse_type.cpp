@@ -7,8 +7,20 @@
 namespace tessera::glsl {
 namespace {
 
-// A declaration has at most one qualifier of each group and, before GLSL 4.20, has them in this order.
-enum class Group : uint8_t { Invariant, Interpolation, Layout, Centroid, Const, Storage, Precision };
+// A declaration has at most one qualifier of each group and, before GLSL 4.20, has them in this order. Memory
+// qualifiers are bound by neither rule.
+enum class Group : uint8_t {
+    Precise,
+    Invariant,
+    Interpolation,
+    Layout,
+    Auxiliary,
+    Subroutine,
+    Const,
+    Storage,
+    Precision,
+    Memory
+};
 
 Group applyQualifier(Qualifiers& qualifiers, Word word) {
     const auto interpolate = [&](Interpolation mode) {
@@ -16,9 +28,17 @@ Group applyQualifier(Qualifiers& qualifiers, Word word) {
     };
     const auto store = [&](StorageClass storage) { return qualifiers.storage = storage, Group::Storage; };
     const auto bePrecise = [&](Precision precision) { return qualifiers.precision = precision, Group::Precision; };
+    if (word >= Word::Coherent && word <= Word::WriteOnly) {
+        qualifiers.memory |= 1 << (static_cast<int>(word) - static_cast<int>(Word::Coherent));
+        return Group::Memory;
+    }
     switch (word) {
+    case Word::Precise: qualifiers.precise = true; return Group::Precise;
+    case Word::Subroutine: qualifiers.subroutine = true; return Group::Subroutine;
     case Word::Invariant: qualifiers.varying.invariant = true; return Group::Invariant;
-    case Word::Centroid: qualifiers.varying.centroid = true; return Group::Centroid;
+    case Word::Centroid: qualifiers.varying.centroid = true; return Group::Auxiliary;
+    case Word::Sample: qualifiers.varying.sample = true; return Group::Auxiliary;
+    case Word::Patch: qualifiers.varying.patch = true; return Group::Auxiliary;
     case Word::Const: qualifiers.isConst = true; return Group::Const;
     case Word::Smooth: return interpolate(Interpolation::Smooth);
     case Word::Flat: return interpolate(Interpolation::Flat);
@@ -26,6 +46,8 @@ Group applyQualifier(Qualifiers& qualifiers, Word word) {
     case Word::Attribute: return store(StorageClass::Attribute);
     case Word::Varying: return store(StorageClass::Varying);
     case Word::Uniform: return store(StorageClass::Uniform);
+    case Word::Buffer: return store(StorageClass::Buffer);
+    case Word::Shared: return store(StorageClass::Shared);
     case Word::In: return store(StorageClass::In);
     case Word::Out: return store(StorageClass::Out);
     case Word::InOut: return store(StorageClass::InOut);
@@ -47,18 +69,39 @@ bool equalIgnoringCase(std::string_view lower, std::string_view given) {
 
 Qualifiers Parser::parseQualifiers() {
     Qualifiers qualifiers;
-    const bool anyOrder = unit_.language.has(kSince420);
+    const bool hasShader4 = unit_.language.has({.extensions = extension::kGpuShader4});
+    const bool anyOrder = unit_.language.has(kFreeQualifiers);
     for (unsigned seen = 0; word() >= Word::Invariant;) {
-        const Group group = applyQualifier(qualifiers, word());
+        const Word keyword = word();
+        const Group group = applyQualifier(qualifiers, keyword);
         const Token& token = advance();
+        if (group == Group::Memory) continue;
         const bool repeats = (seen & bitOf(group)) != 0 && !(anyOrder && group == Group::Layout);
         unit_.require(!repeats, token.location, "'{}' follows another qualifier of its kind", token.name->text);
-        unit_.check(anyOrder || (seen & ~bitOf(Group::Layout)) < bitOf(group), token.location,
+        const unsigned unordered = bitOf(Group::Layout) | (hasShader4 ? bitOf(Group::Auxiliary) : 0);
+        unit_.check(anyOrder || (seen & ~unordered) < bitOf(group), token.location,
                     "'{}' must come before the qualifiers to its left", token.name->text);
         seen |= bitOf(group);
         if (group == Group::Layout) parseLayout(qualifiers.layout);
+        if (group == Group::Subroutine && accept("(")) parseSubroutineTypes(qualifiers);
+        if (keyword == Word::Varying && hasShader4 && unit_.language.stage == Stage::Fragment && accept(Word::Out))
+            qualifiers.storage = StorageClass::Out;
     }
+    unit_.shader.precise |= qualifiers.precise;
     return qualifiers;
+}
+
+void Parser::parseSubroutineTypes(Qualifiers& qualifiers) {
+    std::vector<const Type*> types;
+    do {
+        const Identifier name = expectName("a subroutine type");
+        const Symbol* symbol = unit_.find(*name.name);
+        unit_.require(symbol && symbol->structure && symbol->structure->isSubroutine(), name.location,
+                      "'{}' is not a subroutine type", name.text());
+        types.push_back(symbol->structure);
+    } while (accept(","));
+    expect(")");
+    qualifiers.subroutineTypes = unit_.arena.copy(types);
 }
 
 const LayoutName& Parser::parseLayoutName() {
@@ -67,12 +110,30 @@ const LayoutName& Parser::parseLayoutName() {
     const std::string_view given = token.name->text;
     for (const LayoutName& row : layoutNames()) {
         if (unit_.language.es ? row.name != given : !equalIgnoringCase(row.name, given)) continue;
+        if (!unit_.language.isIn(row.stages)) continue;
         unit_.need(row.available, token.location, text("the layout '{}'", row.name));
         return row;
     }
     Suggestion suggestion(given);
-    for (const LayoutName& row : layoutNames()) suggestion.consider(row.name);
+    for (const LayoutName& row : layoutNames()) {
+        unit_.require(row.name != given, token.location, "a {} shader has no layout '{}'",
+                      stageName(unit_.language.stage), given);
+        suggestion.consider(row.name);
+    }
     unit_.fail(token.location, "'{}' is not a layout qualifier{}", given, suggestion.hint());
+}
+
+// Expressions came with GLSL 4.40, but programs for 4.30 count on them.
+int32_t Parser::parseLayoutValue(const LayoutName& row) {
+    expect("=");
+    const Location at = peek().location;
+    const bool takesExpressions = unit_.language.has({430});
+    if (!takesExpressions && peek().kind != TokenKind::Number) failExpected("an integer that is not negative");
+    const NestingGuard guard = nest();
+    const int32_t value =
+        expectConstantInteger(unit_, takesExpressions ? parseConditional() : makeNumber(unit_, advance()), row.name);
+    unit_.require(value >= 0, at, "the {} is negative or too large", row.name);
+    return value;
 }
 
 void Parser::parseLayout(LayoutQualifiers& layout) {
@@ -80,24 +141,17 @@ void Parser::parseLayout(LayoutQualifiers& layout) {
     do {
         const Location at = peek().location;
         const LayoutName& row = parseLayoutName();
-        int32_t value = row.value;
-        if (value < 0) {
-            expect("=");
-            if (peek().kind != TokenKind::Number) failExpected("an integer that is not negative");
-            value = expectConstantInteger(unit_, makeNumber(unit_, advance()), row.name);
-            unit_.require(value >= 0, at, "the {} is too large", row.name);
-        }
+        const int32_t value = row.value < 0 ? parseLayoutValue(row) : row.value;
         const bool mayOverride =
-            row.id != LayoutId::Primitive || (layout[row.id] == value && unit_.language.has(kSince420));
+            row.id != LayoutId::Primitive || (layout[row.id] == value && unit_.language.has(kFreeQualifiers));
         unit_.require(!layout.has(row.id) || mayOverride, at, "'{}' follows another primitive", row.name);
-        layout[row.id] = value;
+        layout[row.id] = row.id == LayoutId::BlendSupport ? std::max(layout[row.id], 0) | value : value;
     } while (accept(","));
     expect(")");
 }
 
 bool Parser::startsType(size_t ahead) {
-    if (!isName(ahead))
-        return word(ahead) == Word::BasicType || word(ahead) == Word::Void || word(ahead) == Word::Struct;
+    if (!isName(ahead)) return word(ahead) >= Word::BasicType && word(ahead) <= Word::Struct;
     const Symbol* symbol = unit_.find(*peek(ahead).name);
     return symbol && symbol->structure;
 }
@@ -111,7 +165,12 @@ const Type* Parser::parseType() {
     }
     const Word kind = word();
     advance();
+    if (kind == Word::Unsigned) {
+        if (!peek().isIdentifier() || peek().name->text != "int") failExpected("'int'");
+        advance();
+    }
     const Type* type = kind == Word::Struct      ? parseStruct()
+                       : kind == Word::Unsigned  ? numericType(Scalar::Uint)
                        : kind == Word::Void      ? voidType()
                        : kind == Word::BasicType ? basicType(token.name->keyword->type)
                                                  : token.name->symbol->structure;
@@ -142,24 +201,25 @@ std::vector<Declaration> Parser::parseMembers() {
     return members;
 }
 
-std::optional<uint32_t> Parser::parseArrayLength() {
-    if (!accept("[")) return std::nullopt;
-    if (accept("]")) return 0;
-    const NestingGuard guard = nest();
-    const Node size = parseConditional();
-    const int32_t length = expectConstantInteger(unit_, size, "an array's size");
-    unit_.require(length > 0, size->location, "an array's size must be positive, not {}", length);
-    expect("]");
-    return length;
+// From the outermost array in, with 0 for one that has no size.
+std::vector<uint32_t> Parser::parseArrayLengths() {
+    std::vector<uint32_t> lengths;
+    while (accept("[")) {
+        uint32_t& length = lengths.emplace_back(0);
+        if (accept("]")) continue;
+        const NestingGuard guard = nest();
+        const Node size = parseConditional();
+        const int32_t given = expectConstantInteger(unit_, size, "an array's size");
+        unit_.require(given > 0, size->location, "an array's size must be positive, not {}", given);
+        length = given;
+        expect("]");
+    }
+    return lengths;
 }
 
 const Type* Parser::parseArraySuffix(const Type* element) {
     const Location at = peek().location;
-    const std::optional<uint32_t> length = parseArrayLength();
-    if (!length) return element;
-    if (element->isArray() || peek().is("["))
-        unit_.fail(at, "an array of arrays {}", unit_.language.explainAbsence({430, 310}));
-    return unit_.checkedDepth(arrayType(unit_.arena, element, *length), at);
+    return nestArrays(unit_, element, parseArrayLengths(), at);
 }
 
 }  // namespace tessera::glsl

@@ -53,13 +53,15 @@ private:
 
     // ---- Qualifiers and types (parse_type.cpp)
     Qualifiers parseQualifiers();
+    void parseSubroutineTypes(Qualifiers& qualifiers);
+    int32_t parseLayoutValue(const LayoutName& row);
     void parseLayout(LayoutQualifiers& layout);
     const LayoutName& parseLayoutName();
     bool startsType(size_t ahead = 0);
     const Type* parseType();
     const Type* parseStruct();
     std::vector<Declaration> parseMembers();
-    std::optional<uint32_t> parseArrayLength();
+    std::vector<uint32_t> parseArrayLengths();
     const Type* parseArraySuffix(const Type* element);
 
     // ---- Declarations (parse_declaration.cpp)

@@ -81,8 +81,8 @@ int64_t DirectiveExpression::unary(bool live) {
     }
     if (token.kind == TokenKind::Number) {
         const std::optional<Number> number = parseNumber(token.name->text);
-        diagnostics_.require(number && number->scalar != Scalar::Float, token.location, "'{}' is not an integer",
-                             token.name->text);
+        diagnostics_.require(number && (number->scalar == Scalar::Int || number->scalar == Scalar::Uint),
+                             token.location, "'{}' is not an integer", token.name->text);
         return static_cast<int64_t>(number->bits);
     }
     if (token.is("(")) {

@@ -33,14 +33,19 @@ bool isHuge(std::string_view number) {
     return point - leading + (number.find('-') == std::string_view::npos ? exponent : -exponent) > 0;
 }
 
-std::optional<Number> parseFloat(std::string_view digits) {
-    const bool hasSuffix = isOneOf(digits.back(), "fF");
-    digits.remove_suffix(hasSuffix ? 1 : 0);
-    float value = 0;
+template <class Real, class Bits>
+std::optional<Number> parseReal(std::string_view digits, Scalar scalar, size_t suffix) {
+    digits.remove_suffix(suffix);
+    Real value = 0;
     const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
     if (end != digits.data() + digits.size()) return std::nullopt;
-    if (error != std::errc() && isHuge(digits)) value = std::numeric_limits<float>::infinity();
-    return Number{Scalar::Float, std::bit_cast<uint32_t>(value), hasSuffix};
+    if (error != std::errc() && isHuge(digits)) value = std::numeric_limits<Real>::infinity();
+    return Number{scalar, std::bit_cast<Bits>(value), suffix != 0};
+}
+
+std::optional<Number> parseFloat(std::string_view digits) {
+    if (digits.ends_with("lf") || digits.ends_with("LF")) return parseReal<double, uint64_t>(digits, Scalar::Double, 2);
+    return parseReal<float, uint32_t>(digits, Scalar::Float, isOneOf(digits.back(), "fF") ? 1 : 0);
 }
 
 std::optional<Number> parseInteger(std::string_view digits) {

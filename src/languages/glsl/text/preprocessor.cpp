@@ -168,7 +168,7 @@ private:
     }
 
     bool offers(const Extension& each) const {
-        return (options_.extensions & each.bit) != 0 && language_.hasInCore(each.languages);
+        return (options_.extensions & each.bit()) != 0 && language_.hasInCore(each.languages);
     }
 
     // Fixes the version, at the first thing that is not a #version.
@@ -190,7 +190,7 @@ private:
         predefine(language_.has({130, 100}), "GL_FRAGMENT_PRECISION_HIGH");
         predefine(hasProfiles, "GL_core_profile");
         predefine(hasProfiles && language_.compatibility, "GL_compatibility_profile");
-        for (const Extension& each : knownExtensions()) predefine(offers(each), each.name);
+        for (const Extension& each : kExtensions) predefine(offers(each), each.name);
     }
 
     const Macro* numberMacro(uint32_t value) {
@@ -211,13 +211,14 @@ private:
         diagnostics_.require(name != "all" || !demands, at, "'all' goes only with warn or disable");
 
         ExtensionSet named = 0;
-        for (const Extension& each : knownExtensions()) {
-            named |= offers(each) && (name == "all" || name == each.name) ? each.bit : 0;
+        for (const Extension& each : kExtensions) {
+            named |= offers(each) && (name == "all" || name == each.name) ? each.bit() : 0;
         }
         if (named == 0 && name != "all") {
             diagnostics_.require(behavior != "require", at, "{} is not supported in {}", name, language_.name());
             diagnostics_.warn(at, "{} is not supported in {}", name, language_.name());
         }
+        if (name != "all" && (named & extension::kAndroidPack) != 0) named |= extension::kInAndroidPack;
         language_.enabled = behavior == "disable" ? language_.enabled & ~named : language_.enabled | named;
         language_.warned = behavior == "warn" ? language_.warned | named : language_.warned & ~named;
         language_.compatibility |= (language_.enabled & extension::kCompatibility) != 0;
