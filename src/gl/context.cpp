@@ -54,6 +54,7 @@ Context::Context(pipeline::Device& renderer, const ContextRequest& request)
       capture(std::make_shared<CaptureState>()) {
     queue->onLoss = [this](const std::string& reason) { lose(*this, reason); };
     debug->enabled = flags.debug;
+    drawState.constants[pipeline::kCallBlock].host = std::as_bytes(std::span(&callConstants, 1));
     initVertexState(*vertex);
     capture->bound = capture->defaultObject = std::make_shared<TransformFeedback>(0);
 

@@ -144,6 +144,12 @@ struct Context : Profile {
     enum class Origin : uint8_t { Fixed, Assembly, Glsl };
     Origin vertexOrigin = Origin::Fixed, fragmentOrigin = Origin::Fixed;
 
+    // A bit for each attribute location at which the vertex shader has a dvec3 or dvec4. Set by updateShaders().
+    uint16_t wideAttributes = 0;
+    uint16_t checkedModes = 0;  // a bit for each kind of primitive that the draw state is known to accept
+    bool readsCallConstants = false;
+    pipeline::CallConstants callConstants;
+
     pipeline::Changes changes;  // what the draw state has gained since the queue last saw it
     pipeline::DrawState drawState;
 };

@@ -127,6 +127,6 @@ struct UniformData {
     bool transpose = false;
 };
 
-enum class AttributeKind : uint8_t { Float, Int, Uint };
+enum class AttributeKind : uint8_t { Float, Int, Uint, Double };
 
 }  // namespace tessera::gl

@@ -82,10 +82,8 @@ void flushFront(Context& context) {
 }
 
 void attachDrawables(Context& context, std::shared_ptr<Drawable> draw, std::shared_ptr<Drawable> read) {
-    if (draw && !std::exchange(context.hasHadDrawable, true)) {
-        const pipeline::Rect whole = {0, 0, static_cast<int32_t>(draw->width), static_cast<int32_t>(draw->height)};
-        context.render->viewport.area = context.render->scissor.box = whole;
-    }
+    if (draw && !std::exchange(context.hasHadDrawable, true))
+        resetViews(context, static_cast<int32_t>(draw->width), static_cast<int32_t>(draw->height));
     context.drawDrawable = std::move(draw);
     context.readDrawable = std::move(read);
     drawableChanged(context);

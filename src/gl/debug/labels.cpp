@@ -3,6 +3,7 @@
 
 #include "gl/debug/debug_state.h"
 #include "gl/hooks.h"
+#include "gl/program/pipeline.h"
 #include "gl/query/query.h"
 
 namespace tessera::gl {
@@ -14,6 +15,7 @@ Object* findLabelled(Context& context, GLenum identifier, GLuint name) {
     case GL_BUFFER: return shared.buffers.findObject(name);
     case GL_FRAMEBUFFER: return context.framebuffers.findObject(name);
     case GL_PROGRAM: return IsProgram(context, name) ? shared.shadersAndPrograms.findObject(name) : nullptr;
+    case GL_PROGRAM_PIPELINE: return findPipeline(context, name);
     case GL_QUERY: return context.queries.findObject(name);
     case GL_RENDERBUFFER: return shared.renderbuffers.findObject(name);
     case GL_SAMPLER: return shared.samplers.findObject(name);
@@ -38,6 +40,7 @@ Object& labelledByExt(Context& context, GLenum type, GLuint name) {
     constexpr std::pair<GLenum, GLenum> kKinds[] = {{GL_BUFFER_OBJECT_EXT, GL_BUFFER},
                                                     {GL_FRAMEBUFFER, GL_FRAMEBUFFER},
                                                     {GL_PROGRAM_OBJECT_EXT, GL_PROGRAM},
+                                                    {GL_PROGRAM_PIPELINE_OBJECT_EXT, GL_PROGRAM_PIPELINE},
                                                     {GL_QUERY_OBJECT_EXT, GL_QUERY},
                                                     {GL_RENDERBUFFER, GL_RENDERBUFFER},
                                                     {GL_SAMPLER, GL_SAMPLER},

@@ -95,6 +95,7 @@ size_t parameterCount(GLenum name) {
     case GL_FOG_COLOR:
     case GL_LIGHT_MODEL_AMBIENT:
     case GL_OBJECT_PLANE:
+    case GL_PATCH_DEFAULT_OUTER_LEVEL:
     case GL_POSITION:
     case GL_SPECULAR:
     case GL_TEXTURE_BORDER_COLOR:
@@ -103,6 +104,7 @@ size_t parameterCount(GLenum name) {
     case GL_COLOR_INDEXES:
     case GL_POINT_DISTANCE_ATTENUATION:
     case GL_SPOT_DIRECTION: return 3;
+    case GL_PATCH_DEFAULT_INNER_LEVEL: return 2;
     default: return 1;
     }
 }

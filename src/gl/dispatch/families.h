@@ -1,6 +1,7 @@
 // What the generated members of typed families convert their arguments with.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <limits>
@@ -33,19 +34,19 @@ float toFloat(T value) {
     return convertInOurMode(value, [](T input) { return static_cast<float>(input); });
 }
 
-// Signed integers follow OpenGL 3.3, in which none maps to zero.
 template <class T>
-constexpr float normalizeInteger(T value) {
-    constexpr double kRange = std::numeric_limits<std::make_unsigned_t<T>>::max();
-    return static_cast<float>((std::is_signed_v<T> ? 2.0 * value + 1 : value) / kRange);
+constexpr float normalizeInteger(T value, bool exactZero = true) {
+    constexpr double kLargest = std::numeric_limits<T>::max();
+    if (std::is_signed_v<T> && !exactZero) return static_cast<float>((2.0 * value + 1) / (2 * kLargest + 1));
+    return static_cast<float>(std::max(value / kLargest, -1.0));
 }
 
 template <class T>
-float normalize(T value) {
-    return convertInOurMode(value, normalizeInteger<T>);
+float normalize(const Context& context, T value) {
+    return convertInOurMode(value, [&](T input) { return normalizeInteger(input, context.normalizesZeroExactly()); });
 }
 
-inline float normalize(GLubyte value) {
+inline float normalize(const Context&, GLubyte value) {
     static constexpr auto kTable = [] {
         std::array<float, 256> table = {};
         for (size_t i = 0; i < table.size(); ++i) table[i] = normalizeInteger(static_cast<GLubyte>(i));
@@ -76,9 +77,10 @@ inline void setIntegers(Context& context, unsigned slot, AttributeKind kind, uin
     submitAttribute(context, slot, {x, y, z, w}, kind);
 }
 
+// The upper half comes first, since the lower half of attribute 0 completes a vertex.
 inline void setDoubles(Context& context, unsigned index, double x, double y = 0, double z = 0, double w = 1) {
-    submitAttribute(context, index, std::bit_cast<Bits4>(std::array{x, y}), AttributeKind::Uint);
-    (void)z, (void)w;
+    submitAttribute(context, kUpperHalfValue + index, std::bit_cast<Bits4>(std::array{z, w}), AttributeKind::Double);
+    submitAttribute(context, index, std::bit_cast<Bits4>(std::array{x, y}), AttributeKind::Double);
 }
 
 // The first `size` fields of a 2_10_10_10_REV word.

@@ -86,6 +86,9 @@ void updateUsedSlots(Context& context) {
             for (uint64_t rest = word; rest != 0; rest &= rest - 1) slots |= 1u << (first + std::countr_zero(rest) / 4);
         }
     }
+    // An upper half is derived from the lower, and is not the conventional attribute whose slot it has.
+    const uint32_t wide = context.wideAttributes;
+    slots = (slots | wide) & ~(wide << pipeline::attribute::upperHalfOf(0));
     if (std::exchange(context.vertex->usedSlots, slots) != slots) context.markDirty(dirty::kAttributes);
 }
 
@@ -115,6 +118,23 @@ void updateAttributes(Context& context) {
         requireUnblocked(*binding.buffer);
         readFromBuffer(attribute, array, binding);
         if (isRewritten(*binding.buffer)) state.rewrittenSlots |= state.usedSlots & 1u << slot;
+    }
+    context.changes.parts |= pipeline::Changes::kAttributes;
+}
+
+void useUpperHalves(Context& context) {
+    auto& attributes = context.drawState.attributes;
+    for (uint32_t rest = context.wideAttributes; rest != 0; rest &= rest - 1) {
+        const unsigned generic = std::countr_zero(rest);
+        const ArrayFormat& format = context.vertex->array->arrays[generic].format;
+        const pipeline::VertexAttribute& lower = attributes[generic];
+        pipeline::VertexAttribute& upper = attributes[pipeline::attribute::upperHalfOf(generic)];
+        if (lower.buffer && format.hasUpperHalf()) {
+            upper = {format.upperMode(), lower.buffer, lower.offset + int64_t{sizeof(Bits4)}, lower.stride,
+                     lower.divisor};
+        } else {
+            upper = {.constant = context.vertex->current[kUpperHalfValue + generic].bits};
+        }
     }
     context.changes.parts |= pipeline::Changes::kAttributes;
 }

@@ -1,8 +1,7 @@
 // Transform feedback: its objects, its begin and end, and its part of a draw.
 #include "gl/draw/capture.h"
 
-#include <algorithm>
-#include <limits>
+#include <utility>
 
 #include "gl/buffer/bindings.h"
 #include "gl/draw/update.h"
@@ -10,8 +9,6 @@
 
 namespace tessera::gl {
 namespace {
-
-using pipeline::Topology;
 
 TransformFeedback* findObject(Context& context, GLuint name) {
     return name == 0 ? context.capture->defaultObject.get() : context.transformFeedbacks.find(name);
@@ -25,27 +22,6 @@ TransformFeedback& namedObject(Context& context, GLuint name) {
 TransformFeedback& activeObject(Context& context) {
     require(context.capture->bound->active, GL_INVALID_OPERATION, "transform feedback is not active");
     return *context.capture->bound;
-}
-
-GLenum capturedMode(Topology topology) {
-    switch (basicTopology(topology)) {
-    case Topology::Points: return GL_POINTS;
-    case Topology::Lines:
-    case Topology::LinesAdjacency: return GL_LINES;
-    default: return GL_TRIANGLES;
-    }
-}
-
-// For the primitives of OpenGL ES.
-uint64_t capturedVertices(Topology topology, uint64_t count) {
-    switch (topology) {
-    case Topology::Points: return count;
-    case Topology::Lines: return count - count % 2;
-    case Topology::LineLoop: return count < 2 ? 0 : 2 * count;
-    case Topology::LineStrip: return count < 2 ? 0 : 2 * (count - 1);
-    case Topology::Triangles: return count - count % 3;
-    default: return count < 3 ? 0 : 3 * (count - 2);
-    }
 }
 
 void attach(TransformFeedback& object, GLuint index, IndexedBinding binding) {
@@ -71,17 +47,22 @@ bool isCapturedFrom(const Context& context, const Object& program) {
     return found;
 }
 
-uint32_t capturedVertexCount(Context& context, GLuint name) {
+uint32_t capturedVertexCount(Context& context, GLuint name, GLuint stream) {
     const TransformFeedback* object = findObject(context, name);
     require(object != nullptr, GL_INVALID_VALUE, "{} is not the name of a transform feedback object", name);
-    require(object->completed != nullptr, GL_INVALID_OPERATION, "transform feedback object {} has never ended", name);
-    return static_cast<uint32_t>(context.queue->read(*object->completed));
+    require(stream < pipeline::kMaxVertexStreams, GL_INVALID_VALUE, "stream {} is beyond GL_MAX_VERTEX_STREAMS",
+            stream);
+    require(object->completed[0] != nullptr, GL_INVALID_OPERATION, "transform feedback object {} has never ended",
+            name);
+    return object->completed[stream] ? static_cast<uint32_t>(context.queue->read(*object->completed[stream])) : 0;
 }
 
 void updateCapture(Context& context) {
     pipeline::CaptureState& capture = context.drawState.capture;
     if (!capture.vertices && !isCapturing(context)) return;
+    auto& furtherStreams = context.drawState.furtherStreams;
     capture = {};
+    for (pipeline::StreamCounters& stream : furtherStreams) stream.vertices = nullptr;
     context.changes.parts |= pipeline::Changes::kCounting;
     if (!isCapturing(context)) return;
 
@@ -94,21 +75,8 @@ void updateCapture(Context& context) {
     }
     capture.components = layout.components;
     capture.strides = layout.strides;
-    capture.vertices = object.written.get();
-}
-
-void checkCapturedPrimitive(const Context& context, Topology topology) {
-    // OpenGL ES 3.0 wants the very same mode. Version 3.2 dropped that rule, and programs count on it.
-    require(context.capture->bound->mode == capturedMode(topology), GL_INVALID_OPERATION,
-            "transform feedback is capturing another kind of primitive");
-}
-
-void reserveCaptureRoom(Context& context, const pipeline::DrawCall& call) {
-    TransformFeedback& object = *context.capture->bound;
-    const uint64_t vertices = capturedVertices(call.topology, call.count) * call.instances;
-    require(vertices <= object.room, GL_INVALID_OPERATION,
-            "the draw has {} vertices, and the transform feedback buffers have room for {}", vertices, object.room);
-    object.room -= vertices;
+    capture.vertices = object.written[0].get();
+    for (size_t i = 0; i < furtherStreams.size(); ++i) furtherStreams[i].vertices = object.written[i + 1].get();
 }
 
 void GenTransformFeedbacks(Context& context, GLsizei n, GLuint* ids) { context.transformFeedbacks.generate(n, ids); }
@@ -150,18 +118,17 @@ void BeginTransformFeedback(Context& context, GLenum primitiveMode) {
     const CaptureLayout layout = currentCaptureLayout(context);
     require(layout.program != nullptr, GL_INVALID_OPERATION, "no program with varyings to capture is in use");
 
-    uint64_t room = std::numeric_limits<uint64_t>::max();
+    StreamCounts written = {context.device.createCounter()};
     for (size_t i = 0; i < layout.strides.size(); ++i) {
         if (layout.strides[i] == 0) continue;
         require(object.bindings[i].buffer != nullptr, GL_INVALID_OPERATION,
                 "no transform feedback buffer is bound at index {}", i);
-        room = std::min<uint64_t>(room, object.bindings[i].range().size / layout.strides[i]);
+        if (auto& counter = written[layout.streams[i]]; !counter) counter = context.device.createCounter();
     }
-    object.written = context.device.createCounter();
+    object.written = std::move(written);
     object.active = true;
     object.mode = primitiveMode;
     object.program = layout.program;
-    object.room = room;
     context.markDirty(dirty::kCounting);
 }
 
@@ -169,7 +136,7 @@ void EndTransformFeedback(Context& context) {
     TransformFeedback& object = activeObject(context);
     object.active = object.paused = false;
     object.program = nullptr;
-    object.completed = std::move(object.written);
+    object.completed = std::exchange(object.written, {});
     context.markDirty(dirty::kCounting);
 }
 
@@ -223,6 +190,7 @@ void GetTransformFeedbacki64_v(Context& context, GLuint xfb, GLenum pname, GLuin
 Value queryCaptureState(Context& context, GLenum name) {
     const TransformFeedback& object = *context.capture->bound;
     switch (name) {
+    case GL_MAX_TRANSFORM_FEEDBACK_BUFFERS: return pipeline::kMaxCaptureBuffers;
     case GL_TRANSFORM_FEEDBACK_ACTIVE: return object.active;
     case GL_TRANSFORM_FEEDBACK_BINDING: return Value::mask(object.name);
     case GL_TRANSFORM_FEEDBACK_PAUSED: return object.paused;

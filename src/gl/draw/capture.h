@@ -5,6 +5,9 @@
 
 namespace tessera::gl {
 
+// By vertex stream. One after the first that has no buffer has no counter.
+using StreamCounts = std::array<std::shared_ptr<pipeline::Counter>, pipeline::kMaxVertexStreams>;
+
 struct TransformFeedback : Object {
     using Object::Object;
 
@@ -13,8 +16,7 @@ struct TransformFeedback : Object {
     GLenum mode = GL_POINTS;
     const Object* program = nullptr;  // while active
     // Vertices written since glBeginTransformFeedback, and up to the last glEndTransformFeedback.
-    std::shared_ptr<pipeline::Counter> written, completed;
-    uint64_t room = 0;  // vertices that still fit, which OpenGL ES checks before a draw
+    StreamCounts written, completed;
 };
 
 struct CaptureState {
@@ -29,7 +31,7 @@ inline bool isCapturing(const Context& context) {
 void requireInactive(const TransformFeedback& object);
 IndexedBinding& captureBinding(TransformFeedback& object, GLuint index);
 // For glDrawTransformFeedback.
-uint32_t capturedVertexCount(Context& context, GLuint name);
+uint32_t capturedVertexCount(Context& context, GLuint name, GLuint stream);
 
 // Whether any of the context's transform feedback objects is active, paused or not, with this program.
 bool isCapturedFrom(const Context& context, const Object& program);

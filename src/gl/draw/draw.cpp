@@ -9,7 +9,7 @@
 #include "gl/buffer/bindings.h"
 #include "gl/buffer/rewriting.h"
 #include "gl/debug/views.h"
-#include "gl/draw/capture.h"
+#include "gl/draw/array_draws.h"
 #include "gl/draw/sparse_indices.h"
 #include "gl/draw/update.h"
 #include "gl/hooks.h"
@@ -20,9 +20,11 @@ namespace tessera::gl {
 namespace {
 
 using pipeline::DrawCall;
-using pipeline::Topology;
 
-constexpr auto kGeometryStage = static_cast<size_t>(pipeline::Stage::Geometry);
+bool readsCallConstants(const pipeline::Shader* shader) {
+    return shader && !shader->usage().constantBlocks.empty() &&
+           shader->usage().constantBlocks.back() == pipeline::kCallBlock;
+}
 
 void updateDrawState(Context& context) {
     require(!context.isLost, GL_CONTEXT_LOST, "the context was lost to TESSERA_TIMEOUT");
@@ -40,7 +42,11 @@ void updateDrawState(Context& context) {
     if (context.dirty & dirty::kRaster) updateRaster(context);
     if (context.dirty & dirty::kOutput) updateOutput(context);
     if (context.dirty & dirty::kCounting) updateCapture(context);
-    if (context.changes.parts & (pipeline::Changes::kShaders | pipeline::Changes::kRaster)) updateUsedSlots(context);
+    using pipeline::Changes;
+    const uint32_t changed = context.changes.parts;
+    if (changed & (Changes::kShaders | Changes::kRaster)) updateUsedSlots(context);
+    if (changed & Changes::kShaders) context.readsCallConstants = readsCallConstants(context.drawState.shaders[0]);
+    if (changed & (Changes::kShaders | Changes::kOutput | Changes::kCounting)) context.checkedModes = 0;
     context.dirty = (context.dirty & dirty::kAttributes) | std::exchange(context.dirtyAgain, 0);
 }
 
@@ -61,30 +67,16 @@ void submit(Context& context, const DrawCall& call) {
     return false;
 }
 
-// For a draw from the bound vertex array.
-bool prepareArrayDraw(Context& context, GLenum mode) {
-    const bool draws = prepareDraw(context, mode);
-    if (context.dirty & dirty::kAttributes) {
-        updateAttributes(context);
-        context.dirty &= ~dirty::kAttributes;
-    }
-    if (!draws) return context.query->conditionPasses && drop("a draw wrote nothing: no program is in use");
-    // Without a shader, it is the position that makes a vertex.
-    return context.vertexOrigin != Context::Origin::Fixed || (enabledSlots(*context.vertex->array) & 1) != 0 ||
-           drop("a draw wrote nothing: no program is in use, and GL_VERTEX_ARRAY is not enabled");
+// Before the call is changed to suit copies of its vertices.
+void setCallConstants(Context& context, const DrawCall& call, uint32_t drawId) {
+    if (!context.readsCallConstants) return;
+    context.callConstants = {static_cast<uint32_t>(call.baseVertex), call.baseInstance, drawId};
+    context.changes.constantBlocks |= pipeline::Changes::bitOf(pipeline::kCallBlock);
 }
 
-uint32_t checkedCount(GLsizei count, const char* role) {
-    require(count >= 0, GL_INVALID_VALUE, "the {} {} is negative", role, count);
-    return static_cast<uint32_t>(count);
-}
-
-void drawVertices(Context& context, const DrawCall& call) {
-    if (call.count == 0 || call.instances == 0) return;
-    if (context.isEs() && isCapturing(context)) reserveCaptureRoom(context, call);
-    const uint32_t last = call.first + call.count - 1;
-    if (context.vertex->rewrittenSlots != 0) copyRewrittenArrays(context, call, call.first, last);
-    if (context.vertex->clientSlots != 0) copyClientArrays(context, call, call.first, last);
+void submitArrays(Context& context, const DrawCall& call) {
+    if (context.wideAttributes != 0) [[unlikely]]
+        useUpperHalves(context);
     submit(context, call);
 }
 
@@ -137,25 +129,11 @@ bool copyIndexedVertices(Context& context, const DrawCall& call, const std::byte
     constexpr int64_t kSparse = 32;
     if (DrawCall gathered = call; count == call.count && last - first > kSparse * call.count &&
                                   gatherSparseVertices(context, gathered, indices)) {
-        submit(context, gathered);
+        submitArrays(context, gathered);
         return false;
     }
     copyClientArrays(context, call, static_cast<uint32_t>(first), static_cast<uint32_t>(last));
     return true;
-}
-
-// Validates what the draws of one command share.
-DrawCall indexedCall(Context& context, GLenum mode, GLenum type) {
-    const RestartState& restart = context.vertex->restart;
-    DrawCall call = {.topology = topologyOf(context, mode)};
-    requireEnum(isOneOf(type, GL_UNSIGNED_BYTE, GL_UNSIGNED_SHORT, GL_UNSIGNED_INT), type, "index type");
-    require(!context.isEs() || !isCapturing(context), GL_INVALID_OPERATION,
-            "transform feedback cannot capture indexed draws");
-    if (const Buffer* elements = context.vertex->array->elements.get()) requireUnblocked(*elements);
-    call.indexBytes = type == GL_UNSIGNED_BYTE ? 1 : type == GL_UNSIGNED_SHORT ? 2 : 4;
-    call.restarts = restart.enabled || restart.fixedIndex;
-    call.restartIndex = restart.fixedIndex ? ~0u >> (32 - 8 * call.indexBytes) : restart.index;
-    return call;
 }
 
 // For the arrays that a draw does not read in place. False if nothing is left to draw.
@@ -172,8 +150,81 @@ void copyIndices(Context& context, DrawCall& call, const void* indices) {
     call.indexOffset = copy.offset;
 }
 
-void drawIndices(Context& context, DrawCall& call, const void* indices) {
+}  // namespace
+
+bool prepareDrawState(Context& context) {
+    if (context.dirty != 0) updateDrawState(context);
+    return context.drawState.shaders[0] != nullptr && context.query->conditionPasses;
+}
+
+bool prepareDraw(Context& context, GLenum mode) {
+    const pipeline::Topology topology = topologyOf(context, mode);
+    const bool draws = prepareDrawState(context);
+    if ((context.checkedModes >> mode & 1) == 0) {
+        checkPrimitives(context, topology);
+        checkAdvancedBlending(context);
+        context.checkedModes |= 1u << mode;
+    }
+    return draws;
+}
+
+void drawWithAttributes(Context& context, const DrawCall& call, uint64_t slots,
+                        std::span<const pipeline::VertexAttribute> attributes) {
+    for (uint32_t rest = context.vertex->usedSlots; rest != 0; rest &= rest - 1) {
+        const unsigned slot = std::countr_zero(rest);
+        if (slots >> slot & 1) {
+            context.drawState.attributes[slot] = attributes[slot];
+        } else {
+            useCurrentValue(context, slot);
+        }
+    }
+    for (uint32_t rest = context.wideAttributes; rest != 0; rest &= rest - 1) {
+        const unsigned generic = std::countr_zero(rest), source = kUpperHalfValue + generic;
+        context.drawState.attributes[pipeline::attribute::upperHalfOf(generic)] =
+            slots >> source & 1 ? attributes[source]
+                                : pipeline::VertexAttribute{.constant = context.vertex->current[source].bits};
+    }
+    context.changes.parts |= pipeline::Changes::kAttributes;
+    context.markDirty(dirty::kAttributes);
+    setCallConstants(context, call, 0);
+    submit(context, call);
+}
+
+bool prepareArrayDraw(Context& context, GLenum mode) {
+    const bool draws = prepareDraw(context, mode);
+    if (context.dirty & dirty::kAttributes) {
+        updateAttributes(context);
+        context.dirty &= ~dirty::kAttributes;
+    }
+    if (!draws) return context.query->conditionPasses && drop("a draw wrote nothing: no program is in use");
+    // Without a shader, it is the position that makes a vertex.
+    return context.vertexOrigin != Context::Origin::Fixed || (enabledSlots(*context.vertex->array) & 1) != 0 ||
+           drop("a draw wrote nothing: no program is in use, and GL_VERTEX_ARRAY is not enabled");
+}
+
+DrawCall indexedCall(Context& context, GLenum mode, GLenum type) {
+    const RestartState& restart = context.vertex->restart;
+    DrawCall call = {.topology = topologyOf(context, mode)};
+    requireEnum(isOneOf(type, GL_UNSIGNED_BYTE, GL_UNSIGNED_SHORT, GL_UNSIGNED_INT), type, "index type");
+    if (const Buffer* elements = context.vertex->array->elements.get()) requireUnblocked(*elements);
+    call.indexBytes = type == GL_UNSIGNED_BYTE ? 1 : type == GL_UNSIGNED_SHORT ? 2 : 4;
+    call.restarts = restart.appliesTo(mode);
+    call.restartIndex = restart.fixedIndex ? ~0u >> (32 - 8 * call.indexBytes) : restart.index;
+    return call;
+}
+
+void drawVertices(Context& context, const DrawCall& call, uint32_t drawId) {
     if (call.count == 0 || call.instances == 0) return;
+    setCallConstants(context, call, drawId);
+    const uint32_t last = call.first + call.count - 1;
+    if (context.vertex->rewrittenSlots != 0) copyRewrittenArrays(context, call, call.first, last);
+    if (context.vertex->clientSlots != 0) copyClientArrays(context, call, call.first, last);
+    submitArrays(context, call);
+}
+
+void drawIndices(Context& context, DrawCall& call, const void* indices, uint32_t drawId) {
+    if (call.count == 0 || call.instances == 0) return;
+    setCallConstants(context, call, drawId);
     if (Buffer* elements = context.vertex->array->elements.get()) {
         call.indices = elements->storage.get();
         call.indexOffset = reinterpret_cast<uintptr_t>(indices);
@@ -197,165 +248,7 @@ void drawIndices(Context& context, DrawCall& call, const void* indices) {
         if (!copyVertices(context, call, static_cast<const std::byte*>(indices), call.count)) return;
         copyIndices(context, call, indices);
     }
-    submit(context, call);
-}
-
-// The counts of a glMultiDraw command, all checked before any is drawn.
-std::span<const GLsizei> checkedCounts(const GLsizei* counts, GLsizei drawCount, const void* starts) {
-    require(checkedCount(drawCount, "draw count") == 0 || (counts && starts), GL_INVALID_VALUE, "an array is null");
-    const std::span list(counts, static_cast<size_t>(drawCount));
-    for (const GLsizei count : list) checkedCount(count, "count");
-    return list;
-}
-
-}  // namespace
-
-Topology topologyOf(const Context& context, GLenum mode) {
-    const bool isLegacy = mode >= GL_QUADS && mode <= GL_POLYGON;
-    const GLenum last = context.isEs() ? GL_TRIANGLE_FAN : GL_TRIANGLE_STRIP_ADJACENCY;
-    requireEnum(mode <= last && (!isLegacy || context.isCompatibility()), mode, "primitive mode");
-    return static_cast<Topology>(mode);
-}
-
-Topology basicTopology(Topology topology) {
-    using enum Topology;
-    switch (topology) {
-    case LineLoop:
-    case LineStrip: return Lines;
-    case TriangleFan:
-    case TriangleStrip: return Triangles;
-    case Polygon:
-    case QuadStrip: return Quads;
-    case LineStripAdjacency: return LinesAdjacency;
-    case TriangleStripAdjacency: return TrianglesAdjacency;
-    default: return topology;
-    }
-}
-
-bool prepareDrawState(Context& context) {
-    if (context.dirty != 0) updateDrawState(context);
-    return context.drawState.shaders[0] != nullptr && context.query->conditionPasses;
-}
-
-bool prepareDraw(Context& context, GLenum mode) {
-    const Topology topology = topologyOf(context, mode);
-    const bool draws = prepareDrawState(context);
-    const pipeline::Shader* geometry = context.drawState.shaders[kGeometryStage];
-    require(!geometry || geometry->source().layout.inputTopology == basicTopology(topology), GL_INVALID_OPERATION,
-            "the geometry shader takes another kind of primitive");
-    if (isCapturing(context))
-        checkCapturedPrimitive(context, geometry ? geometry->source().layout.outputTopology : topology);
-    return draws;
-}
-
-void drawWithAttributes(Context& context, const DrawCall& call, uint32_t slots,
-                        std::span<const pipeline::VertexAttribute> attributes) {
-    for (uint32_t rest = context.vertex->usedSlots; rest != 0; rest &= rest - 1) {
-        const unsigned slot = std::countr_zero(rest);
-        if (slots >> slot & 1) {
-            context.drawState.attributes[slot] = attributes[slot];
-        } else {
-            useCurrentValue(context, slot);
-        }
-    }
-    context.changes.parts |= pipeline::Changes::kAttributes;
-    context.markDirty(dirty::kAttributes);
-    submit(context, call);
-}
-
-void DrawArraysInstancedBaseInstance(Context& context, GLenum mode, GLint first, GLsizei count, GLsizei instancecount,
-                                     GLuint baseinstance) {
-    const DrawCall call = {topologyOf(context, mode), checkedCount(first, "first vertex"), checkedCount(count, "count"),
-                           checkedCount(instancecount, "instance count"), baseinstance};
-    if (prepareArrayDraw(context, mode)) drawVertices(context, call);
-}
-
-void DrawArrays(Context& context, GLenum mode, GLint first, GLsizei count) {
-    DrawArraysInstancedBaseInstance(context, mode, first, count, 1, 0);
-}
-
-void DrawArraysInstanced(Context& context, GLenum mode, GLint first, GLsizei count, GLsizei instancecount) {
-    DrawArraysInstancedBaseInstance(context, mode, first, count, instancecount, 0);
-}
-
-void MultiDrawArrays(Context& context, GLenum mode, const GLint* first, const GLsizei* count, GLsizei drawcount) {
-    const Topology topology = topologyOf(context, mode);
-    const std::span counts = checkedCounts(count, drawcount, first);
-    for (size_t i = 0; i < counts.size(); ++i) checkedCount(first[i], "first vertex");
-    if (!prepareArrayDraw(context, mode)) return;
-    for (size_t i = 0; i < counts.size(); ++i)
-        drawVertices(context, {topology, static_cast<uint32_t>(first[i]), static_cast<uint32_t>(counts[i])});
-}
-
-void DrawTransformFeedback(Context& context, GLenum mode, GLuint id) {
-    DrawCall call = {.topology = topologyOf(context, mode)};
-    call.count = capturedVertexCount(context, id);
-    if (prepareArrayDraw(context, mode)) drawVertices(context, call);
-}
-
-void DrawElementsInstancedBaseVertexBaseInstance(Context& context, GLenum mode, GLsizei count, GLenum type,
-                                                 const void* indices, GLsizei instancecount, GLint basevertex,
-                                                 GLuint baseinstance) {
-    checkedCount(count, "count");
-    checkedCount(instancecount, "instance count");
-    DrawCall call = indexedCall(context, mode, type);
-    call.count = static_cast<uint32_t>(count);
-    call.instances = static_cast<uint32_t>(instancecount);
-    call.baseVertex = basevertex;
-    call.baseInstance = baseinstance;
-    if (prepareArrayDraw(context, mode)) drawIndices(context, call, indices);
-}
-
-void DrawElements(Context& context, GLenum mode, GLsizei count, GLenum type, const void* indices) {
-    DrawElementsInstancedBaseVertexBaseInstance(context, mode, count, type, indices, 1, 0, 0);
-}
-
-void DrawElementsBaseVertex(Context& context, GLenum mode, GLsizei count, GLenum type, const void* indices,
-                            GLint basevertex) {
-    DrawElementsInstancedBaseVertexBaseInstance(context, mode, count, type, indices, 1, basevertex, 0);
-}
-
-void DrawElementsInstanced(Context& context, GLenum mode, GLsizei count, GLenum type, const void* indices,
-                           GLsizei instancecount) {
-    DrawElementsInstancedBaseVertexBaseInstance(context, mode, count, type, indices, instancecount, 0, 0);
-}
-
-void DrawElementsInstancedBaseVertex(Context& context, GLenum mode, GLsizei count, GLenum type, const void* indices,
-                                     GLsizei instancecount, GLint basevertex) {
-    DrawElementsInstancedBaseVertexBaseInstance(context, mode, count, type, indices, instancecount, basevertex, 0);
-}
-
-void DrawElementsInstancedBaseInstance(Context& context, GLenum mode, GLsizei count, GLenum type, const void* indices,
-                                       GLsizei instancecount, GLuint baseinstance) {
-    DrawElementsInstancedBaseVertexBaseInstance(context, mode, count, type, indices, instancecount, 0, baseinstance);
-}
-
-void DrawRangeElementsBaseVertex(Context& context, GLenum mode, GLuint start, GLuint end, GLsizei count, GLenum type,
-                                 const void* indices, GLint basevertex) {
-    require(start <= end, GL_INVALID_VALUE, "the range ends at {}, before its start at {}", end, start);
-    DrawElementsBaseVertex(context, mode, count, type, indices, basevertex);
-}
-
-void DrawRangeElements(Context& context, GLenum mode, GLuint start, GLuint end, GLsizei count, GLenum type,
-                       const void* indices) {
-    DrawRangeElementsBaseVertex(context, mode, start, end, count, type, indices, 0);
-}
-
-void MultiDrawElementsBaseVertex(Context& context, GLenum mode, const GLsizei* count, GLenum type,
-                                 const void* const* indices, GLsizei drawcount, const GLint* basevertex) {
-    const std::span counts = checkedCounts(count, drawcount, indices);
-    DrawCall call = indexedCall(context, mode, type);
-    if (!prepareArrayDraw(context, mode)) return;
-    for (size_t i = 0; i < counts.size(); ++i) {
-        call.count = static_cast<uint32_t>(counts[i]);
-        call.baseVertex = basevertex ? basevertex[i] : 0;
-        drawIndices(context, call, indices[i]);
-    }
-}
-
-void MultiDrawElements(Context& context, GLenum mode, const GLsizei* count, GLenum type, const void* const* indices,
-                       GLsizei drawcount) {
-    MultiDrawElementsBaseVertex(context, mode, count, type, indices, drawcount, nullptr);
+    submitArrays(context, call);
 }
 
 }  // namespace tessera::gl

@@ -13,15 +13,20 @@ bool prepareDrawState(Context& context);
 // The same, and fails unless that state may draw this kind of primitive.
 bool prepareDraw(Context& context, GLenum mode);
 
-// After prepareDraw(). The set bits of `slots` take their entries of `attributes`, which is indexed by slot, in place
-// of the vertex array's; all other slots take their current values.
-void drawWithAttributes(Context& context, const pipeline::DrawCall& call, uint32_t slots,
+// After prepareDraw(). The set bits of `slots` take their entries of `attributes`, which is numbered as the current
+// values are, in place of the vertex array's. All other slots take their current values.
+void drawWithAttributes(Context& context, const pipeline::DrawCall& call, uint64_t slots,
                         std::span<const pipeline::VertexAttribute> attributes);
 
 // GL_INVALID_ENUM unless the context's API has this primitive.
 pipeline::Topology topologyOf(const Context& context, GLenum mode);
 
-// False while conditional rendering discards draws, clears and blits.
+// The shader whose outputs are captured and rasterised. Null if there is no vertex shader.
+const pipeline::Shader* lastVertexStage(const pipeline::DrawState& state);
+// What that stage makes of a draw with this topology.
+pipeline::Topology rasterizedTopology(const pipeline::DrawState& state, pipeline::Topology topology);
+
+// False while conditional rendering discards draws, dispatches, clears and blits.
 bool passesRenderCondition(Context& context);
 
 }  // namespace tessera::gl

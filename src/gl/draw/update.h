@@ -6,6 +6,7 @@
 namespace tessera::gl {
 
 void updateRaster(Context& context);
+void updateViews(Context& context);  // part of updateRaster
 void updateOutput(Context& context);
 void updateDepthStencil(const RenderState& state, pipeline::OutputState& output);  // part of updateOutput
 void updateCapture(Context& context);
@@ -22,11 +23,11 @@ void copyRewrittenArrays(Context& context, const pipeline::DrawCall& call, uint3
 // Copies these elements of the client's arrays, none of which is instanced, to become elements 0, 1 and so on.
 void gatherClientArrays(Context& context, std::span<const uint32_t> elements);
 
-// The list that a strip, loop or fan is equivalent to. Polygons count as quads.
-pipeline::Topology basicTopology(pipeline::Topology topology);
-// Fails unless transform feedback, which is capturing, takes the primitives that this draw makes.
-void checkCapturedPrimitive(const Context& context, pipeline::Topology topology);
-// OpenGL ES refuses a draw that would overflow a capture buffer.
-void reserveCaptureRoom(Context& context, const pipeline::DrawCall& call);
+// Last before a draw from the bound vertex array, if there are Context::wideAttributes.
+void useUpperHalves(Context& context);
+
+// These fail unless the draw state, which is up to date, may be drawn with.
+void checkPrimitives(const Context& context, pipeline::Topology topology);
+void checkAdvancedBlending(const Context& context);
 
 }  // namespace tessera::gl

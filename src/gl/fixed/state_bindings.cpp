@@ -108,10 +108,10 @@ constexpr BuiltInValue kValues[] = {
     {"gl_NormalScale", 1, kModelview, normalScale},
     {"gl_ClipPlane[]", 4, kEnvironment, [](S s) { return Floats(s.fixed.transform.clipPlanes[s.index]); }},
 
-    {"gl_DepthRange.near", 1, kPolled, [](S s) { return Floats(s.context.render->viewport.near); }},
-    {"gl_DepthRange.far", 1, kPolled, [](S s) { return Floats(s.context.render->viewport.far); }},
+    {"gl_DepthRange.near", 1, kPolled, [](S s) { return Floats(s.context.render->viewports[0].near); }},
+    {"gl_DepthRange.far", 1, kPolled, [](S s) { return Floats(s.context.render->viewports[0].far); }},
     {"gl_DepthRange.diff", 1, kPolled,
-     [](S s) { return Floats(s.context.render->viewport.far - s.context.render->viewport.near); }},
+     [](S s) { return Floats(s.context.render->viewports[0].far - s.context.render->viewports[0].near); }},
     {"gl_Point.size", 1, kPolled, [](S s) { return Floats(s.point().size); }},
     {"gl_Point.sizeMin", 1, kPolled, [](S s) { return Floats(s.point().minSize); }},
     {"gl_Point.sizeMax", 1, kPolled, [](S s) { return Floats(s.point().maxSize); }},

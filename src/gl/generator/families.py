@@ -81,8 +81,9 @@ def _attribute(match: re.Match[str], command: Command) -> Forward:
     if integer:
         signedness = "Uint" if kind.startswith("u") else "Int"
         return Forward(_call("setIntegers", [slot, f"AttributeKind::{signedness}", *components]))
-    convert = "normalize" if (normalized or base in NORMALIZED_ATTRIBUTES) and kind not in "fd" else "toFloat"
-    return Forward(_call("setFloats", [slot, *(f"{convert}({component})" for component in components)]))
+    normalizes = (normalized or base in NORMALIZED_ATTRIBUTES) and kind not in "fd"
+    convert = "normalize(context, {})" if normalizes else "toFloat({})"
+    return Forward(_call("setFloats", [slot, *map(convert.format, components)]))
 
 
 def _double_attribute(match: re.Match[str], command: Command) -> Forward:

@@ -18,14 +18,14 @@ NEVER_LISTED = re.compile(
             r"NewList|EndList|FeedbackBuffer|SelectBuffer|RenderMode|Finish|Flush",
             r".*(Pointer|Client|VertexArray|VertexAttribArray|VertexBuffer|VertexBinding).*",
             r"InterleavedArrays|PrimitiveRestartIndex|VertexAttrib([IL]?Format|Binding)|(Lock|Unlock)ArraysEXT",
-            r"PixelStore[fi]|Readn?Pixels|TexBuffer|TexStorage.*|TexImage[23]DMultisample|EGLImage.*",
+            r"PixelStore[fi]|Readn?Pixels|TexBuffer(Range)?|TexStorage.*|TexImage[23]DMultisample|EGLImage.*",
             r"(Compressed|Copy)?Texture.*|BindTextureUnit|ClearTex.*|CopyImageSubData|Invalidate.*",
             r"BindBuffer.*|.*Buffer(Sub)?Data|BufferStorage|.*[Mm]ap.*Buffer.*|.*Named.*",
             r".*(Framebuffer|Renderbuffer).*|TransformFeedback.*|FenceSync",
             r"(Attach|Detach|Compile)Shader|Shader(Source|Binary)|(Link|Validate)Program|Program(Binary|Parameteri)",
             r"Bind(Attrib|FragData)Location.*|ReleaseShaderCompiler|MaxShaderCompilerThreads.*",
             r"Debug.*|(Push|Pop)DebugGroup|Object(Ptr)?Label|LabelObjectEXT",
-            r"ValidateProgramPipeline|.*Indirect",
+            r"(Bind|Validate)ProgramPipeline|MemoryBarrier",
         ]
     )
 )
@@ -75,6 +75,8 @@ def element_count(command: Command, parameter: Parameter) -> str | None:
     def argument(name: str) -> str:
         return "call.arguments[{}].as<{}>()".format(*types[name])
 
+    if match := re.fullmatch(r"(Viewport|Scissor|DepthRange)Arrayv", command.name):
+        return f"atLeastZero({argument('count')}) * {2 if match[1] == 'DepthRange' else 4}"
     if match := re.fullmatch(r"COMPSIZE\((pname|buffer)\)", parameter.length):
         return f"parameterCount({argument(match[1])})"
     if parameter.length.isdigit():

@@ -51,8 +51,8 @@ constexpr GLenum kEnables[] = {
     GL_LINE_SMOOTH, GL_LINE_STIPPLE, GL_MULTISAMPLE, GL_NORMALIZE, GL_POINT_SMOOTH, GL_POINT_SPRITE,
     GL_POLYGON_OFFSET_FILL, GL_POLYGON_OFFSET_LINE, GL_POLYGON_OFFSET_POINT, GL_POLYGON_SMOOTH, GL_POLYGON_STIPPLE,
     GL_PROGRAM_POINT_SIZE, GL_RESCALE_NORMAL, GL_SAMPLE_ALPHA_TO_COVERAGE, GL_SAMPLE_ALPHA_TO_ONE, GL_SAMPLE_COVERAGE,
-    GL_SAMPLE_MASK, GL_SCISSOR_TEST, GL_STENCIL_TEST, GL_STENCIL_TEST_TWO_SIDE_EXT, GL_VERTEX_PROGRAM_ARB,
-    GL_VERTEX_PROGRAM_TWO_SIDE};
+    GL_SAMPLE_MASK, GL_SAMPLE_SHADING, GL_STENCIL_TEST, GL_STENCIL_TEST_TWO_SIDE_EXT, GL_VERTEX_PROGRAM_ARB,
+    GL_VERTEX_PROGRAM_TWO_SIDE, GL_BLEND_ADVANCED_COHERENT_KHR};
 // clang-format on
 
 std::shared_ptr<const SavedAttributes> save(Context& context, GLbitfield mask) {
@@ -73,6 +73,7 @@ std::shared_ptr<const SavedAttributes> save(Context& context, GLbitfield mask) {
 void restoreEnables(Context& context, const SavedAttributes& saved) {
     for (size_t i = 0; i < std::size(kEnables); ++i) (saved.enables[i] ? Enable : Disable)(context, kEnables[i]);
     context.render->color.blending = saved.render.color.blending;
+    context.render->scissor.enabled = saved.render.scissor.enabled;
     context.render->clip.distances = saved.render.clip.distances;
     context.fixed->lighting.enabledLights = saved.lighting.enabledLights;
     context.legacy->evaluators.modes.enabled = saved.evaluators.enabled;
@@ -136,7 +137,7 @@ void restoreGroup(Context& context, const SavedAttributes& saved, GLbitfield gro
         fixed.transform = saved.transform;
         render.clip = saved.render.clip;
         break;
-    case GL_VIEWPORT_BIT: render.viewport = saved.render.viewport; break;
+    case GL_VIEWPORT_BIT: render.viewports = saved.render.viewports; break;
     default: break;
     }
 }

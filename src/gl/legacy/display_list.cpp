@@ -50,11 +50,13 @@ void replay(Context& context, const DeferredError& deferred) {
     reportErrors(context, deferred.command, [&] { throw deferred.error; });
 }
 
-bool isInstancedDraw(Command command) {
+bool isInstancedOrIndirect(Command command) {
     return isAnyOf(command,
                    {Command::DrawArraysInstanced, Command::DrawArraysInstancedBaseInstance,
                     Command::DrawElementsInstanced, Command::DrawElementsInstancedBaseInstance,
-                    Command::DrawElementsInstancedBaseVertex, Command::DrawElementsInstancedBaseVertexBaseInstance});
+                    Command::DrawElementsInstancedBaseVertex, Command::DrawElementsInstancedBaseVertexBaseInstance,
+                    Command::DrawArraysIndirect, Command::DrawElementsIndirect, Command::MultiDrawArraysIndirect,
+                    Command::MultiDrawElementsIndirect, Command::DispatchComputeIndirect});
 }
 
 // A proxy is a question, and is answered at once.
@@ -64,7 +66,7 @@ bool specifiesProxy(const Call& call) {
                     Command::CompressedTexImage2D, Command::CompressedTexImage3D}) &&
            isOneOf(call.arguments[0].as<GLenum>(), GL_PROXY_TEXTURE_1D, GL_PROXY_TEXTURE_2D, GL_PROXY_TEXTURE_3D,
                    GL_PROXY_TEXTURE_CUBE_MAP, GL_PROXY_TEXTURE_RECTANGLE, GL_PROXY_TEXTURE_1D_ARRAY,
-                   GL_PROXY_TEXTURE_2D_ARRAY);
+                   GL_PROXY_TEXTURE_2D_ARRAY, GL_PROXY_TEXTURE_CUBE_MAP_ARRAY);
 }
 
 template <class T>
@@ -124,7 +126,8 @@ void deferErrorsWhileCompiling(Context& context, const char* command, FunctionRe
 
 void compileCall(Context& context, const Call& call) {
     ListState& lists = context.legacy->lists;
-    require(!isInstancedDraw(call.command), GL_INVALID_OPERATION, "a display list cannot hold an instanced draw");
+    require(!isInstancedOrIndirect(call.command), GL_INVALID_OPERATION,
+            "a display list cannot hold an instanced or indirect command");
     if (!specifiesProxy(call)) {
         lists.compiler->whileMemoryLasts([&] { captureCall(context, *lists.compiler, call); });
         if (lists.mode == GL_COMPILE) return;

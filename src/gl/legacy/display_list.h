@@ -95,7 +95,7 @@ private:
     void setKnown(unsigned slot, const Bits4& value, AttributeKind kind) {
         batch_.set(slot, value, values_[slot].bits);
         values_[slot] = {value, kind};
-        unwritten_ |= 1u << slot;
+        unwritten_ |= uint64_t{1} << slot;
     }
     void keep(const VertexCommand& command);
     void unbatchPrimitive();
@@ -112,8 +112,8 @@ private:
     Stage stage_ = Stage::Outside;
     GLenum batchedMode_ = GL_POINTS;
     bool hasPrimitives_ = false;  // even empty ones are an error after glBegin
-    std::array<CurrentValue, pipeline::kMaxAttributes> values_;
-    uint32_t known_ = 0, unwritten_ = 0;  // slots that the series has set, and those of them that no node holds yet
+    std::array<CurrentValue, kCurrentValues> values_;
+    uint64_t known_ = 0, unwritten_ = 0;  // slots that the series has set, and those of them that no node holds yet
 
     GLenum primitiveMode_ = GL_POINTS;
     bool insideBegin_ = false, ranOut_ = false;

@@ -115,7 +115,7 @@ void run(Context& context, const VertexCommand& command) {
 void drawBatch(Context& context, const BatchLayout& layout, std::span<const pipeline::DrawCall> calls,
                const BatchStorage& storage) {
     auto& attributes = context.legacy->batchAttributes;
-    uint32_t slots = 0;
+    uint64_t slots = 0;
     for (uint64_t remaining = layout.slots; remaining != 0; remaining &= remaining - 1) {
         const unsigned source = std::countr_zero(remaining);
         const unsigned slot = source < kBatchMaterialSlot ? source : source - kBatchMaterialSlot + kFirstMaterialSlot;
@@ -124,7 +124,7 @@ void drawBatch(Context& context, const BatchLayout& layout, std::span<const pipe
                             .buffer = storage.buffer,
                             .offset = static_cast<int64_t>(storage.rowOffset + sizeof(Bits4) * layout.columns[source]),
                             .stride = static_cast<uint32_t>(sizeof(Bits4) * layout.width)};
-        slots |= 1u << slot;
+        slots |= uint64_t{1} << slot;
     }
 
     setMaterialSource(context, static_cast<MaterialMask>(layout.slots >> kBatchMaterialSlot));

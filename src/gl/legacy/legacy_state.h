@@ -63,7 +63,7 @@ struct LegacyState {
     std::vector<VertexCommand> lateMaterials;  // they take effect at glEnd
     // Working memory for drawing a batch.
     DrawPlan plan;
-    std::array<pipeline::VertexAttribute, pipeline::kMaxAttributes> batchAttributes;
+    std::array<pipeline::VertexAttribute, kCurrentValues> batchAttributes;
 
     ListState lists;
     LegacySettings settings;

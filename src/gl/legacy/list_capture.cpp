@@ -5,7 +5,8 @@
 #include "gl/draw/draw.h"
 #include "gl/legacy/display_list.h"
 #include "gl/legacy/evaluators.h"
-#include "gl/pixel/pixel_view.h"
+#include "gl/pixel/client_blocks.h"
+#include "gl/pixel/pixel_state.h"
 #include "gl/vertex/array_reader.h"
 #include "pipeline/commands/indices.h"
 
@@ -65,6 +66,36 @@ bool mayReadPixelBuffer(Command command) {
                   Command::PixelMapfv, Command::PixelMapuiv, Command::PixelMapusv});
 }
 
+// The count of bytes and the pointer are the last two arguments.
+struct BlockArguments {
+    unsigned dimensions, size, format, bytes;
+};
+
+std::optional<BlockArguments> blockArguments(Command command) {
+    switch (command) {
+    case Command::CompressedTexImage2D: return {{2, 3, 2, 6}};
+    case Command::CompressedTexImage3D: return {{3, 3, 2, 7}};
+    case Command::CompressedTexSubImage2D: return {{2, 4, 6, 7}};
+    case Command::CompressedTexSubImage3D: return {{3, 5, 8, 9}};
+    default: return {};
+    }
+}
+
+// Blocks that the store state has spread out are gathered. False for any other data.
+bool keepBlocks(Context& context, ListedCall& listed) {
+    const std::optional<BlockArguments> at = blockArguments(listed.call.command);
+    if (!at || context.pixel->unpack.blockBytes == 0) return false;
+    const Arguments arguments = {listed.call};
+    const InternalFormat* format = findInternalFormat(context, arguments[at->format]);
+    const Extent size = {arguments[at->size], arguments[at->size + 1],
+                         at->dimensions == 3 ? GLsizei{arguments[at->size + 2]} : 1};
+    if (!format || !format->isCompressed() || size.empty()) return false;
+    keep(listed, at->bytes + 1,
+         captureBlocks(context,
+                       {*format, size, arguments[at->bytes + 1], at->dimensions, GLsizei{arguments[at->bytes]}}));
+    return true;
+}
+
 void keepImage(Context& context, ListedCall& listed, unsigned argument, PixelRequest request) {
     request.pointer = Arguments{listed.call}[argument];
     keep(listed, argument, capturePixels(context, request));
@@ -89,6 +120,7 @@ ListedCall withItsData(Context& context, const Call& call) {
     constexpr ClientFormat kBitmap = {GL_COLOR_INDEX, GL_BITMAP};
     const Arguments arguments = {call};
     ListedCall listed = {.call = call, .unpacks = mayReadPixelBuffer(call.command)};
+    if (keepBlocks(context, listed)) return listed;
     for (const ClientData& data : clientData(call)) {
         const void* pointer = arguments[data.argument];
         keep(listed, data.argument,
@@ -184,7 +216,7 @@ private:
         for (uint32_t position = 0; position < indices.available; ++position) {
             const uint32_t index =
                 withIndexType(indices, [&]<class Index>(Index) { return indexAt<Index>(indices, position); });
-            if ((restart.enabled || restart.fixedIndex) && index == restartIndex) {
+            if (restart.appliesTo(mode) && index == restartIndex) {
                 end();
                 begin(mode);
             } else {

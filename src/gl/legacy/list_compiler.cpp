@@ -48,7 +48,8 @@ void ListCompiler::compile(const VertexCommand& command) {
         hasPrimitives_ = true;
         return;
     }
-    if (stage_ == Stage::Outside && command.kind == Kind::Begin && command.target <= GL_TRIANGLE_STRIP_ADJACENCY) {
+    // Patches stay as commands, since their size is not known until the list runs.
+    if (stage_ == Stage::Outside && command.kind == Kind::Begin && command.target < GL_PATCHES) {
         stage_ = Stage::BeforeVertices;
         batchedMode_ = command.target;
         return;
@@ -61,7 +62,7 @@ void ListCompiler::set(const VertexCommand& command) {
     if ((known_ >> command.target & 1) == 0) {
         if (stage_ == Stage::AmongVertices) unbatchPrimitive();
         closeBatch();
-        known_ |= 1u << command.target;
+        known_ |= uint64_t{1} << command.target;
     }
     setKnown(command.target, command.value, command.type);
 }
@@ -77,10 +78,10 @@ void ListCompiler::unbatchPrimitive() {
     const BatchLayout layout = batch_.layout();
     const std::vector<Bits4> rows = stage_ == Stage::AmongVertices ? batch_.takeOpenRows() : std::vector<Bits4>();
     keep({.kind = Kind::Begin, .target = batchedMode_});
-    const auto varying = static_cast<uint32_t>(layout.slots & ~uint64_t{1});
+    const uint64_t varying = layout.slots & ~uint64_t{1};
     std::vector<VertexCommand>& commands = looseCommands();
     for (size_t start = 0; start < rows.size(); start += layout.width) {
-        for (uint32_t rest = varying; rest != 0; rest &= rest - 1) {
+        for (uint64_t rest = varying; rest != 0; rest &= rest - 1) {
             const unsigned slot = std::countr_zero(rest);
             commands.push_back({Kind::Attribute, values_[slot].kind, slot, rows[start + layout.columns[slot]]});
         }

@@ -28,7 +28,7 @@ pipeline::DrawState stateForVertex(Context& context, const Vector4& position) {
     if (context.dirty & dirty::kRaster) updateRaster(context);
 
     pipeline::DrawState state = context.drawState;
-    state.shaders[static_cast<size_t>(pipeline::Stage::Geometry)] = nullptr;
+    state.shaders = {state.shaders[indexOf(pipeline::Stage::Vertex)]};
     for (unsigned slot = 0; slot < pipeline::kMaxAttributes; ++slot)
         state.attributes[slot] = {.constant = context.vertex->current[slot].bits};
     state.attributes[attribute::kPosition].constant = std::bit_cast<Bits4>(position);
@@ -72,7 +72,7 @@ void WindowPos3f(Context& context, GLfloat x, GLfloat y, GLfloat z) {
     for (unsigned unit = 0; unit < kMaxFixedTextureUnits; ++unit)
         attributes.setVector(varying::kTextureCoordinate + 4 * unit, current(attribute::kTextureCoordinate + unit));
 
-    const ViewportState& viewport = context.render->viewport;
+    const ViewportState& viewport = context.render->viewports[0];
     const auto depth = static_cast<float>(viewport.near + saturate(z) * (viewport.far - viewport.near));
     setRasterPosition(context, {x, y, depth, 1}, attributes);
 }

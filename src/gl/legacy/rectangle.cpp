@@ -152,6 +152,7 @@ void drawRectangle(Context& context, pipeline::DrawState state, const RectangleD
         .discard = state.raster.discard,
         .multisample = state.raster.multisample};
     state.capture = {};
+    state.furtherStreams = {};
     state.queries.primitivesGenerated = state.queries.primitivesCaptured = nullptr;
     const pipeline::DrawCall call = {.topology = pipeline::Topology::TriangleStrip, .count = 4};
     if (Observer* watcher = observer()) return watcher->draw(ContextView(context), state, call, true);

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstring>
 
+#include "gl/draw/draw.h"
 #include "gl/fixed/matrix.h"
 #include "gl/legacy/legacy_state.h"
 
@@ -20,15 +21,20 @@ constexpr auto kAllComponents = [] {
     return components;
 }();
 
-const pipeline::Shader* geometryShader(const pipeline::DrawState& state) {
-    return state.shaders[static_cast<size_t>(pipeline::Stage::Geometry)];
+// At most how many vertices come out of a draw that has no stage after the vertex shader.
+uint64_t mostVertices(const pipeline::DrawCall& call) {
+    const bool isList =
+        call.topology == Topology::Points || call.topology == Topology::Lines || call.topology == Topology::Triangles;
+    return uint64_t{call.count} * call.instances * (isList ? 1 : 3);
 }
 
-// At most how many vertices come out for each that goes in.
-uint64_t expansion(const pipeline::DrawState& state, Topology topology) {
-    if (const pipeline::Shader* geometry = geometryShader(state))
-        return 3 * uint64_t{geometry->source().layout.maxOutputVertices};
-    return topology == Topology::Points || topology == Topology::Lines || topology == Topology::Triangles ? 1 : 3;
+// The bound on what tessellation or a geometry shader makes is far too high to allocate, so a first run counts.
+uint64_t countPrimitives(Context& context, pipeline::Queue& queue, pipeline::DrawState state,
+                         const pipeline::DrawCall& call) {
+    const auto generated = context.device.createCounter();
+    state.queries.primitivesGenerated = generated.get();
+    queue.draw(state, {}, call);
+    return queue.read(*generated);
 }
 
 // Memory that is used again is in the cache, and needs no new pages.
@@ -59,8 +65,7 @@ void ShadedVertex::clampColors() {
 }
 
 ClipVolume::ClipVolume(const pipeline::DrawState& state) : raster_(state.raster) {
-    const pipeline::Shader* last = geometryShader(state) ? geometryShader(state) : state.shaders[0];
-    const pipeline::ComponentSet& outputs = last->usage().outputs;
+    const pipeline::ComponentSet& outputs = lastVertexStage(state)->usage().outputs;
     for (unsigned i = 0; i < pipeline::kMaxClipDistances; ++i) hasDistances_ |= outputs[varying::kClipDistance + i];
     if (outputs[varying::kClipVertex]) clipVertex_ = varying::kClipVertex;
 }
@@ -97,22 +102,26 @@ Vector4 ClipVolume::toWindow(const ShadedVertex& vertex) const {
 
 ShadedPrimitives::ShadedPrimitives(Context& context, pipeline::Queue& queue, pipeline::DrawState state,
                                    const pipeline::DrawCall& call, unsigned components)
-    : topology_(geometryShader(state) ? geometryShader(state)->source().layout.outputTopology : call.topology),
+    : topology_(rasterizedTopology(state, call.topology)),
       stride_(sizeof(float) * components),
       clampsColors_(state.raster.clampVertexColor) {
-    constexpr uint64_t kMaxBytes = uint64_t{1} << 31;
-    const uint64_t bytesPerInput = std::max<uint64_t>(expansion(state, call.topology), 1) * stride_;
-    const uint64_t inputs = uint64_t{call.count} * call.instances;
-    require(inputs < kMaxBytes / bytesPerInput, GL_OUT_OF_MEMORY, "{} vertices are too many to read back", inputs);
-    buffer_ = bufferOfAtLeast(context, inputs * bytesPerInput);
-    const auto written = context.device.createCounter();
-
     state.framebuffer = {.width = 1, .height = 1};  // so that the draw neither waits for targets nor goes through tiles
-    state.shaders[static_cast<size_t>(pipeline::Stage::Fragment)] = nullptr;
+    state.shaders[indexOf(pipeline::Stage::Fragment)] = nullptr;
     state.raster.discard = true;
     state.queries = {};
+    state.capture = {};
+    state.furtherStreams = {};
+
+    constexpr uint64_t kMaxBytes = uint64_t{1} << 31;
+    const uint64_t vertices = lastVertexStage(state) == state.shaders[indexOf(pipeline::Stage::Vertex)]
+                                  ? mostVertices(call)
+                                  : countPrimitives(context, queue, state, call) * verticesPerPrimitive();
+    require(vertices < kMaxBytes / stride_, GL_OUT_OF_MEMORY, "{} vertices are too many to read back", vertices);
+    if (vertices == 0) return;
+    buffer_ = bufferOfAtLeast(context, vertices * stride_);
+    const auto written = context.device.createCounter();
     state.capture = {.components = std::span(kAllComponents).first(components),
-                     .buffers = {{{buffer_.get(), 0, inputs * bytesPerInput}}},
+                     .buffers = {{{buffer_.get(), 0, vertices * stride_}}},
                      .strides = {static_cast<uint32_t>(stride_)},
                      .vertices = written.get()};
     size_ = queue.captureNow(state, call);

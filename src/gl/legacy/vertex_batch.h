@@ -6,14 +6,14 @@
 #include <vector>
 
 #include "gl/fixed/modes.h"
-#include "gl/value.h"
+#include "gl/vertex/vertex_array.h"
 #include "pipeline/state.h"
 #include "support/growing_array.h"
 
 namespace tessera::gl {
 
-// A batch numbers material values after the attribute slots.
-constexpr unsigned kBatchMaterialSlot = pipeline::kMaxAttributes, kBatchSlots = kBatchMaterialSlot + kMaterialValues;
+// A batch numbers material values after the current values.
+constexpr unsigned kBatchMaterialSlot = kCurrentValues, kBatchSlots = kBatchMaterialSlot + kMaterialValues;
 
 // A vertex is a row, with a column of four words for each slot that varies. The position is the first.
 struct BatchLayout {

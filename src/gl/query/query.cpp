@@ -10,28 +10,41 @@ namespace {
 
 bool isBoolean(GLenum target) { return isOneOf(target, GL_ANY_SAMPLES_PASSED, GL_ANY_SAMPLES_PASSED_CONSERVATIVE); }
 
-std::shared_ptr<Query>& activeQuery(Context& context, GLenum target) {
+// By index, which for most targets can only be zero.
+std::span<std::shared_ptr<Query>> activeQueries(Context& context, GLenum target) {
     QueryState& state = *context.query;
     switch (context.knows(target) ? target : GL_NONE) {
     case GL_ANY_SAMPLES_PASSED:
     case GL_ANY_SAMPLES_PASSED_CONSERVATIVE:
-    case GL_SAMPLES_PASSED: return state.occlusion;
+    case GL_SAMPLES_PASSED: return {&state.occlusion, 1};
     case GL_PRIMITIVES_GENERATED: return state.primitivesGenerated;
-    case GL_TIME_ELAPSED: return state.timeElapsed;
+    case GL_TIME_ELAPSED: return {&state.timeElapsed, 1};
     case GL_TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN: return state.primitivesCaptured;
     default: failEnum(target, "query target");
     }
 }
 
-void requireAnyTarget(Context& context, GLenum target) {
-    if (target != GL_TIMESTAMP) activeQuery(context, target);
+void requireIndex(Context& context, GLenum target, GLuint index) {
+    const size_t count = target == GL_TIMESTAMP ? 1 : activeQueries(context, target).size();
+    require(index < count, GL_INVALID_VALUE, "{} has no index {}", Enum{target}, index);
+}
+
+std::shared_ptr<Query>& activeQuery(Context& context, GLenum target, GLuint index) {
+    const auto queries = activeQueries(context, target);
+    requireIndex(context, target, index);
+    return queries[index];
 }
 
 void publishCounters(Context& context) {
     const auto counterOf = [](const std::shared_ptr<Query>& query) { return query ? query->counter.get() : nullptr; };
     const QueryState& state = *context.query;
-    context.drawState.queries = {counterOf(state.occlusion), counterOf(state.primitivesGenerated),
-                                 counterOf(state.primitivesCaptured)};
+    context.drawState.queries = {counterOf(state.occlusion), counterOf(state.primitivesGenerated[0]),
+                                 counterOf(state.primitivesCaptured[0])};
+    for (unsigned i = 1; i < pipeline::kMaxVertexStreams; ++i) {
+        pipeline::StreamCounters& stream = context.drawState.furtherStreams[i - 1];
+        stream.primitivesGenerated = counterOf(state.primitivesGenerated[i]);
+        stream.primitivesCaptured = counterOf(state.primitivesCaptured[i]);
+    }
     context.changes.parts |= pipeline::Changes::kCounting;
 }
 
@@ -84,21 +97,25 @@ uint64_t timestamp() { return pipeline::Fence::now(); }
 void GenQueries(Context& context, GLsizei n, GLuint* ids) { context.queries.generate(n, ids); }
 
 void CreateQueries(Context& context, GLenum target, GLsizei n, GLuint* ids) {
-    requireAnyTarget(context, target);
+    requireIndex(context, target, 0);
     for (GLuint& name : nameList(n, ids)) name = context.queries.create(context.queries.reserve(), target)->name;
 }
 
 void DeleteQueries(Context& context, GLsizei n, const GLuint* ids) {
     for (const GLuint name : nameList(n, ids)) {
-        if (const Query* query = context.queries.find(name); query && query->active) EndQuery(context, query->target);
+        if (const Query* query = context.queries.find(name); query && query->active)
+            EndQueryIndexed(context, query->target, query->stream);
         context.queries.erase(name);
     }
 }
 
 GLboolean IsQuery(Context& context, GLuint id) { return context.queries.find(id) != nullptr; }
 
-void BeginQuery(Context& context, GLenum target, GLuint id) {
-    std::shared_ptr<Query>& active = activeQuery(context, target);
+void BeginQuery(Context& context, GLenum target, GLuint id) { BeginQueryIndexed(context, target, 0, id); }
+void EndQuery(Context& context, GLenum target) { EndQueryIndexed(context, target, 0); }
+
+void BeginQueryIndexed(Context& context, GLenum target, GLuint index, GLuint id) {
+    std::shared_ptr<Query>& active = activeQuery(context, target, index);
     if (active) fail(GL_INVALID_OPERATION, "a {} query is already active", Enum{active->target});
     std::shared_ptr<Query> query = queryToStart(context, target, id);
     if (target == GL_TIME_ELAPSED) {
@@ -106,13 +123,14 @@ void BeginQuery(Context& context, GLenum target, GLuint id) {
     } else {
         query->counter = context.device.createCounter();
     }
+    query->stream = index;
     query->active = true;
     active = std::move(query);
     publishCounters(context);
 }
 
-void EndQuery(Context& context, GLenum target) {
-    std::shared_ptr<Query>& active = activeQuery(context, target);
+void EndQueryIndexed(Context& context, GLenum target, GLuint index) {
+    std::shared_ptr<Query>& active = activeQuery(context, target, index);
     require(active && active->target == target, GL_INVALID_OPERATION, "no {} query is active", Enum{target});
     active->end = target == GL_TIME_ELAPSED ? takeTime(context) : context.queue->looseFence();
     active->active = false;
@@ -127,9 +145,13 @@ void QueryCounter(Context& context, GLuint id, GLenum target) {
 }
 
 void GetQueryiv(Context& context, GLenum target, GLenum pname, GLint* params) {
-    requireAnyTarget(context, target);
+    GetQueryIndexediv(context, target, 0, pname, params);
+}
+
+void GetQueryIndexediv(Context& context, GLenum target, GLuint index, GLenum pname, GLint* params) {
+    requireIndex(context, target, index);
     if (pname == GL_CURRENT_QUERY) {
-        const Query* active = target == GL_TIMESTAMP ? nullptr : activeQuery(context, target).get();
+        const Query* active = target == GL_TIMESTAMP ? nullptr : activeQuery(context, target, index).get();
         return Value::mask(active && active->target == target ? active->name : 0).store(params);
     }
     requireEnum(pname == GL_QUERY_COUNTER_BITS, pname, "parameter of a query target");

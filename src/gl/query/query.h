@@ -11,6 +11,7 @@ struct Query : Object {
     Query(GLuint objectName, GLenum queryTarget) : Object(objectName), target(queryTarget) {}
 
     GLenum target;
+    GLuint stream = 0;
     bool active = false;
     std::shared_ptr<pipeline::Counter> counter;  // until it is read into the result
     // The result is available once `end` is done. Programs take that to mean that all earlier commands are.
@@ -20,7 +21,8 @@ struct Query : Object {
 
 struct QueryState {
     // The active queries. The three kinds of occlusion query exclude one another.
-    std::shared_ptr<Query> occlusion, primitivesGenerated, primitivesCaptured, timeElapsed;
+    std::shared_ptr<Query> occlusion, timeElapsed;
+    std::array<std::shared_ptr<Query>, pipeline::kMaxVertexStreams> primitivesGenerated, primitivesCaptured;
     std::shared_ptr<Query> condition;
     bool conditionPasses = true;
 };

@@ -21,9 +21,10 @@ Capability capability(Context& context, GLenum name) {
 }
 
 Capability indexedCapability(Context& context, GLenum name, GLuint index) {
+    RenderState& state = *context.render;
+    if (name == GL_SCISSOR_TEST) return {state.scissor.enabled, 1u << viewportIndex(index), dirty::kRaster};
     requireEnum(name == GL_BLEND, name, "indexed capability");
-    require(index < kMaxDrawBuffers, GL_INVALID_VALUE, "draw buffer {} is beyond GL_MAX_DRAW_BUFFERS", index);
-    return {context.render->color.blending, 1u << index, dirty::kOutput};
+    return {state.color.blending, 1u << drawBufferIndex(index), dirty::kOutput};
 }
 
 }  // namespace

@@ -5,12 +5,19 @@
 #include "gl/state/render_state.h"
 #include "gl/state/tables.h"
 #include "gl/state/translation.h"
+#include "pipeline/output/advanced_blend.h"
 
 namespace tessera::gl {
 namespace {
 
-constexpr Translation<pipeline::BlendOp, 5> kBlendOp = {
-    "blend equation", {GL_FUNC_ADD, GL_FUNC_SUBTRACT, GL_FUNC_REVERSE_SUBTRACT, GL_MIN, GL_MAX}};
+constexpr Translation<pipeline::BlendOp, 20> kBlendOp = {"blend equation",
+                                                         {GL_FUNC_ADD,  GL_FUNC_SUBTRACT, GL_FUNC_REVERSE_SUBTRACT,
+                                                          GL_MIN,       GL_MAX,           GL_MULTIPLY,
+                                                          GL_SCREEN,    GL_OVERLAY,       GL_DARKEN,
+                                                          GL_LIGHTEN,   GL_COLORDODGE,    GL_COLORBURN,
+                                                          GL_HARDLIGHT, GL_SOFTLIGHT,     GL_DIFFERENCE,
+                                                          GL_EXCLUSION, GL_HSL_HUE,       GL_HSL_SATURATION,
+                                                          GL_HSL_COLOR, GL_HSL_LUMINOSITY}};
 
 constexpr Translation<pipeline::BlendFactor, 19> kBlendFactor = {
     "blend factor",
@@ -56,25 +63,28 @@ bool usesSecondSource(const pipeline::ColorMode& mode) {
            pipeline::BlendFactor::SecondColor;
 }
 
-uint8_t sampleMaskOf(const MultisampleState& multisample) {
+uint16_t sampleMaskOf(const MultisampleState& multisample, uint32_t samples) {
     uint32_t mask = multisample.usesMask ? multisample.mask : ~0u;
     if (multisample.usesCoverage) {
-        const uint32_t covered = (1u << roundToInt(multisample.coverage * pipeline::kMultisampleCount)) - 1;
+        const uint32_t covered = (1u << roundToInt(multisample.coverage * static_cast<float>(samples))) - 1;
         mask &= multisample.invertsCoverage ? ~covered : covered;
     }
-    return static_cast<uint8_t>(mask);
+    return static_cast<uint16_t>(mask);
 }
 
 void updateColors(Context& context, pipeline::OutputState& output) {
     const ColorState& color = context.render->color;
     const auto& targets = context.drawState.framebuffer.colors;
-    bool dualSource = false;
+    bool dualSource = false, advanced = false;
     for (unsigned i = 0; i < kMaxDrawBuffers; ++i) {
         output.colors[i] = targets[i].image ? colorModeOf(color, i) : pipeline::ColorMode{};
         if (!targets[i].image) continue;
         dualSource |= usesSecondSource(output.colors[i]);
         require(!dualSource || i < kMaxDualSourceDrawBuffers, GL_INVALID_OPERATION,
                 "dual-source blending is on, and draw buffer {} is beyond GL_MAX_DUAL_SOURCE_DRAW_BUFFERS", i);
+        advanced |= pipeline::isAdvanced(output.colors[i].color.op);
+        require(!advanced || i == 0, GL_INVALID_OPERATION,
+                "an advanced blend equation is on, and draw buffer {} is not GL_NONE", i);
         require(!targets[i].format.isInteger() || context.fragmentOrigin == Context::Origin::Glsl ||
                     !context.isCompatibility() || context.render->rasterizerDiscard,
                 GL_INVALID_OPERATION, "draw buffer {} holds integers, which only a fragment shader can write", i);
@@ -83,11 +93,6 @@ void updateColors(Context& context, pipeline::OutputState& output) {
 }
 
 // ---- Commands
-
-GLuint drawBufferIndex(GLuint index) {
-    require(index < kMaxDrawBuffers, GL_INVALID_VALUE, "draw buffer {} is beyond GL_MAX_DRAW_BUFFERS", index);
-    return index;
-}
 
 std::span<BlendState> blendOf(Context& context, GLuint index) {
     return std::span(context.render->color.blend).subspan(drawBufferIndex(index), 1);
@@ -99,6 +104,12 @@ void setBlendEquations(Context& context, std::span<BlendState> targets, GLenum c
         change(context, blend.colorEquation, color, dirty::kOutput);
         change(context, blend.alphaEquation, alpha, dirty::kOutput);
     }
+}
+
+void setSeparateEquations(Context& context, std::span<BlendState> targets, GLenum color, GLenum alpha) {
+    for (const GLenum equation : {color, alpha})
+        requireEnum(!pipeline::isAdvanced(kBlendOp(equation)), equation, "separate blend equation");
+    setBlendEquations(context, targets, color, alpha);
 }
 
 void setBlendFactors(Context& context, std::span<BlendState> targets, const std::array<GLenum, 4>& factors) {
@@ -141,6 +152,22 @@ Value queryDrawBufferState(const ColorState& color, GLenum name, GLuint index) {
 
 }  // namespace
 
+GLuint drawBufferIndex(GLuint index) {
+    require(index < kMaxDrawBuffers, GL_INVALID_VALUE, "draw buffer {} is beyond GL_MAX_DRAW_BUFFERS", index);
+    return index;
+}
+
+void checkAdvancedBlending(const Context& context) {
+    const pipeline::DrawState& state = context.drawState;
+    const pipeline::BlendOp op = state.output.colors[0].color.op;
+    if (!pipeline::isAdvanced(op) || !state.shaders[0]) return;
+    const pipeline::Shader* shader = state.shaders[indexOf(pipeline::Stage::Fragment)];
+    const unsigned bit = static_cast<unsigned>(op) - static_cast<unsigned>(pipeline::BlendOp::Multiply);
+    require(shader && (shader->source().layout.advancedBlendOps >> bit & 1) != 0, GL_INVALID_OPERATION,
+            "the fragment shader has no blend_support qualifier for {}",
+            Enum{context.render->color.blend[0].colorEquation});
+}
+
 bool clampsColor(Context& context, GLenum setting) {
     return setting == GL_FIXED_ONLY ? !hasFloatTarget(context) : setting == GL_TRUE;
 }
@@ -163,7 +190,7 @@ void updateOutput(Context& context) {
     output.alphaReference = alphaReference(context);
     output.alphaToCoverage = state.multisample.alphaToCoverage && hasAlpha;
     output.alphaToOne = state.multisample.alphaToOne && hasAlpha;
-    output.sampleMask = sampleMaskOf(state.multisample);
+    output.sampleMask = sampleMaskOf(state.multisample, context.drawState.framebuffer.samples);
 
     updateDepthStencil(state, output);
     updateColors(context, output);
@@ -190,16 +217,24 @@ void BlendColor(Context& context, GLfloat red, GLfloat green, GLfloat blue, GLfl
     change(context, context.render->color.blendColor, {red, green, blue, alpha}, dirty::kOutput);
 }
 
-void BlendEquation(Context& context, GLenum mode) { BlendEquationSeparate(context, mode, mode); }
-void BlendEquationi(Context& context, GLuint buf, GLenum mode) { BlendEquationSeparatei(context, buf, mode, mode); }
+void BlendEquation(Context& context, GLenum mode) {
+    setBlendEquations(context, context.render->color.blend, mode, mode);
+}
+
+void BlendEquationi(Context& context, GLuint buf, GLenum mode) {
+    setBlendEquations(context, blendOf(context, buf), mode, mode);
+}
 
 void BlendEquationSeparate(Context& context, GLenum modeRGB, GLenum modeAlpha) {
-    setBlendEquations(context, context.render->color.blend, modeRGB, modeAlpha);
+    setSeparateEquations(context, context.render->color.blend, modeRGB, modeAlpha);
 }
 
 void BlendEquationSeparatei(Context& context, GLuint buf, GLenum modeRGB, GLenum modeAlpha) {
-    setBlendEquations(context, blendOf(context, buf), modeRGB, modeAlpha);
+    setSeparateEquations(context, blendOf(context, buf), modeRGB, modeAlpha);
 }
+
+// Fragments are blended in the order of their primitives, whatever the equation.
+void BlendBarrier(Context&) {}
 
 void BlendFunc(Context& context, GLenum sfactor, GLenum dfactor) {
     BlendFuncSeparate(context, sfactor, dfactor, sfactor, dfactor);
@@ -251,6 +286,7 @@ Capability findFragmentCapability(Context& context, GLenum name) {
     switch (name) {
     case GL_ALPHA_TEST: return {state.color.alphaTest, dirty::kOutput};
     case GL_BLEND: return {state.color.blending, (1u << kMaxDrawBuffers) - 1, dirty::kOutput};
+    case GL_BLEND_ADVANCED_COHERENT_KHR: return {state.color.coherentBlending, 0};
     case GL_COLOR_LOGIC_OP: return {state.color.colorLogic, dirty::kOutput};
     case GL_DEPTH_TEST: return {state.depth.test, dirty::kOutput};
     case GL_DITHER: return {state.color.dither, 0};
@@ -288,7 +324,6 @@ Value queryFragmentState(Context& context, GLenum name) {
 
 Value queryIndexedFragmentState(Context& context, GLenum name, GLuint index) {
     const RenderState& state = *context.render;
-    if (context.isEs()) return {};
     if (name == GL_SAMPLE_MASK_VALUE) {
         requireMaskWord(index);
         return Value::mask(state.multisample.mask);

@@ -5,6 +5,7 @@
 #include "gl/query/query.h"
 #include "gl/state/render_state.h"
 #include "gl/state/tables.h"
+#include "gl/texture/image_units.h"
 
 namespace tessera::gl {
 namespace {
@@ -54,13 +55,14 @@ Value queryContextState(Context& context, GLenum name) {
 }
 
 constexpr std::array kQueryTables = {
-    queryRasterState,  queryFragmentState, queryDepthStencilState, queryBufferState,
-    queryVertexState,  queryTextureState,  queryProgramState,      queryLegacyState,
-    queryCaptureState, queryContextState,  queryDebugState,
+    queryViewState,   queryRasterState,  queryFragmentState, queryDepthStencilState,
+    queryBufferState, queryVertexState,  queryTextureState,  queryProgramState,
+    queryLegacyState, queryCaptureState, queryContextState,  queryDebugState,
 };
 
-constexpr std::array kIndexedQueryTables = {queryIndexedFragmentState, queryIndexedBufferState,
-                                            queryIndexedVertexState};
+constexpr std::array kIndexedQueryTables = {queryIndexedViewState,   queryIndexedFragmentState,
+                                            queryIndexedBufferState, queryIndexedVertexState,
+                                            queryImageUnit,          queryIndexedProgramState};
 
 const void* pointerState(Context& context, GLenum name) {
     requireEnum(context.knows(name), name, "pointer");
@@ -79,8 +81,7 @@ const void* pointerState(Context& context, GLenum name) {
 }  // namespace
 
 Value GetState(Context& context, GLenum pname) {
-    // Most ES drivers have clip distances as an extension, and programs ask for their number without checking for it.
-    requireEnum(context.knows(pname) || pname == GL_MAX_CLIP_DISTANCES, pname, "state variable");
+    requireEnum(context.knows(pname), pname, "state variable");
     for (const auto table : kQueryTables) {
         if (const Value value = table(context, pname)) return value;
     }
@@ -90,6 +91,7 @@ Value GetState(Context& context, GLenum pname) {
 }
 
 Value GetIndexedState(Context& context, GLenum target, GLuint index) {
+    requireEnum(context.knows(target), target, "indexed state variable");
     for (const auto table : kIndexedQueryTables) {
         if (const Value value = table(context, target, index)) return value;
     }

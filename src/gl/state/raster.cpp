@@ -18,28 +18,17 @@ pipeline::FillMode fillModeOf(GLenum mode) {
     return mode == GL_FILL ? Fill : mode == GL_LINE ? Line : Point;
 }
 
-pipeline::Viewport viewportOf(const ViewportState& viewport) {
-    // Anything further out is invisible either way, and this keeps window coordinates exact.
-    const auto bounded = [](int32_t value) {
-        return static_cast<float>(std::clamp(value, -2 * kMaxViewportSize, 2 * kMaxViewportSize));
-    };
-    const auto [x, y, width, height] = viewport.area;
-    return {bounded(x),
-            bounded(y),
-            bounded(width),
-            bounded(height),
-            static_cast<float>(viewport.near),
-            static_cast<float>(viewport.far)};
-}
-
 void updatePolygons(const Context& context, pipeline::RasterState& raster) {
+    using namespace pipeline::attribute;
     const PolygonState& polygon = context.render->polygon;
     raster.frontIsClockwise = polygon.frontFace == GL_CW;
     raster.cullFront = polygon.culls && polygon.cullFace != GL_BACK;
     raster.cullBack = polygon.culls && polygon.cullFace != GL_FRONT;
     raster.fill = {fillModeOf(polygon.mode[0]), fillModeOf(polygon.mode[1])};
-    const bool usesEdgeFlags = context.isCompatibility() && (polygon.mode[0] != GL_FILL || polygon.mode[1] != GL_FILL);
-    raster.edgeFlagAttribute = usesEdgeFlags ? int8_t{pipeline::attribute::kEdgeFlag} : int8_t{-1};
+    const bool slotIsFree = (context.wideAttributes << upperHalfOf(0) >> kEdgeFlag & 1) == 0;
+    const bool usesEdgeFlags =
+        context.isCompatibility() && slotIsFree && (polygon.mode[0] != GL_FILL || polygon.mode[1] != GL_FILL);
+    raster.edgeFlagAttribute = usesEdgeFlags ? int8_t{kEdgeFlag} : int8_t{-1};
     raster.offsetEnabled = {polygon.offsetFill, polygon.offsetLine, polygon.offsetPoint};
     raster.offsetFactor = polygon.offsetFactor;
     raster.offsetUnits = polygon.offsetUnits;
@@ -68,33 +57,17 @@ void updatePoints(const Context& context, pipeline::RasterState& raster) {
     raster.pointCoordReplaces = point.sprite ? point.coordReplace : 0;
 }
 
-void requireSize(GLsizei width, GLsizei height) {
-    require(width >= 0 && height >= 0, GL_INVALID_VALUE, "the size {}x{} is negative", width, height);
-}
-
 float nonNegative(Parameter parameter) {
     require(parameter.asFloat() >= 0, GL_INVALID_VALUE, "the size {} is negative", parameter.asFloat());
     return parameter.asFloat();
 }
 
-std::array<GLint, 4> asArray(const pipeline::Rect& rect) { return {rect.x, rect.y, rect.width, rect.height}; }
-
 }  // namespace
-
-pipeline::Rect scissorArea(const Context& context) {
-    constexpr int32_t kEnd = pipeline::kMaxImageSize;
-    const auto& [enabled, box] = context.render->scissor;
-    if (!enabled) return {0, 0, kEnd, kEnd};
-    const auto inside = [](int64_t position) { return static_cast<int32_t>(std::clamp<int64_t>(position, 0, +kEnd)); };
-    const int32_t x = inside(box.x), y = inside(box.y);
-    return {x, y, inside(int64_t{box.x} + box.width) - x, inside(int64_t{box.y} + box.height) - y};
-}
 
 void updateRaster(Context& context) {
     const RenderState& state = *context.render;
     pipeline::RasterState& raster = context.drawState.raster;
-    raster.viewport = viewportOf(state.viewport);
-    raster.scissor = scissorArea(context);
+    updateViews(context);
     raster.discard = state.rasterizerDiscard;
     raster.depthZeroToOne = state.clip.depthMode == GL_ZERO_TO_ONE;
     raster.flipY = state.clip.origin == GL_UPPER_LEFT;
@@ -105,6 +78,7 @@ void updateRaster(Context& context) {
     raster.flatShading = state.shading.model == GL_FLAT;
     raster.clampVertexColor = clampsColor(context, state.shading.clampVertexColor);
     raster.multisample = state.multisample.enabled;
+    raster.minSampleShading = state.multisample.shadesSamples ? state.multisample.minShading : 0;
     updatePolygons(context, raster);
     updateLines(state.line, raster);
     updatePoints(context, raster);
@@ -112,25 +86,30 @@ void updateRaster(Context& context) {
     context.changes.parts |= pipeline::Changes::kRaster;
 }
 
-void Viewport(Context& context, GLint x, GLint y, GLsizei width, GLsizei height) {
-    requireSize(width, height);
-    const pipeline::Rect area = {x, y, std::min(width, kMaxViewportSize), std::min(height, kMaxViewportSize)};
-    change(context, context.render->viewport.area, area, dirty::kRaster);
-    if (context.drawDrawable) context.drawDrawable->checkSize(context);
+void PatchParameteri(Context& context, GLenum pname, GLint value) {
+    requireEnum(pname == GL_PATCH_VERTICES, pname, "integer parameter of patches");
+    require(value > 0 && value <= GLint{pipeline::kMaxPatchVertices}, GL_INVALID_VALUE,
+            "{} vertices are not from 1 to GL_MAX_PATCH_VERTICES", value);
+    change(context, context.drawState.patches.vertices, static_cast<uint32_t>(value), dirty::kRaster);
 }
 
-void DepthRange(Context& context, GLdouble n, GLdouble f) {
-    // Shaders read the range too, as gl_DepthRange.
-    constexpr uint32_t kDirty = dirty::kRaster | dirty::kFixedValues;
-    change(context, context.render->viewport.near, saturate(n), kDirty);
-    change(context, context.render->viewport.far, saturate(f), kDirty);
+void PatchParameterfv(Context& context, GLenum pname, const GLfloat* values) {
+    pipeline::PatchState& patches = context.drawState.patches;
+    requireEnum(isOneOf(pname, GL_PATCH_DEFAULT_OUTER_LEVEL, GL_PATCH_DEFAULT_INNER_LEVEL), pname, "level of patches");
+    require(values != nullptr, GL_INVALID_VALUE, "the pointer is null");
+    const auto levels =
+        pname == GL_PATCH_DEFAULT_OUTER_LEVEL ? std::span<float>(patches.outerLevels) : patches.innerLevels;
+    std::copy_n(values, levels.size(), levels.begin());
+    context.markDirty(dirty::kRaster);
 }
 
-void DepthRangef(Context& context, GLfloat n, GLfloat f) { DepthRange(context, n, f); }
+void PrimitiveBoundingBox(Context& context, GLfloat minX, GLfloat minY, GLfloat minZ, GLfloat minW, GLfloat maxX,
+                          GLfloat maxY, GLfloat maxZ, GLfloat maxW) {
+    context.render->boundingBox = {minX, minY, minZ, minW, maxX, maxY, maxZ, maxW};
+}
 
-void Scissor(Context& context, GLint x, GLint y, GLsizei width, GLsizei height) {
-    requireSize(width, height);
-    change(context, context.render->scissor.box, {x, y, width, height}, dirty::kRaster);
+void MinSampleShading(Context& context, GLfloat value) {
+    change(context, context.render->multisample.minShading, saturate(value), dirty::kRaster);
 }
 
 void ClipControl(Context& context, GLenum origin, GLenum depth) {
@@ -226,7 +205,8 @@ Capability findRasterCapability(Context& context, GLenum name) {
     case GL_POLYGON_STIPPLE: return {state.polygon.stippled, dirty::kRaster};
     case GL_PROGRAM_POINT_SIZE: return {state.point.programSize, dirty::kRaster};
     case GL_RASTERIZER_DISCARD: return {state.rasterizerDiscard, dirty::kRaster};
-    case GL_SCISSOR_TEST: return {state.scissor.enabled, dirty::kRaster};
+    case GL_SAMPLE_SHADING: return {state.multisample.shadesSamples, dirty::kRaster};
+    case GL_SCISSOR_TEST: return {state.scissor.enabled, (1u << pipeline::kMaxViewports) - 1, dirty::kRaster};
     case GL_TEXTURE_CUBE_MAP_SEAMLESS: return {state.seamlessCubeMaps, dirty::kTextures};
     default: return {};
     }
@@ -241,7 +221,7 @@ Value queryRasterState(Context& context, GLenum name) {
     case GL_CLIP_DEPTH_MODE: return state.clip.depthMode;
     case GL_CLIP_ORIGIN: return state.clip.origin;
     case GL_CULL_FACE_MODE: return state.polygon.cullFace;
-    case GL_DEPTH_RANGE: return Value::normalized(std::array{state.viewport.near, state.viewport.far});
+    case GL_FRAGMENT_INTERPOLATION_OFFSET_BITS: return 4;
     case GL_FRONT_FACE: return state.polygon.frontFace;
     case GL_LINE_STIPPLE_PATTERN: return state.line.stipplePattern;
     case GL_LINE_STIPPLE_REPEAT: return state.line.stippleRepeat;
@@ -249,7 +229,14 @@ Value queryRasterState(Context& context, GLenum name) {
     case GL_LINE_WIDTH_GRANULARITY: return kSmoothGranularity;
     case GL_LINE_WIDTH_RANGE: return std::array{1.0f, kMaxLineWidth};
     case GL_MAX_CLIP_DISTANCES: return pipeline::kMaxClipDistances;
-    case GL_MAX_VIEWPORT_DIMS: return std::array{kMaxViewportSize, kMaxViewportSize};
+    case GL_MAX_FRAGMENT_INTERPOLATION_OFFSET: return 0.5f;
+    case GL_MIN_FRAGMENT_INTERPOLATION_OFFSET: return -0.5f;
+    case GL_MIN_SAMPLE_SHADING_VALUE: return state.multisample.minShading;
+    case GL_MULTISAMPLE_LINE_WIDTH_GRANULARITY: return kSmoothGranularity;
+    case GL_MULTISAMPLE_LINE_WIDTH_RANGE: return std::array{1.0f, kMaxLineWidth};
+    case GL_PATCH_DEFAULT_INNER_LEVEL: return context.drawState.patches.innerLevels;
+    case GL_PATCH_DEFAULT_OUTER_LEVEL: return context.drawState.patches.outerLevels;
+    case GL_PATCH_VERTICES: return context.drawState.patches.vertices;
     case GL_POINT_DISTANCE_ATTENUATION: return state.point.attenuation;
     case GL_POINT_FADE_THRESHOLD_SIZE: return state.point.fadeThreshold;
     case GL_POINT_SIZE: return state.point.size;
@@ -261,12 +248,12 @@ Value queryRasterState(Context& context, GLenum name) {
     case GL_POLYGON_MODE: return state.polygon.mode;
     case GL_POLYGON_OFFSET_FACTOR: return state.polygon.offsetFactor;
     case GL_POLYGON_OFFSET_UNITS: return state.polygon.offsetUnits;
+    case GL_PRIMITIVE_BOUNDING_BOX: return state.boundingBox;
     case GL_PROVOKING_VERTEX: return state.shading.provokingVertex;
     case GL_QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION: return context.isCore() ? Value() : Value(true);
-    case GL_SCISSOR_BOX: return asArray(state.scissor.box);
     case GL_SHADE_MODEL: return state.shading.model;
-    case GL_SUBPIXEL_BITS: return 8;
-    case GL_VIEWPORT: return asArray(state.viewport.area);
+    case GL_SUBPIXEL_BITS:
+    case GL_VIEWPORT_SUBPIXEL_BITS: return 8;
     default: return {};
     }
 }

@@ -9,14 +9,19 @@
 
 namespace tessera::gl {
 
+struct ViewportArea {
+    float x = 0, y = 0, width = 0, height = 0;
+    bool operator==(const ViewportArea&) const = default;
+};
+
 struct ViewportState {
-    pipeline::Rect area;
+    ViewportArea area;
     double near = 0, far = 1;
 };
 
 struct ScissorState {
-    bool enabled = false;
-    pipeline::Rect box;
+    uint16_t enabled = 0;  // a bit for each viewport
+    std::array<pipeline::Rect, pipeline::kMaxViewports> boxes;
 };
 
 struct ClipState {
@@ -58,6 +63,8 @@ struct MultisampleState {
     float coverage = 1;
     bool invertsCoverage = false;
     GLbitfield mask = ~0u;
+    bool shadesSamples = false;
+    float minShading = 0;
 };
 
 struct DepthState {
@@ -91,6 +98,7 @@ struct ColorState {
     uint8_t blending = 0;  // a bit for each draw buffer
     std::array<BlendState, kMaxDrawBuffers> blend;
     Vector4 blendColor = {};
+    bool coherentBlending = true;  // blending is coherent in any case
     bool dither = true, colorLogic = false, indexLogic = false;
     GLenum logicOp = GL_COPY;
     std::array<uint8_t, kMaxDrawBuffers> writeMasks = {15, 15, 15, 15, 15, 15, 15, 15};  // red in bit 0
@@ -106,7 +114,7 @@ struct HintState {
 };
 
 struct RenderState {
-    ViewportState viewport;
+    std::array<ViewportState, pipeline::kMaxViewports> viewports;
     ScissorState scissor;
     ClipState clip;
     ShadingState shading;
@@ -118,12 +126,16 @@ struct RenderState {
     StencilState stencil;
     ColorState color;
     HintState hints;
+    std::array<float, 8> boundingBox = {-1, -1, -1, 1, 1, 1, 1, 1};  // a hint, which draws do without
     bool rasterizerDiscard = false;
     bool seamlessCubeMaps = false;  // starts on in OpenGL ES; a change marks dirty::kTextures
 };
 
-// The scissor box, or everything if the test is off. It lies within the largest image.
-pipeline::Rect scissorArea(const Context& context);
+// A viewport's scissor box, or everything if its test is off. It lies within the largest image.
+pipeline::Rect scissorArea(const Context& context, unsigned viewport = 0);
+
+// Gives every viewport and scissor box this size, as a context's first drawable does.
+void resetViews(Context& context, int32_t width, int32_t height);
 
 // Whether a setting of glClampColor clamps, for the draw framebuffer as it is now.
 bool clampsColor(Context& context, GLenum setting);

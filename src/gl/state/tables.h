@@ -7,6 +7,7 @@
 
 namespace tessera::gl {
 
+Value queryViewState(Context& context, GLenum name);
 Value queryRasterState(Context& context, GLenum name);
 Value queryFragmentState(Context& context, GLenum name);
 Value queryDepthStencilState(Context& context, GLenum name);
@@ -16,6 +17,7 @@ Value queryCaptureState(Context& context, GLenum name);
 Value queryDebugState(Context& context, GLenum name);
 
 // These fail if the name is theirs and the index is too large.
+Value queryIndexedViewState(Context& context, GLenum name, GLuint index);
 Value queryIndexedFragmentState(Context& context, GLenum name, GLuint index);
 Value queryIndexedBufferState(Context& context, GLenum name, GLuint index);
 Value queryIndexedVertexState(Context& context, GLenum name, GLuint index);
@@ -29,6 +31,10 @@ Capability findDebugCapability(Context& context, GLenum name);
 Capability findCapability(Context& context, GLenum name);
 
 std::optional<const void*> findArrayPointer(Context& context, GLenum name);
+
+// These return the index, or fail with GL_INVALID_VALUE.
+GLuint viewportIndex(GLuint index);
+GLuint drawBufferIndex(GLuint index);
 
 // Sets a field, and marks the bits only if that changes it.
 template <class T>

@@ -13,8 +13,7 @@ ArrayReader::ArrayReader(Context& context) {
         const VertexBinding& binding = object.bindings[array.binding];
         const uintptr_t start = binding.offset + array.format.relativeOffset;
         const size_t size = binding.buffer ? binding.buffer->size() : 0;
-        Array& added =
-            arrays_[count_++] = {slot, &array.format.mode, nullptr, binding.divisor == 0 ? binding.stride : 0, 0};
+        Array added = {slot, array.format.mode, nullptr, binding.divisor == 0 ? binding.stride : 0, 0};
         if (binding.inClientMemory) {
             added.first = reinterpret_cast<const std::byte*>(start);
             added.limit = SIZE_MAX;
@@ -22,6 +21,11 @@ ArrayReader::ArrayReader(Context& context) {
             added.first = accessBuffer(context, *binding.buffer, start, size - start, pipeline::Access::Read);
             added.limit = size - start - array.format.elementBytes + 1;
         }
+        if (array.format.hasUpperHalf()) {
+            arrays_[count_++] = {kUpperHalfValue + slot, array.format.upperMode(),
+                                 added.first ? added.first + sizeof(Bits4) : nullptr, added.stride, added.limit};
+        }
+        arrays_[count_++] = added;
     }
 }
 

@@ -27,23 +27,23 @@ private:
         CurrentValue valueOf(uint32_t element) const {
             const size_t offset = size_t{element} * stride;
             const std::byte* bytes = offset < limit ? first + offset : kZeros.data();
-            if (mode->type != pipeline::AttributeType::Float) return decodeElement(*mode, bytes);
+            if (mode.type != pipeline::AttributeType::Float) return decodeElement(mode, bytes);
             const auto word = [&](size_t index) {
                 uint32_t bits = CurrentValue().bits[index];
-                if (index < mode->components) std::memcpy(&bits, bytes + index * sizeof bits, sizeof bits);
+                if (index < mode.components) std::memcpy(&bits, bytes + index * sizeof bits, sizeof bits);
                 return bits;
             };
             return {makeBits4(word(0), word(1), word(2), word(3))};
         }
 
         unsigned slot;
-        const pipeline::AttributeMode* mode;
+        pipeline::AttributeMode mode;
         const std::byte* first;
         size_t stride, limit;  // an element from this offset on does not lie wholly inside its buffer
     };
     static constexpr std::array<std::byte, 4 * sizeof(double)> kZeros = {};
 
-    std::array<Array, pipeline::kMaxAttributes> arrays_;
+    std::array<Array, kCurrentValues> arrays_;
     size_t count_ = 0;
 };
 

@@ -9,7 +9,7 @@ namespace tessera::gl {
 struct FormatRules {
     uint32_t types;  // a bit for each pipeline::AttributeType
     GLint minSize, maxSize;
-    bool allowsBgra = false, keepsIntegers = false;
+    bool allowsBgra = false, keepsIntegers = false, keepsDoubles = false;
 };
 
 template <class... Types>
@@ -26,6 +26,7 @@ constexpr uint32_t kReals = typeBits(Half, Float, Double), kPacked = typeBits(In
 constexpr FormatRules kGenericRules = {types::kIntegers | types::kReals | types::kPacked | typeBits(types::Fixed), 1, 4,
                                        true};
 constexpr FormatRules kIntegerRules = {types::kIntegers, 1, 4, false, true};
+constexpr FormatRules kDoubleRules = {typeBits(types::Double), 1, 4, false, false, true};
 
 ArrayFormat makeFormat(const Context& context, const FormatRules& rules, GLint size, GLenum type, bool normalized);
 

@@ -124,6 +124,8 @@ ArrayFormat makeFormat(const Context& context, const FormatRules& rules, GLint s
         mode.conversion = normalization(context);
     }
     const auto elementBytes = static_cast<uint8_t>(infoOf(mode.type).bytes * (packed ? 1 : mode.components));
+    if (rules.keepsDoubles)
+        mode = {AttributeType::Uint32, static_cast<uint8_t>(std::min(2 * size, 4)), AttributeConversion::KeepInteger};
     return {mode, size, type, normalized, elementBytes};
 }
 

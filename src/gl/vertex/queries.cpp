@@ -19,7 +19,9 @@ Value arrayParameter(const Context& context, const VertexArray& object, GLuint i
     case GL_VERTEX_ATTRIB_ARRAY_DIVISOR: return Value::mask(binding.divisor);
     case GL_VERTEX_ATTRIB_ARRAY_ENABLED: return object.enabled >> index & 1;
     case GL_VERTEX_ATTRIB_ARRAY_INTEGER:
-        return array.format.mode.conversion == pipeline::AttributeConversion::KeepInteger;
+        return array.format.mode.conversion == pipeline::AttributeConversion::KeepInteger &&
+               !array.format.keepsDoubles();
+    case GL_VERTEX_ATTRIB_ARRAY_LONG: return array.format.keepsDoubles();
     case GL_VERTEX_ATTRIB_ARRAY_NORMALIZED: return array.format.normalized;
     case GL_VERTEX_ATTRIB_ARRAY_SIZE: return array.format.size;
     case GL_VERTEX_ATTRIB_ARRAY_STRIDE: return array.stride;
@@ -48,6 +50,9 @@ const CurrentValue& currentValue(const Context& context, GLuint index) {
 Value attributeParameter(const Context& context, GLuint index, GLenum name) {
     if (name != GL_CURRENT_VERTEX_ATTRIB) return arrayParameter(context, *context.vertex->array, index, name);
     const auto& [bits, kind] = currentValue(context, index);
+    if (kind == AttributeKind::Double)
+        return std::bit_cast<std::array<double, 4>>(
+            std::array{bits, context.vertex->current[kUpperHalfValue + index].bits});
     if (kind == AttributeKind::Float) return std::bit_cast<Vector4>(bits);
     return kind == AttributeKind::Int ? Value(std::bit_cast<std::array<int32_t, 4>>(bits)) : Value(bits);
 }
@@ -65,6 +70,10 @@ void GetVertexAttribfv(Context& context, GLuint index, GLenum pname, GLfloat* pa
 
 void GetVertexAttribdv(Context& context, GLuint index, GLenum pname, GLdouble* params) {
     attributeParameter(context, index, pname).store(params);
+}
+
+void GetVertexAttribLdv(Context& context, GLuint index, GLenum pname, GLdouble* params) {
+    GetVertexAttribdv(context, index, pname, params);
 }
 
 void GetVertexAttribiv(Context& context, GLuint index, GLenum pname, GLint* params) {
@@ -115,6 +124,8 @@ Value queryVertexState(Context& context, GLenum name) {
     case GL_MAX_VERTEX_ATTRIB_BINDINGS:
     case GL_MAX_VERTEX_ATTRIBS: return kMaxVertexAttributes;
     case GL_MAX_VERTEX_ATTRIB_RELATIVE_OFFSET: return kMaxVertexRelativeOffset;
+    case GL_MAX_VERTEX_ATTRIB_STRIDE: return kMaxVertexStride;
+    case GL_PRIMITIVE_RESTART_FOR_PATCHES_SUPPORTED: return false;
     case GL_PRIMITIVE_RESTART_INDEX:
     case GL_PRIMITIVE_RESTART_INDEX_NV: return Value::mask(state.restart.index);
     case GL_VERTEX_ARRAY_BINDING: return Value::mask(state.array->name);
@@ -123,7 +134,7 @@ Value queryVertexState(Context& context, GLenum name) {
 }
 
 Value queryIndexedVertexState(Context& context, GLenum name, GLuint index) {
-    return context.isEs() ? Value() : bindingParameter(*context.vertex->array, index, name);
+    return bindingParameter(*context.vertex->array, index, name);
 }
 
 }  // namespace tessera::gl

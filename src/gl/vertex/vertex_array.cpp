@@ -11,7 +11,18 @@ namespace {
 
 constexpr GLsizei kDefaultStride = 16;
 
-void requireStride(GLsizei stride) { require(stride >= 0, GL_INVALID_VALUE, "the stride {} is negative", stride); }
+void requireStride(const Context& context, GLsizei stride) {
+    require(stride >= 0, GL_INVALID_VALUE, "the stride {} is negative", stride);
+    require(stride <= kMaxVertexStride || !context.isEs(), GL_INVALID_VALUE,
+            "the stride {} is beyond GL_MAX_VERTEX_ATTRIB_STRIDE", stride);
+}
+
+// For the commands that set formats and bindings apart, which OpenGL ES too refuses for the default object.
+VertexArray& editedVertexArray(Context& context) {
+    VertexArray& array = *context.vertex->array;
+    require(array.name != 0 || context.isCompatibility(), GL_INVALID_OPERATION, "no vertex array object is bound");
+    return array;
+}
 
 void setEnabled(Context& context, VertexArray& array, GLuint index, bool enabled) {
     Capability(array.enabled, 1u << genericIndex(index), dirty::kAttributes).set(context, enabled);
@@ -37,7 +48,9 @@ void setDivisor(Context& context, VertexArray& array, GLuint binding, GLuint div
 void setBuffer(Context& context, VertexArray& array, GLuint index, GLuint buffer, GLintptr offset, GLsizei stride) {
     VertexBinding& binding = array.bindings[bindingIndex(index)];
     require(offset >= 0, GL_INVALID_VALUE, "the offset {} is negative", offset);
-    requireStride(stride);
+    requireStride(context, stride);
+    require(buffer == 0 || !context.isEs() || context.shared->buffers.isReserved(buffer), GL_INVALID_OPERATION,
+            "{} is not a name from glGenBuffers", buffer);
     binding = {bufferToBind(context, buffer), static_cast<uintptr_t>(offset), static_cast<uint32_t>(stride),
                binding.divisor};
     context.markDirty(dirty::kAttributes);
@@ -74,7 +87,7 @@ VertexArray& namedVertexArray(Context& context, GLuint name) {
 void setPointer(Context& context, unsigned slot, const ArrayFormat& format, GLsizei stride, const void* pointer) {
     VertexArray& array = boundVertexArray(context);
     const std::shared_ptr<Buffer>& buffer = context.buffer->array;
-    requireStride(stride);
+    requireStride(context, stride);
     require(buffer || !pointer || array.name == 0, GL_INVALID_OPERATION,
             "a vertex array object cannot use client memory, and no buffer is bound to GL_ARRAY_BUFFER");
     array.arrays[slot] = {format, static_cast<uint8_t>(slot), stride, pointer};
@@ -123,6 +136,12 @@ void VertexAttribIPointer(Context& context, GLuint index, GLint size, GLenum typ
     setPointer(context, slot, makeFormat(context, kIntegerRules, size, type, false), stride, pointer);
 }
 
+void VertexAttribLPointer(Context& context, GLuint index, GLint size, GLenum type, GLsizei stride,
+                          const void* pointer) {
+    const unsigned slot = genericIndex(index);
+    setPointer(context, slot, makeFormat(context, kDoubleRules, size, type, false), stride, pointer);
+}
+
 void VertexAttribDivisor(Context& context, GLuint index, GLuint divisor) {
     setBinding(context, *context.vertex->array, index, index);
     setDivisor(context, *context.vertex->array, index, divisor);
@@ -146,7 +165,7 @@ void DisableVertexArrayAttrib(Context& context, GLuint vaobj, GLuint index) {
 
 void VertexAttribFormat(Context& context, GLuint attribindex, GLint size, GLenum type, GLboolean normalized,
                         GLuint relativeoffset) {
-    VertexArrayAttribFormat(context, boundVertexArray(context).name, attribindex, size, type, normalized,
+    VertexArrayAttribFormat(context, editedVertexArray(context).name, attribindex, size, type, normalized,
                             relativeoffset);
 }
 
@@ -157,7 +176,7 @@ void VertexArrayAttribFormat(Context& context, GLuint vaobj, GLuint attribindex,
 }
 
 void VertexAttribIFormat(Context& context, GLuint attribindex, GLint size, GLenum type, GLuint relativeoffset) {
-    VertexArrayAttribIFormat(context, boundVertexArray(context).name, attribindex, size, type, relativeoffset);
+    VertexArrayAttribIFormat(context, editedVertexArray(context).name, attribindex, size, type, relativeoffset);
 }
 
 void VertexArrayAttribIFormat(Context& context, GLuint vaobj, GLuint attribindex, GLint size, GLenum type,
@@ -166,8 +185,18 @@ void VertexArrayAttribIFormat(Context& context, GLuint vaobj, GLuint attribindex
     setFormat(context, array, attribindex, makeFormat(context, kIntegerRules, size, type, false), relativeoffset);
 }
 
+void VertexAttribLFormat(Context& context, GLuint attribindex, GLint size, GLenum type, GLuint relativeoffset) {
+    VertexArrayAttribLFormat(context, editedVertexArray(context).name, attribindex, size, type, relativeoffset);
+}
+
+void VertexArrayAttribLFormat(Context& context, GLuint vaobj, GLuint attribindex, GLint size, GLenum type,
+                              GLuint relativeoffset) {
+    VertexArray& array = namedVertexArray(context, vaobj);
+    setFormat(context, array, attribindex, makeFormat(context, kDoubleRules, size, type, false), relativeoffset);
+}
+
 void VertexAttribBinding(Context& context, GLuint attribindex, GLuint bindingindex) {
-    setBinding(context, boundVertexArray(context), attribindex, bindingindex);
+    setBinding(context, editedVertexArray(context), attribindex, bindingindex);
 }
 
 void VertexArrayAttribBinding(Context& context, GLuint vaobj, GLuint attribindex, GLuint bindingindex) {
@@ -175,7 +204,7 @@ void VertexArrayAttribBinding(Context& context, GLuint vaobj, GLuint attribindex
 }
 
 void VertexBindingDivisor(Context& context, GLuint bindingindex, GLuint divisor) {
-    setDivisor(context, boundVertexArray(context), bindingindex, divisor);
+    setDivisor(context, editedVertexArray(context), bindingindex, divisor);
 }
 
 void VertexArrayBindingDivisor(Context& context, GLuint vaobj, GLuint bindingindex, GLuint divisor) {
@@ -183,7 +212,7 @@ void VertexArrayBindingDivisor(Context& context, GLuint vaobj, GLuint bindingind
 }
 
 void BindVertexBuffer(Context& context, GLuint bindingindex, GLuint buffer, GLintptr offset, GLsizei stride) {
-    setBuffer(context, boundVertexArray(context), bindingindex, buffer, offset, stride);
+    setBuffer(context, editedVertexArray(context), bindingindex, buffer, offset, stride);
 }
 
 void VertexArrayVertexBuffer(Context& context, GLuint vaobj, GLuint bindingindex, GLuint buffer, GLintptr offset,

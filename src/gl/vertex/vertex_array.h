@@ -16,6 +16,13 @@ struct ArrayFormat {
     bool normalized = false;
     uint8_t elementBytes = 16;
     uint32_t relativeOffset = 0;
+
+    // Doubles are then fetched as their words, of which `mode` covers the first four.
+    bool keepsDoubles() const { return type == GL_DOUBLE && mode.type != pipeline::AttributeType::Double; }
+    bool hasUpperHalf() const { return keepsDoubles() && size > 2; }
+    pipeline::AttributeMode upperMode() const {
+        return {mode.type, static_cast<uint8_t>(2 * size - 4), mode.conversion};
+    }
 };
 
 struct AttributeArray {
@@ -45,6 +52,9 @@ struct VertexArray : Object {
 
 constexpr unsigned kPositionArray = 23;
 
+// Current values go on after the slots, with the third and fourth double of each generic attribute.
+constexpr unsigned kUpperHalfValue = pipeline::kMaxAttributes, kCurrentValues = kUpperHalfValue + kMaxVertexAttributes;
+
 struct CurrentValue {
     Bits4 bits = {0, 0, 0, 0x3f800000};
     AttributeKind kind = AttributeKind::Float;
@@ -53,11 +63,13 @@ struct CurrentValue {
 struct RestartState {
     bool enabled = false, fixedIndex = false;
     GLuint index = 0;
+
+    bool appliesTo(GLenum mode) const { return (enabled || fixedIndex) && mode != GL_PATCHES; }
 };
 
 struct VertexState {
     std::shared_ptr<VertexArray> defaultArray, array;
-    std::array<CurrentValue, pipeline::kMaxAttributes> current;
+    std::array<CurrentValue, kCurrentValues> current;
     unsigned clientActiveTexture = 0;
     RestartState restart;
     GLint lockedFirst = 0, lockedCount = 0;  // EXT_compiled_vertex_array

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "pipeline/output/advanced_blend.h"
+
 namespace tessera::pipeline {
 namespace {
 
@@ -51,7 +53,7 @@ BlendFactor canonicalFactor(BlendFactor factor, bool forAlpha, Format format) {
 }
 
 BlendEquation canonicalEquation(BlendEquation equation, bool forAlpha, Format format) {
-    if (isExtremum(equation.op)) return {equation.op, BlendFactor::One, BlendFactor::One};
+    if (isExtremum(equation.op) || isAdvanced(equation.op)) return {equation.op, BlendFactor::One, BlendFactor::One};
     return {equation.op, canonicalFactor(equation.source, forAlpha, format),
             canonicalFactor(equation.target, forAlpha, format)};
 }
@@ -63,7 +65,8 @@ public:
     FloatBlender(Format format, const BlendInputs& inputs, const TexelWords& target)
         : encoding_(format.encoding), inputs_(inputs), target_(decodeTexel(format, target)) {}
 
-    Float blend(BlendEquation equation, unsigned channel) const {
+    Float blend(BlendEquation equation, unsigned channel) {
+        if (isAdvanced(equation.op)) return advanced(equation.op)[channel];
         const Float source = value(Operand::Source, channel), target = value(Operand::Target, channel);
         if (equation.op == BlendOp::Min) return min(source, target);
         if (equation.op == BlendOp::Max) return max(source, target);
@@ -74,6 +77,17 @@ public:
     }
 
 private:
+    // All channels have the same advanced equation, if they have one.
+    const Float4& advanced(BlendOp op) {
+        if (advanced_[0].present()) return advanced_;
+        Float4 source, target;
+        for (unsigned channel = 0; channel < 4; ++channel) {
+            source[channel] = value(Operand::Source, channel);
+            target[channel] = value(Operand::Target, channel);
+        }
+        return advanced_ = blendAdvanced(op, source, target);
+    }
+
     // A term with the factor zero is left out, so that it cannot spread an infinity.
     Float addTerm(Float sum, Float term, BlendFactor factor, unsigned channel) const {
         if (factor == BlendFactor::Zero) return sum;
@@ -101,10 +115,11 @@ private:
     Encoding encoding_;
     const BlendInputs& inputs_;
     Word4 target_;
+    Float4 advanced_;
 };
 
 TexelWords blendFloats(const ColorMode& mode, Format format, const BlendInputs& inputs, const TexelWords& target) {
-    const FloatBlender blender(format, inputs, target);
+    FloatBlender blender(format, inputs, target);
     Word4 color;
     for (unsigned channel = 0; channel < 4; ++channel)
         color[channel] = bitsOf(blender.blend(channel == kAlpha ? mode.alpha : mode.color, channel));
@@ -114,7 +129,8 @@ TexelWords blendFloats(const ColorMode& mode, Format format, const BlendInputs& 
 // ---- Bytes
 
 // Formats whose texel is the start of an RGBA8 word.
-bool blendsInBytes(Format format) {
+bool blendsInBytes(const ColorMode& mode, Format format) {
+    if (isAdvanced(mode.color.op) || isAdvanced(mode.alpha.op)) return false;
     return format.packing == Packing::Bits8 && format.encoding == Encoding::Unorm && format.channels <= Channels::Rgba;
 }
 
@@ -251,9 +267,9 @@ bool readsTarget(const ColorMode& mode, Format format) {
 }
 
 TexelWords mergeColor(const ColorMode& mode, Format format, const BlendInputs& inputs, const TexelWords& target) {
-    TexelWords texel = !mode.blends            ? encodeTexel(format, inputs.source)
-                       : blendsInBytes(format) ? blendBytes(mode, format, inputs, target[0])
-                                               : blendFloats(mode, format, inputs, target);
+    TexelWords texel = !mode.blends                  ? encodeTexel(format, inputs.source)
+                       : blendsInBytes(mode, format) ? blendBytes(mode, format, inputs, target[0])
+                                                     : blendFloats(mode, format, inputs, target);
     if (!readsTarget(mode, format)) return texel;
 
     const TexelLayout layout = layoutOf(format);
