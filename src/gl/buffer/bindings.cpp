@@ -17,7 +17,7 @@ struct Target {
     std::shared_ptr<Buffer> BufferState::*binding;
 };
 
-constexpr std::array<Target, 8> kTargets = {{
+constexpr std::array<Target, 12> kTargets = {{
     {GL_ARRAY_BUFFER, GL_ARRAY_BUFFER_BINDING, &BufferState::array},
     {GL_UNIFORM_BUFFER, GL_UNIFORM_BUFFER_BINDING, &BufferState::uniform},
     {GL_COPY_READ_BUFFER, GL_COPY_READ_BUFFER_BINDING, &BufferState::copyRead},
@@ -26,6 +26,10 @@ constexpr std::array<Target, 8> kTargets = {{
     {GL_PIXEL_UNPACK_BUFFER, GL_PIXEL_UNPACK_BUFFER_BINDING, &BufferState::pixelUnpack},
     {GL_TEXTURE_BUFFER, GL_TEXTURE_BUFFER_BINDING, &BufferState::texture},
     {GL_TRANSFORM_FEEDBACK_BUFFER, GL_TRANSFORM_FEEDBACK_BUFFER_BINDING, &BufferState::capture},
+    {GL_SHADER_STORAGE_BUFFER, GL_SHADER_STORAGE_BUFFER_BINDING, &BufferState::storage},
+    {GL_ATOMIC_COUNTER_BUFFER, GL_ATOMIC_COUNTER_BUFFER_BINDING, &BufferState::counter},
+    {GL_DRAW_INDIRECT_BUFFER, GL_DRAW_INDIRECT_BUFFER_BINDING, &BufferState::drawIndirect},
+    {GL_DISPATCH_INDIRECT_BUFFER, GL_DISPATCH_INDIRECT_BUFFER_BINDING, &BufferState::dispatchIndirect},
 }};
 
 std::shared_ptr<Buffer>& bindingPoint(Context& context, GLenum target) {
@@ -35,12 +39,37 @@ std::shared_ptr<Buffer>& bindingPoint(Context& context, GLenum target) {
     return *context.buffer.*row->binding;
 }
 
+struct IndexedTarget {
+    GLenum target, query, start, size;
+    unsigned alignment;  // of offsets
+};
+
+constexpr std::array<IndexedTarget, 4> kIndexedTargets = {{
+    {GL_UNIFORM_BUFFER, GL_UNIFORM_BUFFER_BINDING, GL_UNIFORM_BUFFER_START, GL_UNIFORM_BUFFER_SIZE,
+     kUniformBufferAlignment},
+    {GL_SHADER_STORAGE_BUFFER, GL_SHADER_STORAGE_BUFFER_BINDING, GL_SHADER_STORAGE_BUFFER_START,
+     GL_SHADER_STORAGE_BUFFER_SIZE, kStorageBufferAlignment},
+    {GL_ATOMIC_COUNTER_BUFFER, GL_ATOMIC_COUNTER_BUFFER_BINDING, GL_ATOMIC_COUNTER_BUFFER_START,
+     GL_ATOMIC_COUNTER_BUFFER_SIZE, 4},
+    {GL_TRANSFORM_FEEDBACK_BUFFER, GL_TRANSFORM_FEEDBACK_BUFFER_BINDING, GL_TRANSFORM_FEEDBACK_BUFFER_START,
+     GL_TRANSFORM_FEEDBACK_BUFFER_SIZE, kCaptureAlignment},
+}};
+
+std::span<IndexedBinding> indexedPoints(Context& context, GLenum target) {
+    switch (target) {
+    case GL_UNIFORM_BUFFER: return context.buffer->uniformBindings;
+    case GL_SHADER_STORAGE_BUFFER: return context.buffer->storageBindings;
+    case GL_ATOMIC_COUNTER_BUFFER: return context.buffer->counterBindings;
+    case GL_TRANSFORM_FEEDBACK_BUFFER: return context.capture->bound->bindings;
+    default: failEnum(target, "indexed buffer target");
+    }
+}
+
 IndexedBinding& indexedPoint(Context& context, GLenum target, GLuint index) {
-    if (target == GL_TRANSFORM_FEEDBACK_BUFFER) return captureBinding(*context.capture->bound, index);
-    requireEnum(target == GL_UNIFORM_BUFFER, target, "indexed buffer target");
-    require(index < kMaxUniformBufferBindings, GL_INVALID_VALUE, "index {} is beyond GL_MAX_UNIFORM_BUFFER_BINDINGS",
-            index);
-    return context.buffer->uniformBindings[index];
+    const std::span<IndexedBinding> points = indexedPoints(context, target);
+    require(index < points.size(), GL_INVALID_VALUE, "index {} is beyond the {} bindings of {}", index, points.size(),
+            Enum{target});
+    return points[index];
 }
 
 void bindIndexed(Context& context, GLenum target, GLuint index, IndexedBinding binding) {
@@ -56,16 +85,14 @@ void unbindEverywhere(Context& context, const Buffer* buffer) {
     const auto unbind = [&](std::shared_ptr<Buffer>& point) {
         if (point.get() == buffer) point.reset();
     };
-    const auto unbindRanges = [&](std::span<IndexedBinding> points) {
-        for (IndexedBinding& point : points) {
-            if (point.buffer.get() == buffer) point = {};
-        }
-    };
     for (const Target& row : kTargets) unbind(*context.buffer.*row.binding);
     unbind(context.vertex->array->elements);
     for (VertexBinding& binding : context.vertex->array->bindings) unbind(binding.buffer);
-    unbindRanges(context.buffer->uniformBindings);
-    unbindRanges(context.capture->bound->bindings);
+    for (const IndexedTarget& row : kIndexedTargets) {
+        for (IndexedBinding& point : indexedPoints(context, row.target)) {
+            if (point.buffer.get() == buffer) point = {};
+        }
+    }
     context.markDirty(kBufferUsers);
 }
 
@@ -101,7 +128,7 @@ std::shared_ptr<Buffer> bufferToBind(Context& context, GLuint name) {
 IndexedBinding rangeBinding(GLenum target, std::shared_ptr<Buffer> buffer, GLintptr offset, GLsizeiptr size) {
     if (!buffer) return {};
     const bool isCapture = target == GL_TRANSFORM_FEEDBACK_BUFFER;
-    const unsigned alignment = isCapture ? kCaptureAlignment : kUniformBufferAlignment;
+    const unsigned alignment = std::ranges::find(kIndexedTargets, target, &IndexedTarget::target)->alignment;
     require(offset >= 0, GL_INVALID_VALUE, "the offset {} is negative", offset);
     require(size > 0, GL_INVALID_VALUE, "the size {} is not positive", size);
     require(offset % alignment == 0, GL_INVALID_VALUE, "the offset {} is not a multiple of {}", offset, alignment);
@@ -158,6 +185,9 @@ Value queryBufferState(Context& context, GLenum name) {
     switch (name) {
     case GL_ELEMENT_ARRAY_BUFFER_BINDING: return Value::mask(nameOf(context.vertex->array->elements));
     case GL_MAX_UNIFORM_BUFFER_BINDINGS: return kMaxUniformBufferBindings;
+    case GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS: return kMaxStorageBufferBindings;
+    case GL_MAX_ATOMIC_COUNTER_BUFFER_BINDINGS: return kMaxCounterBufferBindings;
+    case GL_SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT: return kStorageBufferAlignment;
     case GL_MIN_MAP_BUFFER_ALIGNMENT: return kMapAlignment;
     case GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT: return kUniformBufferAlignment;
     default: return {};
@@ -165,22 +195,19 @@ Value queryBufferState(Context& context, GLenum name) {
 }
 
 Value queryIndexedBinding(const IndexedBinding& binding, GLenum name) {
-    if (isOneOf(name, GL_UNIFORM_BUFFER_START, GL_TRANSFORM_FEEDBACK_BUFFER_START)) return binding.offset;
-    if (isOneOf(name, GL_UNIFORM_BUFFER_SIZE, GL_TRANSFORM_FEEDBACK_BUFFER_SIZE)) return binding.size;
+    for (const IndexedTarget& row : kIndexedTargets) {
+        if (name == row.start) return binding.offset;
+        if (name == row.size) return binding.size;
+    }
     return Value::mask(nameOf(binding.buffer));
 }
 
 Value queryIndexedBufferState(Context& context, GLenum name, GLuint index) {
-    switch (name) {
-    case GL_TRANSFORM_FEEDBACK_BUFFER_BINDING:
-    case GL_TRANSFORM_FEEDBACK_BUFFER_SIZE:
-    case GL_TRANSFORM_FEEDBACK_BUFFER_START:
-        return queryIndexedBinding(indexedPoint(context, GL_TRANSFORM_FEEDBACK_BUFFER, index), name);
-    case GL_UNIFORM_BUFFER_BINDING:
-    case GL_UNIFORM_BUFFER_SIZE:
-    case GL_UNIFORM_BUFFER_START: return queryIndexedBinding(indexedPoint(context, GL_UNIFORM_BUFFER, index), name);
-    default: return {};
+    for (const IndexedTarget& row : kIndexedTargets) {
+        if (isOneOf(name, row.query, row.start, row.size))
+            return queryIndexedBinding(indexedPoint(context, row.target, index), name);
     }
+    return {};
 }
 
 }  // namespace tessera::gl

@@ -28,7 +28,7 @@ std::byte* accessUnmappedRange(Context& context, Buffer& buffer, size_t offset, 
 // The range of glBindBufferRange, checked against the target's alignments.
 IndexedBinding rangeBinding(GLenum target, std::shared_ptr<Buffer> buffer, GLintptr offset, GLsizeiptr size);
 
-// Answers the _BINDING, _START and _SIZE queries of either indexed target.
+// Answers the _BINDING, _START and _SIZE queries of any indexed target.
 Value queryIndexedBinding(const IndexedBinding& binding, GLenum name);
 
 }  // namespace tessera::gl

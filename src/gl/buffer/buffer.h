@@ -8,6 +8,8 @@
 
 namespace tessera::gl {
 
+constexpr unsigned kMaxStorageBufferBindings = 80, kStorageBufferAlignment = 16, kMaxCounterBufferBindings = 16;
+
 struct Buffer : Object {
     using Object::Object;
 
@@ -44,7 +46,11 @@ struct IndexedBinding {
 // The element array binding is the vertex array's, and the indexed capture bindings the transform feedback object's.
 struct BufferState {
     std::shared_ptr<Buffer> array, copyRead, copyWrite, pixelPack, pixelUnpack, texture, capture, uniform;
-    std::array<IndexedBinding, kMaxUniformBufferBindings> uniformBindings;  // a change sets dirty::kUniformBuffers
+    std::shared_ptr<Buffer> storage, counter, drawIndirect, dispatchIndirect;
+    // A change to any of these sets dirty::kUniformBuffers.
+    std::array<IndexedBinding, kMaxUniformBufferBindings> uniformBindings;
+    std::array<IndexedBinding, kMaxStorageBufferBindings> storageBindings;
+    std::array<IndexedBinding, kMaxCounterBufferBindings> counterBindings;
 };
 
 // The range must lie inside the buffer, which must not be blocked; either failure is GL_INVALID_OPERATION.

@@ -21,7 +21,7 @@ Access accessFor(GLbitfield bits) {
 }
 
 void* mapRange(Context& context, Buffer& buffer, GLintptr offset, GLsizeiptr length, GLbitfield bits) {
-    const GLbitfield known = kReadWrite | kDiscarding | GL_MAP_FLUSH_EXPLICIT_BIT | (context.isEs() ? 0 : kLasting);
+    const GLbitfield known = kReadWrite | kDiscarding | GL_MAP_FLUSH_EXPLICIT_BIT | kLasting;
     requireRange(buffer, offset, length);
     require((bits & ~known) == 0, GL_INVALID_VALUE, "the access {:#x} has unknown bits", bits);
     require(length > 0, GL_INVALID_OPERATION, "the range is empty");

@@ -14,8 +14,9 @@
 namespace tessera::gl {
 
 // A draw copies a changed block whole, so what changes from one object to the next has a block of its own.
-constexpr uint8_t kFixedSceneBlock = 44, kFixedObjectBlock = 46, kFixedFragmentBlock = 47;
-constexpr uint8_t kFirstFixedTexture = 64;
+constexpr uint8_t kFixedSceneBlock = 196, kFixedObjectBlock = 198, kFixedFragmentBlock = 199;
+// Those before it are enough for the four stages that GLSL may have besides.
+constexpr uint8_t kFirstFixedTexture = 160;
 
 struct StateBlock {
     uint8_t index = 0;

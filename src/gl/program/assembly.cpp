@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "gl/fixed/generated_stage.h"
 #include "support/settings.h"
 #include "support/text.h"
 
@@ -14,7 +15,8 @@ using arb::Counts;
 using pipeline::Stage;
 
 // The draw's resources that GLSL leaves free while an assembly program has the stage.
-constexpr uint32_t kVertexBlock = 44, kFragmentBlock = 45, kFirstTexture = 64;
+constexpr uint32_t kVertexBlock = kFixedSceneBlock, kFragmentBlock = kFixedFragmentBlock,
+                   kFirstTexture = kFirstFixedTexture;
 
 struct CountQueries {
     uint32_t Counts::*count;

@@ -4,6 +4,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <algorithm>
+
 #include "gl/program/compiler.h"
 #include "gl/program/executable.h"
 #include "gl/program/program_state.h"
@@ -13,7 +15,10 @@ namespace tessera::gl {
 namespace {
 
 constexpr std::string_view kMagic = "TESSPROG";
-constexpr uint32_t kVersion = 1;
+constexpr uint32_t kVersion = 2;
+constexpr std::array kStoredStages = {pipeline::Stage::Vertex,         pipeline::Stage::Geometry,
+                                      pipeline::Stage::Fragment,       pipeline::Stage::TessControl,
+                                      pipeline::Stage::TessEvaluation, pipeline::Stage::Compute};
 
 struct BadBinary {
     std::string cause;
@@ -29,7 +34,7 @@ public:
         bytes += string;
     }
     void write(const std::shared_ptr<const ShaderText>& source) {
-        number(static_cast<uint32_t>(source->stage));
+        number(std::ranges::find(kStoredStages, source->stage) - kStoredStages.begin());
         write(source->strings);
     }
     void write(const glsl::LocationBinding& binding) {
@@ -67,7 +72,7 @@ public:
     }
     void read(std::string& string) { string = take(number()); }
     void read(std::shared_ptr<const ShaderText>& source) {
-        ShaderText stored = {static_cast<pipeline::Stage>(numberBelow(pipeline::kStageCount))};
+        ShaderText stored = {kStoredStages[numberBelow(kStoredStages.size())]};
         read(stored.strings);
         source = std::make_shared<const ShaderText>(std::move(stored));
     }
@@ -90,8 +95,9 @@ uint64_t checksum(std::string_view bytes) { return XXH3_64bits(bytes.data(), byt
 LinkInputs decodeBinary(std::string_view bytes) {
     if (!bytes.starts_with(kMagic)) throw BadBinary{"was not written by Tessera"};
     Reader reader = {bytes.substr(kMagic.size())};
-    if (const uint64_t version = reader.number(); version != kVersion)
-        throw BadBinary{text("has version {}, and this release reads version {}", version, kVersion)};
+    const uint64_t version = reader.number();
+    if (version == 0 || version > kVersion)
+        throw BadBinary{text("has version {}, and this release reads versions 1 to {}", version, kVersion)};
     if (const uint64_t expected = reader.number(8); expected != checksum(reader.rest))
         throw BadBinary{"is damaged: its checksum is wrong"};
     LinkInputs inputs;
@@ -100,6 +106,7 @@ LinkInputs decodeBinary(std::string_view bytes) {
     reader.read(inputs.outputs);
     reader.read(inputs.capturedVaryings);
     inputs.captureSeparately = reader.numberBelow(2) != 0;
+    inputs.separable = version >= 2 && reader.numberBelow(2) != 0;
     return inputs;
 }
 
@@ -112,6 +119,7 @@ std::string encodeBinary(const LinkInputs& inputs) {
     body.write(inputs.outputs);
     body.write(inputs.capturedVaryings);
     body.number(inputs.captureSeparately ? 1 : 0);
+    body.number(inputs.separable ? 1 : 0);
 
     Writer header = {std::string(kMagic)};
     header.number(kVersion);

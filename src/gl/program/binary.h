@@ -2,10 +2,12 @@
 //
 // Numbers are little-endian and 32 bits wide. A string or a list is its length, then its contents.
 //   "TESSPROG", version, checksum of the rest (XXH3, 64 bits)
-//   shaders:           list of (stage: 0 vertex, 1 geometry, 2 fragment; list of strings)
+//   shaders:           list of (stage; list of strings). The stages are 0 vertex, 1 geometry, 2 fragment, and from
+//                      version 2 on 3 tessellation control, 4 tessellation evaluation, 5 compute
 //   attributes:        list of (name, location, index)
 //   fragment outputs:  the same
 //   captured varyings: list of names; then 1 if they are captured separately, else 0
+//   separable:         1 or 0, from version 2 on
 #pragma once
 
 #include <string>

@@ -68,7 +68,8 @@ public:
 
     bool isLike(const Link& other) const {
         const auto choices = [](const LinkInputs& inputs) {
-            return std::tie(inputs.attributes, inputs.outputs, inputs.capturedVaryings, inputs.captureSeparately);
+            return std::tie(inputs.attributes, inputs.outputs, inputs.capturedVaryings, inputs.captureSeparately,
+                            inputs.separable);
         };
         return choices(inputs_) == choices(other.inputs_) &&
                std::ranges::equal(shaders_, other.shaders_, {}, &LinkedShader::compilation, &LinkedShader::compilation);
@@ -90,7 +91,7 @@ private:
             executable = std::make_shared<Executable>(*alike->executable, std::move(inputs));
         } else {
             glsl::LinkResult result = glsl::link({std::move(compiled), inputs.attributes, inputs.outputs,
-                                                  inputs.capturedVaryings, inputs.captureSeparately},
+                                                  inputs.capturedVaryings, inputs.captureSeparately, inputs.separable},
                                                  options_);
             linkerDiagnostics_ = std::move(result.diagnostics);
             if (result.program)
@@ -106,7 +107,7 @@ private:
         }
         if (shader.compilation != nullptr && shader.compilation->result.shader != nullptr) return true;
         diagnostics.push_back({.cause = shader.name == 0
-                                            ? "the program binary holds a shader that this context cannot compile"
+                                            ? "the program holds a shader that this context cannot compile"
                                             : text("shader {} has not been compiled successfully", shader.name)});
         return false;
     }
@@ -117,12 +118,6 @@ private:
 };
 
 namespace {
-
-uint16_t languageVersion(const Context& context) {
-    if (context.isEs()) return context.version >= 30 ? 300 : 100;
-    if (context.version >= 33) return 330;
-    return static_cast<uint16_t>(context.version >= 30 ? 130 + 10 * (context.version - 30) : 120);
-}
 
 void report(Context& context, std::span<const glsl::Diagnostic> diagnostics, std::string& log) {
     for (const glsl::Diagnostic& diagnostic : diagnostics) {
@@ -199,7 +194,7 @@ const glsl::Options& compilerOptions(Context& context) {
     std::optional<glsl::Options>& options = context.program->compilerOptions;
     if (!options) {
         const glsl::Api desktopApi = context.isCore() ? glsl::Api::Core : glsl::Api::Compatibility;
-        options = {context.isEs() ? glsl::Api::Es : desktopApi, languageVersion(context),
+        options = {context.isEs() ? glsl::Api::Es : desktopApi, context.languageVersion(),
                    glsl::findExtensions([&](std::string_view name) { return context.advertises(name); })};
         options->lint = debugging(DebugFlag::Lint);
     }
@@ -282,7 +277,7 @@ void finishLink(Context& context, Program& program) {
         if (program.executable->reflection.prints) wakeObserver();
         program.linked = true;
         program.retrievable = program.retrievableAfterLink;
-        if (context.program->current.get() == &program) context.markDirty(dirty::kProgram);
+        if (program.users != 0) context.markDirty(dirty::kProgram);
     }
     report(context, link->diagnostics, program.log);
 }

@@ -16,7 +16,7 @@ void unlinkProgram(Context& context, Program& program);
 
 struct LinkedShader {
     std::shared_ptr<Compilation> compilation;  // null if there has been none
-    GLuint name = 0;                           // zero for one from a program binary
+    GLuint name = 0;                           // zero for one from a program binary or glCreateShaderProgramv
 };
 // The inputs' texts are filled in from the shaders.
 void linkProgram(Context& context, Program& program, LinkInputs inputs, std::vector<LinkedShader> shaders);

@@ -2,11 +2,12 @@
 #include "gl/program/executable.h"
 
 #include <algorithm>
+#include <atomic>
 
 namespace tessera::gl {
 namespace {
 
-uint32_t elementCount(const glsl::Resource& resource) { return std::max(resource.arraySize, 1u); }
+std::atomic<uint64_t> lastSerial = 0;
 
 pipeline::Encoding resultOf(glsl::Scalar scalar) {
     if (scalar == glsl::Scalar::Int) return pipeline::Encoding::Sint;
@@ -31,13 +32,21 @@ Executable::Executable(const Executable& linked, LinkInputs linkInputs)
     : Executable(linked.reflection, linked.shaders, std::move(linkInputs)) {}
 
 Executable::Executable(glsl::Reflection linkedReflection, Shaders linkedShaders, LinkInputs linkInputs)
-    : inputs(std::move(linkInputs)),
+    : serial(++lastSerial),
+      inputs(std::move(linkInputs)),
       reflection(std::move(linkedReflection)),
       shaders(std::move(linkedShaders)),
       words(reflection.defaultBlock),
       samplers(reflection.samplerCount),
       firstLocations_(reflection.uniforms.size(), -1) {
-    for (const glsl::UniformBlock& block : reflection.blocks) blockBindings.push_back(block.binding);
+    for (const auto* blocks : {&reflection.blocks, &reflection.storageBlocks, &reflection.counterBuffers}) {
+        for (const glsl::UniformBlock& block : *blocks) blockBindings.push_back(block.binding);
+    }
+    for (const glsl::StageSubroutines& stage : reflection.subroutines) hasSubroutines |= !stage.uniforms.empty();
+    for (const glsl::Port& attribute : reflection.attributes) {
+        if (attribute.type.columnWords() > 4)
+            wideAttributes |= ((1u << attribute.elements() * attribute.type.columns) - 1) << attribute.location;
+    }
     // A sampler that only dead code reads keeps its texture, which has no kind.
     for (size_t i = 0; i < samplers.size(); ++i) samplers[i].index = static_cast<uint8_t>(i);
     placeUniforms();
@@ -56,13 +65,13 @@ void Executable::placeUniforms() {
             builtIns.bind(uniform.name, uniform.offset, uniform.arraySize);
         } else if (uniform.location >= 0) {
             place(index, static_cast<uint32_t>(uniform.location));
-        } else if (uniform.block < 0) {
+        } else if (uniform.hasLocation()) {
             unplaced.push_back(index);
         }
     }
     uint32_t location = 0;
     for (const uint32_t index : unplaced) {
-        location = findFreeLocations(location, elementCount(reflection.uniforms[index]));
+        location = findFreeLocations(location, reflection.uniforms[index].elements());
         place(index, location);
     }
 }
@@ -77,42 +86,70 @@ uint32_t Executable::findFreeLocations(uint32_t from, uint32_t count) const {
 void Executable::place(uint32_t index, uint32_t location) {
     const glsl::Uniform& uniform = reflection.uniforms[index];
     const glsl::BasicType& type = uniform.type;
-    const uint32_t count = elementCount(uniform);
+    const uint32_t count = uniform.elements();
     firstLocations_[index] = static_cast<GLint>(location);
     locations.resize(std::max<size_t>(locations.size(), location + count));
     for (uint32_t element = 0; element < count; ++element) {
         const uint32_t start =
-            type.isSampler() ? uniform.sampler + element : uniform.offset / 4 + element * type.components();
+            type.hasTexture() ? uniform.sampler + element : uniform.offset / 4 + element * type.words();
         locations[location + element] = {
             UniformLocation::Status::Active, uniform.arraySize != 0, type, start, count - element, index};
-        if (!type.isSampler()) continue;
+        if (!type.hasTexture()) continue;
         const uint32_t unit = uniform.binding < 0 ? 0 : static_cast<uint32_t>(uniform.binding) + element;
-        samplers[start] = {
-            static_cast<uint8_t>(start), static_cast<uint8_t>(unit), type.texture, resultOf(type.scalar), type.shadow,
-            reflection.scalarComparisons};
+        samplers[start] = {static_cast<uint8_t>(start),
+                           static_cast<uint8_t>(unit),
+                           type.texture,
+                           resultOf(type.scalar),
+                           type.shadow,
+                           reflection.scalarComparisons,
+                           type.isImage()};
     }
 }
 
-GLint Executable::uniformIndex(std::string_view name) const {
+// The index, and the element that the name selects. "a[1]" may be a whole array, within an array of arrays.
+std::pair<GLint, std::optional<uint32_t>> Executable::findUniform(std::string_view name) const {
+    if (const auto whole = indices_.find(name); whole != indices_.end()) return {whole->second, std::nullopt};
     const auto [base, element] = splitSubscript(name);
-    const auto found = indices_.find(base);
-    if (found == indices_.end()) return -1;
-    if (element && (*element != 0 || reflection.uniforms[found->second].arraySize == 0)) return -1;
-    return static_cast<GLint>(found->second);
+    const auto found = element ? indices_.find(base) : indices_.end();
+    if (found == indices_.end() || element >= reflection.uniforms[found->second].arraySize) return {-1, std::nullopt};
+    return {found->second, element};
+}
+
+GLint Executable::uniformIndex(std::string_view name) const {
+    const auto [index, element] = findUniform(name);
+    return element.value_or(0) == 0 ? index : -1;
 }
 
 GLint Executable::uniformLocation(std::string_view name) const {
-    const auto [base, element] = splitSubscript(name);
-    const auto found = indices_.find(base);
-    if (found == indices_.end() || firstLocations_[found->second] < 0) return -1;
-    if (element && *element >= reflection.uniforms[found->second].arraySize) return -1;
-    return firstLocations_[found->second] + static_cast<GLint>(element.value_or(0));
+    const auto [index, element] = findUniform(name);
+    if (index < 0 || firstLocations_[index] < 0) return -1;
+    return firstLocations_[index] + static_cast<GLint>(element.value_or(0));
 }
 
-std::optional<unsigned> Executable::conflictingUnit() const {
+const Executable::Shaders& Executable::shadersBehind(const Executable& producer, uint32_t firstBlock,
+                                                     uint32_t firstTexture) {
+    for (const Placement& each : placements_) {
+        if (each.producer == producer.serial && each.firstBlock == firstBlock && each.firstTexture == firstTexture)
+            return each.shaders;
+    }
+    Shaders placed;
+    bool isFirst = true;
+    for (size_t stage = 0; stage < pipeline::kStageCount; ++stage) {
+        if (!shaders[stage]) continue;
+        pipeline::ShaderSource source = shaders[stage]->source();
+        if (std::exchange(isFirst, false)) glsl::connectInputs(producer.reflection, reflection, source);
+        glsl::renumberResources(source.code, firstBlock, firstTexture);
+        placed[stage] = std::make_shared<pipeline::Shader>(std::move(source));
+    }
+    constexpr size_t kMostPlacements = 64;
+    if (placements_.size() == kMostPlacements) placements_.pop_back();
+    return placements_.emplace_front(Placement{producer.serial, firstBlock, firstTexture, std::move(placed)}).shaders;
+}
+
+std::optional<unsigned> conflictingUnit(std::span<const TextureUse> uses) {
     std::array<const TextureUse*, kMaxTextureUnits> firstUses = {};
-    for (const TextureUse& use : samplers) {
-        if (use.kind == TextureKind::None) continue;
+    for (const TextureUse& use : uses) {
+        if (use.kind == TextureKind::None || use.isImage) continue;
         const TextureUse*& first = firstUses[use.unit];
         if (!first) first = &use;
         if (first->kind != use.kind || first->result != use.result || first->shadow != use.shadow) return use.unit;

@@ -20,7 +20,7 @@ void setVectorUniform(Context& context, GLint location, const void* values, GLsi
     const UniformLocation& target = executable->locations[location];
     const glsl::BasicType& type = target.type;
     if (target.status != UniformLocation::Status::Active || type.scalar != static_cast<glsl::Scalar>(kType) ||
-        type.rows != kRows || type.columns != 1 || type.isSampler())
+        type.rows != kRows || type.columns != 1 || type.hasTexture())
         return setChecked();
 
     uint32_t* words = &executable->words[target.start];

@@ -45,11 +45,30 @@ void markDeleted(Context& context, GlslObject& object) {
     eraseIfUnused(*context.shared, object);
 }
 
-const pipeline::ShaderSource& geometryShaderOf(const Program& program) {
-    constexpr auto kGeometry = static_cast<size_t>(pipeline::Stage::Geometry);
-    require(program.linked && program.executable->shaders[kGeometry], GL_INVALID_OPERATION,
-            "program {} is not linked with a geometry shader", program.name);
-    return program.executable->shaders[kGeometry]->source();
+const pipeline::ShaderLayout& stageLayout(const Program& program, pipeline::Stage stage, GLenum name) {
+    require(program.linked && program.executable->has(stage), GL_INVALID_OPERATION,
+            "program {} is not linked with the stage that has {}", program.name, Enum{name});
+    return program.executable->shaders[pipeline::indexOf(stage)]->source().layout;
+}
+
+Value queryStageLayout(const Program& program, GLenum name) {
+    using enum pipeline::Stage;
+    constexpr GLenum kDomains[] = {GL_TRIANGLES, GL_QUADS, GL_ISOLINES};
+    constexpr GLenum kSpacings[] = {GL_EQUAL, GL_FRACTIONAL_EVEN, GL_FRACTIONAL_ODD};
+    const auto of = [&](pipeline::Stage stage) -> auto& { return stageLayout(program, stage, name); };
+    switch (name) {
+    case GL_TESS_CONTROL_OUTPUT_VERTICES: return of(TessControl).maxOutputVertices;
+    case GL_TESS_GEN_MODE: return kDomains[static_cast<size_t>(of(TessEvaluation).tessellation.domain)];
+    case GL_TESS_GEN_SPACING: return kSpacings[static_cast<size_t>(of(TessEvaluation).tessellation.spacing)];
+    case GL_TESS_GEN_VERTEX_ORDER: return of(TessEvaluation).tessellation.clockwise ? GL_CW : GL_CCW;
+    case GL_TESS_GEN_POINT_MODE: return of(TessEvaluation).tessellation.points;
+    case GL_GEOMETRY_VERTICES_OUT: return of(Geometry).maxOutputVertices;
+    case GL_GEOMETRY_INPUT_TYPE: return static_cast<GLenum>(of(Geometry).inputTopology);
+    case GL_GEOMETRY_OUTPUT_TYPE: return static_cast<GLenum>(of(Geometry).outputTopology);
+    case GL_GEOMETRY_SHADER_INVOCATIONS: return of(Geometry).invocations;
+    case GL_COMPUTE_WORK_GROUP_SIZE: return of(Compute).groupSize;
+    default: failEnum(name, "program parameter");
+    }
 }
 
 Value queryObject(Context& context, GLhandleARB handle, GLenum name) {
@@ -102,6 +121,16 @@ void release(ShareGroup& group, GlslObject& object) {
     eraseIfUnused(group, object);
 }
 
+void replaceUsed(ShareGroup& group, std::shared_ptr<Program>& used, Program* next) {
+    std::shared_ptr<Program> shared;
+    if (next) {
+        shared = std::static_pointer_cast<Program>(group.shadersAndPrograms.share(next->name));
+        ++next->users;
+    }
+    if (used) release(group, *used);
+    used = std::move(shared);
+}
+
 void returnString(std::string_view string, GLsizei bufferSize, GLsizei* length, GLchar* buffer) {
     require(bufferSize >= 0, GL_INVALID_VALUE, "the buffer size {} is negative", bufferSize);
     size_t written = 0;
@@ -115,6 +144,14 @@ void returnString(std::string_view string, GLsizei bufferSize, GLsizei* length, 
 GLuint CreateProgram(Context& context) {
     auto& names = context.shared->shadersAndPrograms;
     return names.create<Program>(names.reserve())->name;
+}
+
+GLuint CreateShaderProgramv(Context& context, GLenum type, GLsizei count, const GLchar* const* strings) {
+    auto source = std::make_shared<const ShaderText>(gatherText(stageOf(context, type), count, strings, nullptr));
+    Program& program = getProgramAsItIs(context, CreateProgram(context));
+    program.nextLink.separable = true;
+    linkProgram(context, program, program.nextLink, {{startCompile(context, std::move(source))}});
+    return program.name;
 }
 
 GLboolean IsProgram(Context& context, GLuint program) { return findProgram(context, program) != nullptr; }
@@ -167,11 +204,9 @@ void UseProgram(Context& context, GLuint program) {
     require(!isCapturing(context), GL_INVALID_OPERATION, "transform feedback is active and not paused");
     Program* next = program != 0 ? &getProgram(context, program) : nullptr;
     require(!next || next->linked, GL_INVALID_OPERATION, "program {} has not been linked successfully", program);
-    std::shared_ptr<Program>& current = context.program->current;
-    if (current.get() == next) return;
-    if (next) ++next->users;
-    if (current) release(*context.shared, *current);
-    current = next ? share(context, *next) : nullptr;
+    resetSubroutines(context);
+    if (context.program->current.get() == next) return;
+    replaceUsed(*context.shared, context.program->current, next);
     context.markDirty(dirty::kProgram);
 }
 
@@ -182,16 +217,16 @@ void ValidateProgram(Context& context, GLuint program) {
         if (object.log.empty()) object.log = "error: the program has not been linked\n";
         return;
     }
-    const std::optional<unsigned> unit = object.executable->conflictingUnit();
+    const std::optional<unsigned> unit = conflictingUnit(object.executable->samplers);
     object.validated = !unit;
     object.log = unit ? text("error: samplers of different types are set to texture unit {}\n", *unit) : "";
 }
 
 void ProgramParameteri(Context& context, GLuint program, GLenum pname, GLint value) {
     Program& object = getProgram(context, program);
-    requireEnum(pname == GL_PROGRAM_BINARY_RETRIEVABLE_HINT, pname, "program parameter");
+    requireEnum(isOneOf(pname, GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_PROGRAM_SEPARABLE), pname, "program parameter");
     require(value == GL_FALSE || value == GL_TRUE, GL_INVALID_VALUE, "{} is neither GL_FALSE nor GL_TRUE", value);
-    object.retrievableAfterLink = value == GL_TRUE;
+    (pname == GL_PROGRAM_SEPARABLE ? object.nextLink.separable : object.retrievableAfterLink) = value == GL_TRUE;
 }
 
 Value queryProgram(Context& context, Program& program, GLenum name) {
@@ -199,28 +234,29 @@ Value queryProgram(Context& context, Program& program, GLenum name) {
     finishLink(context, program);
     const glsl::Reflection& reflection = program.reflection();
     const LinkInputs& inputs = program.linked ? program.executable->inputs : program.nextLink;
-    switch (context.knows(name) ? name : GL_NONE) {
+    const auto longestOf = [&](GLenum interface) { return longestName(resourcesOf(program, interface)); };
+    requireEnum(context.knows(name), name, "program parameter");
+    switch (name) {
     case GL_DELETE_STATUS: return program.deleted;
     case GL_LINK_STATUS: return program.linked;
     case GL_VALIDATE_STATUS: return program.validated;
     case GL_INFO_LOG_LENGTH: return terminatedLength(program.log);
     case GL_ATTACHED_SHADERS: return program.shaders.size();
     case GL_ACTIVE_ATTRIBUTES: return reflection.attributes.size();
-    case GL_ACTIVE_ATTRIBUTE_MAX_LENGTH: return longestName(reflection.attributes);
+    case GL_ACTIVE_ATTRIBUTE_MAX_LENGTH: return reflection.attributes.empty() ? 0 : longestOf(GL_PROGRAM_INPUT);
     case GL_ACTIVE_UNIFORMS: return reflection.uniforms.size();
-    case GL_ACTIVE_UNIFORM_MAX_LENGTH: return longestName(reflection.uniforms);
+    case GL_ACTIVE_UNIFORM_MAX_LENGTH: return longestOf(GL_UNIFORM);
     case GL_ACTIVE_UNIFORM_BLOCKS: return reflection.blocks.size();
-    case GL_ACTIVE_UNIFORM_BLOCK_MAX_NAME_LENGTH: return longestName(reflection.blocks);
+    case GL_ACTIVE_UNIFORM_BLOCK_MAX_NAME_LENGTH: return longestOf(GL_UNIFORM_BLOCK);
+    case GL_ACTIVE_ATOMIC_COUNTER_BUFFERS: return reflection.counterBuffers.size();
     case GL_TRANSFORM_FEEDBACK_VARYINGS: return reflection.capturedVaryings.size();
-    case GL_TRANSFORM_FEEDBACK_VARYING_MAX_LENGTH: return longestCapturedName(reflection);
+    case GL_TRANSFORM_FEEDBACK_VARYING_MAX_LENGTH: return longestOf(GL_TRANSFORM_FEEDBACK_VARYING);
     case GL_TRANSFORM_FEEDBACK_BUFFER_MODE:
         return inputs.captureSeparately ? GL_SEPARATE_ATTRIBS : GL_INTERLEAVED_ATTRIBS;
-    case GL_GEOMETRY_VERTICES_OUT: return geometryShaderOf(program).layout.maxOutputVertices;
-    case GL_GEOMETRY_INPUT_TYPE: return static_cast<GLenum>(geometryShaderOf(program).layout.inputTopology);
-    case GL_GEOMETRY_OUTPUT_TYPE: return static_cast<GLenum>(geometryShaderOf(program).layout.outputTopology);
+    case GL_PROGRAM_SEPARABLE: return inputs.separable;
     case GL_PROGRAM_BINARY_RETRIEVABLE_HINT: return program.retrievable;
     case GL_PROGRAM_BINARY_LENGTH: return program.linked ? encodeBinary(inputs).size() : 0;
-    default: failEnum(name, "program parameter");
+    default: return queryStageLayout(program, name);
     }
 }
 

@@ -20,7 +20,7 @@ struct ShaderText {
     std::vector<std::string> strings;
 };
 
-// A name outlives its deletion while it has users: programs for a shader, contexts for a program.
+// A name outlives its deletion while it has users: programs for a shader, contexts and pipelines for a program.
 struct GlslObject : Object {
     using Object::Object;
 
@@ -44,7 +44,7 @@ struct LinkInputs {
     std::vector<std::shared_ptr<const ShaderText>> texts;
     std::vector<glsl::LocationBinding> attributes, outputs;
     std::vector<std::string> capturedVaryings;
-    bool captureSeparately = false;
+    bool captureSeparately = false, separable = false;
 };
 
 struct Program final : GlslObject {
@@ -74,6 +74,13 @@ Executable& getLinked(Context& context, GLuint name);
 
 // Drops one user of a shader or program, and its name if it is then deleted and unused.
 void release(ShareGroup& group, GlslObject& object);
+// Changes the program that a context or pipeline uses. `next` may be null.
+void replaceUsed(ShareGroup& group, std::shared_ptr<Program>& used, Program* next);
+
+// Of a shader type, such as GL_VERTEX_SHADER. GL_INVALID_ENUM for any other.
+pipeline::Stage stageOf(const Context& context, GLenum type);
+// The arguments of glShaderSource.
+ShaderText gatherText(pipeline::Stage stage, GLsizei count, const GLchar* const* strings, const GLint* lengths);
 
 // What glGetShaderiv and glGetProgramiv answer.
 Value queryShader(Context& context, ShaderObject& shader, GLenum name);

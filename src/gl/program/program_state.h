@@ -1,4 +1,4 @@
-// A context's programmable stages: the current GLSL program, and the assembly programs behind it.
+// A context's programmable stages: the current GLSL program or pipeline, and the assembly programs behind it.
 #pragma once
 
 #include <deque>
@@ -10,6 +10,7 @@
 namespace tessera::gl {
 
 struct AssemblyProgram;
+struct ProgramPipeline;
 
 struct SharedProgramState {
     NameTable<AssemblyProgram> assemblyPrograms;
@@ -23,6 +24,18 @@ struct AssemblyTarget {
     std::vector<Vector4> environment;  // grows to hold what is set
 };
 
+// What glUniformSubroutinesuiv has set for a stage.
+struct SubroutineChoice {
+    uint64_t executable = 0;      // the serial of the one that it holds for
+    std::vector<GLuint> indices;  // by location
+};
+
+// A program whose shaders are in the draw state.
+struct BoundProgram {
+    Executable* executable = nullptr;
+    uint32_t firstBlock = 0;
+};
+
 struct ProgramState {
     explicit ProgramState(ShareGroup& shareGroup) : group(shareGroup) {}
     ~ProgramState();
@@ -33,6 +46,12 @@ struct ProgramState {
 
     ShareGroup& group;
     std::shared_ptr<Program> current;
+    std::shared_ptr<ProgramPipeline> pipeline;  // which counts only without a current program
+    NameTable<ProgramPipeline> pipelines;
+    std::vector<BoundProgram> bound;  // out of date while dirty::kProgram is set
+    std::array<SubroutineChoice, pipeline::kStageCount> subroutines;
+    bool hasChosenSubroutines = false;
+
     std::optional<glsl::Options> compilerOptions;  // found by the first compile
     GLuint compilerThreads = ~0u;
     std::deque<std::weak_ptr<Task>> compilerTasks;  // from the oldest that may be unfinished
@@ -44,6 +63,10 @@ struct ProgramState {
     GLint errorPosition = -1;
     std::string errorString;  // GL_PROGRAM_ERROR_STRING_ARB
 };
+
+void resetSubroutines(Context& context);
+// Writes the context's choices to the default block, which other contexts share.
+void storeSubroutines(const ProgramState& state, Executable& executable);
 
 // The one format of glGetProgramBinary. It is not in Khronos's registry.
 constexpr GLenum kProgramBinaryFormat = 0x7e55;

@@ -8,8 +8,9 @@
 namespace tessera::gl {
 namespace {
 
-constexpr std::array<GLenum, pipeline::kStageCount> kShaderTypes = {GL_VERTEX_SHADER, GL_GEOMETRY_SHADER,
-                                                                    GL_FRAGMENT_SHADER};
+constexpr std::array<GLenum, pipeline::kStageCount> kShaderTypes = {GL_VERTEX_SHADER,          GL_TESS_CONTROL_SHADER,
+                                                                    GL_TESS_EVALUATION_SHADER, GL_GEOMETRY_SHADER,
+                                                                    GL_FRAGMENT_SHADER,        GL_COMPUTE_SHADER};
 
 std::string joined(const ShaderObject& shader) {
     std::string source;
@@ -21,28 +22,36 @@ std::string joined(const ShaderObject& shader) {
 
 }  // namespace
 
-GLuint CreateShader(Context& context, GLenum type) {
+pipeline::Stage stageOf(const Context& context, GLenum type) {
     const auto* found = std::find(kShaderTypes.begin(), kShaderTypes.end(), type);
     requireEnum(found != kShaderTypes.end() && context.knows(type), type, "shader type");
+    return static_cast<pipeline::Stage>(found - kShaderTypes.begin());
+}
+
+ShaderText gatherText(pipeline::Stage stage, GLsizei count, const GLchar* const* strings, const GLint* lengths) {
+    require(count >= 0, GL_INVALID_VALUE, "the count {} is negative", count);
+    require(strings != nullptr || count == 0, GL_INVALID_VALUE, "the array of strings is null");
+    ShaderText source = {stage};
+    for (GLsizei i = 0; i < count; ++i) {
+        require(strings[i] != nullptr, GL_INVALID_OPERATION, "string {} is null", i);
+        // Some clients count the terminator.
+        const bool isCounted = lengths && lengths[i] >= 0;
+        source.strings.emplace_back(strings[i], isCounted ? strnlen(strings[i], lengths[i]) : std::strlen(strings[i]));
+    }
+    return source;
+}
+
+GLuint CreateShader(Context& context, GLenum type) {
+    const pipeline::Stage stage = stageOf(context, type);
     auto& names = context.shared->shadersAndPrograms;
-    return names.create<ShaderObject>(names.reserve(), static_cast<pipeline::Stage>(found - kShaderTypes.begin()))
-        ->name;
+    return names.create<ShaderObject>(names.reserve(), stage)->name;
 }
 
 GLboolean IsShader(Context& context, GLuint shader) { return findShader(context, shader) != nullptr; }
 
 void ShaderSource(Context& context, GLuint shader, GLsizei count, const GLchar* const* string, const GLint* length) {
     ShaderObject& object = getShader(context, shader);
-    require(count >= 0, GL_INVALID_VALUE, "the count {} is negative", count);
-    require(string != nullptr || count == 0, GL_INVALID_VALUE, "the array of strings is null");
-    ShaderText source = {object.stage};
-    for (GLsizei i = 0; i < count; ++i) {
-        require(string[i] != nullptr, GL_INVALID_OPERATION, "string {} is null", i);
-        // Some clients count the terminator.
-        const bool isCounted = length && length[i] >= 0;
-        source.strings.emplace_back(string[i], isCounted ? strnlen(string[i], length[i]) : std::strlen(string[i]));
-    }
-    object.text = std::make_shared<const ShaderText>(std::move(source));
+    object.text = std::make_shared<const ShaderText>(gatherText(object.stage, count, string, length));
 }
 
 void CompileShader(Context& context, GLuint shader) { compileShader(context, getShader(context, shader)); }

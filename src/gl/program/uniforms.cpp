@@ -3,8 +3,9 @@
 #include <cstring>
 
 #include "gl/debug/views.h"
-#include "gl/program/executable.h"
+#include "gl/program/pipeline.h"
 #include "gl/program/program_state.h"
+#include "gl/texture/image_units.h"
 
 namespace tessera::gl {
 namespace {
@@ -24,10 +25,10 @@ inline const UniformLocation& locationIn(const Executable& executable, GLint loc
 }
 
 bool accepts(const glsl::BasicType& type, const UniformData& data) {
-    const auto scalar = static_cast<Scalar>(data.type);
-    if (type.isSampler()) return scalar == Scalar::Int && data.rows == 1;
+    const Scalar scalar = data.type == UniformData::Type::Double ? Scalar::Double : static_cast<Scalar>(data.type);
+    if (type.hasTexture()) return scalar == Scalar::Int && data.rows == 1;
     return type.rows == data.rows && type.columns == data.columns &&
-           (type.scalar == scalar || type.scalar == Scalar::Bool);
+           (type.scalar == scalar || (type.scalar == Scalar::Bool && scalar != Scalar::Double));
 }
 
 [[noreturn, gnu::cold]] void failUniform(const Executable& executable, const UniformLocation& location,
@@ -36,8 +37,12 @@ bool accepts(const glsl::BasicType& type, const UniformData& data) {
 }
 
 void setSamplers(Context& context, std::span<TextureUse> samplers, const GLint* units) {
+    const bool areImages = samplers.front().isImage;
+    require(!areImages || !context.isEs(), GL_INVALID_OPERATION,
+            "in OpenGL ES, only the shader chooses an image's unit");
     for (const GLint unit : std::span(units, samplers.size())) {
-        require(static_cast<GLuint>(unit) < kMaxTextureUnits, GL_INVALID_VALUE, "there is no texture unit {}", unit);
+        require(static_cast<GLuint>(unit) < (areImages ? kMaxImageUnits : kMaxTextureUnits), GL_INVALID_VALUE,
+                "there is no {} unit {}", areImages ? "image" : "texture", unit);
     }
     for (TextureUse& sampler : samplers) {
         const auto unit = static_cast<uint8_t>(*units++);
@@ -58,10 +63,13 @@ void setBooleans(std::span<uint32_t> words, const UniformData& data) {
 
 void setTransposed(std::span<uint32_t> words, const UniformData& data) {
     const size_t rows = data.rows, columns = data.columns;
-    for (size_t matrix = 0; matrix < words.size(); matrix += rows * columns) {
+    const size_t width = data.type == UniformData::Type::Double ? 2 : 1;
+    for (size_t matrix = 0; matrix < words.size(); matrix += width * rows * columns) {
         for (size_t column = 0; column < columns; ++column) {
-            for (size_t row = 0; row < rows; ++row)
-                words[matrix + column * rows + row] = wordAt(data, matrix + row * columns + column);
+            for (size_t word = 0; word < width * rows; ++word) {
+                words[matrix + width * column * rows + word] =
+                    wordAt(data, matrix + width * (word / width * columns + column) + word % width);
+            }
         }
     }
 }
@@ -77,14 +85,15 @@ Value readUniform(Context& context, GLuint program, GLint location) {
     const Executable& executable = getLinked(context, program);
     const UniformLocation& found = locationIn(executable, location);
     require(found.status == Status::Active, GL_INVALID_OPERATION, "the uniform at location {} is not active", location);
-    if (found.type.isSampler()) return executable.samplers[found.start].unit;
+    if (found.type.hasTexture()) return executable.samplers[found.start].unit;
 
     const auto as = [&]<class T>(T) {
         std::array<T, 16> values;
-        std::memcpy(values.data(), &executable.words[found.start], 4 * found.type.components());
+        std::memcpy(values.data(), &executable.words[found.start], sizeof(T) * found.type.components());
         return Value(std::span<const T>(values.data(), found.type.components()));
     };
     if (found.type.scalar == Scalar::Float) return as(GLfloat());
+    if (found.type.isDouble()) return as(GLdouble());
     return found.type.scalar == Scalar::Int ? as(GLint()) : as(GLuint());
 }
 
@@ -96,12 +105,11 @@ void readUniform(Context& context, GLuint program, GLint location, T* destinatio
     value.store(destination);
 }
 
-}  // namespace
-
-void Uniform(Context& context, GLint location, const UniformData& data) {
-    Executable* executable = context.program->executable();
+[[gnu::always_inline]] inline void setUniform(Context& context, const Program* program, GLint location,
+                                              const UniformData& data) {
     require(data.count >= 0, GL_INVALID_VALUE, "the count {} is negative", data.count);
-    require(executable != nullptr, GL_INVALID_OPERATION, "no program is in use");
+    require(program != nullptr, GL_INVALID_OPERATION, "no program is in use");
+    Executable* executable = program->executable.get();
     require(!data.transpose || !context.isEs() || context.version >= 30, GL_INVALID_VALUE,
             "OpenGL ES 2.0 cannot transpose a matrix");
     if (location == -1) return;
@@ -112,14 +120,14 @@ void Uniform(Context& context, GLint location, const UniformData& data) {
     if (data.count == 0) return;
     require(data.values != nullptr, GL_INVALID_VALUE, "the values are null");
     if (Observer* watcher = observer()) [[unlikely]]
-        watcher->setUniform(ProgramView(context, *context.program->current), target.uniform);
+        watcher->setUniform(ProgramView(context, *program), target.uniform);
 
     const uint32_t elements = std::min(static_cast<uint32_t>(data.count), target.elements);
-    if (target.type.isSampler()) {
+    if (target.type.hasTexture()) {
         return setSamplers(context, std::span(executable->samplers).subspan(target.start, elements),
                            static_cast<const GLint*>(data.values));
     }
-    const std::span words = std::span(executable->words).subspan(target.start, elements * target.type.components());
+    const std::span words = std::span(executable->words).subspan(target.start, elements * target.type.words());
     if (target.type.scalar == Scalar::Bool) {
         setBooleans(words, data);
     } else if (data.transpose) {
@@ -128,6 +136,27 @@ void Uniform(Context& context, GLint location, const UniformData& data) {
         return;  // so that the next draw need not copy the block
     }
     context.markDirty(dirty::kUniforms);
+}
+
+}  // namespace
+
+void Uniform(Context& context, GLint location, const UniformData& data) {
+    const ProgramState& state = *context.program;
+    setUniform(context, state.current || !state.pipeline ? state.current.get() : state.pipeline->active.get(), location,
+               data);
+}
+
+void ProgramUniform(Context& context, GLuint program, GLint location, const UniformData& data) {
+    getLinked(context, program);
+    setUniform(context, &getProgram(context, program), location, data);
+}
+
+void GetUniformdv(Context& context, GLuint program, GLint location, GLdouble* params) {
+    readUniform(context, program, location, params);
+}
+
+void GetnUniformdv(Context& context, GLuint program, GLint location, GLsizei bufSize, GLdouble* params) {
+    readUniform(context, program, location, params, bufSize);
 }
 
 void GetUniformfv(Context& context, GLuint program, GLint location, GLfloat* params) {

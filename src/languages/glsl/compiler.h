@@ -29,27 +29,28 @@ struct Limits {
     int32_t minTexelOffset = -32, maxTexelOffset = 31;  // for gathers too
     int32_t captureInterleavedComponents = 128, captureSeparateAttributes = 4, captureSeparateComponents = 4;
     int32_t stageStorageBlocks = 16, combinedStorageBlocks = 80, storageBufferBindings = 80;
+    int32_t storageBlockBytes = 1 << 29;
     int32_t stageCounterBuffers = 8, combinedCounterBuffers = 40, counterBufferBindings = 16,
             counterBufferBytes = 16384;
     int32_t stageCounters = 4096, combinedCounters = 4096;
-    int32_t stageImageUniforms = 8, combinedImageUniforms = 40, imageUnits = 40, imageSamples = 4;
+    int32_t stageImageUniforms = 8, combinedImageUniforms = 40, imageUnits = 40, imageSamples = 16;
     int32_t combinedOutputResources = 128;
     int32_t subroutines = 256, subroutineUniformLocations = 1024;
     int32_t patchComponents = 120, controlTotalOutputComponents = 4096;
-    int32_t samples = 4;
+    int32_t samples = 16;
     std::array<int32_t, 3> groupSize = {1024, 1024, 64};
 };
 
 enum class Api : uint8_t { Core, Compatibility, Es };
 
 // A bit for each extension that the compiler knows.
-using ExtensionSet = uint64_t;
+using ExtensionSet = __uint128_t;
 // Asks about each by its full name, such as "GL_ARB_texture_rectangle". Call it once for a context.
 ExtensionSet findExtensions(FunctionRef<bool(std::string_view)> isAdvertised);
 
 struct Options {
     Api api = Api::Compatibility;
-    uint16_t maxVersion = 330;  // 100 or 300 for Api::Es. The ES languages on the desktop follow from extensions
+    uint16_t maxVersion = 330;  // 100 to 320 for Api::Es. The ES languages on the desktop follow from extensions
     ExtensionSet extensions = ~ExtensionSet{0};
     Limits limits;
     bool lint = false;   // also warn of what is valid, but probably a mistake
@@ -90,6 +91,7 @@ struct LinkRequest {
     std::vector<LocationBinding> attributes, outputs;
     std::vector<std::string> capturedVaryings;
     bool captureSeparately = false;
+    bool separable = false;
 };
 
 struct Program {
@@ -104,5 +106,14 @@ struct LinkResult {
 };
 
 LinkResult link(const LinkRequest& request, const Options& options);
+
+// ---- Separable programs, when a draw runs one after another
+
+// Empty if the outputs of the first are exactly the inputs of the second.
+std::string findMismatch(const Reflection& producer, const Reflection& consumer);
+// Makes the consumer's first stage read the producer's components. An input that matches no output reads zero.
+void connectInputs(const Reflection& producer, const Reflection& consumer, pipeline::ShaderSource& first);
+// Moves a program's blocks and textures behind those of the programs before it.
+void renumberResources(ir::Function& code, uint32_t firstBlock, uint32_t firstTexture);
 
 }  // namespace tessera::glsl

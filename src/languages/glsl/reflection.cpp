@@ -15,4 +15,13 @@ SubscriptedName splitSubscript(std::string_view name) {
     return {name.substr(0, bracket), element};
 }
 
+std::optional<uint32_t> captureGap(std::string_view name) {
+    constexpr std::string_view kNames[] = {"gl_NextBuffer", "gl_SkipComponents1", "gl_SkipComponents2",
+                                           "gl_SkipComponents3", "gl_SkipComponents4"};
+    for (uint32_t words = 0; words < std::size(kNames); ++words) {
+        if (name == kNames[words]) return words;
+    }
+    return std::nullopt;
+}
+
 }  // namespace tessera::glsl

@@ -12,54 +12,76 @@
 
 namespace tessera::glsl {
 
-enum class Scalar : uint8_t { Float, Int, Uint, Bool };
+enum class Scalar : uint8_t { Float, Int, Uint, Bool, Double };
 
-// A scalar, vector, matrix or sampler.
+// A scalar, vector or matrix, or an opaque type: a sampler, image, atomic counter or subroutine.
 struct BasicType {
-    Scalar scalar = Scalar::Float;  // for a sampler, of its texels
+    enum class Opaque : uint8_t { None, Image, Counter, Subroutine };  // a sampler has a texture, and None
+
+    Scalar scalar = Scalar::Float;  // for a sampler or image, of its texels
     uint8_t rows = 1, columns = 1;  // a vector is one column
     pipeline::TextureKind texture = pipeline::TextureKind::None;
     bool shadow = false;
+    Opaque opaque = Opaque::None;
 
-    constexpr bool isSampler() const { return texture != pipeline::TextureKind::None; }
+    constexpr bool hasTexture() const { return texture != pipeline::TextureKind::None; }
+    constexpr bool isSampler() const { return hasTexture() && !isImage(); }
+    constexpr bool isImage() const { return opaque == Opaque::Image; }
+    constexpr bool isCounter() const { return opaque == Opaque::Counter; }
+    constexpr bool isDouble() const { return scalar == Scalar::Double; }
     constexpr unsigned components() const { return unsigned{rows} * columns; }
+    constexpr unsigned scalarWords() const { return isDouble() ? 2 : 1; }
+    constexpr unsigned columnWords() const { return scalarWords() * rows; }
+    constexpr unsigned words() const { return columnWords() * columns; }
     bool operator==(const BasicType&) const = default;
 };
 
-// A scalar, vector, matrix or sampler, or one array of these. Structures are split into their members.
+// A basic type, or one array of it. Structures are split into their members, and outer arrays into their elements.
 struct Resource {
     std::string name;  // such as "lights[2].color". An array's has no "[0]" at its end
     BasicType type;
     uint32_t arraySize = 0;  // 0 if it is not an array
+
+    uint32_t elements() const { return arraySize != 0 ? arraySize : 1; }
 };
 
-struct Attribute : Resource {
-    int32_t location = -1;  // of its first column or element. -1 for built-ins, gl_VertexID among them
+// An input of the program's first stage, or an output of its last.
+struct Port : Resource {
+    int32_t location = -1;       // of its first column or element. -1 for built-ins, and for varyings without one
+    uint8_t locationStride = 1;  // from one element to the next
+    uint8_t index = 0;           // 1 for the second source of blending
+    bool patch = false;
+    uint8_t stages = 0;  // a bit for its pipeline::Stage
 };
+using Attribute = Port;
 
-struct FragmentOutput : Resource {
-    int32_t location = 0;
-    uint8_t index = 0;  // 1 for the second source of blending
-};
-
-// Offsets and strides are in bytes. The default block is tightly packed by columns; a bool is true unless it is zero.
+// Or a member of a storage block. Offsets and strides are in bytes. The default block is tightly packed by columns; a
+// bool is true unless it is zero.
 struct Uniform : Resource {
-    int32_t block = -1;     // index into Reflection::blocks, or -1 for the default block
+    int32_t block = -1;     // index into the blocks of its kind, or -1 for the default block
     int32_t location = -1;  // the shader's explicit location, or -1. Those of a program never overlap
     uint32_t offset = 0, arrayStride = 0, matrixStride = 0;
     bool rowMajor = false;
-    // A sampler has no bytes. Element i is the draw's texture `sampler + i`, and begins on unit `binding + i`, or on
-    // unit 0 if `binding` is negative.
+    // Samplers and images have no bytes. Element i is the draw's texture `sampler + i`, and begins on unit
+    // `binding + i`, or on unit 0 if `binding` is negative.
     uint8_t sampler = 0;
     int32_t binding = -1;
-    uint8_t stages = 0;  // a bit for each pipeline::Stage that uses it
+    uint8_t stages = 0;          // a bit for each pipeline::Stage that uses it
+    int32_t counterBuffer = -1;  // of an atomic counter, which lies at `offset` in it
+
+    // In a storage block. An array whose size follows from the buffer's counts as having one element.
+    bool isUnsized = false;
+    uint32_t topLevelSize = 1, topLevelStride = 0;  // of the block's member that holds it
+
+    bool hasLocation() const { return block < 0 && counterBuffer < 0 && !name.starts_with("gl_"); }
 };
 
-// Block i is the draw's constant block i + 1. Every layout is std140. An array of blocks has an entry per element.
+// A uniform block, a storage block or a buffer of atomic counters. An array of blocks has an entry per element.
 struct UniformBlock {
     std::string name;  // such as "Lights[1]"
     uint32_t size = 0, binding = 0;
     uint8_t stages = 0;
+    uint32_t first = 0;  // the entry of the array's first element, which its members name
 };
 
 // Explicit locations that an inactive uniform holds: no other may get them, and writes to them are ignored.
@@ -67,21 +89,62 @@ struct LocationRange {
     uint32_t first = 0, count = 0;
 };
 
+struct Subroutine {
+    std::string name;
+    uint32_t index = 0;
+};
+
+// Element i is word `firstWord + i` of the default block, and holds the index of a subroutine.
+struct SubroutineUniform : Resource {
+    uint32_t location = 0, firstWord = 0;
+    std::vector<uint32_t> compatible;
+};
+
+struct StageSubroutines {
+    std::vector<Subroutine> functions;
+    std::vector<SubroutineUniform> uniforms;
+    uint32_t locations = 0;  // one beyond the highest
+};
+
+// A varying by which a separable program meets another.
+struct OuterVarying {
+    static constexpr uint16_t kNone = 0xffff;
+    struct Word {
+        uint16_t component = kNone;  // kNone for an input that is not read
+        uint16_t place = kNone;      // four times its location, plus the channel
+    };
+
+    std::string name;       // a block's own
+    std::string signature;  // its type and qualifiers, for comparing
+    bool patch = false, isBlock = false;
+    std::vector<Word> words;  // of one vertex
+};
+
 struct Reflection {
-    std::vector<Attribute> attributes;
-    std::vector<FragmentOutput> outputs;  // those that the shader declares
+    std::vector<Port> attributes;
+    std::vector<Port> inputs;  // of a first stage that is not the vertex stage
+    std::vector<Port> outputs;
     // The active ones. Built-in state, such as "gl_LightSource[0].diffuse", is in the default block like any other.
-    std::vector<Uniform> uniforms;
+    std::vector<Uniform> uniforms, bufferVariables;
     std::vector<LocationRange> inactiveLocations;
-    std::vector<UniformBlock> blocks;
+    // These are the draw's blocks from 1 on, in this order.
+    std::vector<UniformBlock> blocks, storageBlocks, counterBuffers;
     std::vector<uint32_t> defaultBlock;  // the initial words of constant block 0, which all stages share
-    uint32_t samplerCount = 0;           // the program uses the draw's textures 0 to samplerCount - 1
+    uint32_t samplerCount = 0;           // with the images: the program uses the draw's textures below this
     bool scalarComparisons = false;      // a shadow sampler is read by a function that returns a float
     bool prints = false;                 // it calls debugPrintfEXT
+    std::array<StageSubroutines, pipeline::kStageCount> subroutines;
+    std::vector<OuterVarying> outerInputs, outerOutputs;
 
-    std::vector<Resource> capturedVaryings;  // as requested; "a[1]" is not an array
+    // As requested; "a[1]" is not an array. gl_NextBuffer and gl_SkipComponents have no rows, and their size.
+    std::vector<Resource> capturedVaryings;
     std::vector<pipeline::CapturedComponent> capturedComponents;
     std::array<uint32_t, pipeline::kMaxCaptureBuffers> captureStrides = {};
+    std::array<uint8_t, pipeline::kMaxCaptureBuffers> captureStreams = {};
+
+    uint32_t firstStorageBlock() const { return 1 + static_cast<uint32_t>(blocks.size()); }
+    uint32_t firstCounterBuffer() const { return firstStorageBlock() + static_cast<uint32_t>(storageBlocks.size()); }
+    uint32_t blockCount() const { return firstCounterBuffer() + static_cast<uint32_t>(counterBuffers.size()); }
 };
 
 // "lights[2].color[1]" is element 1 of "lights[2].color".
@@ -90,5 +153,8 @@ struct SubscriptedName {
     std::optional<uint32_t> element;
 };
 SubscriptedName splitSubscript(std::string_view name);
+
+// In a list of captured varyings: the words that gl_SkipComponents leaves out, or 0 for gl_NextBuffer.
+std::optional<uint32_t> captureGap(std::string_view name);
 
 }  // namespace tessera::glsl

@@ -3,6 +3,7 @@
 #include <bitset>
 #include <charconv>
 #include <optional>
+#include <utility>
 
 #include "languages/glsl/builtin/variables.h"
 #include "languages/glsl/link/varyings.h"
@@ -16,7 +17,7 @@ struct Captured {
     Resource resource;
     uint32_t firstWord;
 
-    uint32_t words() const { return resource.type.components() * std::max(resource.arraySize, 1u); }
+    uint32_t words() const { return resource.type.words() * resource.elements(); }
 };
 
 // For "name[3]".
@@ -35,7 +36,7 @@ std::optional<Captured> findIn(const Variable& output, const std::string& reques
                     const BasicType& type = leaf.type.withoutArray().basic;
                     if (leaf.name == requested) found = {&output, leaf.resource(), leaf.offset};
                     if (const auto element = elementNamed(requested, leaf))
-                        found = {&output, {requested, type}, leaf.offset + *element * type.components()};
+                        found = {&output, {requested, type}, leaf.offset + *element * type.words()};
                 });
     return found;
 }
@@ -55,31 +56,73 @@ Captured findCaptured(Linker& linker, const LinkedStage& stage, const std::strin
     return *findIn(*linker.arena.make(Variable{.name = builtin->name, .type = type, .builtin = builtin}), requested);
 }
 
+class CaptureLayout {
+public:
+    CaptureLayout(Linker& linker, bool separately)
+        : linker_(linker),
+          reflection_(linker.reflection),
+          mostWords_(separately ? linker.limits.captureSeparateComponents
+                                : linker.limits.captureInterleavedComponents) {}
+
+    void nextBuffer() {
+        linker_.require(++buffer_ < pipeline::kMaxCaptureBuffers, {},
+                        "varyings can be captured into at most {} buffers", pipeline::kMaxCaptureBuffers);
+        hasStream_ = false;
+    }
+
+    // Returns the offset of the first word.
+    uint32_t reserve(uint32_t words, const std::string& name) {
+        uint32_t& stride = reflection_.captureStrides[buffer_];
+        linker_.require(std::cmp_less_equal(stride / 4 + words, mostWords_), {},
+                        "with '{}', more than {} components are captured into one buffer", name, mostWords_);
+        return std::exchange(stride, stride + 4 * words);
+    }
+
+    void add(const Captured& captured, const std::string& name, Varyings& varyings) {
+        const auto stream = static_cast<uint8_t>(std::max(captured.output->qualifiers.layout[LayoutId::Stream], 0));
+        linker_.require(!std::exchange(hasStream_, true) || reflection_.captureStreams[buffer_] == stream, {},
+                        "'{}' is captured into the buffer of another stream", name);
+        reflection_.captureStreams[buffer_] = stream;
+        const uint32_t offset = reserve(captured.words(), name);
+        for (uint32_t i = 0; i < captured.words(); ++i) {
+            const uint32_t component = varyings.componentOf(*captured.output, captured.firstWord + i);
+            linker_.require(!taken_[component], {}, "'{}' is captured twice", name);
+            taken_.set(component);
+            reflection_.capturedComponents.push_back(
+                {static_cast<uint16_t>(component), buffer_, offset + 4 * i, stream});
+        }
+    }
+
+private:
+    Linker& linker_;
+    Reflection& reflection_;
+    int32_t mostWords_;
+    uint8_t buffer_ = 0;
+    bool hasStream_ = false;
+    std::bitset<pipeline::varying::kCount> taken_;
+};
+
 }  // namespace
 
 void bindCapturedVaryings(Linker& linker, const LinkedStage& stage, const LinkRequest& request, Varyings& varyings) {
-    const Limits& limits = linker.limits;
-    Reflection& reflection = linker.reflection;
-    const auto mostWords = static_cast<uint32_t>(request.captureSeparately ? limits.captureSeparateComponents
-                                                                           : limits.captureInterleavedComponents);
-    linker.require(!request.captureSeparately ||
-                       request.capturedVaryings.size() <= static_cast<size_t>(limits.captureSeparateAttributes),
-                   {}, "at most {} varyings can be captured separately", limits.captureSeparateAttributes);
+    const bool separately = request.captureSeparately;
+    linker.require(
+        !separately || std::cmp_less_equal(request.capturedVaryings.size(), linker.limits.captureSeparateAttributes),
+        {}, "at most {} varyings can be captured separately", linker.limits.captureSeparateAttributes);
 
-    std::bitset<pipeline::varying::kCount> taken;
+    std::vector<Resource>& listed = linker.reflection.capturedVaryings;
+    CaptureLayout layout(linker, separately);
     for (const std::string& name : request.capturedVaryings) {
-        const Captured captured = findCaptured(linker, stage, name);
-        const auto buffer = static_cast<uint8_t>(request.captureSeparately ? reflection.capturedVaryings.size() : 0);
-        uint32_t& stride = reflection.captureStrides[buffer];
-        linker.require(stride / 4 + captured.words() <= mostWords, {},
-                       "with '{}', more than {} components are captured into one buffer", name, mostWords);
-        for (uint32_t i = 0; i < captured.words(); ++i, stride += 4) {
-            const uint32_t component = varyings.componentOf(*captured.output, captured.firstWord + i);
-            linker.require(!taken[component], {}, "'{}' is captured twice", name);
-            taken.set(component);
-            reflection.capturedComponents.push_back({static_cast<uint16_t>(component), buffer, stride});
+        const std::optional<uint32_t> gap = separately || stage.language.es ? std::nullopt : captureGap(name);
+        if (gap == 0u || (separately && !listed.empty())) layout.nextBuffer();
+        if (gap) {
+            layout.reserve(*gap, name);
+            listed.push_back({name, {.rows = 0}, *gap});
+        } else {
+            const Captured captured = findCaptured(linker, stage, name);
+            layout.add(captured, name, varyings);
+            listed.push_back(captured.resource);
         }
-        reflection.capturedVaryings.push_back(captured.resource);
     }
 }
 

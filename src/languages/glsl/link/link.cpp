@@ -1,9 +1,12 @@
 // Links a program. Stages are compiled from the last to the first, so that each computes only what the next one reads.
 #include <algorithm>
+#include <bit>
 #include <optional>
+#include <utility>
 
 #include "ir/optimize.h"
 #include "languages/glsl/compiler.h"
+#include "languages/glsl/link/interface.h"
 #include "languages/glsl/link/locations.h"
 #include "languages/glsl/link/uniforms.h"
 #include "languages/glsl/link/varyings.h"
@@ -13,11 +16,24 @@
 namespace tessera::glsl {
 namespace {
 
+// The length of a built-in output that the stage assigns, or 0.
+uint32_t assignedLength(const LinkedStage& stage, std::string_view name) {
+    return stage.assigns(name) ? stage.find(StorageClass::Out, name)->type->length : 0;
+}
+
 void checkOutputs(Linker& linker, const LinkedStage& stage, bool needsPosition) {
     linker.check(stage.stage != Stage::Vertex || !needsPosition || stage.assigns("gl_Position"), {},
                  "the vertex shader does not write gl_Position");
-    linker.check(!stage.assigns("gl_ClipVertex") || !stage.assigns("gl_ClipDistance"), {},
-                 "the {} shader writes both gl_ClipVertex and gl_ClipDistance", stageName(stage.stage));
+    const uint32_t clips = assignedLength(stage, "gl_ClipDistance"), culls = assignedLength(stage, "gl_CullDistance");
+    linker.check(!stage.assigns("gl_ClipVertex") || clips + culls == 0, {},
+                 "the {} shader writes both gl_ClipVertex and {}", stageName(stage.stage),
+                 clips != 0 ? "gl_ClipDistance" : "gl_CullDistance");
+    linker.check(std::cmp_less_equal(clips + culls, linker.limits.clipDistances), {},
+                 "the {} shader has more than {} clip and cull distances", stageName(stage.stage),
+                 linker.limits.clipDistances);
+    linker.check(stage.streams <= 1 ||
+                     stage.outputLayout[LayoutId::Primitive] == static_cast<int32_t>(pipeline::Topology::Points),
+                 {}, "a geometry shader that uses a stream other than 0 must emit points");
     const bool assignsOwn = std::any_of(stage.globals.begin(), stage.globals.end(), [](const Variable& global) {
         return global.isInterface(StorageClass::Out) && !global.builtin && global.usage.assigned();
     });
@@ -27,73 +43,145 @@ void checkOutputs(Linker& linker, const LinkedStage& stage, bool needsPosition) 
                  "fragment shaders can write only one of gl_FragColor, gl_FragData and outputs of their own");
 }
 
+// `stages` has a bit for each that the program has.
+void checkStages(Linker& linker, const LinkRequest& request, uint8_t stages) {
+    const bool isEs = !request.shaders.empty() && request.shaders[0]->language.es;
+    linker.require((stages & kInCompute) == 0 || stages == kInCompute, {},
+                   "a compute shader cannot be linked with other stages");
+    uint8_t needed = (stages & (kInTessellation | kInGeometry)) != 0 ? kInVertex : 0;
+    if (isEs) needed |= kInVertex | kInFragment | ((stages & kInTessellation) != 0 ? kInTessellation : 0);
+    if (request.separable || stages == kInCompute) needed = 0;
+    if (!request.capturedVaryings.empty() && (stages & (kInEvaluation | kInGeometry)) == 0)
+        needed |= (stages & kInControl) != 0 ? kInEvaluation : kInVertex;
+    for (unsigned stage = 0; stage < pipeline::kStageCount; ++stage) {
+        linker.check(((needed & ~stages) >> stage & 1) == 0, {}, "the program has no {} shader",
+                     stageName(static_cast<Stage>(stage)));
+    }
+}
+
 std::vector<LinkedStage> joinStages(Linker& linker, const LinkRequest& request) {
     std::array<std::vector<const Shader*>, pipeline::kStageCount> shaders;
+    uint8_t present = 0;
     for (const auto& shader : request.shaders) {
         const Language &first = request.shaders[0]->language, &own = shader->language;
         linker.require(first.es == own.es && (!own.es || first.version == own.version), {},
                        "shaders in {} and in {} cannot be linked together", first.name(), own.name());
-        shaders[static_cast<size_t>(own.stage)].push_back(shader.get());
+        shaders[pipeline::indexOf(own.stage)].push_back(shader.get());
+        present |= stageBit(own.stage);
     }
-    const auto has = [&](Stage stage) { return !shaders[static_cast<size_t>(stage)].empty(); };
-    const bool isEs = !request.shaders.empty() && request.shaders[0]->language.es;
-    linker.check(has(Stage::Vertex) || !(isEs || has(Stage::Geometry) || !request.capturedVaryings.empty()), {},
-                 "the program has no vertex shader");
-    linker.check(has(Stage::Fragment) || !isEs, {}, "the program has no fragment shader");
+    checkStages(linker, request, present);
 
     // The rule is that of the program's newest shader.
     const bool needsPosition = std::ranges::none_of(request.shaders, [](const auto& shader) {
         return shader->language.has({140, 100});
     });
     std::vector<LinkedStage> stages;
-    stages.reserve(shaders.size());
+    stages.reserve(std::popcount(present));
     for (const std::vector<const Shader*>& group : shaders) {
         if (group.empty()) continue;
         checkOutputs(linker, stages.emplace_back(joinShaders(linker, group)), needsPosition);
+        checkVaryingLocations(linker, stages.back());
         if (stages.size() > 1) checkInterface(linker, stages[stages.size() - 2], stages.back());
     }
     return stages;
 }
 
-void describeStage(const LinkedStage& stage, pipeline::ShaderSource& source) {
-    source.stage = stage.stage;
-    source.layout.broadcastColor = stage.assigns("gl_FragColor");
+bool asksForSamples(const Variable& global) {
+    if (!global.isInterface(StorageClass::In) || !global.usage.referenced) return false;
+    const auto isOfSample = [](const Field& member) { return member.varying.sample; };
+    return global.qualifiers.varying.sample || global.name == "gl_SampleID" || global.name == "gl_SamplePosition" ||
+           std::ranges::any_of(global.type->withoutArray().fields, isOfSample);
+}
+
+void describeFragmentStage(const LinkedStage& stage, pipeline::ShaderLayout& layout) {
+    layout.broadcastColor = stage.assigns("gl_FragColor");
     if (const Variable* position = stage.find(StorageClass::In, "gl_FragCoord")) {
-        source.layout.originUpperLeft = position->qualifiers.layout.has(LayoutId::OriginUpperLeft);
-        source.layout.integerPixelCenters = position->qualifiers.layout.has(LayoutId::PixelCenterInteger);
+        layout.originUpperLeft = position->qualifiers.layout.has(LayoutId::OriginUpperLeft);
+        layout.integerPixelCenters = position->qualifiers.layout.has(LayoutId::PixelCenterInteger);
     }
-    if (stage.stage != Stage::Geometry) return;
-    source.layout.inputTopology = static_cast<pipeline::Topology>(stage.inputLayout[LayoutId::Primitive]);
-    source.layout.outputTopology = static_cast<pipeline::Topology>(stage.outputLayout[LayoutId::Primitive]);
-    source.layout.maxOutputVertices = stage.outputLayout[LayoutId::MaxVertices];
+    layout.earlyTests = stage.inputLayout.has(LayoutId::EarlyFragmentTests);
+    layout.runsPerSample = std::ranges::any_of(stage.globals, asksForSamples);
+    layout.advancedBlendOps = static_cast<uint16_t>(std::max(stage.outputLayout[LayoutId::BlendSupport], 0));
+}
+
+void describeStage(Linker& linker, const LinkedStage& stage, pipeline::ShaderLayout& layout) {
+    const LayoutQualifiers &in = stage.inputLayout, &out = stage.outputLayout;
+    const auto narrow = [](int32_t value) { return static_cast<uint16_t>(value); };
+    layout.cullMask = static_cast<uint8_t>(0xff00 >> assignedLength(stage, "gl_CullDistance"));
+    switch (stage.stage) {
+    case Stage::Vertex: break;
+    case Stage::TessControl: layout.maxOutputVertices = narrow(out[LayoutId::Vertices]); break;
+    case Stage::TessEvaluation:
+        layout.tessellation = {static_cast<pipeline::TessDomain>(in[LayoutId::Domain]),
+                               static_cast<pipeline::TessSpacing>(std::max(in[LayoutId::Spacing], 0)),
+                               in[LayoutId::Clockwise] == 1, in.has(LayoutId::PointMode)};
+        break;
+    case Stage::Geometry:
+        layout.inputTopology = static_cast<pipeline::Topology>(in[LayoutId::Primitive]);
+        layout.outputTopology = static_cast<pipeline::Topology>(out[LayoutId::Primitive]);
+        layout.maxOutputVertices = narrow(out[LayoutId::MaxVertices]);
+        layout.invocations = narrow(std::max(in[LayoutId::Invocations], 1));
+        break;
+    case Stage::Fragment: describeFragmentStage(stage, layout); break;
+    case Stage::Compute:
+        layout.groupSize = {narrow(in[LayoutId::LocalSizeX]), narrow(in[LayoutId::LocalSizeY]),
+                            narrow(in[LayoutId::LocalSizeZ])};
+        layout.sharedBytes = static_cast<uint16_t>(4 * linker.sharedWords);
+        linker.require(layout.groupInvocations() <= pipeline::kMaxGroupInvocations, {},
+                       "a work group has {} invocations, and the limit is {}", layout.groupInvocations(),
+                       pipeline::kMaxGroupInvocations);
+        break;
+    }
+}
+
+// Returns its code as it was before optimisation. `varyings` is the boundary behind it.
+ir::Function compileStage(Linker& linker, const LinkRequest& request, const LinkedStage& stage, UniformTable& uniforms,
+                          Varyings& varyings, pipeline::ShaderSource& source) {
+    const Limits& limits = linker.limits;
+    const std::vector<ComponentBinding> outputs =
+        stage.stage == Stage::Fragment ? assignFragmentOutputs(linker, stage, request.outputs) : varyings.outputs();
+    source.stage = stage.stage;
+    describeStage(linker, stage, source.layout);
+    const uint32_t vertices = source.layout.maxOutputVertices;
+    linker.require(stage.stage != Stage::Geometry ||
+                       std::cmp_less_equal(outputs.size() * vertices, limits.geometryTotalOutputComponents),
+                   {}, "the geometry shader can emit more than {} components", limits.geometryTotalOutputComponents);
+    ir::Function code = lower(
+        linker, stage, outputs, [&](const Variable& global) { return uniforms.locate(stage, global); },
+        [&](const Variable& output, uint32_t word) { return varyings.componentOf(output, word); });
+    linker.require(stage.stage != Stage::TessControl ||
+                       std::cmp_less_equal(varyings.wordsOfPatch(vertices), limits.controlTotalOutputComponents),
+                   {}, "a patch has more than {} components", limits.controlTotalOutputComponents);
+    source.code = ir::optimize(code);
+    if (linker.reflection.prints && !linker.traces) removeMarkers(source.code);
+    uniforms.resolve(stage.stage, source.code);
+    return code;
 }
 
 void compileStages(Linker& linker, const LinkRequest& request, std::span<const LinkedStage> stages,
                    UniformTable& uniforms, Program& program) {
+    Reflection& reflection = linker.reflection;
     // The boundary behind the stage in hand.
     std::optional<Varyings> varyings(std::in_place, linker, &stages.back());
     for (size_t i = stages.size(); i-- > 0;) {
         const LinkedStage& stage = stages[i];
-        const bool isFragment = stage.stage == Stage::Fragment;
-        const bool feedsRasterizer = !isFragment && (i + 1 == stages.size() || stages[i + 1].stage == Stage::Fragment);
-        if (feedsRasterizer) bindCapturedVaryings(linker, stage, request, *varyings);
-        const std::vector<ComponentBinding> outputs =
-            isFragment ? assignFragmentOutputs(linker, stage, request.outputs) : varyings->outputs();
+        const LinkedStage* previous = i > 0 ? &stages[i - 1] : nullptr;
+        const bool isLast = i + 1 == stages.size(), hasVaryings = stage.stage < Stage::Fragment;
+        if (hasVaryings && (isLast || stages[i + 1].stage == Stage::Fragment))
+            bindCapturedVaryings(linker, stage, request, *varyings);
+        if (hasVaryings && isLast && request.separable)
+            reflection.outerOutputs = varyings->expose(stage, StorageClass::Out);
 
-        pipeline::ShaderSource& source = program.stages[static_cast<size_t>(stage.stage)].emplace();
-        describeStage(stage, source);
-        linker.require(outputs.size() * source.layout.maxOutputVertices <=
-                           static_cast<size_t>(linker.limits.geometryTotalOutputComponents),
-                       {}, "the geometry shader can emit more than {} components",
-                       linker.limits.geometryTotalOutputComponents);
-        const ir::Function code =
-            lower(linker, stage, outputs, [&](const Variable& each) { return uniforms.locate(each); });
-        if (i > 0) checkInputsAreDeclared(linker, stages[i - 1], stage, code);
-        source.code = ir::optimize(code);
-        if (linker.reflection.prints && !linker.traces) removeMarkers(source.code);
-        uniforms.resolve(stage.stage, source.code);
+        pipeline::ShaderSource& source = program.stages[pipeline::indexOf(stage.stage)].emplace();
+        const ir::Function code = compileStage(linker, request, stage, uniforms, *varyings, source);
+        if (hasVaryings && isLast) reflection.outputs = listVaryings(stage, StorageClass::Out, code, request.separable);
         if (stage.stage == Stage::Vertex) return assignAttributes(linker, stage, request.attributes, source.code);
-        varyings.emplace(linker, i > 0 ? &stages[i - 1] : nullptr).connect(stage, source);
+
+        if (previous) checkInputsAreDeclared(linker, *previous, stage, code);
+        varyings.emplace(linker, previous).connect(stage, source);
+        if (previous) continue;
+        if (request.separable) reflection.outerInputs = varyings->expose(stage, StorageClass::In);
+        reflection.inputs = listVaryings(stage, StorageClass::In, code, request.separable);
     }
 }
 
@@ -110,7 +198,7 @@ LinkResult link(const LinkRequest& request, const Options& options) {
         if (options.lint) lintProgram(stages, linker);
         UniformTable uniforms(linker);
         for (const LinkedStage& stage : stages) uniforms.add(stage);
-        uniforms.layOutBlocks();
+        uniforms.layOut();
         if (linker.failed() || stages.empty()) return;
         compileStages(linker, request, stages, uniforms, *result.program);
         uniforms.reflect();

@@ -6,6 +6,7 @@
 
 #include "languages/glsl/builtin/variables.h"
 #include "languages/glsl/link/varyings.h"
+#include "shader/attribute_slots.h"
 
 namespace tessera::glsl {
 namespace {
@@ -15,13 +16,20 @@ struct Claim {
     int64_t location = -1;
     uint32_t index = 0;
 
-    uint32_t rows() const { return variable->type->withoutArray().basic.rows; }
-    uint32_t slots() const { return variable->type->components / rows(); }
+    const BasicType& type() const { return variable->type->withoutArray().basic; }
+    uint32_t slots() const { return variable->type->components / type().columnWords(); }
     uint32_t component(uint32_t word) const {
-        return 4 * (static_cast<uint32_t>(location) + word / rows()) + word % rows();
+        const uint32_t slot = static_cast<uint32_t>(location) + word / type().columnWords();
+        const uint32_t channel = word % type().columnWords();
+        return 4 * (channel < 4 ? slot : pipeline::attribute::upperHalfOf(slot)) + channel % 4;
     }
-    Resource resource() const {
-        return {std::string(variable->name), variable->type->withoutArray().basic, variable->type->length};
+
+    void reflect(Stage stage, std::vector<Port>& ports) const {
+        forEachLeaf(std::string(variable->name), *variable->type, Layout::Tight, [&](const Leaf& leaf) {
+            const int64_t first = location < 0 ? -1 : location + leaf.offset / type().columnWords();
+            ports.push_back({leaf.resource(), static_cast<int32_t>(first), type().columns, static_cast<uint8_t>(index),
+                             false, stageBit(stage)});
+        });
     }
 };
 
@@ -70,9 +78,9 @@ public:
         }
     }
 
-private:
     static uint64_t maskOf(const Claim& claim) { return ((uint64_t{1} << claim.slots()) - 1) << claim.location; }
 
+private:
     Linker& linker_;
     int64_t count_;
     std::string_view what_;
@@ -87,8 +95,11 @@ std::vector<bool> activeInputs(const LinkedStage& stage, const ir::Function& cod
         if (instruction.op == ir::Op::System) systemValues |= 1u << instruction.immediate;
     }
     for (const Variable& global : stage.globals) {
-        if (!global.builtin || global.builtin->role != BuiltinVariable::Role::System) continue;
-        active[stage.indexOf(global)] = (systemValues >> global.builtin->slot & 1) != 0;
+        if (!global.builtin) continue;
+        if (global.builtin->role == BuiltinVariable::Role::System)
+            active[stage.indexOf(global)] = (systemValues >> global.builtin->slot & 1) != 0;
+        if (global.builtin->role == BuiltinVariable::Role::Call)
+            active[stage.indexOf(global)] = global.usage.referenced;
     }
     return active;
 }
@@ -101,6 +112,7 @@ void assignAttributes(Linker& linker, const LinkedStage& stage, std::span<const 
     const bool mayAlias = stage.language.has(kBeforeEs300);  // where they may not, even inactive ones count
     Slots slots(linker, linker.limits.vertexAttributes, "attribute");
     std::vector<Claim> claims;
+    uint32_t conventional = 0;
     for (const Variable& global : stage.globals) {
         if (!global.isInterface(StorageClass::In)) continue;
         if (!active[stage.indexOf(global)]) {
@@ -108,14 +120,20 @@ void assignAttributes(Linker& linker, const LinkedStage& stage, std::span<const 
             if (!mayAlias && unused.location >= 0) slots.take(unused, false);
         } else if (global.builtin) {
             if (global.name == "gl_Vertex") slots.reserveFirst();
-            linker.reflection.attributes.push_back({Claim{&global}.resource()});
+            if (global.builtin->role == BuiltinVariable::Role::Input) conventional |= 1u << global.builtin->slot / 4;
+            Claim{&global}.reflect(stage.stage, linker.reflection.attributes);
         } else if (claims.emplace_back(claimFor(global, bindings)).location >= 0) {
             slots.take(claims.back(), mayAlias);
         }
     }
     slots.fit(claims);
-    for (const Claim& claim : claims)
-        linker.reflection.attributes.push_back({claim.resource(), static_cast<int32_t>(claim.location)});
+    for (const Claim& claim : claims) {
+        const uint64_t upperHalves = Slots::maskOf(claim) << pipeline::attribute::upperHalfOf(0);
+        linker.require(claim.type().columnWords() <= 4 || (upperHalves & conventional) == 0, claim.variable->location,
+                       "'{}' needs the room of a built-in attribute, so give it another location",
+                       claim.variable->name);
+        claim.reflect(stage.stage, linker.reflection.attributes);
+    }
 
     for (ir::Instruction& instruction : code.code) {
         if (instruction.op != ir::Op::Input) continue;
@@ -135,7 +153,11 @@ std::vector<ComponentBinding> assignFragmentOutputs(Linker& linker, const Linked
     std::vector<Claim> claims;
     bool allPlaced = true;
     for (const Variable& global : stage.globals) {
-        if (!global.isInterface(StorageClass::Out) || global.builtin) continue;
+        if (!global.isInterface(StorageClass::Out)) continue;
+        if (global.builtin) {
+            if (global.usage.assigned()) Claim{&global}.reflect(stage.stage, linker.reflection.outputs);
+            continue;
+        }
         const Claim& claim = claims.emplace_back(claimFor(global, bindings));
         if (claim.location >= 0) slots[claim.index].take(claim, false);
         allPlaced &= claim.location >= 0;
@@ -148,11 +170,11 @@ std::vector<ComponentBinding> assignFragmentOutputs(Linker& linker, const Linked
     std::vector<ComponentBinding> outputs;
     appendBuiltinOutputs(stage, outputs);
     for (const Claim& claim : claims) {
-        linker.reflection.outputs.push_back(
-            {claim.resource(), static_cast<int32_t>(claim.location), static_cast<uint8_t>(claim.index)});
+        claim.reflect(stage.stage, linker.reflection.outputs);
+        if (!claim.variable->usage.assigned() && !claim.variable->qualifiers.fetched) continue;
         const uint32_t first =
             claim.index == 0 ? pipeline::fragment_output::kColor : pipeline::fragment_output::kSecondSource;
-        for (uint32_t word = 0; word < claim.variable->type->components && claim.variable->usage.assigned(); ++word) {
+        for (uint32_t word = 0; word < claim.variable->type->components; ++word) {
             outputs.push_back({stage.indexOf(*claim.variable), word, first + claim.component(word)});
         }
     }

@@ -1,4 +1,4 @@
-// The locations of vertex attributes and fragment outputs.
+// The locations of vertex attributes and fragment outputs, and the lists of what enters and leaves a program.
 #pragma once
 
 #include <span>
@@ -14,5 +14,9 @@ void assignAttributes(Linker& linker, const LinkedStage& stage, std::span<const 
                       ir::Function& code);
 std::vector<ComponentBinding> assignFragmentOutputs(Linker& linker, const LinkedStage& stage,
                                                     std::span<const LocationBinding> bindings);
+
+// Lists the inputs or outputs of a stage, if they are neither of those. `code` is not yet optimised.
+std::vector<Port> listVaryings(const LinkedStage& stage, StorageClass storage, const ir::Function& code,
+                               bool separable);
 
 }  // namespace tessera::glsl

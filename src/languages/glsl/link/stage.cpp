@@ -9,8 +9,10 @@
 namespace tessera::glsl {
 namespace {
 
-const Type* commonArray(Arena& arena, const Type& a, const Type& b) {
-    const Type* element = commonType(arena, a.element, b.element);
+const Type* commonArray(Arena& arena, const Type& a, const Type& b, Matching matching) {
+    const Type* element = commonType(arena, a.element, b.element, matching);
+    if (element && (a.runtimeSized || b.runtimeSized))
+        return a.runtimeSized == b.runtimeSized ? runtimeArrayType(arena, element) : nullptr;
     const auto needed = [](const Type& array) { return array.isUnsized() ? *array.usedLength : array.length; };
     const uint32_t length = std::max(needed(a), needed(b));
     const auto admits = [&](const Type& array) { return array.isUnsized() || array.length == length; };
@@ -20,25 +22,34 @@ const Type* commonArray(Arena& arena, const Type& a, const Type& b) {
     return array;
 }
 
-Interpolation orSmooth(Interpolation mode) { return mode == Interpolation::Unspecified ? Interpolation::Smooth : mode; }
+bool areQualifiedAlike(const Field& a, const Field& b, Matching matching) {
+    const VaryingQualifiers &x = a.varying, &y = b.varying;
+    const bool orderMatters = a.type->withoutArray().isMatrix() || a.type->contains(Type::kStructs);
+    return (a.rowMajor == b.rowMajor || !orderMatters) && a.memory == b.memory && a.location == b.location &&
+           x.patch == y.patch &&
+           (orSmooth(x.interpolation) == orSmooth(y.interpolation) || matching == Matching::AnyInterpolation) &&
+           ((x.centroid == y.centroid && x.sample == y.sample) || matching != Matching::Exact);
+}
 
-const Type* commonRecord(Arena& arena, const Type& a, const Type& b) {
+const Type* commonRecord(Arena& arena, const Type& a, const Type& b, Matching matching) {
     if (a.name != b.name || a.fields.size() != b.fields.size()) return nullptr;
     std::vector<Field> fields(a.fields.begin(), a.fields.end());
     for (size_t i = 0; i < fields.size(); ++i) {
         const Field &x = a.fields[i], &y = b.fields[i];
-        const bool orderMatters = x.type->withoutArray().isMatrix() || x.type->contains(Type::kStructs);
-        const bool alike = x.name == y.name && (x.rowMajor == y.rowMajor || !orderMatters) &&
-                           orSmooth(x.varying.interpolation) == orSmooth(y.varying.interpolation) &&
-                           x.varying.centroid == y.varying.centroid;
-        fields[i].type = alike ? commonType(arena, x.type, y.type) : nullptr;
+        const bool alike = x.name == y.name && areQualifiedAlike(x, y, matching);
+        fields[i].type = alike ? commonType(arena, x.type, y.type, matching) : nullptr;
         if (!fields[i].type) return nullptr;
     }
     return a.isBlock() ? recordType(arena, a.kind, a.name, fields) : &a;
 }
 
 size_t namespaceOf(StorageClass storage, bool isBlock) {
-    return !isBlock ? 0 : storage == StorageClass::In ? 1 : storage == StorageClass::Out ? 2 : 3;
+    if (!isBlock) return 0;
+    return storage == StorageClass::In ? 1 : storage == StorageClass::Out ? 2 : storage == StorageClass::Buffer ? 3 : 4;
+}
+
+bool isSharedByStages(const Variable& global) {
+    return global.isInterface(StorageClass::Uniform) || global.isInterface(StorageClass::Buffer);
 }
 
 void mergeLayout(Linker& linker, LayoutQualifiers& merged, const LayoutQualifiers& other, LayoutId id,
@@ -63,13 +74,18 @@ void mergeWithinStage(Linker& linker, Variable& merged, const Variable& other) {
     linker.require(a.storage == b.storage && a.isConst == b.isConst, other.location,
                    "shaders give '{}' different storage", name);
     const bool instancesAgree =
-        a.storage == StorageClass::Uniform ? merged.name.empty() == other.name.empty() : merged.name == other.name;
+        isSharedByStages(merged) ? merged.name.empty() == other.name.empty() : merged.name == other.name;
     linker.require(instancesAgree, other.location, "shaders give the block '{}' different instance names", name);
     linker.require(merged.builtin || a.varying == b.varying, other.location, "shaders give '{}' different qualifiers",
                    name);
     if (name == "gl_FragCoord") {
         linker.require(merged.redeclared == other.redeclared && a.layout == b.layout, other.location,
                        "all shaders that name gl_FragCoord must redeclare it alike");
+    }
+    if (name == "gl_FragDepth") {
+        const Variable& plain = merged.redeclared ? other : merged;
+        linker.require(merged.redeclared == other.redeclared ? a.layout == b.layout : !plain.usage.assigned(),
+                       other.location, "all shaders that write gl_FragDepth must redeclare it alike");
     }
     if (other.redeclared) merged.qualifiers.varying = b.varying;
     merged.redeclared |= other.redeclared;
@@ -90,9 +106,7 @@ void addGlobals(Linker& linker, LinkedStage& stage, const Shader& shader) {
 }
 
 void joinPerVertexOutputs(Linker& linker, LinkedStage& stage, std::span<const Shader* const> shaders) {
-    const auto isMember = [](const Variable* global) {
-        return global->builtin && global->builtin->has(BuiltinVariable::kPerVertex);
-    };
+    const auto isMember = [](const Variable* global) { return isPerVertexOutput(*global); };
     bool usesOriginal = false, agree = true;
     for (const Shader* shader : shaders) {
         const Type* block = shader->perVertexOutputs;
@@ -104,24 +118,56 @@ void joinPerVertexOutputs(Linker& linker, LinkedStage& stage, std::span<const Sh
                    "all {} shaders that use gl_PerVertex must redeclare it alike", stageName(stage.stage));
 }
 
+void mergeStageLayout(Linker& linker, LayoutQualifiers& merged, const LayoutQualifiers& other, std::string_view what) {
+    for (size_t i = 0; i < kLayoutIdCount; ++i) {
+        const auto id = static_cast<LayoutId>(i);
+        if (!other.has(id) || id == LayoutId::Stream) continue;
+        if (id == LayoutId::BlendSupport) {
+            merged[id] = std::max(merged[id], 0) | other[id];
+        } else {
+            mergeLayout(linker, merged, other, id, what);
+        }
+    }
+}
+
+void requireStageLayouts(Linker& linker, const LinkedStage& stage) {
+    struct Requirement {
+        Stage stage;
+        LayoutQualifiers LinkedStage::*layout;
+        LayoutId id;
+        std::string_view what;
+    };
+    static constexpr Requirement kRequirements[] = {
+        {Stage::TessControl, &LinkedStage::outputLayout, LayoutId::Vertices, "the vertices of its patch"},
+        {Stage::TessEvaluation, &LinkedStage::inputLayout, LayoutId::Domain, "its primitive"},
+        {Stage::Geometry, &LinkedStage::inputLayout, LayoutId::Primitive, "its input primitive"},
+        {Stage::Geometry, &LinkedStage::outputLayout, LayoutId::Primitive, "its output primitive"},
+        {Stage::Geometry, &LinkedStage::outputLayout, LayoutId::MaxVertices, "max_vertices"},
+        {Stage::Compute, &LinkedStage::inputLayout, LayoutId::LocalSizeX, "its local size"},
+    };
+    for (const Requirement& each : kRequirements) {
+        linker.require(each.stage != stage.stage || (stage.*each.layout).has(each.id), {}, "no {} shader declares {}",
+                       stageName(stage.stage), each.what);
+    }
+}
+
+// The length that a layout gives to an array of vertices, or 0.
+uint32_t verticesFor(const LinkedStage& stage, const Variable& global) {
+    if (!global.isPerVertex(stage.stage)) return 0;
+    if (stage.stage == Stage::Geometry)
+        return verticesOf(static_cast<pipeline::Topology>(stage.inputLayout[LayoutId::Primitive]));
+    return global.isInterface(StorageClass::Out) ? stage.outputLayout[LayoutId::Vertices] : 0;
+}
+
 void sizeArrays(Linker& linker, LinkedStage& stage) {
-    const bool isGeometry = stage.stage == Stage::Geometry;
-    linker.require(!isGeometry || stage.inputLayout.has(LayoutId::Primitive), {},
-                   "no geometry shader declares its input primitive");
-    linker.require(!isGeometry || stage.outputLayout.has(LayoutId::Primitive), {},
-                   "no geometry shader declares its output primitive");
-    linker.require(!isGeometry || stage.outputLayout.has(LayoutId::MaxVertices), {},
-                   "no geometry shader declares max_vertices");
     for (Variable& global : stage.globals) {
-        if (isGeometry && global.isInterface(StorageClass::In) && global.type->isArray()) {
-            const uint32_t vertices =
-                verticesOf(static_cast<pipeline::Topology>(stage.inputLayout[LayoutId::Primitive]));
+        if (const uint32_t vertices = verticesFor(stage, global)) {
             global.type =
                 commonType(linker.arena, global.type, arrayType(linker.arena, global.type->element, vertices));
             linker.require(global.type != nullptr, global.location, "'{}' does not suit a primitive of {} vertices",
                            global.name, vertices);
         }
-        if (!global.isInterface(StorageClass::Uniform)) global.type = withImpliedLengths(linker.arena, global.type);
+        if (!isSharedByStages(global)) global.type = withImpliedLengths(linker.arena, global.type);
     }
 }
 
@@ -129,14 +175,21 @@ class CallGraph {
 public:
     CallGraph(Linker& linker, LinkedStage& stage, std::span<const Shader* const> shaders)
         : linker_(linker), stage_(stage) {
+        std::vector<const Function*> subroutines;
         for (const Shader* shader : shaders) {
             for (const Function* function : shader->functions) {
                 linker.require(shaders.size() == 1 || !findDefinition(*function), function->location,
                                "two shaders define '{}'", function->name);
                 byName_.emplace(function->name, function);
                 if (function->name == "main") stage.main = function;
+                if (!function->subroutineTypes.empty()) subroutines.push_back(function);
             }
         }
+        for (const Function* function : subroutines) {
+            linker.require(byName_.count(function->name) == 1, function->location,
+                           "the subroutine '{}' has more than one definition", function->name);
+        }
+        numberSubroutines(linker, stage, subroutines);
         linker.require(stage.main != nullptr, {}, "no {} shader defines main", stageName(stage.stage));
     }
 
@@ -146,23 +199,28 @@ public:
         std::vector<std::pair<const Function*, size_t>> path = {{&root, 0}};
         while (!path.empty()) {
             auto& [caller, next] = path.back();
-            if (next == caller->calls.size()) {
+            if (next == (caller->isSignature ? stage_.subroutines.size() : caller->calls.size())) {
                 finished_[caller] = true;
                 path.pop_back();
                 continue;
             }
-            const Expression& call = *caller->calls[next++];
-            const Function* callee = resolve(*call.function);
-
+            const auto [callee, location] = calleeOf(*caller, next++);
             if (!callee) continue;
             const auto [entry, isNew] = finished_.emplace(callee, false);
-            linker_.require(isNew || entry->second, call.location, "'{}' calls itself, and GLSL has no recursion",
+            linker_.require(isNew || entry->second, location, "'{}' calls itself, and GLSL has no recursion",
                             callee->name);
             if (isNew) path.emplace_back(callee, 0);
         }
     }
 
 private:
+    // A subroutine type counts as a function that calls all those that can stand for it.
+    std::pair<const Function*, Location> calleeOf(const Function& caller, size_t index) {
+        if (!caller.isSignature) return {resolve(*caller.calls[index]->function), caller.calls[index]->location};
+        const Function* function = stage_.subroutines[index].second;
+        return {canStandFor(*function, caller.name) ? function : nullptr, function->location};
+    }
+
     const Function* findDefinition(const Function& wanted) const {
         const auto agree = [&](const Variable* a, const Variable* b) {
             return commonType(linker_.arena, a->type, b->type) != nullptr;
@@ -177,7 +235,7 @@ private:
     }
 
     const Function* resolve(const Function& called) {
-        if (called.body) return &called;
+        if (called.body || called.isSignature) return &called;
         const auto [entry, isNew] = stage_.definitions.emplace(&called, nullptr);
         if (!isNew) return entry->second;
         const Function* definition = entry->second = findDefinition(called);
@@ -214,10 +272,17 @@ bool LinkedStage::assigns(std::string_view output) const {
     return global && global->usage.assigned();
 }
 
-const Type* commonType(Arena& arena, const Type* a, const Type* b) {
+bool isPerVertexOutput(const Variable& global) {
+    return global.builtin && global.isInterface(StorageClass::Out) &&
+           (global.builtin->has(BuiltinVariable::kPerVertex) || global.isBlock());
+}
+
+const Type* commonType(Arena& arena, const Type* a, const Type* b, Matching matching) {
     if (a == b) return a;
     if (a->kind != b->kind) return nullptr;
-    return a->isArray() ? commonArray(arena, *a, *b) : a->hasFields() ? commonRecord(arena, *a, *b) : nullptr;
+    if (a->isSubroutine()) return a->name == b->name ? a : nullptr;
+    if (a->isArray()) return commonArray(arena, *a, *b, matching);
+    return a->hasFields() ? commonRecord(arena, *a, *b, matching) : nullptr;
 }
 
 void mergeDeclaration(Linker& linker, Variable& merged, const Variable& other) {
@@ -228,9 +293,11 @@ void mergeDeclaration(Linker& linker, Variable& merged, const Variable& other) {
     linker.require(type != nullptr, other.location, "'{}' is {} in one shader and {} in another", name, *merged.type,
                    *other.type);
     merged.type = type;
-    for (const LayoutId id : {LayoutId::Location, LayoutId::Index, LayoutId::Binding, LayoutId::Packing}) {
+    for (const LayoutId id : {LayoutId::Location, LayoutId::Index, LayoutId::Binding, LayoutId::Packing,
+                              LayoutId::Offset, LayoutId::Format, LayoutId::Stream, LayoutId::Depth})
         mergeLayout(linker, merged.qualifiers.layout, other.qualifiers.layout, id, name);
-    }
+    linker.require(merged.isBlock() || merged.qualifiers.memory == other.qualifiers.memory, other.location,
+                   "shaders give '{}' different memory qualifiers", name);
     mergeInitializer(linker, merged, other);
     merged.usage.referenced |= other.usage.referenced;
     merged.usage.otherUses += other.usage.otherUses;
@@ -245,15 +312,15 @@ LinkedStage joinShaders(Linker& linker, std::span<const Shader* const> shaders) 
         if (shader->language.version > stage.language.version) stage.language = shader->language;
         stage.discards |= shader->discards;
         addGlobals(linker, stage, *shader);
-        mergeLayout(linker, stage.inputLayout, shader->inputLayout, LayoutId::Primitive, "in");
-        mergeLayout(linker, stage.outputLayout, shader->outputLayout, LayoutId::Primitive, "out");
-        mergeLayout(linker, stage.outputLayout, shader->outputLayout, LayoutId::MaxVertices, "out");
+        stage.streams |= shader->streams;
+        mergeStageLayout(linker, stage.inputLayout, shader->inputLayout, "in");
+        mergeStageLayout(linker, stage.outputLayout, shader->outputLayout, "out");
     }
     joinPerVertexOutputs(linker, stage, shaders);
+    requireStageLayouts(linker, stage);
     sizeArrays(linker, stage);
 
     CallGraph calls(linker, stage, shaders);
-
     for (const Shader* shader : shaders) {
         for (const Function* function : shader->functions) calls.visit(*function);
     }

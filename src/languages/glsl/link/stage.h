@@ -16,6 +16,7 @@ struct Linker : Diagnostics {
     const Limits& limits;
     Arena arena;
     Reflection reflection;
+    uint32_t sharedWords = 0;
     bool traces = false;
     Trace trace;
 };
@@ -23,7 +24,7 @@ struct Linker : Diagnostics {
 struct LinkedStage {
     Stage stage = Stage::Vertex;
     Language language;  // the highest version among its shaders
-    // One for all the declarations of a name. All arrays have their sizes, but for uniforms, which stages share.
+    // One for all the declarations of a name. All arrays have their sizes, but for those that stages share.
     std::vector<Variable> globals;
     std::unordered_map<const Variable*, uint32_t> globalIndices;
     std::unordered_map<const Function*, const Function*> definitions;  // of prototypes; null if there is none
@@ -31,19 +32,36 @@ struct LinkedStage {
     LayoutQualifiers inputLayout, outputLayout;
     const Type* perVertexOutputs = nullptr;
     bool discards = false;
+    uint8_t streams = 0;
+    // The functions that a subroutine uniform can choose, each with the value that chooses it.
+    std::vector<std::pair<uint32_t, const Function*>> subroutines;
 
     const Variable* find(StorageClass storage, std::string_view linkName) const;
     bool assigns(std::string_view output) const;
     uint32_t indexOf(const Variable& global) const { return static_cast<uint32_t>(&global - globals.data()); }
 
-    // Blocks of inputs, outputs and uniforms each have names of their own, apart from those of variables.
-    std::array<std::unordered_map<std::string_view, uint32_t>, 4> names;
+    // Blocks of inputs, outputs, uniforms and buffers each have names of their own, apart from those of variables.
+    std::array<std::unordered_map<std::string_view, uint32_t>, 5> names;
 };
 
 LinkedStage joinShaders(Linker& linker, std::span<const Shader* const> shaders);
 
+// Whether it is a built-in output of gl_PerVertex, or the whole of that.
+bool isPerVertexOutput(const Variable& global);
+
+// Fills in LinkedStage::subroutines, from the functions that have a subroutine type.
+void numberSubroutines(Linker& linker, LinkedStage& stage, std::span<const Function* const> functions);
+bool canStandFor(const Function& function, std::string_view subroutineType);
+
+inline Interpolation orSmooth(Interpolation mode) {
+    return mode == Interpolation::Unspecified ? Interpolation::Smooth : mode;
+}
+
+// What the members of two blocks may differ in. Sampling is where in the pixel they are interpolated.
+enum class Matching : uint8_t { Exact, AnySampling, AnyInterpolation };
+
 // The type that two shaders' declarations agree on, or null. An array with a size agrees with one without.
-const Type* commonType(Arena& arena, const Type* a, const Type* b);
+const Type* commonType(Arena& arena, const Type* a, const Type* b, Matching matching = Matching::Exact);
 // Checks another declaration of a global against the first, and adds to that what it says.
 void mergeDeclaration(Linker& linker, Variable& merged, const Variable& other);
 

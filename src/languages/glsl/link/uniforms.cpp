@@ -5,31 +5,15 @@
 
 #include <algorithm>
 #include <bitset>
-#include <unordered_set>
 #include <utility>
 
 #include "ir/shader_ops.h"
+#include "languages/glsl/link/interface.h"
 
 namespace tessera::glsl {
 namespace {
 
 constexpr uint32_t kFirstStandIn = pipeline::kMaxConstantBlocks;
-// The draw's other textures are left to stages that are not GLSL.
-constexpr uint32_t kMostSamplers = 64;
-
-uint32_t elementsOf(const Type& type) { return std::max(type.length, 1u); }
-
-Uniform describe(const Leaf& leaf, uint32_t firstWord, uint8_t stages) {
-    const Type& element = leaf.type.withoutArray();
-    Uniform uniform = {leaf.resource()};
-    uniform.offset = 4 * (firstWord + leaf.offset);
-    uniform.arrayStride = leaf.type.isArray() ? 4 * partStride(leaf.type, leaf.layout) : 0;
-    uniform.rowMajor = element.isMatrix() && leaf.layout == Layout::Std140RowMajor;
-    if (element.isMatrix())
-        uniform.matrixStride = 4 * (uniform.rowMajor ? rowStride : partStride)(element, leaf.layout);
-    uniform.stages = stages;
-    return uniform;
-}
 
 // An array loses the elements that no code can reach, unless its layout or initializer has given them a meaning.
 const Type* activeType(Arena& arena, const Variable& uniform) {
@@ -47,7 +31,46 @@ bool samePrecisions(const Type& a, const Type& b) {
     });
 }
 
+// Whether it lies in the default block, or is a texture, and so is what glUniform sets.
+bool isPlainUniform(const Variable& variable) {
+    return variable.qualifiers.storage == StorageClass::Uniform && !variable.isBlock() &&
+           !variable.type->contains(Type::kCounters | Type::kSubroutines);
+}
+
 }  // namespace
+
+Uniform UniformTable::describe(const Leaf& leaf, uint32_t firstWord, uint8_t stages) {
+    const Type& element = leaf.type.withoutArray();
+    Uniform uniform = {leaf.resource()};
+    uniform.offset = 4 * (firstWord + leaf.offset);
+    uniform.arrayStride = leaf.type.isArray() ? 4 * partStride(leaf.type, leaf.layout) : 0;
+    uniform.rowMajor = element.isMatrix() && isRowMajor(leaf.layout);
+    if (element.isMatrix())
+        uniform.matrixStride = 4 * (uniform.rowMajor ? rowStride : partStride)(element, leaf.layout);
+    uniform.stages = stages;
+    return uniform;
+}
+
+void UniformTable::charge(Quota quota, Stage stage, size_t count) {
+    struct Row {
+        int32_t Limits::*ofStage, Limits::*ofProgram;
+        std::string_view what;
+    };
+    static constexpr Row kRows[kQuotaCount] = {
+        {&Limits::stageUniformBlocks, &Limits::combinedUniformBlocks, "uniform blocks"},
+        {&Limits::stageStorageBlocks, &Limits::combinedStorageBlocks, "storage blocks"},
+        {&Limits::stageTextureUnits, &Limits::combinedTextureUnits, "samplers"},
+        {&Limits::stageImageUniforms, &Limits::combinedImageUniforms, "images"},
+        {&Limits::stageCounters, &Limits::combinedCounters, "atomic counters"},
+        {&Limits::stageCounterBuffers, &Limits::combinedCounterBuffers, "atomic counter buffers"},
+    };
+    const Row& row = kRows[static_cast<size_t>(quota)];
+    const int32_t ofStage = linker_.limits.*row.ofStage, ofProgram = linker_.limits.*row.ofProgram;
+    linker_.require(std::cmp_less_equal(count, ofStage), {}, "the {} shader uses {} {}, and the limit is {}",
+                    stageName(stage), count, row.what, ofStage);
+    linker_.require(std::cmp_less_equal(totals_[static_cast<size_t>(quota)] += count, ofProgram), {},
+                    "the program uses more than {} {}", ofProgram, row.what);
+}
 
 void UniformTable::checkPrecision(const Entry& entry, const Variable& other, const Language& language) {
     const Variable& first = entry.variable;
@@ -58,64 +81,52 @@ void UniformTable::checkPrecision(const Entry& entry, const Variable& other, con
                   other.location, "the stages give the uniform '{}' different precisions", first.linkName());
 }
 
+uint32_t UniformTable::merge(const LinkedStage& stage, const Variable& global) {
+    const auto next = static_cast<uint32_t>(entries_.size());
+    const StorageClass storage = global.qualifiers.storage;
+    const bool isOwn = storage == StorageClass::Shared || global.type->contains(Type::kSubroutines);
+    auto& indices = indices_[storage == StorageClass::Buffer ? 2 : global.isBlock() ? 1 : 0];
+    const uint32_t index = isOwn ? next : indices.emplace(global.linkName(), next).first->second;
+    Entry& entry = index == next ? entries_.emplace_back(Entry{global}) : entries_[index];
+    if (index != next) {
+        checkPrecision(entry, global, stage.language);
+        linker_.check(entry.variable.name.empty() == global.name.empty(), global.location,
+                      "the block '{}' must have an instance name in every stage, or in none", global.linkName());
+        mergeDeclaration(linker_, entry.variable, global);
+    }
+    entry.declaringStages |= stageBit(stage.stage);
+    return index;
+}
+
 void UniformTable::add(const LinkedStage& stage) {
-    int32_t blocks = 0;
+    std::vector<uint32_t>& indices = entriesOfGlobals_[pipeline::indexOf(stage.stage)];
+    indices.resize(stage.globals.size());
+    size_t uniformBlocks = 0, storageBlocks = 0;
     for (const Variable& global : stage.globals) {
-        if (!global.isInterface(StorageClass::Uniform)) continue;
-        const auto [known, isNew] = indices_[global.isBlock()].emplace(global.linkName(), entries_.size());
-        Entry& entry = isNew ? entries_.emplace_back(Entry{global}) : entries_[known->second];
-        if (!isNew) {
-            checkPrecision(entry, global, stage.language);
-            linker_.check(entry.variable.name.empty() == global.name.empty(), global.location,
-                          "the block '{}' must have an instance name in every stage, or in none", global.linkName());
-            mergeDeclaration(linker_, entry.variable, global);
-        }
-        entry.declaringStages |= stageBit(stage.stage);
-        blocks += global.isBlock() ? static_cast<int32_t>(elementsOf(*global.type)) : 0;
-        linker_.require(blocks <= linker_.limits.stageUniformBlocks, global.location,
-                        "the {} shader has more than {} uniform blocks", stageName(stage.stage),
-                        linker_.limits.stageUniformBlocks);
+        const bool isBuffer = global.isInterface(StorageClass::Buffer);
+        const bool isShared = global.isInterface(StorageClass::Shared);
+        if (!global.isInterface(StorageClass::Uniform) && !isBuffer && !isShared) continue;
+        Entry& entry = entries_[indices[stage.indexOf(global)] = merge(stage, global)];
+        if (isShared) placeShared(entry);
+        if (!global.isBlock()) continue;
+        (isBuffer ? storageBlocks : uniformBlocks) += withImpliedLengths(linker_.arena, global.type)->elementCount();
     }
+    charge(Quota::UniformBlocks, stage.stage, uniformBlocks);
+    charge(Quota::StorageBlocks, stage.stage, storageBlocks);
+    placeSubroutineUniforms(stage);
 }
 
-void UniformTable::addBlock(Entry& entry) {
-    const Variable& variable = entry.variable;
-    const Type& block = variable.type->withoutArray();
-    Reflection& reflection = linker_.reflection;
-    const auto first = static_cast<uint32_t>(reflection.blocks.size());
-    const uint32_t bytes = 4 * sizeOf(block, Layout::Std140);
-    linker_.require(bytes <= static_cast<uint32_t>(linker_.limits.uniformBlockBytes), variable.location,
-                    "the uniform block '{}' has {} bytes, and the limit is {}", block.name, bytes,
-                    linker_.limits.uniformBlockBytes);
-
-    const int32_t binding = variable.qualifiers.layout[LayoutId::Binding];
-    for (uint32_t i = 0; i < elementsOf(*variable.type); ++i) {
-        const std::string name = variable.type->isArray() ? text("{}[{}]", block.name, i) : std::string(block.name);
-        reflection.blocks.push_back({name, bytes, binding < 0 ? 0 : binding + i, entry.declaringStages});
-    }
-    forEachLeaf(std::string(variable.name.empty() ? "" : block.name), block, Layout::Std140, [&](const Leaf& leaf) {
-        reflection.uniforms.emplace_back(describe(leaf, 0, entry.declaringStages)).block = static_cast<int32_t>(first);
-    });
-    entry.address = {variable.type, Layout::Std140, first + 1};
-}
-
-void UniformTable::layOutBlocks() {
-    std::unordered_set<std::string_view> memberNames;
+void UniformTable::layOut() {
     for (Entry& entry : entries_) {
         Variable& variable = entry.variable;
+        if (entry.address) continue;
         variable.type = activeType(linker_.arena, variable);
-        if (variable.usage.referenced || variable.initializer)
+        if (variable.isInterface(StorageClass::Uniform) && (variable.usage.referenced || variable.initializer))
             linker_.enforce(kUniformBound, usedComponents_ += variable.type->components, variable.location);
-        if (!variable.isBlock()) continue;
-        addBlock(entry);
-        for (const Field& member : variable.name.empty() ? variable.type->fields : std::span<const Field>()) {
-            linker_.require(!indices_[0].contains(member.name) && memberNames.insert(member.name).second, {},
-                            "the uniform '{}' is in the block '{}' in one shader, but not in another", member.name,
-                            variable.type->name);
-        }
     }
-    linker_.require(linker_.reflection.blocks.size() <= static_cast<size_t>(linker_.limits.combinedUniformBlocks), {},
-                    "the program has more than {} uniform blocks", linker_.limits.combinedUniformBlocks);
+    layOutBlocks(StorageClass::Uniform);
+    layOutBlocks(StorageClass::Buffer);
+    checkCounters();
     checkLocations();
 }
 
@@ -123,11 +134,11 @@ void UniformTable::checkLocations() {
     std::vector<const Variable*> owners;
     for (const Entry& entry : entries_) {
         const Variable& variable = entry.variable;
-        if (!variable.qualifiers.layout.has(LayoutId::Location)) continue;
+        if (!variable.qualifiers.layout.has(LayoutId::Location) || !isPlainUniform(variable)) continue;
         size_t location = variable.qualifiers.layout[LayoutId::Location];
         forEachLeaf("", *variable.type, Layout::Tight, [&](const Leaf& leaf) {
-            const size_t end = location + elementsOf(leaf.type);
-            linker_.require(end <= static_cast<size_t>(linker_.limits.uniformLocations), {},
+            const size_t end = location + leaf.type.elementCount();
+            linker_.require(std::cmp_less_equal(end, linker_.limits.uniformLocations), {},
                             "the locations of '{}' lie beyond the last", variable.name);
             owners.resize(std::max(owners.size(), end));
             for (; location < end; owners[location++] = &variable) {
@@ -142,37 +153,41 @@ void UniformTable::checkLocations() {
 void UniformTable::place(Entry& entry, uint32_t index) {
     const Variable& variable = entry.variable;
     const Type& type = *variable.type;
+    if (type.contains(Type::kCounters)) return placeCounter(entry);
     std::vector<uint32_t>& words = linker_.reflection.defaultBlock;
     const auto firstWord = static_cast<uint32_t>(words.size());
     if (variable.initializer)
         words.insert(words.end(), variable.initializer->words.begin(), variable.initializer->words.end());
-    if (!type.withoutArray().isSampler()) words.resize(firstWord + type.components);
+    if (!entry.element().isTexture()) words.resize(firstWord + type.components);
     if (variable.builtin) entry.usedWords.resize(type.components);
-    if (type.contains(Type::kSamplers)) {
+    if (type.contains(Type::kSamplers | Type::kImages)) {
         entry.samplers.resize(type.components);
         forEachComponent(type, Layout::Tight, 0, [&](uint32_t word, const Type& leaf) {
-            if (!leaf.isSampler()) return;
-            linker_.require(samplerOwners_.size() < kMostSamplers, variable.location,
-                            "the program has more than {} samplers", kMostSamplers);
-            entry.samplers[word] = static_cast<uint8_t>(samplerOwners_.size());
-            samplerOwners_.push_back(index);
+            if (!leaf.isTexture()) return;
+            linker_.require(textureOwners_.size() < pipeline::kMaxTextures, variable.location,
+                            "the program has more than {} samplers and images", pipeline::kMaxTextures);
+            entry.samplers[word] = static_cast<uint8_t>(textureOwners_.size());
+            textureOwners_.emplace_back(index, leaf.isImage());
         });
     }
     entry.address = {&type, Layout::Tight, kFirstStandIn + index, firstWord, entry.samplers};
 }
 
-UniformAddress UniformTable::locate(const Variable& uniform) {
-    const uint32_t index = indices_[uniform.isBlock()].at(uniform.linkName());
-    if (!entries_[index].address) place(entries_[index], index);
-    return *entries_[index].address;
+UniformAddress UniformTable::locate(const LinkedStage& stage, const Variable& global) {
+    const uint32_t index = entriesOfGlobals_[pipeline::indexOf(stage.stage)][stage.indexOf(global)];
+    Entry& entry = entries_[index];
+    if (!entry.address) place(entry, index);
+    entry.reachingStages |= stageBit(stage.stage);
+    return *entry.address;
 }
 
 void UniformTable::resolve(Stage stage, ir::Function& code) {
-    std::bitset<kMostSamplers> samplers;
+    std::bitset<pipeline::kMaxTextures> samplers, images;
     for (ir::Instruction& instruction : code.code) {
-        if (instruction.op == ir::Op::Texture) {
-            samplers.set(ir::samplerOf(instruction));
-            entries_[samplerOwners_[ir::samplerOf(instruction)]].usingStages |= stageBit(stage);
+        if (usesTexture(instruction.op)) {
+            const auto [owner, isImage] = textureOwners_[ir::samplerOf(instruction)];
+            (isImage ? images : samplers).set(ir::samplerOf(instruction));
+            entries_[owner].usingStages |= stageBit(stage);
         }
         if (instruction.op != ir::Op::Uniform || instruction.immediate < kFirstStandIn) continue;
         Entry& entry = entries_[std::exchange(instruction.immediate, 0) - kFirstStandIn];
@@ -185,26 +200,25 @@ void UniformTable::resolve(Stage stage, ir::Function& code) {
             entry.usedWords[word] = true;
         }
     }
-    const Limits& limits = linker_.limits;
     size_t components = 0;
     for (const Entry& entry : entries_) {
-        const Type& type = *entry.variable.type;
-        if ((entry.usingStages & stageBit(stage)) != 0 && !type.withoutArray().isSampler())
-            components += type.components;
+        if ((entry.usingStages & stageBit(stage)) != 0 && isPlainUniform(entry.variable) &&
+            !entry.element().isTexture())
+            components += entry.variable.type->components;
     }
-    linker_.require(components <= static_cast<size_t>(limits.stageUniformComponents), {},
+    linker_.require(std::cmp_less_equal(components, linker_.limits.stageUniformComponents), {},
                     "the {} shader uses {} components of uniforms, and the limit is {}", stageName(stage), components,
-                    limits.stageUniformComponents);
-    linker_.require(samplers.count() <= static_cast<size_t>(limits.stageTextureUnits), {},
-                    "the {} shader uses {} samplers, and the limit is {}", stageName(stage), samplers.count(),
-                    limits.stageTextureUnits);
+                    linker_.limits.stageUniformComponents);
+    charge(Quota::Samplers, stage, samplers.count());
+    charge(Quota::Images, stage, images.count());
+    chargeCounters(stage);
 }
 
-// Samplers and built-in state cost each draw something. Other uniforms stay, so that clients find what they look for.
+// Textures and built-in state cost each draw something. Other uniforms stay, so that clients find what they look for.
 bool UniformTable::isActive(const Entry& entry) {
     const Variable& variable = entry.variable;
-    const bool isFree = !variable.builtin && !variable.type->contains(Type::kSamplers);
-    return !variable.isBlock() && (isFree ? entry.address.has_value() : entry.usingStages != 0);
+    const bool isFree = !variable.builtin && !variable.type->contains(Type::kSamplers | Type::kImages);
+    return isFree ? entry.address.has_value() : entry.usingStages != 0;
 }
 
 void UniformTable::reflectVariable(const Entry& entry) {
@@ -212,10 +226,10 @@ void UniformTable::reflectVariable(const Entry& entry) {
     int32_t location = layout[LayoutId::Location];
     forEachLeaf(std::string(entry.variable.name), *entry.variable.type, Layout::Tight, [&](const Leaf& leaf) {
         const int32_t first = location;
-        if (location >= 0) location += static_cast<int32_t>(elementsOf(leaf.type));
+        if (location >= 0) location += static_cast<int32_t>(leaf.type.elementCount());
         if (!isActive(entry)) {
             return linker_.reflection.inactiveLocations.push_back(
-                {static_cast<uint32_t>(first), elementsOf(leaf.type)});
+                {static_cast<uint32_t>(first), leaf.type.elementCount()});
         }
         if (!entry.usedWords.empty()) {
             const auto begin = entry.usedWords.begin() + leaf.offset, end = begin + leaf.type.components;
@@ -224,17 +238,34 @@ void UniformTable::reflectVariable(const Entry& entry) {
         Uniform& uniform =
             linker_.reflection.uniforms.emplace_back(describe(leaf, entry.address->firstWord, entry.usingStages));
         uniform.location = first;
-        uniform.binding = layout[LayoutId::Binding];
-        if (uniform.type.isSampler()) uniform.sampler = entry.samplers[leaf.offset];
+        if (!uniform.type.hasTexture()) return;
+        uniform.sampler = entry.samplers[leaf.offset];
+        if (layout.has(LayoutId::Binding))
+            uniform.binding = layout[LayoutId::Binding] + static_cast<int32_t>(leaf.offset);
     });
 }
 
 void UniformTable::reflect() {
-    for (const Entry& entry : entries_) {
-        if (entry.variable.initializer) locate(entry.variable);
+    for (uint32_t index = 0; Entry & entry : entries_) {
+        if (entry.variable.initializer && !entry.address) place(entry, index);
+        ++index;
+        if (entry.element().isCounter() && entry.address) reflectCounter(entry);
+        if (!isPlainUniform(entry.variable)) continue;
         if (isActive(entry) || entry.variable.qualifiers.layout.has(LayoutId::Location)) reflectVariable(entry);
     }
-    linker_.reflection.samplerCount = static_cast<uint32_t>(samplerOwners_.size());
+    Reflection& reflection = linker_.reflection;
+    reflection.samplerCount = static_cast<uint32_t>(textureOwners_.size());
+
+    // Programs that choose no location may have more than a client could choose from.
+    size_t locations = 0;
+    bool choosesLocations = !reflection.inactiveLocations.empty();
+    for (const LocationRange& range : reflection.inactiveLocations) locations += range.count;
+    for (const Uniform& uniform : reflection.uniforms) {
+        if (uniform.hasLocation()) locations += uniform.elements();
+        choosesLocations |= uniform.location >= 0;
+    }
+    linker_.require(!choosesLocations || std::cmp_less_equal(locations, linker_.limits.uniformLocations), {},
+                    "the uniforms need {} locations, and the limit is {}", locations, linker_.limits.uniformLocations);
 }
 
 }  // namespace tessera::glsl

@@ -10,24 +10,23 @@
 
 namespace tessera::glsl {
 
-void checkInterface(Linker& linker, const LinkedStage& producer, const LinkedStage& consumer);
-
-// `code` is the consumer's, before it is optimised.
-void checkInputsAreDeclared(Linker& linker, const LinkedStage& producer, const LinkedStage& consumer,
-                            const ir::Function& code);
-
-// The boundary behind a vertex or geometry stage.
+// The boundary behind a stage, or before the first.
 class Varyings {
 public:
-    // The producer is null if it is fixed function.
+    // The producer is null if it is not in the program.
     Varyings(Linker& linker, const LinkedStage* producer) : linker_(linker), producer_(producer) {}
 
     // Gives the Input instructions of the next stage's optimised code their true slots.
     void connect(const LinkedStage& consumer, pipeline::ShaderSource& source);
     // The component that carries a word of one of the producer's outputs.
     uint32_t componentOf(const Variable& output, uint32_t word);
+    // Where another program may be on the far side: gives all the producer's outputs a component, or lists the inputs
+    // of a stage that has been connected.
+    std::vector<OuterVarying> expose(const LinkedStage& stage, StorageClass storage);
     // What the producer must write: all that was asked for, and the built-ins that it assigns.
     std::vector<ComponentBinding> outputs() const;
+    // Without the built-ins.
+    uint32_t wordsOfPatch(uint32_t vertices) const { return vertices * vertexCount_ + patchCount_; }
 
 private:
     uint32_t genericComponent(const Variable* output, const Variable& variable, uint32_t word);
@@ -36,9 +35,12 @@ private:
     const LinkedStage* producer_;
     std::map<std::pair<const Variable*, uint32_t>, uint32_t> components_;
     std::vector<ComponentBinding> bindings_;
+    uint32_t vertexCount_ = 0, patchCount_ = 0;
 };
 
 void bindCapturedVaryings(Linker& linker, const LinkedStage& stage, const LinkRequest& request, Varyings& varyings);
+// For a word of one vertex.
+uint32_t builtinComponent(const Variable& variable, uint32_t word);
 // Of the built-in outputs that a stage assigns.
 void appendBuiltinOutputs(const LinkedStage& stage, std::vector<ComponentBinding>& bindings);
 
