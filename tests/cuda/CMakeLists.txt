@@ -42,12 +42,13 @@ foreach(name device server)
     add_dependencies(cuda_${name}_tests driver)
     tessera_gpu_test(cuda_${name} cuda_${name}_tests)
 endforeach()
+target_sources(cuda_device_tests PRIVATE memory_test.cpp)
 
 tessera_gpu_test(cuda_pictures Python3::Interpreter -B -m unittest tests.cuda.test_pictures)
 tessera_python_test(cuda_selection_emulated unittest tests.cuda.test_selection)
 
 add_test(NAME cuda_api_emulated COMMAND tessera_command run --device cuda -- $<TARGET_FILE:api_tests>
-    --gtest_filter=Stream*:SmallViewOfLargeMap*:*Endless*)
+    --gtest_filter=Stream*:SmallViewOfLargeMap*:*Endless*:WorkGroups*:ImageUnits*:Viewports*)
 add_test(NAME cuda_soak_emulated COMMAND Python3::Interpreter -B -m tests.farm_soak --processes 4 --seconds 3 --size 8
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 # Tests that run at once would share a server, and one of them takes all of its memory.

@@ -1,32 +1,16 @@
 // The CUDA device as a program meets it: beside the CPU device, and beside the program's own use of CUDA.
-#include <EGL/egl.h>
-#include <EGL/eglext.h>
-
 #include <bit>
 #include <cstdlib>
 #include <optional>
 #include <random>
 #include <set>
 
-#include "cuda/clients.h"
-#include "devices/cuda/runtime/driver.h"
+#include "cuda/fixture.h"
 
 namespace tessera::test {
 namespace {
 
 constexpr GLenum kDevicePointer = 0x8F1D;
-
-// The first EGL device that is on this GPU, or null.
-EGLDeviceEXT deviceOn(EGLAttrib ordinal) {
-    const auto list = reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
-    const auto query = reinterpret_cast<PFNEGLQUERYDEVICEATTRIBEXTPROC>(eglGetProcAddress("eglQueryDeviceAttribEXT"));
-    std::vector<EGLDeviceEXT> devices(64);
-    EGLint count = 0;
-    list(static_cast<EGLint>(devices.size()), devices.data(), &count);
-    for (EGLint i = 0; i < count; ++i)
-        if (EGLAttrib found = -1; query(devices[i], EGL_CUDA_DEVICE_NV, &found) && found == ordinal) return devices[i];
-    return nullptr;
-}
 
 void drawGradient() {
     glClearColor(0, 0, 1, 1);
@@ -65,20 +49,6 @@ cuda::Address bindNewPackBuffer(size_t bytes) {
     glGetBufferParameteri64v(GL_PIXEL_PACK_BUFFER, kDevicePointer, &pointer);
     return static_cast<cuda::Address>(pointer);
 }
-
-class CudaDevice : public testing::Test {
-protected:
-    void SetUp() override {
-        if (cuda::gpuCount() == 0) GTEST_SKIP() << "no GPU";
-        ASSERT_NE(deviceOn(0), nullptr);
-        gpu.emplace(0);
-        context.emplace(Api::Core, ContextOptions{.device = deviceOn(0)});
-        ASSERT_EQ(renderer(), "Tessera (CUDA, " + gpu->name() + ")");
-    }
-
-    std::optional<cuda::Gpu> gpu;
-    std::optional<Context> context;
-};
 
 TEST_F(CudaDevice, DrawsWhatTheCpuDrawsInTheSameProcess) {
     drawGradient();

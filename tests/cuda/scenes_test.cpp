@@ -32,13 +32,14 @@ Int systemValue(SystemValue value) {
     return ir::as<Int>(ir::Builder::current().emit({.op = ir::Op::System, .immediate = static_cast<uint32_t>(value)}));
 }
 
-std::shared_ptr<Shader> vertexShader() {
-    return makeShader(Stage::Vertex, [] {
+std::shared_ptr<Shader> vertexShader(bool choosesView) {
+    return makeShader(Stage::Vertex, [=] {
         copyVector(0, varying::kPosition);
         copyVector(4, varying::kGeneric);
         ir::output(varying::kPosition, fma(toFloat(systemValue(SystemValue::InstanceId)), 0.11f, inputFloat(0)));
         ir::output(varying::kPosition + 1, fma(floatFromBits(ir::uniform(0, 0)), 5.0f, inputFloat(1)));
         ir::output(varying::kPointSize, inputFloat(4) * 9.0f);
+        if (choosesView) ir::output(varying::kViewportIndex, truncToInt(inputFloat(5) * 3.0f));
     });
 }
 
@@ -82,7 +83,7 @@ public:
         : device_(device), queue_(std::make_unique<pipeline::Queue>(device)), random_(seed) {
         queue_->onLoss = [](const std::string& reason) { ADD_FAILURE() << reason; };
         const uint32_t width = 1 + below(90), height = 1 + below(70), layers = oneIn(5) ? 2 : 1;
-        const uint32_t samples = oneIn(3) ? kMultisampleCount : 1;
+        const uint32_t samples = oneIn(2) ? 2u << below(4) : 1;
         const Format format = std::array{kRgba8, kRgba32Float, Format{Channels::Rgb, Packing::Bits565}}[below(3)];
         color_ = device.createImage({format, width, height, layers, samples});
         depth_ = device.createImage({kDepth24Stencil8, width, height, layers, samples});
@@ -126,7 +127,13 @@ public:
         if (oneIn(6))
             state_.capture = {kCaptured, {{{captured_.get(), 8, captured_->size() - 8}}}, {8}, counters_[3].get()};
 
-        shaders_ = {vertexShader(), nullptr, fragmentShader(oneIn(2), oneIn(4))};
+        raster.depthClamp = oneIn(4);
+        raster.minSampleShading = oneIn(6) ? 1 : 0;
+        if (oneIn(8)) output.sampleMask = 0xb6d5;
+        state_.furtherViews[0] = {{3.5f, 2, 31, 17, 0.25f, 0.5f}};
+        state_.furtherViews[1] = {{-9, 11, 60, 50, 1, 0.5f}, {2, 14, 33, 25}};
+
+        shaders_ = {vertexShader(oneIn(5)), nullptr, fragmentShader(oneIn(2), oneIn(4))};
         if (oneIn(5))
             shaders_[1] =
                 geometryShader(std::array{Topology::Points, Topology::LineStrip, Topology::TriangleStrip}[below(3)]);

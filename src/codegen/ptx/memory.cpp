@@ -238,6 +238,23 @@ void Writer::placeArrays() {
     *signature_.arrayWords = std::max(*signature_.arrayWords, words);
 }
 
+// The warps of a grid have theirs one after another.
+void Writer::findOwnArrays() {
+    const Name thread = temporary(Type::Word), count = temporary(Type::Word), place = temporary(Type::Word);
+    prologue_ += "  .reg .b64 %arrays;\n";
+    line("mov.u32 {}, %ctaid.z", thread);
+    for (const auto& [size, index] : {std::pair{"nctaid.y", "ctaid.y"}, {"nctaid.x", "ctaid.x"}, {"ntid.x", "tid.x"}}) {
+        line("mov.u32 {}, %{}", count, size);
+        line("mov.u32 {}, %{}", place, index);
+        line("mad.lo.u32 {0}, {0}, {1}, {2}", thread, count, place);
+    }
+    line("sub.u32 {0}, {0}, %lane", thread);
+    line("ld.param.b64 %arrays, [arrays]");
+    line("cvta.to.global.u64 %arrays, %arrays");
+    line("mad.wide.u32 %arrays, {}, {}, %arrays", thread, 4 * *signature_.arrayWords);
+    line("mad.wide.u32 %arrays, %lane, 4, %arrays");
+}
+
 void Writer::clearArray(Value at) {
     const Name where = temporary(Type::Pointer), end = temporary(Type::Pointer), goesOn = temporary(Type::Bool);
     const bool isLocal = arrayStarts_.empty();

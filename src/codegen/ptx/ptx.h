@@ -21,7 +21,8 @@ constexpr std::string_view kModuleHeader = ".version 7.0\n.target sm_70\n.addres
 
 enum class Space : uint8_t { Global, Shared, Generic };
 
-// Pointers that are loaded or kept in variables are global.
+// Pointers that are loaded or kept in variables are global. A kernel is not passed a shared one: that is its block's
+// own memory, of Signature::sharedBytes.
 struct PointerParameter {
     Space space = Space::Global;
     bool perLane = false;
@@ -36,11 +37,13 @@ struct Signature {
     unsigned inputs = 0, outputs = 0;
     uint64_t uniformInputs = 0;  // a bit for each that is the same in all lanes, as all of a kernel's are
     unsigned kernelThreads = 0;  // the most in a block, for a kernel; zero for a function
+    unsigned sharedBytes = 0;
     // The assembler inlines no call. So in place of a function, this gives a block to paste into one that has the
     // registers %pointerN, %inputN and %outputN.
     bool inlined = false;
     // CUDA sets aside a kernel's local memory for every thread that the GPU could run, and keeps it. With this, arrays
     // that are large together lie in global memory: word i at %arrays + 4 * kLanes * i. It is raised to their count.
+    // A kernel then takes one more pointer after its inputs, to that many words for each thread of its grid.
     uint32_t* arrayWords = nullptr;
 };
 

@@ -66,6 +66,9 @@ std::string Writer::run() {
     line("setp.eq.u32 %true, 0, 0");
     line("not.pred %false, %true");
     line("mov.u32 %lane, %laneid");
+    if (signature_.sharedBytes != 0)
+        prologue_ += text("  .shared .align 16 .b8 ofBlock[{}];\n", signature_.sharedBytes);
+    if (takesArrays() && !arrayStarts_.empty()) findOwnArrays();
     for (unsigned i = 0; i < signature_.outputs; ++i) line("mov.b32 %out{}, 0", i);
     for (Value i = 0; i < code_.size(); ++i) write(i);
     flushStores();
@@ -82,8 +85,10 @@ std::string Writer::run() {
 std::string Writer::heading() const {
     std::vector<std::string> words, parameters;
     for (const uint32_t word : function_.data) words.push_back(text("{}", word));
-    for (size_t i = 0; i < signature_.pointers.size(); ++i) parameters.push_back(text(".param .b64 pointer{}", i));
+    for (size_t i = 0; i < signature_.pointers.size(); ++i)
+        if (!isBlockMemory(i)) parameters.push_back(text(".param .b64 pointer{}", i));
     if (signature_.inputs != 0) parameters.push_back(text(".param .align 4 .b8 inputs[{}]", 4 * signature_.inputs));
+    if (takesArrays()) parameters.emplace_back(".param .b64 arrays");
 
     std::string result;
     if (!words.empty())
@@ -133,9 +138,12 @@ void Writer::write(Value at) {
     case Op::Fence:
         flushStores();
         return line("membar.{}", static_cast<FenceScope>(instruction.immediate) == FenceScope::Group ? "cta" : "gl");
-    case Op::Barrier: flushStores(); return line("bar.sync 0");
+    case Op::Barrier:
+        flushStores();
+        return line("barrier.sync 0");  // unlike bar.sync, it is defined if warps are at different ones
     case Op::Parameter:
         spaces_[at] = signature_.pointers.at(instruction.immediate).space;
+        if (isBlockMemory(instruction.immediate)) return line("mov.u64 {}, ofBlock", result);
         signature_.inlined ? line("mov.b64 {}, %pointer{}", result, instruction.immediate)
                            : line("ld.param.b64 {}, [pointer{}]", result, instruction.immediate);
         if (spaces_[at] != Space::Generic) line("cvta.to{0}.u64 {1}, {1}", spaceText(at), result);

@@ -34,6 +34,10 @@ private:
     Name real(Value value) const;  // as an operand of a floating-point instruction
     Name temporary(ir::Type type);
     static std::string_view suffix(ir::Type type);
+    bool isBlockMemory(size_t pointer) const {
+        return signature_.kernelThreads != 0 && signature_.pointers[pointer].space == Space::Shared;
+    }
+    bool takesArrays() const { return signature_.kernelThreads != 0 && signature_.arrayWords != nullptr; }
     std::string heading() const;
     void write(Value at);
     void writeAcrossLanes(Value at);
@@ -63,6 +67,7 @@ private:
     // memory.cpp
     void writeAccess(Value at);
     void placeArrays();
+    void findOwnArrays();
     void writeArray(Value at);
     void clearArray(Value at);
     Name address(Value pointer, const Name& index, unsigned scale = 1);

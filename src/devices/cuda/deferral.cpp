@@ -13,7 +13,8 @@ size_t texelsOf(const pipeline::Image& image) { return size_t{image.shape().widt
 
 bool onlyWritesDepth(const Program& program) {
     const pipeline::TestMode& tests = program.modes().tests;
-    return !program.linkage().shades && !program.samplesBeforePixels() && !tests.usesStencil() && !tests.countsSamples;
+    return !program.linkage().shades && !program.samplesBeforePixels() && !program.writesMemory() &&
+           !tests.usesStencil() && !tests.countsSamples;
 }
 
 // On the host, by rank.

@@ -69,7 +69,9 @@ void storeProjected(const Program& program, Components components, Int index, Bo
 class GeometryHost final : public ShaderHost {
 public:
     GeometryHost(const Shader& shader, const Program& program)
-        : ShaderHost(shader, program.variant(), ir::parameter(0)), program_(program) {}
+        : ShaderHost(shader, program.variant(), ir::parameter(0)),
+          program_(program),
+          emits_(shader.source().layout.maxOutputVertices != 0) {}
 
     Int emittedCount() const { return count_.get(); }
 
@@ -82,10 +84,14 @@ private:
                     grouped(layout.offsetOf(slot.component)));
     }
 
-    Int system(SystemValue /*primitive*/) override { return argument(offsetof(GeometryCall, primitiveId)); }
+    Int system(SystemValue value) override {
+        return value == SystemValue::PrimitiveIdIn ? argument(offsetof(GeometryCall, primitiveId)) : Int(0);
+    }
+
+    Bool mayWrite() override { return argument(offsetof(GeometryCall, room)) != 0; }
 
     void command(ir::Op op) override {
-        if (op == ir::Op::EndPrimitive) return stripLength_.set(0);
+        if (op == ir::Op::EndPrimitive || !emits_) return stripLength_.set(0);
         when(count_.get() < argument(offsetof(GeometryCall, room)), [&] {
             const Int index = count_.get(), length = stripLength_.get() + 1;
             storeProjected<GeometryCall>(program_, outputs(), index, Bool(true));
@@ -96,6 +102,7 @@ private:
     }
 
     const Program& program_;
+    bool emits_;
     ir::Variable<Int> count_, stripLength_;
 };
 
@@ -104,19 +111,26 @@ private:
 // What a PixelCall points to.
 class CalledPixels final : public PixelAccess, public PrimitiveAccess {
 public:
+    explicit CalledPixels(const Program& program) : tests_(program.modes().tests) {}
+
     Pointer bindings = ir::parameter(0);
     Int x = argument(offsetof(PixelCall, x)), y = argument(offsetof(PixelCall, y));
 
-    static Coverage covered(const TestMode& tests) {
+    Int firstSample() const override { return tests_.groups > 1 ? argument(offsetof(PixelCall, firstSample)) : Int(0); }
+
+    Coverage covered() const {
+        const SampleGroup group(tests_, *this);
         Coverage coverage;
-        for (unsigned sample = 0; sample < tests.samples; ++sample)
-            coverage[sample] = (argument(offsetof(PixelCall, samples)) & (tests.sampleMask & 1u << sample)) != 0;
+        for (unsigned sample = 0; sample < tests_.samples; ++sample) {
+            const Bool isCovered = (argument(offsetof(PixelCall, samples)) & 1u << sample) != 0;
+            coverage[sample] = isCovered & group.isEnabled(sample);
+        }
         return coverage;
     }
 
     static void answer(const Coverage& passed) {
         Int samples = 0;
-        for (unsigned sample = 0; sample < kMultisampleCount && passed[sample].present(); ++sample)
+        for (unsigned sample = 0; sample < kGroupSamples && passed[sample].present(); ++sample)
             samples = samples | select(passed[sample], Int(1u << sample), Int(0));
         ptx::output(0, samples);
     }
@@ -137,9 +151,7 @@ public:
         case offsetof(PrimitiveRecord, x): return shiftRightSigned(shapeWord(atDepth) << 16, 16);
         case offsetof(PrimitiveRecord, y): return shiftRightSigned(shapeWord(atDepth), 16);
         case offsetof(PrimitiveRecord, id): return shapeWord(extraOf(kSecondWeight));
-        case offsetof(PrimitiveRecord, flags):
-            return shapeWord(offsetof(ShapeBlock, heads) + offsetof(ShapeHead, facts)) &
-                   ((1u << ShapeHead::kLayerShift) - 1);
+        case offsetof(PrimitiveRecord, flags): return flags();
         default: break;
         }
         const bool smoothing = offset >= sizeof(PrimitiveRecord);
@@ -160,6 +172,13 @@ public:
 private:
     static constexpr size_t kColumnBytes = sizeof(ShapeBlock::Column<ShapePlane>);
 
+    Int flags() const {
+        const size_t facts = offsetof(ShapeBlock, heads) + offsetof(ShapeHead, facts);
+        const Int own = shapeWord(facts) & ShapeHead::kFlags;
+        return tests_.clampsByView ? own | shapeWord(facts + 4) >> ShapeHead::kViewShift << primitive_flag::kViewShift
+                                   : own;
+    }
+
     static size_t extraOf(PlaneIndex plane) {
         return offsetof(ShapeBlock, planes) + plane * kColumnBytes + offsetof(ShapePlane, extra);
     }
@@ -172,25 +191,27 @@ private:
         return ir::load(ir::parameter(1), grouped(word.attachment * sizeof(Target) + member, ir::Memory::Anytime));
     }
 
-    static Pointer baseOf(const TargetWord& word) {
+    Pointer baseOf(const TargetWord& word) const {
         const Pointer base =
             loadPointer(ir::parameter(1), bound(word.attachment * sizeof(Target) + offsetof(Target, base)));
         return offsetByQuadwords(base,
                                  argument(offsetof(PixelCall, layer)) * strideOf(word, offsetof(Target, layerStride)) +
                                      strideOf(word, offsetof(Target, planeStride)) * word.plane +
-                                     strideOf(word, offsetof(Target, sampleStride)) * word.sample);
+                                     strideOf(word, offsetof(Target, sampleStride)) * (firstSample() + word.sample));
     }
 
     Int offsetOf(const TargetWord& word) const {
         return (y >> 1) * strideOf(word, offsetof(Target, pairStride)) + (x + x + (y & 1)) * word.bytes;
     }
+
+    const TestMode& tests_;
 };
 
 void testPixel(const Program& program, const TestMode& tests) {
-    const CalledPixels pixels;
-    const Interpolator interpolator(program.modes().fragment, program.linkage(), pixels, pixels.x, pixels.y,
-                                    CalledPixels::covered(tests));
-    Coverage covered = CalledPixels::covered(tests);
+    const CalledPixels pixels(program);
+    const Interpolator interpolator(program.modes().fragment, program.linkage(),
+                                    {ir::parameter(0), pixels, pixels, pixels.x, pixels.y, pixels.covered()});
+    Coverage covered = pixels.covered();
     for (unsigned sample = 0; tests.polygonStipple && sample < tests.samples; ++sample)
         covered[sample] = covered[sample] & passesStipple(pixels.bindings, interpolator.flags(), pixels.x, pixels.y);
     CalledPixels::answer(
@@ -199,8 +220,8 @@ void testPixel(const Program& program, const TestMode& tests) {
 
 void shadePixel(const Shaders& shaders, const Program& program) {
     if (!program.linkage().shades) return;
-    const CalledPixels pixels;
-    const Coverage covered = CalledPixels::covered(program.modes().tests);
+    const CalledPixels pixels(program);
+    const Coverage covered = pixels.covered();
     const Coverage passed = shadeFragments(*shaderOf(shaders, Stage::Fragment), program.variant(), program.linkage(),
                                            {pixels.bindings, pixels, pixels, pixels.x, pixels.y, covered});
     CalledPixels::answer(program.linkage().testsLate ? passed : covered);
@@ -219,10 +240,10 @@ void markTile(size_t rank, Int x, Int y, Bool isCovered) {
 
 void markLookups(const Shaders& shaders, const Program& program) {
     const Shader& shader = *shaderOf(shaders, Stage::Fragment);
-    const CalledPixels pixels;
+    const CalledPixels pixels(program);
     const auto mark = [](size_t rank, Int x, Int y, Bool isCovered) { markTile(rank, x, y, isCovered); };
     foreseeLookups(shader, program.variant(), program.linkage(),
-                   {pixels.bindings, pixels, pixels, pixels.x, pixels.y, CalledPixels::covered(program.modes().tests)},
+                   {pixels.bindings, pixels, pixels, pixels.x, pixels.y, pixels.covered()},
                    {foreseeableTextures(shader, program.variant()), mark});
 }
 
@@ -233,9 +254,10 @@ KernelSource pixelKernel(std::string_view loop, const Program& program, const Te
         debugging(DebugFlag::NoFastPaths) ? std::nullopt : withoutNeighbours(shade);
     traits.samples = tests.samples;
     traits.perSample = tests.perSample;
+    traits.hasGroups = tests.groups > 1;
     traits.needsQuads = !alone;
     // A centroid depends on all of the samples that a shape covers.
-    traits.spreadsSamples = traits.splits != 0 && tests.samples > 1 && !program.linkage().centroid;
+    traits.spreadsSamples = traits.splits != 0 && tests.samples > 1 && !program.linkage().seesCoverage;
     const auto words = std::bit_cast<std::array<uint32_t, sizeof traits / 4>>(traits);
     const ir::Function describe = build("pixelTraits", [&] {
         for (unsigned i = 0; i < words.size(); ++i) ptx::output(i, Int(words[i]));
@@ -252,11 +274,11 @@ KernelSource pixelKernel(std::string_view loop, const Program& program, const Te
 
 KernelSource generateVertexKernel(const Shaders& shaders, const Program& program) {
     const ir::Function function = build("shadeVertex", [&] {
+        const Bool isBusy = argument(offsetof(VertexCall, room)) != 0;
         const VertexIndices indices = {argument(offsetof(VertexCall, number)), argument(offsetof(VertexCall, instance)),
-                                       argument(offsetof(VertexCall, baseInstance))};
+                                       argument(offsetof(VertexCall, baseInstance)), isBusy};
         const Components components =
             shadeVertex(*shaderOf(shaders, Stage::Vertex), program.variant(), ir::parameter(0), indices);
-        const Bool isBusy = argument(offsetof(VertexCall, room)) != 0;
         if (shaderOf(shaders, Stage::Geometry) == nullptr)
             return storeProjected<VertexCall>(program, components, 0, isBusy);
         when(isBusy, [&] {
@@ -281,7 +303,7 @@ KernelSource generateGeometryKernel(const Shaders& shaders, const Program& progr
 
 KernelSource generatePixelKernel(const Shaders& shaders, const Program& program, Tiling tiling) {
     const Linkage& linkage = program.linkage();
-    const bool defers = !debugging(DebugFlag::NoFastPaths) && linkage.opaque && !linkage.centroid;
+    const bool defers = !debugging(DebugFlag::NoFastPaths) && linkage.opaque && !linkage.seesCoverage;
     const PixelTraits traits = {.shades = linkage.shades,
                                 .defersShading = defers,
                                 .countsSamples = program.modes().tests.countsSamples,

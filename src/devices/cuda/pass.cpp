@@ -46,12 +46,13 @@ DrawRecord describe(const Draw& draw, const Pass& pass) {
             draw.firstVertex,
             draw.baseInstance,
             static_cast<uint16_t>(program.linkage().geometryInput.stride()),
-            static_cast<uint16_t>(geometry != nullptr ? geometry->source().layout.maxOutputVertices : 0),
+            static_cast<uint16_t>(emittedSlots(draw)),
             geometry != nullptr ? geometry->source().layout.outputTopology : draw.topology,
             draw.kind,
+            static_cast<uint8_t>(program.modes().tests.coveredSamples()),
             program.drawsPixels(),
             program.linkage().shades,
-            program.modes().tests.perSample,
+            program.modes().vertex.choosesView,
             program.modes().fragment.smooth,
             isStippled(draw)};
 }
@@ -106,8 +107,7 @@ void Pass::execute() { renderer_.render(shared_from_this()); }
 // An image may have moved since its chain was made.
 void Pass::findSampledImages() {
     for (const auto& [chain, levels] : levels_)
-        for (size_t level = 0; level < chain->levels().size(); ++level)
-            levels[level].base = chain->levels()[level]->memory().base;
+        for (size_t level = 0; level < chain->levels().size(); ++level) levels[level].base = chain->baseOf(level);
 }
 
 const Pass::Tables& Pass::tables(uint64_t* captureStart) {

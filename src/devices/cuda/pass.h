@@ -36,6 +36,7 @@ public:
     using RecordedPass::health;
     using RecordedPass::loads;
     using RecordedPass::sampledImages;
+    using RecordedPass::writtenImages;
     std::span<Draw> draws() const { return block_->draws; }
     const std::vector<std::shared_ptr<const Program>>& programs() const { return programs_; }
     RecordBlock& block() const { return *block_; }

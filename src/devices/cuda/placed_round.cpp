@@ -13,7 +13,7 @@ using pipeline::Bounds;
 // The larger is more than any one primitive needs: a stippled outline around the whole guard band.
 constexpr uint32_t kSmallPool = 1 << 14, kLargePool = 1 << 17;
 constexpr uint32_t kBinWords = 16 << 20;
-constexpr size_t kProgressBytes = 256, kMostArrayBytes = 256 << 20;
+constexpr size_t kProgressBytes = 256;
 constexpr int32_t kWidestBlock = 4 * kPatchWidth, kHighestBlock = 4 * kPatchHeight;
 
 // TESSERA_DEBUG=spill makes small scenes take the ways of huge ones.
@@ -113,7 +113,8 @@ void PlacedRound::place(Workspace::Scratch& scratch) {
         }
     }
     const size_t arrayBytesPerBlock = size_t{round_.arrayBytesPerWarp} * (kBlockSize / kWarpSize);
-    if (arrayBytesPerBlock != 0) arrayBlocks_ = std::min<uint32_t>(blocks, kMostArrayBytes / arrayBytesPerBlock);
+    if (arrayBytesPerBlock != 0)
+        arrayBlocks_ = std::min<uint32_t>(blocks, Workspace::kMostArrayBytes / arrayBytesPerBlock);
 
     size_t total = 0;
     const auto reserve = [&](size_t bytes) { return std::exchange(total, total + (bytes + 511) / 512 * 512); };
@@ -128,14 +129,8 @@ void PlacedRound::place(Workspace::Scratch& scratch) {
     const size_t clippers = reserve(clipperCount_ * sizeof(pipeline::Clipper));
     const size_t tiles = reserve(tilesWithin(plan_.area) * sizeof(uint32_t));
     const size_t arrays = reserve(arrayBlocks_ * arrayBytesPerBlock);
-    if (total > scratch.memory.size()) {
-        engine_.waitFor(scratch.lastUse);
-        scratch.memory = {};
-        scratch.memory = Allocation(engine_.gpu(), stream(), total + total / 16, nullptr);
-        scratch.memory.leaveStream();
-    }
 
-    std::byte* base = scratch.memory.data();
+    std::byte* base = engine_.grow(scratch, total, stream());
     round_.progress = reinterpret_cast<SetupProgress*>(base);
     round_.bins.words = reinterpret_cast<uint32_t*>(base + kProgressBytes);
     round_.shapes = reinterpret_cast<ShapeBlock*>(base + shapes);
@@ -302,14 +297,23 @@ bool PlacedRound::isWorthSplitting(const Bounds& area, Span slots) const {
     return grid.x * grid.y <= kMostBlocks && grid.z == 1;
 }
 
+// No group of a pixel's samples depends on another.
+void PlacedRound::launchEachGroup(Kernel kernel, Grid grid, PixelJob job) const {
+    const uint32_t samples = pass_.framebuffer().samples;
+    for (job.firstSample = 0; job.firstSample < samples; job.firstSample += pipeline::kGroupSamples) {
+        for (uint32_t i = 0; i < std::min(samples, pipeline::kGroupSamples); ++i)
+            job.sampleOffsets[i] = pipeline::sampleOffset(samples, job.firstSample + i);
+        engine_.stream().launch(kernel, grid, kBlockSize, round_, job);
+    }
+}
+
 void PlacedRound::launchSplit(Phase phase, const Run& run, Span slots) const {
     const Blocks blocks = blocksOver(run.area);
     PixelJob job = jobFor(run, slots);
     job.left = blocks.left;
     job.bottom = blocks.bottom;
-    engine_.stream().launch(run.draw->program->kernel(phase, run.draw->shaders).handle,
-                            {blocks.grid.x, blocks.grid.y, isWorthSplitting(run.area, slots) ? kPartsOfTile : 1},
-                            kBlockSize, round_, job);
+    launchEachGroup(run.draw->program->kernel(phase, run.draw->shaders).handle,
+                    {blocks.grid.x, blocks.grid.y, isWorthSplitting(run.area, slots) ? kPartsOfTile : 1}, job);
 }
 
 void PlacedRound::launchPixels(const Run& run, Span slots, const pipeline::PlaneClear* clear) const {
@@ -333,7 +337,7 @@ void PlacedRound::launchPixels(const Run& run, Span slots, const pipeline::Plane
                 job.left = left + static_cast<int32_t>(x) * width;
                 job.bottom = bottom + static_cast<int32_t>(y) * height;
                 const Grid grid = {std::min(step.x, all.x - x), std::min(step.y, all.y - y), step.z};
-                engine_.stream().launch(kernel.handle, grid, kBlockSize, round_, job);
+                launchEachGroup(kernel.handle, grid, job);
             }
         }
     }

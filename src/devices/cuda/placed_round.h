@@ -65,6 +65,7 @@ private:
     PixelJob jobFor(const Run& run, Span slots) const;
     Blocks blocksOver(const pipeline::Bounds& area) const;
     bool isWorthSplitting(const pipeline::Bounds& area, Span slots) const;
+    void launchEachGroup(Kernel kernel, Grid grid, PixelJob job) const;
     void launchSplit(Phase phase, const Run& run, Span slots) const;
     void launchPixels(const Run& run, Span slots, const pipeline::PlaneClear* clear) const;
     uint32_t mostBlocks(const ShaderKernel& kernel) const;

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdio>
 
+#include "devices/cuda/compute/compute_kernel.h"
 #include "pipeline/stages/depth_lookups.h"
 #include "support/float_mode.h"
 #include "support/settings.h"
@@ -21,6 +22,7 @@ KernelSource generate(Phase phase, const pipeline::Shaders& shaders, const Progr
     case Phase::Marks: return generateMarkKernel(shaders, program);
     case Phase::SplitPixels: return generatePixelKernel(shaders, program, Tiling::Split);
     case Phase::ListedPixels: return generatePixelKernel(shaders, program, Tiling::Listed);
+    case Phase::Compute: return generateComputeKernel(*shaderOf(shaders, pipeline::Stage::Compute), program.variant());
     case Phase::Pixels: break;
     }
     return generatePixelKernel(shaders, program, Tiling::Whole);
@@ -46,7 +48,9 @@ Program::Program(const pipeline::Shaders& shaders, const pipeline::Variant& vari
     : pipeline::Program(shaders, variant) {
     for (unsigned index = 0; index < kKernelKinds; ++index) {
         Digester key;
-        if (static_cast<Phase>(index) < Phase::Pixels) {
+        if (static_cast<Phase>(index) == Phase::Compute) {
+            addCompute(key, shaders);
+        } else if (static_cast<Phase>(index) < Phase::Pixels) {
             addVertexPhase(key, shaders);
         } else {
             addEarlyTests(key);

@@ -7,9 +7,9 @@
 
 namespace tessera::cuda {
 
-// Those after Pixels are variants of it.
-enum class Phase : uint8_t { Vertex, Geometry, Pixels, SplitPixels, ListedPixels, Marks };
-constexpr unsigned kPhaseCount = 3, kKernelKinds = 6;
+// Those between Pixels and Compute are variants of the first.
+enum class Phase : uint8_t { Vertex, Geometry, Pixels, SplitPixels, ListedPixels, Marks, Compute };
+constexpr unsigned kPhaseCount = 3, kKernelKinds = 7;
 
 struct ShaderKernel {
     explicit ShaderKernel(const KernelSource& source);
@@ -32,7 +32,8 @@ public:
     uint32_t foreseeableTextures(const pipeline::Shaders& shaders) const;
     bool samplesBeforePixels() const {
         const auto& samplers = variant().samplers;
-        return std::any_of(samplers.begin(), samplers.end() - 1, [](const auto& keys) { return !keys.empty(); });
+        return std::any_of(samplers.begin(), samplers.begin() + indexOf(pipeline::Stage::Fragment),
+                           [](const auto& keys) { return !keys.empty(); });
     }
 
 private:

@@ -7,6 +7,7 @@
 // The host waits for each round's verdict before it launches the pixels, and that alone orders the two streams.
 #include "devices/cuda/renderer.h"
 
+#include "devices/cuda/compute/dispatch.h"
 #include "devices/cuda/transfers.h"
 #include "support/scope_exit.h"
 
@@ -22,6 +23,9 @@ template <class Predicate>
 bool anyProgram(const Pass& pass, const Predicate& holds) {
     return std::ranges::any_of(pass.programs(), [&](const auto& program) { return holds(*program); });
 }
+
+bool writesMemory(const Program& program) { return program.writesMemory(); }
+bool samplesBeforePixels(const Program& program) { return program.samplesBeforePixels(); }
 
 bool samplesSeveralPlanes(const Program& program) {
     return std::ranges::any_of(program.variant().samplers, [](const auto& keys) {
@@ -62,6 +66,7 @@ void Renderer::render(const std::shared_ptr<Pass>& pass) {
     const ScopeExit noteWrites([&] {
         for (const auto& [memory, range] : pass->bufferWrites()) BufferMemory::of(*memory).noteDeviceWrite(range);
     });
+    if (pass->draws().front().computeShader() != nullptr) return dispatch(*pass);
 
     bool isFirst = true;
     planRounds(pass->draws(), mostSlotsOn(pass->framebuffer()), [&](RoundPlan&& plan) {
@@ -74,8 +79,16 @@ void Renderer::render(const std::shared_ptr<Pass>& pass) {
         begin(std::make_unique<Step>(Step{pass, std::move(plan), true, depthClear, std::move(awaited)}),
               loadsBeside(*pass, depthClear));
     });
-    if (engine_.gpu().isCrowded()) settle();
+    // A write counts from when it is noted, so all that makes it is launched by then.
+    if (engine_.gpu().isCrowded() || anyProgram(*pass, writesMemory)) settle();
     if (isFirst) clearPlanes(engine_, pass->loads());
+}
+
+void Renderer::dispatch(Pass& pass) {
+    clearPlanes(engine_, pass.loads());
+    for (const pipeline::Image* image : pass.sampledImages()) prepareDepth(*image);
+    keepUntilDone(pass);
+    launchDispatch(engine_, pass);
 }
 
 // Afterwards no image that the pass writes is deferred, and none moves.
@@ -95,6 +108,7 @@ void Renderer::prepareImages(Pass& pass) {
     for (pipeline::Image* image : pass.sampledImages())
         if (Image::of(*image).lacksStencil() && anyProgram(pass, samplesSeveralPlanes))
             prepareAllPlanes(Image::of(*image));
+    for (pipeline::Image* image : pass.writtenImages()) prepareAllPlanes(Image::of(*image));
     pass.findSampledImages();
 }
 
@@ -167,9 +181,9 @@ bool Renderer::canRunAhead(Pass& pass, const RoundPlan& plan) {
     const auto isReady = [&](pipeline::BufferMemory* buffer) {
         return engine_.hasReached(BufferMemory::of(*buffer).prepare());
     };
-    return !plan.area.empty() && !plan.counts && !plan.stippled &&
-           !anyProgram(pass, [](const Program& each) { return each.samplesBeforePixels(); }) &&
-           engine_.hasReached(pass.block().lastUse) && std::ranges::all_of(pass.buffers(), isReady);
+    return !plan.area.empty() && !plan.counts && !plan.stippled && !anyProgram(pass, samplesBeforePixels) &&
+           !anyProgram(pass, writesMemory) && engine_.hasReached(pass.block().lastUse) &&
+           std::ranges::all_of(pass.buffers(), isReady);
 }
 
 void Renderer::keepUntilDone(const Pass& pass) {
@@ -201,6 +215,7 @@ void Renderer::begin(std::unique_ptr<Step> step, std::span<const PlaneClear> loa
                                   uploadsRecords);
     };
     try {
+        if (anyProgram(*step->pass, samplesBeforePixels)) clearPlanes(engine_, std::exchange(loads, {}));
         place(*step->pass, step->plan, step->isFirst);
         for (const Deferred each : step->awaited) place(*each->pass, each->plan, true);
         clearPlanes(engine_, loads);

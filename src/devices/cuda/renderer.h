@@ -47,6 +47,7 @@ private:
     };
 
     void prepareImages(Pass& pass);
+    void dispatch(Pass& pass);
     bool tryToDefer(const std::shared_ptr<Pass>& pass, RoundPlan& plan, const pipeline::PlaneClear& depthClear);
     std::vector<Deferred> awaitSampled(Pass& pass, const RoundPlan& plan);
     Deferred deferredInto(const pipeline::Image& image);

@@ -141,7 +141,7 @@ void resolveTexels(Engine& engine, const pipeline::Resolve& resolve) {
     const Box from = boxOf(resolve.area, resolve.sourceLayer), to = boxOf(resolve.area, resolve.destinationLayer);
     engine.stream().launch(engine.kernels().resolveTexels, gridOver(from), kBlockSize, viewOf(*resolve.source, from),
                            viewOf(*resolve.destination, to), static_cast<uint32_t>(from.width),
-                           uint32_t{resolve.averages});
+                           resolve.averages ? resolve.source->shape().samples : uint32_t{1});
 }
 
 void clearPlanes(Engine& engine, std::span<const PlaneClear> clears) {

@@ -161,7 +161,8 @@ const std::map<std::string_view, Handler> kPlainHandlers = {
 
 Handler decodeAcrossLanes(const Opcode& opcode, Instruction& instruction) {
     if (opcode.name == "bar" && opcode.has("warp")) return kPlainHandlers.at("membar");
-    if (opcode.name == "bar") return [](Warp& warp, const Instruction&, uint32_t) { warp.stopAtBarrier(); };
+    if (opcode.name == "bar" || opcode.name == "barrier")
+        return [](Warp& warp, const Instruction&, uint32_t) { warp.stopAtBarrier(); };
     if (opcode.name == "match" && opcode.has("any"))
         return opcode.type == "b64" ? &matchAny<uint64_t> : &matchAny<uint32_t>;
     instruction.mode =

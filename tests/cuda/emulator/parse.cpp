@@ -236,7 +236,7 @@ private:
                 instruction.operands.at(instruction.count++) = operand(token);
             }
         }
-        if (opcode == "bar.sync") instruction.operands[instruction.count++] = constant(~0u);
+        if (opcode == "bar.sync" || opcode == "barrier.sync") instruction.operands[instruction.count++] = constant(~0u);
         add(opcode, instruction);
     }
 

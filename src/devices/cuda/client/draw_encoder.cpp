@@ -33,15 +33,24 @@ bool DrawEncoder::encode(pipeline::Pass& pass, const pipeline::DrawState& state,
                            call.baseVertex,
                            call.topology,
                            call.indexBytes,
-                           call.restarts};
+                           call.restarts,
+                           0,
+                           0,
+                           0,
+                           call.groups};
     const size_t place = out.put(draw), chains = pass_->chains_.size();
     try {
         const pipeline::PrimitiveKind kind = rasterizedKind(state, call);
         if (changes.parts != 0 || kind != kind_) draw.parts = encodeState(state, changes.parts, kind);
-        uint64_t blocks =
-            usedBlocks_ & ((changes.parts & Changes::kShaders) != 0 ? ~uint64_t{0} : changes.constantBlocks);
-        for (; blocks != 0; blocks &= blocks - 1, ++draw.constantBlocks)
-            encodeConstants(std::countr_zero(blocks), state.constants[std::countr_zero(blocks)]);
+        const uint64_t changedBlocks = (changes.parts & Changes::kShaders) != 0 ? ~uint64_t{0} : changes.constantBlocks;
+        for (uint32_t word = 0; word < usedBlocks_.size(); ++word) {
+            for (uint64_t bits = usedBlocks_[word] & changedBlocks; bits != 0;
+                 bits &= bits - 1, ++draw.constantBlocks) {
+                const uint32_t block = 64 * word + std::countr_zero(bits);
+                encodeConstants(block, state.constants[block]);
+            }
+        }
+        if (writesMemory_) pass_->keepShaderWrites(state);
         if (call.indexBytes != 0) {
             draw.indices = keep({call.indices, call.indexOffset, size_t{call.count} * call.indexBytes}).buffer;
             draw.indexOffset = call.indexOffset;
@@ -65,20 +74,26 @@ uint32_t DrawEncoder::encodeState(const pipeline::DrawState& state, uint32_t par
     const bool hasEdgeFlags = !isFilled && state.raster.edgeFlagAttribute >= 0 && modesOf(state, kind).vertex.edgeFlags;
     if ((parts & Changes::kShaders) != 0) parts |= Changes::kAttributes | Changes::kTextures;
     if (hasEdgeFlags) parts |= Changes::kAttributes;
+    const bool hasViews = protocol::hasFurtherViews(state);
+    if (hasViews && (parts & Changes::kShaders) != 0) parts |= Changes::kRaster;
     const auto changed = [&](uint32_t which) { return (parts & which) != 0; };
     if (isNewKind || changed(Changes::kRaster | Changes::kFramebuffer)) {
         const auto areas = pipeline::RasterAreas::of(state.raster, state.framebuffer);
-        pass_->noteReach(areas.reach(isFilled && kind == pipeline::PrimitiveKind::Polygon));
+        pass_->noteReach(hasViews ? boundsWithin(state.framebuffer, pipeline::View().scissor)
+                                  : areas.reach(isFilled && kind == pipeline::PrimitiveKind::Polygon));
     }
 
     if (changed(Changes::kFramebuffer)) encodeFramebuffer(state.framebuffer);
     if (changed(Changes::kShaders)) encodeShaders(state);
     if (changed(Changes::kRaster)) pass_->draws_->put(state.raster);
+    if (changed(Changes::kRaster) && hasViews) pass_->draws_->put(state.furtherViews);
     if (changed(Changes::kOutput)) pass_->draws_->put(state.output);
     if (changed(Changes::kCounting)) encodeCounting(state);
-    if (changed(Changes::kAttributes))
-        encodeAttributes(
-            state, state.shaders[0]->usage().attributes | (hasEdgeFlags ? 1u << state.raster.edgeFlagAttribute : 0));
+    if (changed(Changes::kAttributes)) {
+        const pipeline::Shader* const vertex = state.shaders[indexOf(pipeline::Stage::Vertex)];
+        const uint32_t edgeFlags = hasEdgeFlags ? 1u << state.raster.edgeFlagAttribute : 0;
+        encodeAttributes(state, vertex != nullptr ? vertex->usage().attributes | edgeFlags : 0);
+    }
     if (changed(Changes::kTextures)) {
         sampledAttachments_ = 0;
         for (const pipeline::Shader* shader : state.shaders)
@@ -105,12 +120,14 @@ void DrawEncoder::encodeFramebuffer(const pipeline::Framebuffer& framebuffer) {
 
 void DrawEncoder::encodeShaders(const pipeline::DrawState& state) {
     protocol::Shaders names = {};
-    usedBlocks_ = 0;
+    usedBlocks_ = {};
+    writesMemory_ = false;
     for (size_t stage = 0; stage < names.size(); ++stage) {
         const pipeline::Shader* const shader = state.shaders[stage];
         if (shader == nullptr) continue;
         names[stage] = shader->identity();
-        for (const uint8_t block : shader->usage().constantBlocks) usedBlocks_ |= uint64_t{1} << block;
+        for (const uint8_t block : shader->usage().constantBlocks) usedBlocks_[block / 64] |= Changes::bitOf(block);
+        writesMemory_ |= shader->usage().writesMemory();
         std::vector<const pipeline::Shader*>& all = pass_->shaders_;
         if (all.size() == all.capacity()) all.reserve(2 * all.size() + 8);
         if (pass_->keep(*shader)) all.push_back(shader);
@@ -164,6 +181,7 @@ void DrawEncoder::encodeTexture(const pipeline::TextureBinding& binding) {
         sampledAttachments_ |= pass_->keep(*chain);
         const auto [known, isNew] = pass_->chains_.try_emplace(chain, pass_->chains_.size() + 1);
         texture.chain = known->second;
+        texture.layers = chain->layers();
         texture.newLevels = isNew ? static_cast<uint32_t>(chain->levels().size()) : 0;
     }
     pass_->draws_->put(texture);

@@ -26,7 +26,8 @@ private:
 
     Pass* pass_ = nullptr;
     pipeline::PrimitiveKind kind_ = pipeline::PrimitiveKind::Point;
-    uint64_t usedBlocks_ = 0;  // a bit each
+    std::array<uint64_t, (pipeline::kMaxConstantBlocks + 63) / 64> usedBlocks_ = {};  // a bit each
+    bool writesMemory_ = false;
     uint8_t sampledAttachments_ = 0;
 };
 

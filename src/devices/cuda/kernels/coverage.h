@@ -19,19 +19,27 @@ __attribute__((shared, aligned(16))) uint32_t walkedCovers[kBlockSize / kWarpSiz
 // A shape within a tile. Its edge functions count steps from the centre of the first pixel.
 class TileShape {
 public:
-    // The guard band keeps an edge function from changing by 2^30 across a tile, so clamping changes no sign.
-    [[gnu::always_inline]] TileShape(const Tile& tile, const ShapeBlock& shapeId, const Bounds& bounds, bool exists)
-        : tile_(tile) {
-        const int32_t reach = tile.traits.perSample ? sampleReach(true) * 8 / kSubpixels : 0;
+    // The guard band keeps an edge function from changing by 2^30 across a tile, so clamping changes no sign. With
+    // the finest steps that holds only from the tile's middle.
+    [[gnu::always_inline]] TileShape(const Tile& tile, const PixelJob& job, const ShapeBlock& shapeId,
+                                     const Bounds& bounds, bool exists)
+        : tile_(tile), job_(job) {
+        const int32_t reach = !tile.traits.perSample ? 0
+                                                     : (hasFineSteps() ? sampleReach(kMaxSamples) : sampleReach(4)) >>
+                                                           (kSubpixelBits - stepBits());
+        const int32_t middleX = hasFineSteps() ? kPatchWidth / 2 * kSampleGrid : 0,
+                      middleY = hasFineSteps() ? kPatchHeight / 2 * kSampleGrid : 0;
         const int32_t lastX = ((tile.width() - 1) << stepBits()) + reach,
                       lastY = ((tile.height() - 1) << stepBits()) + reach;
         int32_t best = 0, worst = 0;  // only their signs count
 #pragma unroll
         for (unsigned i = 0; i < 3; ++i) {
             const Edge edge = loadWhole(shapeId.edges[i][0]);
-            const int32_t origin = clampedTo30Bits(multiplyAdd(
-                edge.perX, tile.left << stepBits(),
-                multiplyAdd(edge.perY, tile.bottom << stepBits(), edge.origin >> (kSubpixelBits - stepBits()))));
+            const int32_t inMiddle =
+                clampedTo30Bits(multiplyAdd(edge.perX, (tile.left << stepBits()) + middleX,
+                                            multiplyAdd(edge.perY, (tile.bottom << stepBits()) + middleY,
+                                                        edge.origin >> (kSubpixelBits - stepBits()))));
+            const int32_t origin = inMiddle - edge.perX * middleX - edge.perY * middleY;
             perX_[i] = edge.perX, perY_[i] = edge.perY, origin_[i] = origin;
             const int32_t upX = std::max(edge.perX, 0), upY = std::max(edge.perY, 0), downX = edge.perX - upX,
                           downY = edge.perY - upY;
@@ -75,8 +83,8 @@ private:
 
     static uint32_t unlessNegative(int32_t signs, uint32_t bit) { return ~static_cast<uint32_t>(signs >> 31) & bit; }
 
-    // Samples lie on eighths of a pixel.
-    int32_t stepBits() const { return tile_.traits.perSample ? 3 : 0; }
+    bool hasFineSteps() const { return tile_.traits.perSample && tile_.traits.hasGroups; }
+    int32_t stepBits() const { return hasFineSteps() ? kSampleGridBits : tile_.traits.perSample ? kEighthBits : 0; }
     int32_t pixels() const { return (part_.right - part_.left + 1) * (part_.top - part_.bottom + 1); }
 
     uint32_t valueAt(uint32_t perX, uint32_t perY, uint32_t origin, uint32_t column, uint32_t row) const {
@@ -84,7 +92,8 @@ private:
     }
 
     SampleOffset offsetOfSample(unsigned sample) const {
-        return tile_.traits.perSample ? kSamplePattern[sample] : SampleOffset();
+        if (hasFineSteps()) return job_.sampleOffsets[sample];
+        return tile_.traits.perSample ? offsetInEighths(tile_.traits.samples, sample) : SampleOffset();
     }
 
     // In steps from the lane's first pixel.
@@ -93,7 +102,8 @@ private:
         return {Tile::column(own) - Tile::column(0), Tile::row(own) - Tile::row(0)};
     }
 
-    int32_t indexOf(int32_t column, int32_t row) const { return (row * tile_.width() + column) * tile_.traits.samples; }
+    int32_t wordsPerPixel() const { return tile_.multisampled() ? kSamplesPerLane : 1; }
+    int32_t indexOf(int32_t column, int32_t row) const { return (row * tile_.width() + column) * wordsPerPixel(); }
 
     uint32_t& walkedAt(unsigned own) const {
         const SampleOffset offset = offsetOfLaneSample(own);
@@ -118,12 +128,12 @@ private:
         int32_t column = part_.left, row = part_.bottom;
 #pragma nounroll
         do {
-            const int32_t index = walks ? indexOf(column, row) : lane() * tile_.traits.samples;
+            const int32_t index = walks ? indexOf(column, row) : lane() * wordsPerPixel();
             std::array<uint32_t, 3> values;
 #pragma unroll
             for (unsigned i = 0; i < 3; ++i) values[i] = valueAt(perX_[i], perY_[i], origin_[i], column, row);
 #pragma unroll
-            for (unsigned sample = 0; sample < kMultisampleCount; ++sample) {
+            for (unsigned sample = 0; sample < kGroupSamples; ++sample) {
                 const SampleOffset offset = offsetOfSample(sample);
                 uint32_t signs = 0;
 #pragma unroll
@@ -167,6 +177,7 @@ private:
     }
 
     const Tile& tile_;
+    const PixelJob& job_;
     std::array<uint32_t, 3> perX_, perY_, origin_;  // their sums wrap
     Bounds part_;                                   // of the tile, from its corner
     bool hits_, isSolid_;

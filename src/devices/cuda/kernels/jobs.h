@@ -37,7 +37,8 @@ struct alignas(16) DrawRecord {
     uint16_t inputStride, maxOutputVertices;  // of a geometry shader; the second is zero without one
     pipeline::Topology outputTopology;
     pipeline::PrimitiveKind kind;  // of what reaches the rasteriser
-    bool drawsPixels, shades, perSample, smooth, stippled;
+    uint8_t coveredSamples;
+    bool drawsPixels, shades, choosesView, smooth, stippled;
 };
 
 // A range of a strip's primitives, in each of some instances, and the vertices that they need.
@@ -80,16 +81,19 @@ struct MultiDrawJob {
 // A shape is stored with its planes. Each primitive of a round has a slot, and the shape of that number. If it needs
 // more shapes, they come from a pool after the slots.
 struct alignas(16) ShapeHead {
-    static constexpr unsigned kLayerShift = 4, kDrawShift = 16;
+    static constexpr unsigned kLayerShift = 4, kDrawShift = 16, kViewShift = 28;
+    static constexpr uint32_t kFlags = (1 << kLayerShift) - 1;
+    static_assert(kLayerShift == pipeline::primitive_flag::kViewShift);
 
-    uint32_t low, high;  // the corners of its bounds, with y in the upper half, and the second just outside
-    uint32_t facts;      // the flags, layer and draw
-    uint32_t next;       // of the same primitive, or zero
+    uint32_t low, high;          // the corners of its bounds, with y in the upper half, and the second just outside
+    uint32_t facts;              // the flags, layer and draw
+    uint32_t next : kViewShift;  // of the same primitive, or zero
+    uint32_t view : 32 - kViewShift;  // the rest of the flags: its viewport index
 
     static ShapeHead of(const pipeline::Bounds& bounds, uint32_t draw, uint32_t layer, uint32_t flags) {
         return {static_cast<uint32_t>(bounds.left | bounds.bottom << 16),
                 static_cast<uint32_t>((bounds.right + 1) | (bounds.top + 1) << 16),
-                flags | layer << kLayerShift | draw << kDrawShift, 0};
+                (flags & kFlags) | layer << kLayerShift | draw << kDrawShift, 0, flags >> kLayerShift};
     }
     pipeline::Bounds bounds() const {
         return {static_cast<int32_t>(low & 0xffff), static_cast<int32_t>(low >> 16),
@@ -136,6 +140,14 @@ constexpr int32_t kPatchWidth = 8, kPatchHeight = 4;
 constexpr int32_t patchesAcross(uint32_t samples) { return samples > 1 ? 1 : 2; }
 constexpr unsigned kTileWidthShift = 4, kTileHeightShift = 3;  // without multisampling
 static_assert(1 << kTileWidthShift == 2 * kPatchWidth && 1 << kTileHeightShift == 2 * kPatchHeight);
+
+// Patterns of two and four samples lie on eighths of a pixel, a unit that leaves edge functions more room in a word.
+constexpr int32_t kEighthBits = 3;
+constexpr pipeline::SampleOffset offsetInEighths(uint32_t samples, unsigned sample) {
+    const pipeline::SampleOffset ofTwo = pipeline::sampleOffset(2, sample % 2),
+                                 ofFour = pipeline::sampleOffset(4, sample);
+    return {(samples == 2 ? ofTwo.x : ofFour.x) / 2, (samples == 2 ? ofTwo.y : ofFour.y) / 2};
+}
 
 // A tile that very many shapes reach may be split into parts, each with a warp: a quad, or without multisampling four.
 constexpr uint32_t kPartsAcross = 4, kPartsOfTile = 8;
@@ -248,6 +260,9 @@ struct PixelJob {
     const uint32_t* tiles;  // for a kernel that draws listed ones: their corners, with y in the upper half
     int32_t left, bottom;   // of the first block
     uint32_t firstLayer;
+    // A launch draws one group of each pixel's samples.
+    uint32_t firstSample;
+    std::array<pipeline::SampleOffset, pipeline::kGroupSamples> sampleOffsets;
     Span slots;
     uint32_t onlyDraw;
     uint32_t groups, firstWord, lastWord, ofFirstWord, ofLastWord;  // the bits of a cell that stand for the slots
@@ -277,7 +292,7 @@ struct GeometryCall {
 };
 
 struct PixelCall {
-    uint32_t x, y, layer;
+    uint32_t x, y, layer, firstSample;
     uint32_t shapeId;  // its offset
     uint32_t samples;  // a bit each, as in the result
 };
@@ -285,6 +300,7 @@ struct PixelCall {
 // What the pixel kernel is specialised on.
 struct PixelTraits {
     uint32_t samples, perSample, shades, defersShading, needsQuads, countsSamples;
+    uint32_t hasGroups;       // so its samples are some of a pixel's, as the job says
     uint32_t marks;           // its shader only notes where its lookups land
     uint32_t splits;          // the grid's z counts the parts of a tile, which has one layer
     uint32_t spreadsSamples;  // in such a part, each sample has a lane

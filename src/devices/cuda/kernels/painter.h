@@ -20,7 +20,7 @@ inline void rotate(PerLaneSample& entries) { entries = {entries[1], entries[2], 
 [[gnu::always_inline]] inline PixelTraits pixelTraits() {
     TESSERA_PASTE(pixelTraits);
     return {result<0>(), result<1>(), result<2>(), result<3>(), result<4>(),
-            result<5>(), result<6>(), result<7>(), result<8>()};
+            result<5>(), result<6>(), result<7>(), result<8>(), result<9>()};
 }
 
 class Painter {
@@ -45,7 +45,7 @@ private:
         const ShapeBlock& block = blockFrom(round_, shapeId != kNoShape ? shapeId : 0);
         const ShapeHead head = loadWhole(block.heads[0]);
         prefetch(&block.planes[kDepth][0]);
-        const TileShape tileShape(tile_, block,
+        const TileShape tileShape(tile_, job_, block,
                                   tile_.traits.splits != 0 ? head.bounds() & tile_.ownPart() : head.bounds(),
                                   shapeId != kNoShape);
         uint32_t hits = ballot(tileShape.hits());
@@ -92,7 +92,7 @@ private:
                     TESSERA_CALL(shadeNow, call, &draw.bindings, outputsOf(draw), round_.shapes, round_.vertices);
             if (tile_.traits.countsSamples) count(*draw.samplesPassed, call.samples);
 #pragma unroll
-            for (unsigned sample = 0; sample < kMultisampleCount; ++sample)
+            for (unsigned sample = 0; sample < kGroupSamples; ++sample)
                 if (sample < tile_.traits.samples && (call.samples >> sample & 1) != 0) visible_[sample] = call.shapeId;
         }
     }
@@ -120,7 +120,7 @@ private:
             const PixelCall call =
                 callFor(patch, shapeId, [&](unsigned sample) { return visible_[sample] == shapeId; });
 #pragma unroll
-            for (unsigned sample = 0; sample < kMultisampleCount; ++sample)
+            for (unsigned sample = 0; sample < kGroupSamples; ++sample)
                 visible_[sample] = (call.samples >> sample & 1) != 0 ? kNoShape : visible_[sample];
             TESSERA_CALL(shadeLater, call, &round_.draws[chosen].bindings, job_.targets, round_.shapes,
                          round_.vertices);
@@ -135,17 +135,20 @@ private:
     [[gnu::always_inline]] PixelCall callFor(uint32_t patch, uint32_t shapeId, const Predicate& isCovered) const {
         uint32_t samples = 0;
 #pragma unroll
-        for (unsigned sample = 0; sample < kMultisampleCount; ++sample)
+        for (unsigned sample = 0; sample < kGroupSamples; ++sample)
             samples |= (sample < tile_.traits.samples && isCovered(sample) ? 1 : 0) << sample;
         return {static_cast<uint32_t>(tile_.left + Tile::column(patch, tile_.pixelLane())),
-                static_cast<uint32_t>(tile_.bottom + Tile::row(patch, tile_.pixelLane())), tile_.layer, shapeId,
+                static_cast<uint32_t>(tile_.bottom + Tile::row(patch, tile_.pixelLane())),
+                tile_.layer,
+                job_.firstSample,
+                shapeId,
                 samples};
     }
 
     static void count(uint64_t& counter, uint32_t samples) {
         uint64_t total = 0;
 #pragma unroll
-        for (unsigned sample = 0; sample < kMultisampleCount; ++sample)
+        for (unsigned sample = 0; sample < kGroupSamples; ++sample)
             total += __builtin_popcount(ballot((samples >> sample & 1) != 0));
         if (lane() == 0 && total != 0) atomicAdd(counter, total);
     }

@@ -68,7 +68,7 @@ public:
     };
 
     ShapeSink(const Round& round, const SlotContents& contents)
-        : round_(round), batch_(contents.batch), draw_(contents.draw) {}
+        : round_(round), batch_(contents.batch), draw_(contents.draw), provoking_(contents.primitive.provoking) {}
 
     static Record record(const SourcePrimitive& source, int32_t x, int32_t y, const Planes& planes,
                          const Planes& smoothing) {
@@ -77,12 +77,13 @@ public:
 
     SetupInputs inputs() const {
         const std::byte* vertices = round_.vertices;
-        return {*draw_.raster,
+        const std::byte* provoking = vertices + (batch_.data + provoking_ * draw_.layout->stride());
+        return {draw_.choosesView ? chooseView(draw_.raster, *draw_.layout, provoking) : *draw_.raster,
                 *draw_.layout,
                 {vertices + batch_.data, reinterpret_cast<const VertexHeader*>(vertices + batch_.headers),
                  reinterpret_cast<const uint32_t*>(vertices + batch_.outcodes)},
                 batch_.range.topology,
-                draw_.perSample,
+                draw_.coveredSamples,
                 draw_.smooth};
     }
 
@@ -115,15 +116,16 @@ protected:
     const Round& round_;
     const Batch& batch_;
     const DrawRecord& draw_;
+    uint32_t provoking_;
 };
 
 // Where a mesh is finer than the pixels, most triangles slip between the samples. One warp would have to go through all
 // those of its tile, while here each has a thread.
-[[gnu::always_inline]] bool coversNothing(const Shape& shape, bool perSample) {
-    constexpr int32_t kMostPixels = 16, kStepBits = 3, kFar = 1 << 30;
+[[gnu::always_inline]] bool coversNothing(const Shape& shape, uint32_t samples) {
+    constexpr int32_t kMostPixels = 16, kStepBits = kEighthBits, kFar = 1 << 30;
     const Bounds& bounds = shape.bounds;
     const int32_t width = bounds.right - bounds.left + 1, pixels = width * (bounds.top - bounds.bottom + 1);
-    if (pixels > kMostPixels) return false;
+    if (pixels > kMostPixels || samples > kGroupSamples) return false;
     // In eighths of a pixel, as in TileShape.
     std::array<int32_t, 3> origins;
 #pragma unroll
@@ -140,8 +142,8 @@ protected:
     for (int32_t pixel = 0; pixel < pixels; ++pixel) {
         int32_t allOutside = -1;  // in its sign
 #pragma unroll
-        for (unsigned sample = 0; sample < kMultisampleCount; ++sample) {
-            const SampleOffset offset = perSample ? kSamplePattern[sample] : SampleOffset();
+        for (unsigned sample = 0; sample < kGroupSamples; ++sample) {
+            const SampleOffset offset = samples > 1 ? offsetInEighths(samples, sample) : SampleOffset();
             int32_t outside = 0;
 #pragma unroll
             for (unsigned i = 0; i < 3; ++i)
@@ -162,7 +164,7 @@ struct PlainSink : ShapeSink {
     Bounds bounds = kNowhere;
 
     [[gnu::always_inline]] void emit(const Shape& shape, const Record& record, uint32_t layer) {
-        if (dropsUnseen && coversNothing(shape, draw_.perSample)) return;
+        if (dropsUnseen && coversNothing(shape, draw_.coveredSamples)) return;
         write(slot, shape, record, layer);
         bounds = shape.bounds;
     }

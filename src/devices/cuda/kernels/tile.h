@@ -7,7 +7,7 @@
 namespace tessera::cuda {
 
 constexpr unsigned kSamplesPerLane = 4;
-static_assert(kSamplesPerLane == kMultisampleCount);
+static_assert(kSamplesPerLane == kGroupSamples);
 
 using PerLaneSample = std::array<uint32_t, kSamplesPerLane>;
 

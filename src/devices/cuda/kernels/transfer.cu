@@ -65,14 +65,12 @@ TESSERA_KERNEL packTexels(const TexelView from, const TexelView to, const uint32
         if (first + i < end) storeElement(at + i, 1, word >> 8 * i);
 }
 
-// The first plane, of words.
-TESSERA_KERNEL resolveTexels(const TexelView from, const TexelView to, const uint32_t width, const uint32_t averages) {
+// The mean of so many of the first plane's samples, which are words.
+TESSERA_KERNEL resolveTexels(const TexelView from, const TexelView to, const uint32_t width, const uint32_t samples) {
     if (threadInGrid() >= width) return;
-    std::array<uint32_t, kMultisampleCount> samples;
-#pragma unroll
-    for (unsigned i = 0; i < kMultisampleCount; ++i)
-        samples[i] = loadElement(texelIn(from) + (averages != 0 ? i : 0) * from.sampleStride, 4);
-    storeElement(texelIn(to), 4, rules::meanOfBytes(samples));
+    const auto fetch = [&](uint32_t sample) { return loadElement(texelIn(from) + sample * from.sampleStride, 4); };
+    // The usual count is a constant, so that its loads are all under way at once.
+    storeElement(texelIn(to), 4, samples == 4 ? rules::meanOfBytes<uint32_t>(4, fetch) : rules::meanOfBytes<uint32_t>(samples, fetch));
 }
 
 // Several fills that do not overlap, one for each z of the grid. The blocks of each stride over its texels.

@@ -17,6 +17,12 @@ struct Draw : pipeline::Draw {
     const MarkTable* markTables = nullptr;  // on the device
 };
 
+// For each primitive that its geometry shader takes. One that can emit nothing may still write memory, and so runs.
+inline uint32_t emittedSlots(const Draw& draw) {
+    const pipeline::Shader* geometry = draw.geometryShader();
+    return geometry != nullptr ? std::max<uint32_t>(geometry->source().layout.maxOutputVertices, 1) : 0;
+}
+
 inline bool isStippled(const Draw& draw) {
     const pipeline::RasterState& state = draw.raster->state;
     const bool hasLines = draw.kind == pipeline::PrimitiveKind::Line ||

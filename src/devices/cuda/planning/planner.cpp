@@ -25,11 +25,6 @@ constexpr uint32_t kVertexBudget = 512 << 20;
 // Fewer positions than this are not worth a look at their indices.
 constexpr uint32_t kFewPositions = 96;
 
-Bounds unionOf(const Bounds& a, const Bounds& b) {
-    if (a.empty()) return b;
-    return {std::min(a.left, b.left), std::min(a.bottom, b.bottom), std::max(a.right, b.right), std::max(a.top, b.top)};
-}
-
 class Planner {
 public:
     Planner(uint32_t mostSlots, FunctionRef<void(RoundPlan&&)> run) : mostSlots_(mostSlots), run_(run) {}
@@ -38,8 +33,8 @@ public:
         const Shader* geometry = draw.geometryShader();
         const Linkage& linkage = draw.program->linkage();
         draw_ = &draw;
-        emitted_ = geometry != nullptr ? geometry->source().layout.maxOutputVertices : 0;
-        if (geometry != nullptr && emitted_ == 0) return;
+        emitted_ = emittedSlots(draw);
+        mostSlots_ = std::max(mostSlots_, emitted_);
         const uint32_t projected = linkage.layout.stride() + sizeof(VertexHeader) + 8;
         const uint32_t corners = patternOf(draw.topology).vertices;
         bytesPerPrimitive_ =
@@ -131,7 +126,7 @@ private:
     }
 
     // Shading each vertex between the lowest and highest index is less work than one for each position, in any mesh
-    // that shares its vertices.
+    // that shares its vertices. But a shader that writes memory must not run for a vertex that no index names.
     void chooseVertices(Batch& batch) const {
         const VertexSpan span = verticesOf(batch.range);
         const uint32_t positions = span.end - span.begin;
@@ -141,7 +136,7 @@ private:
         const bool allExist =
             draw_->indexMemory != nullptr && uint64_t{batch.start} + span.end <= draw_->indices.available;
         if (!allExist || span.withFirst || uint64_t{positions} * batch.instances < kFewPositions ||
-            debugging(DebugFlag::NoFastPaths))
+            draw_->program->linkage().geometryWritesMemory || debugging(DebugFlag::NoFastPaths))
             return;
 
         const Indices all = hostIndices();
@@ -182,8 +177,8 @@ private:
             Run& run = extend(Phase::Pixels, {plan_.slots, plan_.slots + count * slots});
             if (run.span.begin == plan_.slots) run.onlyDraw = batch.draw;
             if (run.onlyDraw != batch.draw) run.onlyDraw = PixelJob::kSeveralDraws;
-            run.area = unionOf(run.area, area);
-            plan_.area = unionOf(plan_.area, area);
+            run.area = run.area | area;
+            plan_.area = plan_.area | area;
         }
         plan_.counts |= draw.capture != nullptr || draw.counters->primitivesGenerated != nullptr;
         plan_.onlyFillsPolygons &= draw.fillsPolygons();

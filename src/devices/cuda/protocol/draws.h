@@ -3,6 +3,7 @@
 #pragma once
 
 #include "devices/cuda/protocol/messages.h"
+#include "pipeline/stages/variant.h"
 
 namespace tessera::cuda::protocol {
 
@@ -23,6 +24,7 @@ struct Draw {
     uint8_t constantBlocks;  // how many follow
     Handle indices;
     uint64_t indexOffset;
+    std::array<uint32_t, 3> groups;  // of a dispatch
 };
 
 struct Range {
@@ -44,7 +46,11 @@ struct Framebuffer {
 
 using Shaders = std::array<Digest, pipeline::kStageCount>;  // zeros for none
 
-// Then pipeline::RasterState, and pipeline::OutputState.
+// Then pipeline::RasterState, with the further views if this holds, and pipeline::OutputState.
+inline bool hasFurtherViews(const pipeline::DrawState& state) {
+    return state.shaders[indexOf(pipeline::Stage::Vertex)] != nullptr &&
+           pipeline::lastVertexStage(state.shaders).usage().outputs[pipeline::varying::kViewportIndex];
+}
 
 // With the captured components.
 struct Counting {
@@ -71,6 +77,7 @@ struct Texture {
     pipeline::ColorBits border;
     Range texels;
     uint32_t chain, newLevels;
+    pipeline::LayerRange layers;  // of a new chain
 };
 
 struct Level {

@@ -68,6 +68,16 @@ Workspace& Engine::workspace() {
     return *workspace_;
 }
 
+std::byte* Engine::grow(Workspace::Scratch& scratch, size_t bytes, const Stream& stream) {
+    if (bytes > scratch.memory.size()) {
+        waitFor(scratch.lastUse);
+        scratch.memory = {};
+        scratch.memory = Allocation(gpu_, stream, bytes + bytes / 16, nullptr);
+        scratch.memory.leaveStream();
+    }
+    return scratch.memory.data();
+}
+
 std::byte* Engine::stage(size_t bytes) {
     if (bytes > Workspace::kStagingBytes) throw std::bad_alloc();
     if (bytes > Workspace::kStagingBytes - staged_) {

@@ -48,6 +48,8 @@ public:
 
     // It is borrowed at the first call, until a pause.
     Workspace& workspace();
+    // Returns the memory of one of its scratches, for work on that stream. What it held may be lost.
+    std::byte* grow(Workspace::Scratch& scratch, size_t bytes, const Stream& stream);
     // Host memory that kernels can reach. It is free again once the work that is now added has run.
     std::byte* stage(size_t bytes);
     void upload(std::byte* to, const std::byte* from, size_t bytes);

@@ -52,6 +52,7 @@ using Ticket = uint64_t;
 // Far more clients than these can be busy at once, and each needs one only while it has work on the GPU.
 struct Workspace {
     static constexpr size_t kStagingBytes = 8 << 20, kScratchCount = 8;
+    static constexpr size_t kMostArrayBytes = 256 << 20;  // of a scratch, for the large arrays of shaders
 
     struct Scratch {
         Allocation memory;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "pipeline/sampling/filter.h"
+#include "pipeline/sampling/sampler.h"
 
 namespace tessera::cuda::server {
 namespace {
@@ -50,7 +51,7 @@ bool isWithin(const Bounds& area, uint32_t firstLayer, uint32_t layers, const Im
            isWithin(firstLayer, layers, shape.layers);
 }
 
-bool isSampleCount(uint32_t samples) { return samples == 1 || samples == kMultisampleCount; }
+bool isSampleCount(uint32_t samples) { return std::has_single_bit(samples) && samples <= kMaxSamples; }
 bool isBetween(float value, float low, float high) { return value >= low && value <= high; }
 
 void check(const Attachment& attachment, const Framebuffer& framebuffer) {
@@ -65,18 +66,20 @@ void check(const Attachment& attachment, const Framebuffer& framebuffer) {
 
 bool isValid(const BlendEquation& equation) {
     const auto& [op, source, target] = equation;
-    return op <= BlendOp::Max && std::max(source, target) <= BlendFactor::OneMinusSecondAlpha;
+    return op <= BlendOp::Luminosity && std::max(source, target) <= BlendFactor::OneMinusSecondAlpha;
 }
 
 void check(const SamplerMode& mode) {
     const auto& [kind, format, magnify, minify, mip, wrap, swizzle, compares, compare, seamless, maxAnisotropy,
                  borderAxes, compression] = mode;
-    expect(kind <= TextureKind::Buffer && std::max(magnify, minify) <= Filter::Linear && mip <= MipFilter::Linear &&
+    expect(kind <= TextureKind::CubeArray && std::max(magnify, minify) <= Filter::Linear && mip <= MipFilter::Linear &&
                std::ranges::max(wrap) <= Wrap::Clamp && std::ranges::max(swizzle) <= Swizzle::One &&
                areBools(compares, seamless) && compare <= Compare::Always && compression <= Compression::EacSignedRg,
            "a sampler's mode is unknown");
     if (kind == TextureKind::None) return;
-    expect(isValid(format), "a sampler's format is unknown");
+    const bool readsStencil = format.channels == Channels::DepthStencil && format.encoding == Encoding::Uint;
+    expect(readsStencil ? format.packing == Packing::Bits24 || format.packing == Packing::Bits32 : isValid(format),
+           "a sampler's format is unknown");
     expect(borderAxes >> (kind == TextureKind::Buffer ? 0 : sampling::dimensionsOf(kind)) == 0,
            "a texture has a border along an axis that it lacks");
     expect(compression == Compression::None ||
@@ -94,9 +97,7 @@ void checkLevel(const SamplerMode& mode, const Image& image, const ImageMemory& 
     expect(isWithin(0, seen.width, std::min(shape.width * side, kMaxImageSize + 2)) &&
                isWithin(0, seen.height, std::min(shape.height * side, kMaxImageSize + 2)),
            "a level is larger than its image");
-    const bool isMultisampled = mode.kind == TextureKind::Multisample || mode.kind == TextureKind::MultisampleArray;
-    expect(!isMultisampled || shape.samples == kMultisampleCount, "a texture lacks its samples");
-    expect(mode.kind != TextureKind::Cube || (shape.layers >= 6 && seen.width == seen.height), "a cube map is no cube");
+    expect(!isCube(mode.kind) || (seen.layers % 6 == 0 && seen.width == seen.height), "a cube map is no cube");
     const std::array sizes = {seen.width, seen.height, seen.layers};
     for (unsigned axis = 0; axis < sizes.size(); ++axis)
         expect(!mode.hasBorder(axis) || sizes[axis] > 2, "a level is all border");
@@ -135,7 +136,7 @@ void check(const PlaneClear& clear) {
 
 void check(const Resolve& resolve) {
     const ImageShape &from = resolve.source->shape(), &to = resolve.destination->shape();
-    expect(from.samples == kMultisampleCount && to.samples == 1 && layoutOf(from.format).elementBytes() == 4 &&
+    expect(from.samples > 1 && to.samples == 1 && layoutOf(from.format).elementBytes() == 4 &&
                layoutOf(to.format).elementBytes() == 4,
            "those images cannot be resolved");
     expect(
@@ -158,8 +159,14 @@ void check(const Framebuffer& framebuffer) {
            "an attachment lacks its depth or stencil");
 }
 
+void check(const Viewport& viewport) {
+    constexpr float kFarthest = 4 * kMaxImageSize;
+    for (const float each : {viewport.x, viewport.y, viewport.width, viewport.height})
+        expect(isBetween(each, -kFarthest, kFarthest), "a viewport is too large");
+}
+
 void check(const RasterState& raster) {
-    constexpr float kFarthest = 4 * kMaxImageSize, kWidestLine = 256, kWidestPoint = 1024;
+    constexpr float kWidestLine = 256, kWidestPoint = 1024;
     const auto& [viewport, scissor, discard, depthZeroToOne, flipY, depthClamp, clipsPixelsToViewport, clipMask,
                  clipPlanes, frontIsClockwise, cullFront, cullBack, fill, edgeFlagAttribute, offsetEnabled,
                  offsetFactor, offsetUnits, polygonSmooth, polygonStippled, polygonStipple, firstVertexProvokes,
@@ -172,8 +179,7 @@ void check(const RasterState& raster) {
                     shaderPointSize, pointSmooth, pointSprite, pointOriginLowerLeft, multisample) &&
                std::ranges::max(fill) <= FillMode::Point && edgeFlagAttribute < int{kMaxAttributes},
            "a mode of rasterisation is unknown");
-    for (const float each : {viewport.x, viewport.y, viewport.width, viewport.height})
-        expect(isBetween(each, -kFarthest, kFarthest), "a viewport is too large");
+    check(viewport);
     for (const float each : {pointSize, minPointSize, maxPointSize})
         expect(isBetween(each, 0, kWidestPoint), "a point is too large");
     expect(isBetween(lineWidth, 0, kWidestLine) && isWithin(0, lineStippleFactor, 256), "a line is too wide or coarse");
@@ -212,6 +218,11 @@ void check(const AttributeMode& mode) {
            "an attribute's format is unknown");
 }
 
+void check(LayerRange layers, const Image& image) {
+    expect(layers == LayerRange() || isWithin(layers.first, layers.count, image.shape().layers),
+           "a view leaves its image");
+}
+
 void check(const TextureBinding& binding) {
     check(binding.mode);
     expect(binding.texels.offset % 4 == 0, "a buffer texture is misaligned");
@@ -219,9 +230,34 @@ void check(const TextureBinding& binding) {
     expect(binding.mode.kind != TextureKind::None && binding.mode.kind != TextureKind::Buffer,
            "a texture has no levels");
     const auto& levels = binding.chain->levels();
+    const ImageMemory* const seen = binding.chain->memory();
+    const SamplerMode asRead = samplerKey(binding).mode;
     for (size_t level = 0; level < levels.size(); ++level) {
-        checkLevel(binding.mode, *levels[level], binding.chain->memory()[level]);
+        checkLevel(asRead, *levels[level], seen[level]);
+        expect(!isCube(asRead.kind) || seen[level].layers == seen[0].layers, "a level lacks some cubes");
         expect(levels[0]->isHuge() || !levels[level]->isHuge(), "a level is larger than the first");
+    }
+}
+
+void checkImages(const DrawState& state) {
+    for (const Shader* shader : state.shaders) {
+        for (size_t i = 0; shader != nullptr && i < shader->usage().images.size(); ++i) {
+            const SamplerMode& mode = state.textures[shader->usage().images[i]].mode;
+            const bool isColor = !mode.format.hasDepth() && !mode.format.hasStencil();
+            expect(mode.kind == TextureKind::None || (isColor && mode.compression == Compression::None),
+                   "a shader's image has no plain colours");
+        }
+    }
+}
+
+// Uniforms are read 16 bytes at a time, and buffers a word at a time.
+void checkUniformBlocks(const DrawState& state) {
+    for (const Shader* shader : state.shaders) {
+        if (shader == nullptr) continue;
+        for (const uint8_t block : shader->usage().constantBlocks)
+            expect(state.constants[block].range.offset % 16 == 0 ||
+                       std::ranges::binary_search(shader->usage().buffers, block),
+                   "a block of uniforms is misaligned");
     }
 }
 

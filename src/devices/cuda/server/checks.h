@@ -29,10 +29,16 @@ void check(const pipeline::PlaneClear& clear);
 void check(const pipeline::Resolve& resolve);
 
 void check(const pipeline::Framebuffer& framebuffer);
+void check(const pipeline::Viewport& viewport);
 void check(const pipeline::RasterState& raster);
 void check(const pipeline::OutputState& output);
 void check(const pipeline::CaptureState& capture);
 void check(const pipeline::AttributeMode& mode);
+void check(pipeline::LayerRange layers, const pipeline::Image& image);
 void check(const pipeline::TextureBinding& binding);
+
+// Whether what is bound suits the way in which the shaders use it.
+void checkImages(const pipeline::DrawState& state);
+void checkUniformBlocks(const pipeline::DrawState& state);
 
 }  // namespace tessera::cuda::server

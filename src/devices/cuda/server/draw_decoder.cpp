@@ -20,8 +20,9 @@ Changes DrawDecoder::readDraw() {
     const auto has = [&](uint32_t part) { return (draw.parts & part) != 0; };
     if (has(Changes::kFramebuffer)) readFramebuffer();
     if (has(Changes::kShaders)) readShaders();
-    expect(state_.shaders[0] != nullptr, "a draw has no vertex shader");
-    if (has(Changes::kRaster)) body_.take(state_.raster), check(state_.raster);
+    const bool isDispatch = state_.shaders[indexOf(pipeline::Stage::Compute)] != nullptr;
+    expect(isDispatch || state_.shaders[indexOf(pipeline::Stage::Vertex)] != nullptr, "a draw has no vertex shader");
+    if (has(Changes::kRaster)) readRaster();
     if (has(Changes::kOutput)) body_.take(state_.output), check(state_.output);
     if (has(Changes::kCounting)) readCounting();
     if (has(Changes::kAttributes)) readAttributes();
@@ -30,14 +31,19 @@ Changes DrawDecoder::readDraw() {
             readTexture(state_.textures[shader->usage().textures[i]]);
     uint64_t blocks = 0;
     for (unsigned i = 0; i < draw.constantBlocks; ++i) blocks |= readConstantBlock();
+    if (has(Changes::kShaders | Changes::kTextures)) checkImages(state_);
+    if (mayHaveMisalignedUniforms_) checkUniformBlocks(state_);
 
     expect(draw.topology <= pipeline::Topology::TriangleStripAdjacency && areBools(draw.restarts) &&
                draw.indexBytes <= 4 && draw.indexBytes != 3 && std::max(draw.count, draw.instances) <= INT32_MAX,
            "a draw's mode is unknown");
+    expect(!isDispatch ||
+               (std::ranges::min(draw.groups) != 0 && std::ranges::max(draw.groups) <= pipeline::kMaxGroupCount),
+           "a dispatch is empty or too large");
     call_ = {draw.topology,    draw.first,        draw.count,
              draw.instances,   draw.baseInstance, draw.indices != 0 ? &objects_.buffer(draw.indices) : nullptr,
              draw.indexOffset, draw.indexBytes,   draw.baseVertex,
-             draw.restarts,    draw.restartIndex};
+             draw.restarts,    draw.restartIndex, draw.groups};
     return {draw.parts, blocks};
 }
 
@@ -65,12 +71,24 @@ void DrawDecoder::readFramebuffer() {
 
 void DrawDecoder::readShaders() {
     const auto names = body_.take<protocol::Shaders>();
+    shadersNeedOwnPass_ = names[indexOf(pipeline::Stage::Compute)] != Digest();
+    expect(!shadersNeedOwnPass_ || std::ranges::count(names, Digest()) == std::ssize(names) - 1,
+           "a dispatch has other shaders");
     for (size_t stage = 0; stage < names.size(); ++stage) {
         pipeline::Shader* const shader = names[stage] != Digest() ? &objects_.shader(names[stage]) : nullptr;
         expect(shader == nullptr || static_cast<size_t>(shader->source().stage) == stage,
                "a shader is of another stage");
         state_.shaders[stage] = shader;
+        shadersNeedOwnPass_ |= shader != nullptr && shader->usage().writesMemory();
     }
+}
+
+void DrawDecoder::readRaster() {
+    body_.take(state_.raster);
+    check(state_.raster);
+    if (!protocol::hasFurtherViews(state_)) return;
+    body_.take(state_.furtherViews);
+    for (const pipeline::View& view : state_.furtherViews) check(view.viewport);
 }
 
 void DrawDecoder::readCounting() {
@@ -100,7 +118,7 @@ void DrawDecoder::readAttributes() {
 
 void DrawDecoder::readTexture(pipeline::TextureBinding& binding) {
     const auto texture = body_.take<protocol::Texture>();
-    if (texture.newLevels != 0) readChain(texture.newLevels);
+    if (texture.newLevels != 0) readChain(texture.newLevels, texture.layers);
     expect(texture.chain <= chains_.size(), "a chain is unknown");
     binding = {texture.mode,
                texture.chain != 0 ? chains_[texture.chain - 1].get() : nullptr,
@@ -112,16 +130,17 @@ void DrawDecoder::readTexture(pipeline::TextureBinding& binding) {
     check(binding);
 }
 
-void DrawDecoder::readChain(uint32_t levels) {
+void DrawDecoder::readChain(uint32_t levels, pipeline::LayerRange layers) {
     expect(levels <= pipeline::kMaxLevels, "a chain is too long");
     std::vector<std::shared_ptr<pipeline::Image>> images;
     std::array<pipeline::ImageMemory, pipeline::kMaxLevels> sizes;
     for (uint32_t i = 0; i < levels; ++i) {
         const auto [image, width, height] = body_.take<protocol::Level>();
         images.push_back(objects_.image(image));
+        check(layers, *images.back());
         sizes[i] = {.width = width, .height = height};
     }
-    chains_.push_back(std::make_shared<pipeline::MipChain>(std::move(images), sizes.data()));
+    chains_.push_back(std::make_shared<pipeline::MipChain>(std::move(images), sizes.data(), layers));
 }
 
 // Returns its bit.
@@ -130,8 +149,9 @@ uint64_t DrawDecoder::readConstantBlock() {
     expect(block < pipeline::kMaxConstantBlocks, "a block of constants is unknown");
     pipeline::ConstantBlock& constants = state_.constants[block] = {body_.takeBytes(bytes)};
     if (bytes == 0) constants.range = rangeOf(body_.take<protocol::Range>());
-    expect(constants.range.offset % 16 == 0, "a block of constants is misaligned");
-    return uint64_t{1} << block;
+    expect(constants.range.offset % 4 == 0, "a block is misaligned");
+    mayHaveMisalignedUniforms_ |= constants.range.offset % 16 != 0;
+    return Changes::bitOf(block);
 }
 
 }  // namespace tessera::cuda::server

@@ -19,6 +19,8 @@ public:
 
     const pipeline::DrawState& state() const { return state_; }
     const pipeline::DrawCall& call() const { return call_; }
+    // A dispatch, or a draw that writes buffers or images.
+    bool needsOwnPass() const { return shadersNeedOwnPass_ || state_.capture.vertices != nullptr; }
 
 private:
     pipeline::Attachment attachmentOf(const protocol::Attachment& attachment);
@@ -26,16 +28,18 @@ private:
     pipeline::Counter* counterOf(Handle handle);
     void readFramebuffer();
     void readShaders();
+    void readRaster();
     void readCounting();
     void readAttributes();
     void readTexture(pipeline::TextureBinding& binding);
-    void readChain(uint32_t levels);
+    void readChain(uint32_t levels, pipeline::LayerRange layers);
     uint64_t readConstantBlock();
 
     Objects& objects_;
     protocol::Unpacker& body_;
     pipeline::DrawState state_;
     pipeline::DrawCall call_;
+    bool shadersNeedOwnPass_ = false, mayHaveMisalignedUniforms_ = false;
 
     // What the state points to.
     std::array<std::optional<pipeline::Buffer>, pipeline::kMaxAttributes> arrays_;

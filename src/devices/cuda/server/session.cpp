@@ -314,13 +314,13 @@ void Session::draw(const std::shared_ptr<pipeline::QueueHealth>& health, uint32_
         pass->addLoad(load);
     }
     pipeline::Recorder recorder(nullptr);
-    for (bool hasCaptured = false; !body.isAtEnd() && !health->isLost();) {
+    for (bool wasAlone = false; !body.isAtEnd() && !health->isLost();) {
         renderer_.settleIfReady();
         const pipeline::Changes changes = decoder.readDraw();
-        const bool captures = decoder.state().capture.vertices != nullptr;
-        if (pass->hasFramebuffer() && (captures || hasCaptured || pass->isFull())) endPass();
+        const bool isAlone = decoder.needsOwnPass();
+        if (pass->hasFramebuffer() && (isAlone || wasAlone || pass->isFull())) endPass();
         while (!recorder.encode(*pass, decoder.state(), changes, decoder.call())) endPass();
-        hasCaptured = captures;
+        wasAlone = isAlone;
     }
     pass->execute();
 }

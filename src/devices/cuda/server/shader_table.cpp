@@ -1,5 +1,6 @@
-// A shader has no pointers but those to its own constant tables, and asks the pipeline for all else. Its two kinds of
-// computed address are bounded and aligned here once more, whatever its front end has done.
+// A shader has no pointers but those to its own constant tables, and asks the pipeline for all else. Its offsets into
+// those and into uniforms are bounded and aligned here once more, whatever its front end has done. The pipeline's own
+// code bounds those into buffers and images.
 #include "devices/cuda/server/shader_table.h"
 
 #include "devices/cuda/server/checks.h"
@@ -15,48 +16,87 @@ using namespace pipeline;
 
 // All are above what the languages allow.
 constexpr size_t kMostInstructions = 4 << 20, kMostArrayWords = 1 << 17, kDeepestNesting = 1024;
-constexpr uint32_t kMostOutputVertices = 1024;
+constexpr uint32_t kMostOutputVertices = 8192;
+
+using Code = std::vector<ir::Instruction>;
+
+// Its operands are absent, or tuples that are made of words on the spot.
+bool takesPlainTuples(const ir::Instruction& instruction, const Code& code) {
+    return std::ranges::all_of(instruction.operands,
+                               [&](ir::Value value) { return value == ir::kNoValue || code[value].op == Op::Tuple; });
+}
+
+bool hasMember(ir::Value tuple, size_t member, const Code& code) {
+    return tuple != ir::kNoValue && code[tuple].operands[member] != ir::kNoValue;
+}
+
+bool isAllowedLookup(const ir::Instruction& instruction, const Code& code) {
+    const auto op = static_cast<ir::TextureOp>(instruction.immediate >> 8);
+    return op <= ir::TextureOp::Samples && instruction.immediate >> 16 < 4 &&
+           (op != ir::TextureOp::SampleLod || hasMember(instruction.operands[1], 3, code));
+}
+
+bool isAllowedOnImage(const ir::Instruction& instruction, const Code& code) {
+    const auto op = static_cast<ir::ImageOp>(instruction.immediate >> 8);
+    if (instruction.op == Op::ReadImage) return op == ir::ImageOp::Load;
+    const ir::AtomicOp atomic = atomicOf(instruction);
+    const ir::Value operands = instruction.operands[1];
+    return op == ir::ImageOp::Store ||
+           (op == ir::ImageOp::Atomic && atomic <= ir::AtomicOp::CompareExchange && hasMember(operands, 0, code) &&
+            (atomic != ir::AtomicOp::CompareExchange || hasMember(operands, 1, code)));
+}
+
+bool isAllowedInput(ir::InputSlot slot, Stage stage) {
+    return slot.component < (stage == Stage::Vertex ? 4 * kMaxAttributes : varying::kCount) &&
+           slot.vertex < (stage == Stage::Geometry ? kMostCorners : 1);
+}
 
 bool isAllowed(const ir::Instruction& instruction, const ShaderSource& source) {
-    const std::vector<ir::Instruction>& code = source.code.code;
-    const auto isOf = [&](ir::Value value, Op op) { return value == ir::kNoValue || code[value].op == op; };
+    const Code& code = source.code.code;
     const uint32_t immediate = instruction.immediate;
-    const bool isFragment = source.stage == Stage::Fragment;
+    const bool isFragment = source.stage == Stage::Fragment, isCompute = source.stage == Stage::Compute;
     if (instruction.type == ir::Type::Pointer) return instruction.op == Op::Data;
     switch (instruction.op) {
-    case Op::Load: return isOf(instruction.operands[0], Op::Data) && !source.code.data.empty();
-    case Op::Input:
-        return std::bit_cast<ir::InputSlot>(immediate).component <
-               (source.stage == Stage::Vertex ? 4 * kMaxAttributes : varying::kCount);
+    case Op::Load: return !source.code.data.empty();
+    case Op::Input: return isAllowedInput(std::bit_cast<ir::InputSlot>(immediate), source.stage);
+    case Op::InputAt: return isFragment && immediate < varying::kCount;
+    case Op::ReadTarget: return isFragment && immediate < 4 * kMaxColorTargets;
     case Op::Output: return immediate < (isFragment ? fragment_output::kCount : varying::kCount);
-    case Op::System: return immediate <= static_cast<uint32_t>(SystemValue::PointCoordY);
+    case Op::System: return immediate <= static_cast<uint32_t>(SystemValue::GroupIdZ);
     case Op::Uniform: return immediate < kMaxConstantBlocks;
     case Op::Tuple:
         return std::ranges::none_of(instruction.operands, [&](ir::Value value) {
             return value != ir::kNoValue && code[value].type != ir::Type::Word;
         });
-    case Op::Extract: return isOf(instruction.operands[0], Op::Texture);
-    case Op::Texture: {
-        const auto op = static_cast<ir::TextureOp>(immediate >> 8);
-        const ir::Value withLod = instruction.operands[1];
-        return immediate >> 8 <= static_cast<uint32_t>(ir::TextureOp::Size) && samplerOf(instruction) < kMaxTextures &&
-               std::ranges::all_of(instruction.operands, [&](ir::Value value) { return isOf(value, Op::Tuple); }) &&
-               (op != ir::TextureOp::SampleLod ||
-                (withLod != ir::kNoValue && code[withLod].operands[3] != ir::kNoValue));
-    }
+    case Op::Extract: return code[instruction.operands[0]].op != Op::Tuple;
+    case Op::Texture:
+    case Op::ReadImage:
+    case Op::WriteImage:
+        return samplerOf(instruction) < kMaxTextures && takesPlainTuples(instruction, code) &&
+               (instruction.op == Op::Texture ? isAllowedLookup(instruction, code)
+                                              : isAllowedOnImage(instruction, code));
+    case Op::BufferSize:
+    case Op::ReadBuffer:
+    case Op::WriteBuffer:
+    case Op::ModifyBuffer:
+        return blockOf(instruction) < kMaxConstantBlocks || (isCompute && blockOf(instruction) == ir::kSharedMemory);
+    case Op::Barrier: return isCompute;
     case Op::Discard: return isFragment;
     case Op::EmitVertex:
-    case Op::EndPrimitive: return source.stage == Stage::Geometry;
+    case Op::EndPrimitive: return source.stage == Stage::Geometry && immediate < kMaxVertexStreams;
     case Op::Constant:
+    case Op::Fence:
     case Op::QuadSwizzle: return true;
-    default: return isLaneWise(instruction.op) || (instruction.op >= Op::Variable && instruction.op <= Op::Exit);
+    default:
+        return isLaneWise(instruction.op) || hasTrait(instruction.op, ir::trait::kDouble | ir::trait::kLocal) ||
+               info(instruction.op).effect == ir::Effect::Flow;
     }
 }
 
 void checkCode(const ShaderSource& source) {
     const ir::Function& function = source.code;
     for (const ir::Instruction& instruction : function.code)
-        expect(static_cast<size_t>(instruction.op) < std::size(ir::kOpInfo) && instruction.type <= ir::Type::Tuple,
+        expect(static_cast<size_t>(instruction.op) < std::size(ir::kOpInfo) && instruction.type <= ir::Type::Double,
                "a shader has an unknown instruction");
     if (const std::string fault = validate(function); !fault.empty())
         throw protocol::Violation("in a shader, " + fault);
@@ -85,17 +125,29 @@ ir::Function withBoundedAddresses(const ir::Function& function) {
     return builder.finish();
 }
 
-ShaderSource readSource(const protocol::CreateShader& request, protocol::Unpacker& body) {
-    const auto& [name, stage, layout, instructions, dataWords] = request;
-    const Topology output = layout.outputTopology;
-    expect(stage <= Stage::Fragment &&
-               areBools(layout.broadcastColor, layout.originUpperLeft, layout.integerPixelCenters) &&
-               layout.inputTopology <= Topology::TriangleStripAdjacency &&
-               layout.maxOutputVertices <= kMostOutputVertices &&
+// It is taken apart, so that a new member cannot go unchecked without an error here.
+void checkLayout(const ShaderLayout& layout) {
+    const auto& [inputModes, broadcastColor, originUpperLeft, integerPixelCenters, earlyTests, runsPerSample, cullMask,
+                 tessellation, input, output, invocations, maxOutputVertices, groupSize, sharedBytes,
+                 advancedBlendOps] = layout;
+    expect(areBools(broadcastColor, originUpperLeft, integerPixelCenters, earlyTests, runsPerSample,
+                    tessellation.clockwise, tessellation.points) &&
+               input <= Topology::TriangleStripAdjacency && maxOutputVertices <= kMostOutputVertices &&
                (output == Topology::Points || output == Topology::LineStrip || output == Topology::TriangleStrip),
            "a shader's mode is unknown");
-    for (const auto& [interpolation, centroid, sample] : layout.inputModes)
+    for (const auto& [interpolation, centroid, sample] : inputModes)
         expect(interpolation <= Interpolation::ShadeModel && areBools(centroid, sample), "an input's mode is unknown");
+    const uint64_t groupInvocations = uint64_t{groupSize[0]} * groupSize[1] * groupSize[2];
+    expect(groupInvocations != 0 && groupInvocations <= kMaxGroupInvocations && sharedBytes <= kMaxSharedBytes,
+           "a work group is empty or too large");
+}
+
+ShaderSource readSource(const protocol::CreateShader& request, protocol::Unpacker& body) {
+    const auto& [name, stage, layout, instructions, dataWords] = request;
+    // A client's queue has turned tessellation into the other stages.
+    expect(stage == Stage::Vertex || stage == Stage::Geometry || stage == Stage::Fragment || stage == Stage::Compute,
+           "a shader's stage is unknown");
+    checkLayout(layout);
     expect(instructions <= kMostInstructions, "a shader is too long");
 
     ShaderSource source = {stage, {}, layout};
