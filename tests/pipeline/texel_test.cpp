@@ -192,10 +192,10 @@ TEST(Compression, EveryEncoderKeepsAGradient) {
         const float ramp = static_cast<float>(diagonal) / 64;
         colors.push_back(bitsOfFloats({0.2f + ramp, 0.7f + ramp, ramp, 1}));
     }
-    for (int i = 1; i <= static_cast<int>(Compression::EacSignedRg); ++i) {
+    for (int i = 1; i <= static_cast<int>(Compression::SrgbAstc12x12); ++i) {
         const auto compression = static_cast<Compression>(i);
         const Format format = decodedFormat(compression);
-        std::vector<std::byte> texels(4 * colors.size()), blocks(compressedBytes(compression, kWidth, kHeight));
+        std::vector<std::byte> texels(8 * colors.size()), blocks(compressedBytes(compression, kWidth, kHeight));
         packTexels(format, colors, texels.data());
         compress(compression, kWidth, kHeight, texels.data(), blocks.data());
         decompress(compression, kWidth, kHeight, blocks.data(), texels.data());

@@ -1,4 +1,4 @@
-// Tables 3.2, 3.3 and 3.16 of OpenGL ES 3.0, and what extensions add to them.
+// The tables of formats in sections 8.4 and 8.6 of OpenGL ES 3.2, and what extensions add to them.
 #include "gl/pixel/es_formats.h"
 
 #include <algorithm>
@@ -78,7 +78,7 @@ const InternalFormat* effectiveEsFormat(const InternalFormat& requested, ClientF
             });
         return row != std::end(kUnsizedRows) ? findInternalFormat(row->effective) : nullptr;
     }
-    // The extensions for S3TC and RGTC let the driver compress, but ETC is only ever given as blocks.
+    // The extensions for S3TC, RGTC and BPTC let the driver compress, but ETC and ASTC are only ever given as blocks.
     if (requested.compression >= pipeline::Compression::Etc2Rgb) return nullptr;
     ClientFormat natural = naturalClientFormat(requested.storage);
     if (isOneOf(requested.name, GL_BGRA_EXT, kBgra8)) natural.format = GL_BGRA_EXT;
@@ -126,8 +126,12 @@ bool esCanRead(pipeline::Format source, ClientFormat client) {
     case pipeline::Encoding::Uint: return client == ClientFormat{GL_RGBA_INTEGER, GL_UNSIGNED_INT};
     case pipeline::Encoding::Sint: return client == ClientFormat{GL_RGBA_INTEGER, GL_INT};
     case pipeline::Encoding::Float: return client == ClientFormat{GL_RGBA, GL_FLOAT};
-    default: return client == ClientFormat{GL_RGBA, GL_UNSIGNED_BYTE};
+    default: break;
     }
+    const GLenum whole = source.packing == pipeline::Packing::Bits8 || source.packing == pipeline::Packing::Bits16
+                             ? naturalClientFormat(source).type
+                             : GL_UNSIGNED_BYTE;
+    return client.format == GL_RGBA && isOneOf(client.type, GL_UNSIGNED_BYTE, whole);
 }
 
 }  // namespace tessera::gl

@@ -19,8 +19,10 @@ using pipeline::TexelForm;
 struct HostForm {
     PixelLayout layout;
     TexelForm form = TexelForm::Stored;
+    bool isView;  // the queue would change the form by the image's own format
 
-    HostForm(const pipeline::Image& image, const PixelLayout& client) : layout(imageLayout(image.shape().format)) {
+    HostForm(pipeline::TypedImage typed, const PixelLayout& client)
+        : layout(imageLayout(typed.format)), isView(typed.format != typed.image.shape().format) {
         if (!hasFourBytes() || client.fields[2].bits != 8 || client.fields[2].offset != 0 || client.isLuminance())
             return;
         form = TexelForm::BlueFirst;
@@ -40,7 +42,7 @@ struct HostForm {
         layout = packed;
     }
 
-    bool hasFourBytes() const { return layout.bytes == 4 && layout.fields[2].bits == 8; }
+    bool hasFourBytes() const { return !isView && layout.bytes == 4 && layout.fields[2].bits == 8; }
     pipeline::HostTexels texels(const PixelView& view) const {
         return {view.data, view.rowStride, view.layerStride, form};
     }
@@ -75,10 +77,11 @@ void forEachBand(const PixelLayout& layout, Extent size, FunctionRef<void(Offset
     }
 }
 
-void writeImage(pipeline::Queue& queue, const PixelView& source, pipeline::Image& image, Offset to,
+void writeImage(pipeline::Queue& queue, const PixelView& source, pipeline::TypedImage target, Offset to,
                 const Conversion& conversion) {
     if (!source.data || source.size.empty()) return;
-    const HostForm form(image, source.layout);
+    pipeline::Image& image = target.image;
+    const HostForm form(target, source.layout);
     Conversion storing = conversion;
     storing.clamps |= hasDepth(form.layout.kind) && form.layout.fields[kDepthChannel].type == FieldType::Float;
     if (isPlain(source, storing) && sameBits(source.layout, form.layout)) {
@@ -94,11 +97,12 @@ void writeImage(pipeline::Queue& queue, const PixelView& source, pipeline::Image
     });
 }
 
-void readImage(pipeline::Queue& queue, pipeline::Image& image, Offset from, PixelView destination,
+void readImage(pipeline::Queue& queue, pipeline::TypedImage source, Offset from, PixelView destination,
                const Conversion& conversion) {
     pipeline::Buffer* const buffer = std::exchange(destination.buffer, nullptr);
     if ((!destination.data && !buffer) || destination.size.empty()) return;
-    HostForm form(image, destination.layout);
+    pipeline::Image& image = source.image;
+    HostForm form(source, destination.layout);
     if (queue.packsTexels() && isPlain(destination, conversion)) form.packAs(destination.layout);
     if (isPlain(destination, conversion) && sameBits(form.layout, destination.layout)) {
         const pipeline::Box box = boxOf(from, destination.size);

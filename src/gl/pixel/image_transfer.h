@@ -7,10 +7,10 @@
 namespace tessera::gl {
 
 // The box at the offset, with the view's size, lies inside the image. A view with no data moves nothing.
-void writeImage(pipeline::Queue& queue, const PixelView& source, pipeline::Image& image, Offset to,
+void writeImage(pipeline::Queue& queue, const PixelView& source, pipeline::TypedImage target, Offset to,
                 const Conversion& conversion = {});
 // Into a pixel buffer, this does not wait.
-void readImage(pipeline::Queue& queue, pipeline::Image& image, Offset from, PixelView destination,
+void readImage(pipeline::Queue& queue, pipeline::TypedImage source, Offset from, PixelView destination,
                const Conversion& conversion = {});
 
 // Covers a box with bands of whole rows, which share one buffer. It is small enough to stay in the cache.

@@ -19,6 +19,7 @@ constexpr uint16_t kLegacy = kCompatibility;
 constexpr uint16_t kTarget = kEverywhere | kEsRenderable;
 constexpr uint16_t kGeneric = kUnsized | kGenericCompressed;
 constexpr uint16_t kListed = kEverywhere | kGeneralPurpose;
+constexpr uint16_t kSliced = kEverywhere | kInVolumes;
 
 constexpr InternalFormat kFormats[] = {
     // Unsized. ES picks a sized format from the client's type.
@@ -51,54 +52,54 @@ constexpr InternalFormat kFormats[] = {
     {GL_STENCIL_INDEX, {Stencil, Bits8, Uint}, kDesktop | kUnsized},
 
     // Whole bytes.
-    {GL_R8, {R, Bits8, Unorm}, kTarget | kReinterpretable | kBufferTexel},
-    {GL_RG8, {Rg, Bits8, Unorm}, kTarget | kReinterpretable | kBufferTexel},
+    {GL_R8, {R, Bits8, Unorm}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
+    {GL_RG8, {Rg, Bits8, Unorm}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
     {GL_RGB8, {Rgb, Bits8, Unorm}, kTarget | kReinterpretable},
-    {GL_RGBA8, {Rgba, Bits8, Unorm}, kTarget | kReinterpretable | kBufferTexel},
-    {GL_R16, {R, Bits16, Unorm}, kDesktop | kReinterpretable | kBufferTexel},
-    {GL_RG16, {Rg, Bits16, Unorm}, kDesktop | kReinterpretable | kBufferTexel},
-    {GL_RGB16, {Rgb, Bits16, Unorm}, kDesktop | kReinterpretable},
-    {GL_RGBA16, {Rgba, Bits16, Unorm}, kDesktop | kReinterpretable | kBufferTexel},
-    {GL_R8_SNORM, {R, Bits8, Snorm}, kEverywhere | kReinterpretable},
-    {GL_RG8_SNORM, {Rg, Bits8, Snorm}, kEverywhere | kReinterpretable},
+    {GL_RGBA8, {Rgba, Bits8, Unorm}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
+    {GL_R16, {R, Bits16, Unorm}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
+    {GL_RG16, {Rg, Bits16, Unorm}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
+    {GL_RGB16, {Rgb, Bits16, Unorm}, kEverywhere | kReinterpretable},
+    {GL_RGBA16, {Rgba, Bits16, Unorm}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
+    {GL_R8_SNORM, {R, Bits8, Snorm}, kTarget | kReinterpretable | kImageTexel},
+    {GL_RG8_SNORM, {Rg, Bits8, Snorm}, kTarget | kReinterpretable | kImageTexel},
     {GL_RGB8_SNORM, {Rgb, Bits8, Snorm}, kEverywhere | kReinterpretable},
-    {GL_RGBA8_SNORM, {Rgba, Bits8, Snorm}, kEverywhere | kReinterpretable},
-    {GL_R16_SNORM, {R, Bits16, Snorm}, kDesktop | kReinterpretable},
-    {GL_RG16_SNORM, {Rg, Bits16, Snorm}, kDesktop | kReinterpretable},
-    {GL_RGB16_SNORM, {Rgb, Bits16, Snorm}, kDesktop | kReinterpretable},
-    {GL_RGBA16_SNORM, {Rgba, Bits16, Snorm}, kDesktop | kReinterpretable},
-    {GL_R16F, {R, Bits16, Float}, kTarget | kReinterpretable | kBufferTexel},
-    {GL_RG16F, {Rg, Bits16, Float}, kTarget | kReinterpretable | kBufferTexel},
+    {GL_RGBA8_SNORM, {Rgba, Bits8, Snorm}, kTarget | kReinterpretable | kImageTexel},
+    {GL_R16_SNORM, {R, Bits16, Snorm}, kTarget | kReinterpretable | kImageTexel},
+    {GL_RG16_SNORM, {Rg, Bits16, Snorm}, kTarget | kReinterpretable | kImageTexel},
+    {GL_RGB16_SNORM, {Rgb, Bits16, Snorm}, kEverywhere | kReinterpretable},
+    {GL_RGBA16_SNORM, {Rgba, Bits16, Snorm}, kTarget | kReinterpretable | kImageTexel},
+    {GL_R16F, {R, Bits16, Float}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
+    {GL_RG16F, {Rg, Bits16, Float}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
     {GL_RGB16F, {Rgb, Bits16, Float}, kTarget | kReinterpretable},
-    {GL_RGBA16F, {Rgba, Bits16, Float}, kTarget | kReinterpretable | kBufferTexel},
-    {GL_R32F, {R, Bits32, Float}, kTarget | kReinterpretable | kBufferTexel},
-    {GL_RG32F, {Rg, Bits32, Float}, kTarget | kReinterpretable | kBufferTexel},
-    {GL_RGB32F, {Rgb, Bits32, Float}, kEverywhere | kReinterpretable},
-    {GL_RGBA32F, {Rgba, Bits32, Float}, kTarget | kReinterpretable | kBufferTexel},
-    {GL_R8UI, {R, Bits8, Uint}, kTarget | kReinterpretable | kBufferTexel},
-    {GL_RG8UI, {Rg, Bits8, Uint}, kTarget | kReinterpretable | kBufferTexel},
+    {GL_RGBA16F, {Rgba, Bits16, Float}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
+    {GL_R32F, {R, Bits32, Float}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
+    {GL_RG32F, {Rg, Bits32, Float}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
+    {GL_RGB32F, {Rgb, Bits32, Float}, kEverywhere | kReinterpretable | kBufferTexel},
+    {GL_RGBA32F, {Rgba, Bits32, Float}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
+    {GL_R8UI, {R, Bits8, Uint}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
+    {GL_RG8UI, {Rg, Bits8, Uint}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
     {GL_RGB8UI, {Rgb, Bits8, Uint}, kEverywhere | kReinterpretable},
-    {GL_RGBA8UI, {Rgba, Bits8, Uint}, kTarget | kReinterpretable | kBufferTexel},
-    {GL_R16UI, {R, Bits16, Uint}, kTarget | kReinterpretable | kBufferTexel},
-    {GL_RG16UI, {Rg, Bits16, Uint}, kTarget | kReinterpretable | kBufferTexel},
+    {GL_RGBA8UI, {Rgba, Bits8, Uint}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
+    {GL_R16UI, {R, Bits16, Uint}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
+    {GL_RG16UI, {Rg, Bits16, Uint}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
     {GL_RGB16UI, {Rgb, Bits16, Uint}, kEverywhere | kReinterpretable},
-    {GL_RGBA16UI, {Rgba, Bits16, Uint}, kTarget | kReinterpretable | kBufferTexel},
-    {GL_R32UI, {R, Bits32, Uint}, kTarget | kReinterpretable | kBufferTexel},
-    {GL_RG32UI, {Rg, Bits32, Uint}, kTarget | kReinterpretable | kBufferTexel},
-    {GL_RGB32UI, {Rgb, Bits32, Uint}, kEverywhere | kReinterpretable},
-    {GL_RGBA32UI, {Rgba, Bits32, Uint}, kTarget | kReinterpretable | kBufferTexel},
-    {GL_R8I, {R, Bits8, Sint}, kTarget | kReinterpretable | kBufferTexel},
-    {GL_RG8I, {Rg, Bits8, Sint}, kTarget | kReinterpretable | kBufferTexel},
+    {GL_RGBA16UI, {Rgba, Bits16, Uint}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
+    {GL_R32UI, {R, Bits32, Uint}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
+    {GL_RG32UI, {Rg, Bits32, Uint}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
+    {GL_RGB32UI, {Rgb, Bits32, Uint}, kEverywhere | kReinterpretable | kBufferTexel},
+    {GL_RGBA32UI, {Rgba, Bits32, Uint}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
+    {GL_R8I, {R, Bits8, Sint}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
+    {GL_RG8I, {Rg, Bits8, Sint}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
     {GL_RGB8I, {Rgb, Bits8, Sint}, kEverywhere | kReinterpretable},
-    {GL_RGBA8I, {Rgba, Bits8, Sint}, kTarget | kReinterpretable | kBufferTexel},
-    {GL_R16I, {R, Bits16, Sint}, kTarget | kReinterpretable | kBufferTexel},
-    {GL_RG16I, {Rg, Bits16, Sint}, kTarget | kReinterpretable | kBufferTexel},
+    {GL_RGBA8I, {Rgba, Bits8, Sint}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
+    {GL_R16I, {R, Bits16, Sint}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
+    {GL_RG16I, {Rg, Bits16, Sint}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
     {GL_RGB16I, {Rgb, Bits16, Sint}, kEverywhere | kReinterpretable},
-    {GL_RGBA16I, {Rgba, Bits16, Sint}, kTarget | kReinterpretable | kBufferTexel},
-    {GL_R32I, {R, Bits32, Sint}, kTarget | kReinterpretable | kBufferTexel},
-    {GL_RG32I, {Rg, Bits32, Sint}, kTarget | kReinterpretable | kBufferTexel},
-    {GL_RGB32I, {Rgb, Bits32, Sint}, kEverywhere | kReinterpretable},
-    {GL_RGBA32I, {Rgba, Bits32, Sint}, kTarget | kReinterpretable | kBufferTexel},
+    {GL_RGBA16I, {Rgba, Bits16, Sint}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
+    {GL_R32I, {R, Bits32, Sint}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
+    {GL_RG32I, {Rg, Bits32, Sint}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
+    {GL_RGB32I, {Rgb, Bits32, Sint}, kEverywhere | kReinterpretable | kBufferTexel},
+    {GL_RGBA32I, {Rgba, Bits32, Sint}, kTarget | kReinterpretable | kBufferTexel | kImageTexel},
     {GL_SRGB8, {Rgb, Bits8, Srgb}, kEverywhere | kReinterpretable},
     {GL_SRGB8_ALPHA8, {Rgba, Bits8, Srgb}, kTarget | kReinterpretable},
     {GL_BGRA_EXT, {Rgba, Bits8, Unorm}, kEs | kEsRenderable},
@@ -108,9 +109,9 @@ constexpr InternalFormat kFormats[] = {
     {GL_RGB565, {Rgb, Bits565, Unorm}, kTarget},
     {GL_RGBA4, {Rgba, Bits4444, Unorm}, kTarget},
     {GL_RGB5_A1, {Rgba, Bits5551, Unorm}, kTarget},
-    {GL_RGB10_A2, {Rgba, Bits1010102, Unorm}, kTarget | kReinterpretable},
-    {GL_RGB10_A2UI, {Rgba, Bits1010102, Uint}, kTarget | kReinterpretable},
-    {GL_R11F_G11F_B10F, {Rgb, Bits111110, Float}, kTarget | kReinterpretable},
+    {GL_RGB10_A2, {Rgba, Bits1010102, Unorm}, kTarget | kReinterpretable | kImageTexel},
+    {GL_RGB10_A2UI, {Rgba, Bits1010102, Uint}, kTarget | kReinterpretable | kImageTexel},
+    {GL_R11F_G11F_B10F, {Rgb, Bits111110, Float}, kTarget | kReinterpretable | kImageTexel},
     {GL_RGB9_E5, {Rgb, Bits999Exponent5, Float}, kEverywhere | kReinterpretable},
 
     // Sizes that are rounded up.
@@ -221,6 +222,10 @@ constexpr InternalFormat kFormats[] = {
     {GL_COMPRESSED_SIGNED_RED_RGTC1, {R, Bits8, Snorm}, kEverywhere, Compression::RgtcSignedRed},
     {GL_COMPRESSED_RG_RGTC2, {Rg, Bits8, Unorm}, kEverywhere, Compression::RgtcRg},
     {GL_COMPRESSED_SIGNED_RG_RGTC2, {Rg, Bits8, Snorm}, kEverywhere, Compression::RgtcSignedRg},
+    {GL_COMPRESSED_RGB_BPTC_UNSIGNED_FLOAT, {Rgb, Bits16, Float}, kSliced, Compression::Bc6},
+    {GL_COMPRESSED_RGB_BPTC_SIGNED_FLOAT, {Rgb, Bits16, Float}, kSliced, Compression::Bc6Signed},
+    {GL_COMPRESSED_RGBA_BPTC_UNORM, {Rgba, Bits8, Unorm}, kSliced, Compression::Bc7},
+    {GL_COMPRESSED_SRGB_ALPHA_BPTC_UNORM, {Rgba, Bits8, Srgb}, kSliced, Compression::Bc7},
     {GL_ETC1_RGB8_OES, {Rgb, Bits8, Unorm}, kEs, Compression::Etc2Rgb},
     {GL_COMPRESSED_RGB8_ETC2, {Rgb, Bits8, Unorm}, kListed, Compression::Etc2Rgb},
     {GL_COMPRESSED_SRGB8_ETC2, {Rgb, Bits8, Srgb}, kListed, Compression::Etc2Rgb},
@@ -234,8 +239,18 @@ constexpr InternalFormat kFormats[] = {
     {GL_COMPRESSED_SIGNED_RG11_EAC, {Rg, Bits16, Snorm}, kListed, Compression::EacSignedRg},
 };
 
+// ASTC's names are in the order of its footprints.
 constexpr auto kFormatsByName = [] {
-    auto formats = std::to_array(kFormats);
+    std::array<InternalFormat, std::size(kFormats) + size_t{2} * pipeline::kAstcFootprints> formats;
+    auto* next = std::ranges::copy(kFormats, formats.data()).out;
+    for (unsigned i = 0; i < pipeline::kAstcFootprints; ++i) {
+        const auto after = [&](Compression first) {
+            return static_cast<Compression>(static_cast<unsigned>(first) + i);
+        };
+        *next++ = {GL_COMPRESSED_RGBA_ASTC_4x4 + i, {Rgba, Bits16, Unorm}, kSliced, after(Compression::Astc4x4)};
+        *next++ = {
+            GL_COMPRESSED_SRGB8_ALPHA8_ASTC_4x4 + i, {Rgba, Bits8, Srgb}, kSliced, after(Compression::SrgbAstc4x4)};
+    }
     std::sort(formats.begin(), formats.end(), [](const auto& a, const auto& b) { return a.name < b.name; });
     return formats;
 }();
@@ -289,6 +304,12 @@ unsigned componentBits(pipeline::Format format, Component component) {
     return layout.fields[static_cast<size_t>(component)].bits;
 }
 
+unsigned componentBits(const InternalFormat& format, Component component) {
+    const unsigned bits = componentBits(format.storage, component);
+    if (format.compression == Compression::Dxt3 && component == Component::Alpha) return 4;
+    return isAstc(format.compression) ? std::min(bits, 8u) : bits;
+}
+
 InternalFormat::Trait apiTrait(const Context& context) {
     return context.isEs() ? kEs : context.isCore() ? kCore : kCompatibility;
 }
@@ -317,8 +338,13 @@ bool isAttachmentFormat(const Context& context, const InternalFormat& format) {
     return isRenderable(context, format);
 }
 
+bool isBufferFormat(const Context& context, const InternalFormat& format) {
+    return format.has(kBufferTexel) && (context.isCompatibility() || format.has(kCore));
+}
+
 int32_t maxSamples(const Context& context, const InternalFormat& format) {
-    return context.isEs() && format.isInteger() ? 0 : static_cast<int32_t>(pipeline::kMultisampleCount);
+    return context.isEs() && context.version < 31 && format.isInteger() ? 0
+                                                                        : static_cast<int32_t>(pipeline::kMaxSamples);
 }
 
 const InternalFormat& sizedFormatOf(pipeline::Format storage) {

@@ -25,9 +25,11 @@ struct InternalFormat {
         kEsRenderable = 8,
         kUnsized = 16,
         kGenericCompressed = 32,  // stored uncompressed
-        kReinterpretable = 64,    // glCopyImageSubData may copy it to any other such format of its size
+        kReinterpretable = 64,    // its bits may be read as any other such format of its size
         kBufferTexel = 128,       // valid for buffer textures and glClearBufferData
         kGeneralPurpose = 256,    // listed in GL_COMPRESSED_TEXTURE_FORMATS
+        kInVolumes = 512,         // compressed, and yet valid for 3D textures, whose slices have blocks of their own
+        kImageTexel = 1024,       // valid for image units
     };
 
     GLenum name = GL_NONE;
@@ -37,6 +39,7 @@ struct InternalFormat {
 
     bool has(Trait trait) const { return (traits & trait) != 0; }
     bool isCompressed() const { return compression != pipeline::Compression::None; }
+    pipeline::BlockShape block() const { return pipeline::blockShape(compression); }
     bool isColor() const { return !storage.hasDepth() && !storage.hasStencil(); }
     bool isInteger() const { return isColor() && storage.isInteger(); }
 };
@@ -50,6 +53,8 @@ enum class Component : uint8_t { Red, Green, Blue, Alpha, Luminance, Intensity, 
 
 // 0 for a component that the base format lacks.
 unsigned componentBits(pipeline::Format format, Component component);
+// Likewise, but of a compressed format the precision that its blocks can give.
+unsigned componentBits(const InternalFormat& format, Component component);
 
 // kCore, kCompatibility or kEs.
 InternalFormat::Trait apiTrait(const Context& context);
@@ -64,6 +69,7 @@ const InternalFormat* findInternalFormat(const Context& context, GLenum name);
 bool isRenderable(const Context& context, const InternalFormat& format);
 // Whether a renderbuffer or multisample texture may be asked for with this format.
 bool isAttachmentFormat(const Context& context, const InternalFormat& format);
+bool isBufferFormat(const Context& context, const InternalFormat& format);
 // 0 if it cannot be multisampled.
 int32_t maxSamples(const Context& context, const InternalFormat& format);
 

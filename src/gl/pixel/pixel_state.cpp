@@ -24,6 +24,10 @@ Setting findStoreSetting(PixelState& state, GLenum name) {
     case GL_PACK_SKIP_ROWS: return &state.pack.skipRows;
     case GL_PACK_SKIP_IMAGES: return &state.pack.skipImages;
     case GL_PACK_ALIGNMENT: return &state.pack.alignment;
+    case GL_PACK_COMPRESSED_BLOCK_WIDTH: return &state.pack.blockWidth;
+    case GL_PACK_COMPRESSED_BLOCK_HEIGHT: return &state.pack.blockHeight;
+    case GL_PACK_COMPRESSED_BLOCK_DEPTH: return &state.pack.blockDepth;
+    case GL_PACK_COMPRESSED_BLOCK_SIZE: return &state.pack.blockBytes;
     case GL_UNPACK_SWAP_BYTES: return &state.unpack.swapBytes;
     case GL_UNPACK_LSB_FIRST: return &state.unpack.lsbFirst;
     case GL_UNPACK_ROW_LENGTH: return &state.unpack.rowLength;
@@ -32,6 +36,10 @@ Setting findStoreSetting(PixelState& state, GLenum name) {
     case GL_UNPACK_SKIP_ROWS: return &state.unpack.skipRows;
     case GL_UNPACK_SKIP_IMAGES: return &state.unpack.skipImages;
     case GL_UNPACK_ALIGNMENT: return &state.unpack.alignment;
+    case GL_UNPACK_COMPRESSED_BLOCK_WIDTH: return &state.unpack.blockWidth;
+    case GL_UNPACK_COMPRESSED_BLOCK_HEIGHT: return &state.unpack.blockHeight;
+    case GL_UNPACK_COMPRESSED_BLOCK_DEPTH: return &state.unpack.blockDepth;
+    case GL_UNPACK_COMPRESSED_BLOCK_SIZE: return &state.unpack.blockBytes;
     default: return {};
     }
 }

@@ -16,6 +16,7 @@ struct PixelStoreMode {
     int32_t rowLength = 0, imageHeight = 0;
     int32_t skipPixels = 0, skipRows = 0, skipImages = 0;
     int32_t alignment = 4;
+    int32_t blockWidth = 0, blockHeight = 0, blockDepth = 0, blockBytes = 0;  // of a compressed format
     bool ignoresBuffer = false;  // pointers are addresses, even with a pixel buffer bound
 };
 

@@ -10,14 +10,6 @@
 namespace tessera::gl {
 namespace {
 
-// No memory is this large, and sums of a few such sizes cannot overflow.
-constexpr int64_t kHugeSize = int64_t{1} << 56;
-
-int64_t boundedProduct(int64_t a, int64_t b) {
-    int64_t product = 0;
-    return __builtin_mul_overflow(a, b, &product) ? kHugeSize : std::min(product, kHugeSize);
-}
-
 int64_t bytesOfPixels(const PixelLayout& layout, int64_t count) {
     return layout.isBitmap() ? (count + 7) / 8 : count * layout.bytes;
 }

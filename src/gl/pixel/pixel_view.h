@@ -1,6 +1,7 @@
 // Pixels in host memory, and how a call's arguments and the pixel store state locate them.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -52,6 +53,14 @@ struct PixelView {
     }
 };
 
+// No memory is this large, and sums of a few such sizes cannot overflow.
+constexpr int64_t kHugeSize = int64_t{1} << 56;
+
+inline int64_t boundedProduct(int64_t a, int64_t b) {
+    int64_t product = 0;
+    return __builtin_mul_overflow(a, b, &product) ? kHugeSize : std::min(product, kHugeSize);
+}
+
 // The `bufSize` of calls that take none.
 constexpr int64_t kUnbounded = std::numeric_limits<int64_t>::max();
 
@@ -71,7 +80,7 @@ PixelView packDestination(Context& context, const PixelRequest& request);
 // For readImage alone. It leaves a pixel buffer where it is, so that a GPU can fill it without the host.
 PixelView imageDestination(Context& context, const PixelRequest& request);
 
-// For data that the store state does not apply to, such as compressed blocks and pixel maps. Null for a null pointer
+// For data that the store state does not apply to, such as pixel maps. Null for a null pointer
 // with no buffer. An offset into a buffer must be a multiple of `alignment`.
 const std::byte* unpackBytes(Context& context, const void* pointer, size_t size, size_t alignment = 1);
 std::byte* packBytes(Context& context, void* pointer, size_t size, int64_t capacity, size_t alignment = 1);

@@ -9,15 +9,8 @@
 namespace tessera::gl {
 namespace {
 
-size_t blocksAlong(int32_t texels) { return (static_cast<size_t>(texels) + kBlockSide - 1) / kBlockSide; }
-
 pipeline::Box blockBox(const StoredImage& image, Offset offset, Extent size) {
-    return pipeline::boxOfBlocks(boxOf(image.locate(offset), size));
-}
-
-pipeline::HostTexels packedBlocks(const StoredImage& image, Extent size, std::byte* blocks) {
-    return {blocks, static_cast<ptrdiff_t>(blockBytesOf(*image.format, {size.width})),
-            static_cast<ptrdiff_t>(blockBytesOf(*image.format, {size.width, size.height}))};
+    return pipeline::boxOfBlocks(boxOf(image.locate(offset), size), image.format->compression);
 }
 
 // Room for the texels of one layer of a box.
@@ -44,26 +37,23 @@ struct ClientBlocks {
     const void* pointer;
 };
 
-const std::byte* locateBlocks(Context& context, const InternalFormat& format, Extent size, ClientBlocks client) {
-    const size_t expected = blockBytesOf(format, size);
-    require(client.size >= 0 && static_cast<size_t>(client.size) == expected, GL_INVALID_VALUE,
-            "{}x{}x{} texels of {} take {} bytes, not {}", size.width, size.height, size.depth, Enum{format.name},
-            expected, client.size);
-    return unpackBytes(context, client.pointer, expected);
-}
-
-void store(Context& context, const TextureLevel& level, Offset offset, Extent size, const std::byte* blocks) {
-    if (!blocks || size.empty()) return;
+void store(Context& context, const TextureLevel& level, Offset offset, Extent size,
+           const pipeline::HostTexels& blocks) {
+    if (!blocks.data) return;
     writeBlocks(context, level, offset, size, blocks);
     updateAutomaticMipmaps(context, level);
 }
+
+unsigned clientDimensionsOf(const TextureLevel& level) { return level.allFaces ? 3 : dimensionsOf(level.texture.kind); }
 
 void compressedImage(Context& context, unsigned dimensions, GLenum target, GLint level, GLenum name, Extent size,
                      GLint border, ClientBlocks client) {
     const NewImage image(context, dimensions, target, level, size, border);
     const InternalFormat& format = compressedFormat(context, name);
     requireSuitsTarget(findTarget(context, target).kind, format);
-    const std::byte* blocks = image.isProxy() || border != 0 ? nullptr : locateBlocks(context, format, size, client);
+    const pipeline::HostTexels blocks =
+        image.isProxy() || border != 0 ? pipeline::HostTexels{}
+                                       : unpackBlocks(context, {format, size, client.pointer, dimensions, client.size});
     if (const auto made = image.specify(name, format)) store(context, *made, {}, size, blocks);
 }
 
@@ -73,7 +63,8 @@ void compressedSubImage(Context& context, const TextureLevel& level, Offset offs
     requireSuitsTarget(level.texture.kind, format);
     require(level.image().format == &format, GL_INVALID_OPERATION, "the image's format is not {}", Enum{name});
     requireSize(size);
-    const std::byte* blocks = locateBlocks(context, format, size, client);
+    const pipeline::HostTexels blocks =
+        unpackBlocks(context, {format, size, client.pointer, clientDimensionsOf(level), client.size});
     requireSubImage(level, offset, size);
     store(context, level, offset, size, blocks);
 }
@@ -82,29 +73,33 @@ void getCompressedImage(Context& context, const TextureLevel& level, int64_t cap
     const InternalFormat* format = level.image().format;
     require(format && format->isCompressed(), GL_INVALID_OPERATION, "level {} of texture {} is not compressed",
             level.level, level.texture.name);
-    std::byte* blocks = packBytes(context, pointer, blockBytesOf(*format, level.size()), capacity);
-    if (blocks && !level.size().empty()) readBlocks(context, level, {}, level.size(), blocks);
+    const pipeline::HostTexels blocks =
+        packBlocks(context, {*format, level.size(), pointer, clientDimensionsOf(level), capacity});
+    if (blocks.data) readBlocks(context, level, {}, level.size(), blocks);
 }
 
 }  // namespace
 
-size_t blockBytesOf(const InternalFormat& format, Extent size) {
-    size_t bytes = 0;
-    const size_t layerBlocks = blocksAlong(size.width) * blocksAlong(size.height);
-    const size_t bytesThroughLayers = pipeline::blockBytes(format.compression) * static_cast<size_t>(size.depth);
-    return __builtin_mul_overflow(layerBlocks, bytesThroughLayers, &bytes) ? ~size_t{0} : bytes;
+bool coversWholeBlocks(const InternalFormat& format, Offset offset, Extent size, Extent imageSize) {
+    const auto aligned = [](int64_t start, int64_t length, int64_t limit, int64_t side) {
+        return start % side == 0 && (length % side == 0 || start + length == limit);
+    };
+    return aligned(offset.x, size.width, imageSize.width, format.block().width) &&
+           aligned(offset.y, size.height, imageSize.height, format.block().height);
 }
 
-void writeBlocks(Context& context, const TextureLevel& level, Offset offset, Extent size, const std::byte* blocks) {
+void writeBlocks(Context& context, const TextureLevel& level, Offset offset, Extent size,
+                 const pipeline::HostTexels& blocks) {
     const StoredImage& image = level.image();
-    context.queue->write(*image.blocks, blockBox(image, offset, size),
-                         packedBlocks(image, size, const_cast<std::byte*>(blocks)));
+    context.queue->write(*image.blocks, blockBox(image, offset, size), blocks);
     blocksChanged(context, level, offset, size);
+    level.texture.outdateViews(context, image);
 }
 
-void readBlocks(Context& context, const TextureLevel& level, Offset offset, Extent size, std::byte* blocks) {
+void readBlocks(Context& context, const TextureLevel& level, Offset offset, Extent size,
+                const pipeline::HostTexels& blocks) {
     const StoredImage& image = level.image();
-    context.queue->read(*image.blocks, blockBox(image, offset, size), packedBlocks(image, size, blocks));
+    context.queue->read(*image.blocks, blockBox(image, offset, size), blocks);
 }
 
 void compressTexels(Context& context, const TextureLevel& level, Offset offset, Extent size) {
@@ -113,9 +108,10 @@ void compressTexels(Context& context, const TextureLevel& level, Offset offset, 
     std::vector<std::byte> blocks(blockBytesOf(*image.format, texels.view.size));
     for (int32_t z = 0; z < size.depth; ++z) {
         const Offset corner = {offset.x, offset.y, offset.z + z};
-        readImage(*context.queue, *image.storage, image.locate(corner), texels.view);
+        readImage(*context.queue, {*image.storage, image.format->storage}, image.locate(corner), texels.view);
         pipeline::compress(image.format->compression, texels.width, texels.height, texels.bytes.data(), blocks.data());
-        writeBlocks(context, level, corner, texels.view.size, blocks.data());
+        writeBlocks(context, level, corner, texels.view.size,
+                    packedBlocks(*image.format, texels.view.size, blocks.data()));
     }
 }
 

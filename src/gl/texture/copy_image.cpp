@@ -1,5 +1,6 @@
 // glCopyImageSubData: bits from one texture or renderbuffer to another, a slice at a time.
 #include "gl/framebuffer/framebuffer.h"
+#include "gl/pixel/format_classes.h"
 #include "gl/pixel/image_transfer.h"
 #include "gl/texture/blocks.h"
 #include "gl/texture/borders.h"
@@ -17,6 +18,8 @@ struct Side {
     const InternalFormat& format() const { return *image.format; }
     Extent size() const { return image.arrange(level ? level->size() : image.size); }
     Offset slice(int32_t z) const { return {offset.x, offset.y, offset.z + z}; }
+    Offset storedSlice(int32_t z) const { return slice(z + image.layer); }
+    pipeline::TypedImage storage() const { return {*image.storage, format().storage}; }
 };
 
 Side renderbufferSide(Context& context, GLuint name, GLint level, Offset offset) {
@@ -44,54 +47,34 @@ Side findSide(Context& context, GLuint name, GLenum target, GLint level, Offset 
     return {texture->image(level), TextureLevel{*texture, level, 0, found.kind == TextureKind::Cube}, offset};
 }
 
-// Of a texel without its padding, or of a block.
-unsigned bitsOf(const InternalFormat& format) {
-    if (format.isCompressed()) return 8 * pipeline::blockBytes(format.compression);
-    const PixelLayout layout = imageLayout(format.storage);
-    return 8u * layout.bytes - layout.padding.bits;
-}
-
-pipeline::Compression unsignedTwin(pipeline::Compression compression) {
-    using enum pipeline::Compression;
-    switch (compression) {
-    case RgtcSignedRed: return RgtcRed;
-    case RgtcSignedRg: return RgtcRg;
-    case EacSignedRed: return EacRed;
-    case EacSignedRg: return EacRg;
-    default: return compression;
-    }
-}
-
 bool areCompatible(const InternalFormat& a, const InternalFormat& b) {
-    if (a.isCompressed() && b.isCompressed()) return unsignedTwin(a.compression) == unsignedTwin(b.compression);
-    if (a.compression == b.compression && a.storage == b.storage &&
-        (&a == &b || a.has(InternalFormat::kUnsized) || b.has(InternalFormat::kUnsized))) {
-        return true;
-    }
-    const auto hasClass = [](const InternalFormat& format) {
-        return format.isCompressed() || format.has(InternalFormat::kReinterpretable);
-    };
-    return hasClass(a) && hasClass(b) && bitsOf(a) == bitsOf(b);
+    if (a.isCompressed() != b.isCompressed())
+        return viewClassOf(a) != GL_NONE && viewClassOf(b) != GL_NONE && storedBitsOf(a) == storedBitsOf(b);
+    const bool isEitherUnsized = a.has(InternalFormat::kUnsized) || b.has(InternalFormat::kUnsized);
+    return sharesViewClass(a, b) || (isEitherUnsized && a.storage == b.storage);
 }
 
 void requireRegion(const Side& side, Extent size) {
     require(liesInside(side.offset, size, side.size(), {}), GL_INVALID_VALUE,
             "{}x{}x{} texels at ({}, {}, {}) do not lie inside their image", size.width, size.height, size.depth,
             side.offset.x, side.offset.y, side.offset.z);
-    require(!side.format().isCompressed() || coversWholeBlocks(side.offset, size, side.size()), GL_INVALID_VALUE,
-            "{}x{} texels at ({}, {}) are not whole blocks", size.width, size.height, side.offset.x, side.offset.y);
+    require(!side.format().isCompressed() || coversWholeBlocks(side.format(), side.offset, size, side.size()),
+            GL_INVALID_VALUE, "{}x{} texels at ({}, {}) are not whole blocks", size.width, size.height, side.offset.x,
+            side.offset.y);
 }
 
 // A block on one side is a block or a texel on the other. The destination's last blocks may be partly outside it.
 Extent destinationSize(const Side& source, const Side& destination, Extent size) {
-    const auto convert = [&](int32_t length, int32_t start, int32_t limit) {
-        const int32_t units = source.format().isCompressed() ? (length + kBlockSide - 1) / kBlockSide : length;
-        if (!destination.format().isCompressed()) return units;
-        const int64_t excess = int64_t{start} + units * kBlockSide - limit;
-        return units * kBlockSide - (excess > 0 && excess < kBlockSide ? static_cast<int32_t>(excess) : 0);
+    const auto blockOf = [](const Side& side) {
+        return side.format().isCompressed() ? side.format().block() : pipeline::BlockShape{};
     };
-    return {convert(size.width, destination.offset.x, destination.size().width),
-            convert(size.height, destination.offset.y, destination.size().height), size.depth};
+    const auto convert = [](int32_t units, int32_t side, int32_t start, int32_t limit) {
+        const int64_t excess = int64_t{start} + int64_t{units} * side - limit;
+        return units * side - (excess > 0 && excess < side ? static_cast<int32_t>(excess) : 0);
+    };
+    const pipeline::BlockShape from = blockOf(source), to = blockOf(destination);
+    return {convert(from.columnsFor(size.width), to.width, destination.offset.x, destination.size().width),
+            convert(from.rowsFor(size.height), to.height, destination.offset.y, destination.size().height), size.depth};
 }
 
 PixelView texelView(const Side& side, Extent size, std::vector<std::byte>& bytes) {
@@ -103,14 +86,16 @@ void copyBlocks(Context& context, const Side& source, Extent from, const Side& d
     std::vector<std::byte> bytes(fromBlocks ? blockBytesOf(source.format(), from)
                                             : blockBytesOf(destination.format(), to));
     if (fromBlocks) {
-        readBlocks(context, *source.level, source.slice(z), from, bytes.data());
+        readBlocks(context, *source.level, source.slice(z), from, packedBlocks(source.format(), from, bytes.data()));
     } else {
-        readImage(*context.queue, *source.image.storage, source.slice(z), texelView(source, from, bytes));
+        readImage(*context.queue, source.storage(), source.storedSlice(z), texelView(source, from, bytes));
     }
     if (destination.format().isCompressed()) {
-        writeBlocks(context, *destination.level, destination.slice(z), to, bytes.data());
+        writeBlocks(context, *destination.level, destination.slice(z), to,
+                    packedBlocks(destination.format(), to, bytes.data()));
     } else {
-        writeImage(*context.queue, texelView(destination, to, bytes), *destination.image.storage, destination.slice(z));
+        writeImage(*context.queue, texelView(destination, to, bytes), destination.storage(),
+                   destination.storedSlice(z));
     }
 }
 
@@ -137,8 +122,8 @@ void CopyImageSubData(Context& context, GLuint srcName, GLenum srcTarget, GLint 
         if (source.format().isCompressed() || destination.format().isCompressed()) {
             copyBlocks(context, source, fromSlice, destination, toSlice, z);
         } else {
-            context.queue->copy(*source.image.storage, boxOf(source.slice(z), fromSlice), *destination.image.storage,
-                                boxOf(destination.slice(z), toSlice));
+            context.queue->copy(*source.image.storage, boxOf(source.storedSlice(z), fromSlice),
+                                *destination.image.storage, boxOf(destination.storedSlice(z), toSlice));
         }
     }
 }

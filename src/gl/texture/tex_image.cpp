@@ -20,24 +20,28 @@ bool canUpload(PixelKind client, PixelKind image) {
     return hasDepth(client) ? hasDepth(image) : image == (client == PixelKind::Index ? PixelKind::Color : client);
 }
 
+void requireTakesTexels(const InternalFormat& format) {
+    require(!isAstc(format.compression), GL_INVALID_OPERATION, "{} can only be given as blocks", Enum{format.name});
+}
+
 bool canDownload(PixelKind client, PixelKind image) {
-    return client == image || (client == PixelKind::Depth && hasDepth(image));
+    return client == image || (image == PixelKind::DepthStencil && !hasColor(client));
 }
 
 const InternalFormat& chooseFormat(const Context& context, GLenum requested, ClientFormat client) {
     const PixelKind kind = clientLayout(context, client).kind;
     const InternalFormat* format = findInternalFormat(context, requested);
-    require(format && kindOf(format->storage) != PixelKind::Stencil, GL_INVALID_VALUE, "{} is not a texture format",
-            Enum{requested});
+    require(format != nullptr, GL_INVALID_VALUE, "{} is not a texture format", Enum{requested});
     if (context.isEs()) format = effectiveEsFormat(*format, client);
     requireAgreement(format && canUpload(kind, kindOf(format->storage)), client, requested);
+    requireTakesTexels(*format);
     return *format;
 }
 
 void upload(Context& context, const TextureLevel& level, Offset offset, const PixelView& source) {
     const StoredImage& image = level.image();
     writeEachStorage(level, offset, source.size, [&](pipeline::Image& storage, const Overlap& part) {
-        writeImage(*context.queue, image.arrange(source.part(part.inBox, part.size)), storage,
+        writeImage(*context.queue, image.arrange(source.part(part.inBox, part.size)), {storage, image.format->storage},
                    image.locate(part.inImage), transferConversion(*context.pixel, source.layout.kind));
     });
     const Overlap inside = overlap(offset, source.size, level.size());
@@ -63,12 +67,13 @@ void subImage(Context& context, const TextureLevel& level, Offset offset, const 
                                              effectiveEsFormat(*findInternalFormat(image.requested), request.client)
                                        : canUpload(source.layout.kind, kindOf(image.format->storage));
     requireAgreement(agrees, request.client, image.requested);
+    requireTakesTexels(*image.format);
     upload(context, level, offset, source);
 }
 
 void getImage(Context& context, const TextureLevel& level, ClientFormat client, int64_t capacity, void* pixels) {
     const PixelKind kind = clientLayout(context, client).kind;
-    requireEnum(kind != PixelKind::Index && kind != PixelKind::Stencil, client.format, "format for texture images");
+    requireEnum(kind != PixelKind::Index && client.type != GL_BITMAP, client.format, "format for texture images");
     const StoredImage& image = level.image();
     if (!image.storage) return;
     requireAgreement(canDownload(kind, kindOf(image.format->storage)), client, image.requested);
@@ -79,9 +84,10 @@ void getImage(Context& context, const TextureLevel& level, ClientFormat client, 
     decodeImages(context, level.texture);
     if (image.frame) readImage(*context.queue, *image.frame, image.locate({}), image.arrange(whole));
     const std::shared_ptr<pipeline::Image> storage = image.storage;
+    const pipeline::Format format = image.format->storage;
     const Offset corner = image.locate({});
     const PixelView inner = image.arrange(whole.part(level.border(), level.size()));
-    const auto read = [&] { readImage(*context.queue, *storage, corner, inner); };
+    const auto read = [&] { readImage(*context.queue, {*storage, format}, corner, inner); };
     context.buffer->pixelPack != nullptr ? read() : whileUnlocked(context, read);
 }
 

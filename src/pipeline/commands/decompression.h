@@ -7,7 +7,7 @@
 namespace tessera::pipeline {
 
 // The blocks of a box that starts at a block's corner.
-Box boxOfBlocks(const Box& texels);
+Box boxOfBlocks(const Box& texels, Compression compression);
 
 void decompressImage(Device& device, Image& blocks, Compression compression, Image& image, const Box& box);
 

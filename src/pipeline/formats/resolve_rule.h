@@ -1,21 +1,23 @@
 #pragma once
 
-#include <array>
-
-#include "pipeline/resources/image.h"
+#include <bit>
+#include <cstdint>
 
 namespace tessera::pipeline::rules {
 
-// The mean of a pixel's samples, in each byte of a word: an IR value or an integer. A byte's upper six bits and its
-// lower two are summed apart, so that no sum carries into the next byte.
-template <class Word>
-Word meanOfBytes(const std::array<Word, kMultisampleCount>& samples) {
-    Word upper = 0u, lower = 0x02020202u;
-    for (const Word sample : samples) {
-        upper = upper + ((sample >> 2) & 0x3f3f3f3fu);
-        lower = lower + (sample & 0x03030303u);
+// The mean of a pixel's samples, in each byte of a word: an IR value or an integer. The even and the odd bytes are
+// summed apart, so that no sum carries into the next.
+template <class Word, class Fetch>
+[[gnu::always_inline]] inline Word meanOfBytes(uint32_t samples, const Fetch& fetch) {
+    constexpr uint32_t kEvenBytes = 0x00ff00ff;
+    Word even = samples / 2 * 0x10001u, odd = even;
+    for (uint32_t index = 0; index < samples; ++index) {
+        const Word sample = fetch(index);
+        even = even + (sample & kEvenBytes);
+        odd = odd + ((sample >> 8) & kEvenBytes);
     }
-    return upper + ((lower >> 2) & 0x03030303u);
+    const int shift = std::countr_zero(samples);
+    return ((even >> shift) & kEvenBytes) | ((odd << (8 - shift)) & ~kEvenBytes);
 }
 
 }  // namespace tessera::pipeline::rules

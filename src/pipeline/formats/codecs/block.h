@@ -1,4 +1,5 @@
-// A compressed block is one or two parts of 64 bits, each of which holds the colour or one channel of 16 texels.
+// A block of S3TC, RGTC, ETC or EAC is one or two parts of 64 bits, each of which holds the colour or one channel of 16
+// texels.
 #pragma once
 
 #include <array>
