@@ -52,7 +52,7 @@ void moveCamera(GLFWwindow* window, Camera& camera, float seconds) {
 
 std::unique_ptr<Scene> startScene(const Exhibit& exhibit, const Setup& setup) {
     requireRenderer(setup.requiredRenderer);
-    if (exhibit.api == Api::Core33) {
+    if (isCore(exhibit.api)) {
         GLuint vertexArray = 0;
         glGenVertexArrays(1, &vertexArray);
         glBindVertexArray(vertexArray);

@@ -26,9 +26,8 @@ GLuint compile(GLenum stage, const char* source) {
 
 }  // namespace
 
-Program::Program(const std::string& vertexSource, const std::string& fragmentSource) : name_(glCreateProgram()) {
-    glAttachShader(name_, compile(GL_VERTEX_SHADER, vertexSource.c_str()));
-    glAttachShader(name_, compile(GL_FRAGMENT_SHADER, fragmentSource.c_str()));
+Program::Program(const std::vector<Shader>& shaders) : name_(glCreateProgram()) {
+    for (const Shader& shader : shaders) glAttachShader(name_, compile(shader.stage, shader.source.c_str()));
     glBindAttribLocation(name_, kPosition, "position");
     glBindAttribLocation(name_, kNormal, "normal");
     glBindAttribLocation(name_, kUv, "uv");

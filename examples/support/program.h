@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "tools/kit/gl.h"
 
@@ -14,8 +15,15 @@ enum Attribute : GLuint { kPosition, kNormal, kUv, kTangent };
 
 class Program {
 public:
-    // Throws the info log if a step fails.
-    Program(const std::string& vertexSource, const std::string& fragmentSource);
+    struct Shader {
+        GLenum stage;
+        std::string source;
+    };
+
+    // These throw the info log if a step fails.
+    explicit Program(const std::vector<Shader>& shaders);
+    Program(const std::string& vertexSource, const std::string& fragmentSource)
+        : Program(std::vector<Shader>{{GL_VERTEX_SHADER, vertexSource}, {GL_FRAGMENT_SHADER, fragmentSource}}) {}
 
     void use() const { glUseProgram(name_); }
 

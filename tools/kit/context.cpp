@@ -12,7 +12,10 @@
 namespace kit {
 namespace {
 
-ivec2 versionOf(Api api) { return api == Api::Core33 ? ivec2(3, 3) : ivec2(2, api == Api::Gl21 ? 1 : 0); }
+ivec2 versionOf(Api api) {
+    constexpr ivec2 kVersions[] = {{2, 1}, {2, 0}, {3, 3}, {4, 3}};
+    return kVersions[static_cast<size_t>(api)];
+}
 
 void requireEgl(bool succeeded, const std::string& step) {
     if (!succeeded) throw std::runtime_error("EGL cannot " + step + " (error " + std::to_string(eglGetError()) + ")");
@@ -72,8 +75,7 @@ GLFWwindow* openWindow(const ContextRequest& request, const std::string& title) 
     glfwWindowHint(GLFW_CLIENT_API, request.api == Api::Es20 ? GLFW_OPENGL_ES_API : GLFW_OPENGL_API);
     glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, versionOf(request.api).x);
     glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, versionOf(request.api).y);
-    glfwWindowHint(GLFW_OPENGL_PROFILE,
-                   request.api == Api::Core33 ? GLFW_OPENGL_CORE_PROFILE : GLFW_OPENGL_ANY_PROFILE);
+    glfwWindowHint(GLFW_OPENGL_PROFILE, isCore(request.api) ? GLFW_OPENGL_CORE_PROFILE : GLFW_OPENGL_ANY_PROFILE);
     glfwWindowHint(GLFW_SAMPLES, request.samples);
     GLFWwindow* window = glfwCreateWindow(request.size.x, request.size.y, title.c_str(), nullptr, nullptr);
     if (!window) throw std::runtime_error("cannot open a window");

@@ -10,7 +10,9 @@ struct GLFWwindow;
 
 namespace kit {
 
-enum class Api : uint8_t { Gl21, Es20, Core33 };
+enum class Api : uint8_t { Gl21, Es20, Core33, Core43 };
+
+constexpr bool isCore(Api api) { return api >= Api::Core33; }
 
 struct ContextRequest {
     Api api = Api::Gl21;
