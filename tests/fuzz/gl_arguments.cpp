@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <climits>
+#include <cstring>
 #include <limits>
 #include <map>
 #include <random>
@@ -26,10 +27,12 @@ constexpr float kFloats[] = {0,  1,   -1,     0.5f,  -0.5f, 0.25f,  0.9f,  2,   
                              90, 300, 1e-40f, 1e-9f, 1e9f,  -1e30f, 3e38f, kInfinity, -kInfinity, kNan};
 constexpr int32_t kExtremes[] = {-1, -2, -40, 64, 255, 256, 16385, 1 << 20, 1 << 30, INT_MAX - 1, INT_MAX, INT_MIN};
 constexpr int32_t kCommonSizes[] = {1, 1, 2, 3, 4, 4, 6, 8, 12, 16, 16, 32};
-constexpr Text kExtentNames[] = {
-    "bufSize", "count",  "drawcount",    "i1",       "i2",        "imageSize", "instancecount",  "j1",        "j2",
-    "len",     "length", "mapsize",      "maxCount", "maxLength", "n",         "numAttachments", "primcount", "range",
-    "size",    "stride", "uniformCount", "ustride",  "vstride"};
+constexpr Text kExtentNames[] = {"bufSize",        "count",         "drawcount", "i1",           "i2",
+                                 "imageSize",      "instancecount", "j1",        "j2",           "len",
+                                 "length",         "mapsize",       "maxCount",  "maxLength",    "n",
+                                 "numAttachments", "primcount",     "range",     "num_groups_x", "num_groups_y",
+                                 "num_groups_z",   "propCount",     "size",      "stride",       "uniformCount",
+                                 "ustride",        "vstride"};
 
 struct Groups {
     std::map<Text, std::vector<GLenum>> members;
@@ -123,7 +126,9 @@ const char* paddedString(Input& input) {
 // Whether the pointer is taken as an offset into a bound buffer. Arrays are never left in client memory, where no
 // index could be trusted.
 bool isOffset(const gl::Context& context, const Signature& signature, const Parameter& parameter) {
-    if (parameter.name == "indices") return context.vertex->array->elements != nullptr;
+    if (parameter.name == "indices" && contains(parameter.type, "void"))
+        return context.vertex->array->elements != nullptr;
+    if (parameter.name == "indirect") return true;
     if (parameter.name == "pixels")
         return (contains(parameter.type, "const") ? context.buffer->pixelUnpack : context.buffer->pixelPack) != nullptr;
     return parameter.type.starts_with("const") &&
@@ -136,7 +141,8 @@ Argument pointerArgument(const gl::Context& context, const Signature& signature,
     const auto single = [&]() -> const void* {
         if (contains(parameter.type, "char")) return paddedString(input);
         if (!offset) return filledMemory(input, parameter.type, parameter.name != "count", index);
-        const bool hasBuffer = parameter.name == "indices" || parameter.name == "pixels" || context.buffer->array;
+        const bool hasBuffer = parameter.name == "indices" || parameter.name == "indirect" ||
+                               parameter.name == "pixels" || context.buffer->array;
         return reinterpret_cast<const void*>(hasBuffer ? intptr_t{anyInteger(input)} : 0);
     };
     if (parameter.type.ends_with("const*")) {
@@ -171,6 +177,9 @@ Argument makeArgument(const gl::Context& context, const Signature& signature, si
     const Parameter& parameter = signature.parameters[index];
     if (parameter.type.ends_with('*')) return pointerArgument(context, signature, index, input);
     if (parameter.type.starts_with("GLDEBUGPROC")) return {};
+    const bool takesPatches = context.drawState.shaders[indexOf(pipeline::Stage::TessEvaluation)] != nullptr;
+    if (takesPatches && parameter.name == "mode" && contains(signature.name, "Draw") && input.below(4) != 0)
+        return Argument(GLenum{GL_PATCHES});
     if (parameter.type == "GLdouble") return Argument(double{input.pick(kFloats)});
     if (parameter.type != "GLfloat" && parameter.type != "GLclampf")
         return Argument(integerArgument(signature, parameter, input));
@@ -207,6 +216,17 @@ std::vector<Argument> makeArguments(const gl::Context& context, const Signature&
     for (size_t i = 0; i < signature.parameters.size(); ++i)
         arguments.push_back(makeArgument(context, signature, i, input));
     return arguments;
+}
+
+void supplyIndirectCommands(gl::Context& context, Input& input) {
+    std::array<int32_t, 64> words = {};
+    for (size_t i = 0; i < words.size(); ++i) words[i] = i < 7 ? smallInteger(input) : words[i % 7];
+    const gl::ShareLock lock(context);
+    const auto buffer = std::make_shared<gl::Buffer>(0);
+    buffer->storage = context.device.createBuffer(sizeof words);
+    std::memcpy(context.queue->access(*buffer->storage, 0, sizeof words, pipeline::Access::Write), words.data(),
+                sizeof words);
+    context.buffer->drawIndirect = context.buffer->dispatchIndirect = buffer;
 }
 
 }  // namespace tessera::fuzz

@@ -45,4 +45,7 @@ struct Signature {
 // Pointers among them hold until the next call of this.
 std::vector<gl::Argument> makeArguments(const gl::Context& context, const Signature& signature, Input& input);
 
+// Binds a buffer of small counts for indirect draws and dispatches. Any other contents could ask for days of work.
+void supplyIndirectCommands(gl::Context& context, Input& input);
+
 }  // namespace tessera::fuzz

@@ -48,9 +48,11 @@ struct Command {
 // How often a command is picked: those that do work or change what a draw does come up most.
 size_t weightOf(const char* name) {
     static const std::regex kBusy(
-        "gl(Draw(Arrays|Elements|Pixels)|Enable|End|EndList|CallList|ReadPixels|Clear|Vertex4f)"),
-        kUseful("gl(Bind.*|Draw.*|Tex(Sub)?Image.D|Framebuffer.*|Blit.*|Copy.*|Begin|UseProgram|P(ush|op)Attrib)"),
-        kRepetitive("gl(Vertex|.*Color|.*TexCoord|.*Pos|VertexAttrib|Uniform(Matrix)?)[IP]?[1-4].*");
+        "gl(Draw(Arrays|Elements|Pixels)|DispatchCompute|Enable|End|EndList|CallList|ReadPixels|Clear|Vertex4f)"),
+        kUseful(
+            "gl(Bind.*|(Multi)?Draw.*|Dispatch.*|Patch.*|Tex(Sub)?Image.D|Framebuffer.*|Blit.*|Copy.*|Begin.*|"
+            "UseProgram.*|P(ush|op)Attrib)"),
+        kRepetitive("gl(Vertex|.*Color|.*TexCoord|.*Pos|VertexAttrib|(Program)?Uniform(Matrix)?)[ILP]?[1-4].*");
     return std::regex_match(name, kBusy)         ? 60
            : std::regex_match(name, kUseful)     ? 8
            : std::regex_match(name, kRepetitive) ? 1
@@ -97,10 +99,11 @@ void trace(const Signature& signature, std::span<const gl::Argument> arguments) 
     std::fputs(" )\n", stderr);
 }
 
-void callOne(const gl::Context& context, Input& input) {
+void callOne(gl::Context& context, Input& input) {
     static const bool kTraces = std::getenv("GL_CALLS_TRACE") != nullptr;
     const Command& command = commands()[input.below(commands().size())];
     const std::vector<gl::Argument> arguments = makeArguments(context, command.signature, input);
+    if (command.signature.name.find("Indirect") != std::string_view::npos) supplyIndirectCommands(context, input);
     if (kTraces) trace(command.signature, arguments);
     if (input.below(16) == 1) failAllocation(1 + static_cast<int>(input.below(size_t{1} << input.below(12))));
     command.call(command.function, arguments.data());
@@ -117,13 +120,14 @@ void run(Input input) {
     constexpr gl::Api kApis[] = {gl::Api::Compatibility, gl::Api::Compatibility, gl::Api::Core, gl::Api::Es};
     gl::ContextRequest request = {input.pick(kApis), 3};
     if (request.api == gl::Api::Core) request.minor = 3;
-    const auto surface = std::make_shared<Surface>(input.below(4) == 1 ? pipeline::kMultisampleCount : 1);
+    const auto surface = std::make_shared<Surface>(input.below(4) == 1 ? pipeline::kGroupSamples : 1);
     const gl::ContextPointer first = gl::createContext(cpu::device(), request).context;
     request.shareWith = first.get();
     const gl::ContextPointer second = gl::createContext(cpu::device(), request).context;
 
     gl::makeCurrent(first.get(), surface, surface);
-    buildScene(*first);
+    using enum ScenePrograms;
+    buildScene(*first, input.pick(std::array{Plain, Plain, Plain, Compute, Tessellation, Pipeline}));
     while (!input.isEmpty()) {
         const size_t action = input.below(256);
         if (action < 8) gl::makeCurrent(action == 1 ? second.get() : first.get(), surface, surface);

@@ -7,7 +7,9 @@
 
 namespace tessera::fuzz {
 
-void buildScene(gl::Context& context);
+enum class ScenePrograms : uint8_t { Plain, Compute, Tessellation, Pipeline };
+
+void buildScene(gl::Context& context, ScenePrograms programs);
 
 // Its shaders and the names in them, and two assembly programs.
 std::span<const char* const> sceneStrings();
