@@ -24,8 +24,8 @@ constexpr unsigned kMaxGroupInvocations = 1024, kMaxSharedBytes = 32768, kMaxGro
 constexpr unsigned kMaxTextures = 200;
 constexpr unsigned kMaxProgramBlocks = 200;
 // After a program's own blocks come one with the CallConstants, and those of the tessellator.
-constexpr unsigned kCallBlock = kMaxProgramBlocks, kControlPointBlock = kCallBlock + 1, kPatchBlock = kCallBlock + 2;
-constexpr unsigned kMaxConstantBlocks = kPatchBlock + 1;
+constexpr unsigned kCallBlock = kMaxProgramBlocks, kFirstTessellatorBlock = kCallBlock + 1;
+constexpr unsigned kMaxConstantBlocks = kFirstTessellatorBlock + 3;
 
 // What a shader can ask about the call that runs it. Whoever draws supplies them, if a shader uses kCallBlock.
 struct CallConstants {

@@ -1,5 +1,6 @@
 """The seeded random scenes. Each takes its seed from its name, so adding one changes no other."""
 
+from . import stages
 from .stream import HEIGHT, WIDTH, Scene, floats
 
 COMPARISONS = "LESS LEQUAL GREATER GEQUAL NOTEQUAL ALWAYS"
@@ -386,7 +387,7 @@ def scenes():
         color_format: COLOR_FORMATS, compressed_format: BLOCK_SIZES, depth_format: DEPTH_FORMATS,
         filtering: range(36), blending: range(15), rasterising: range(40), crowd: range(4), fixed_function: range(20),
         pixel_path: range(4), wild_values: ["RGBA8", "RGBA16", "RGBA8_SNORM", "RGB10_A2", "SRGB8_ALPHA8"],
-        function: range(len(FUNCTIONS)), mixed: range(12)}
+        function: range(len(FUNCTIONS)), mixed: range(12), **stages.FAMILIES}
     return dict(make_scene(family, case) for family, cases in families.items() for case in cases)
 
 

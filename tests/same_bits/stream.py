@@ -60,14 +60,14 @@ class Scene:
         for capability in capabilities.split():
             (self.Enable if self.chance(probability) else self.Disable)(capability)
 
-    def use_program(self, **stages):
+    def use_program(self, version=330, **stages):
         """Shaders and programs share their names."""
         self.programs += len(stages) + 1
         self.program = self.programs - len(stages)
         self.CreateProgram()
         for shader, (stage, source) in enumerate(stages.items(), self.program + 1):
             self.CreateShader(f"{stage.upper()}_SHADER")
-            self.ShaderSource(shader, 1, b"#version 330 compatibility\n" + source.encode(), 0)
+            self.ShaderSource(shader, 1, f"#version {version} compatibility\n{source}".encode(), 0)
             self.CompileShader(shader)
             self.AttachShader(self.program, shader)
         self.LinkProgram(self.program)

@@ -177,6 +177,4 @@ void Image::stream(unsigned plane, const TilePosition& tile, const uint32_t* row
     stateOf(plane, tile).contents = TileState::Drawn;
 }
 
-void Image::prepareForSampling() { prepare({0, 0, 0, memory_.width, memory_.height, memory_.layers}, TileUse::Read); }
-
 }  // namespace tessera::cpu

@@ -47,7 +47,8 @@ public:
     // Memory may be touched only after one of these. The first leaves pending draws to its caller.
     void prepare(unsigned plane, const TilePosition& tile, TileUse use);
     void prepare(const pipeline::Box& box, TileUse use);
-    void prepareForSampling();
+    void prepareWhole(TileUse use) { prepare({0, 0, 0, memory_.width, memory_.height, memory_.layers}, use); }
+    void prepareForSampling() { prepareWhole(TileUse::Read); }
 
     // A tile that has one value throughout may be drawn elsewhere, and then written past the caches.
     std::optional<uint32_t> valueIfWorthStreaming(unsigned plane, const TilePosition& tile);

@@ -1,5 +1,6 @@
 #include "devices/cpu/pass.h"
 
+#include "devices/cpu/compute/dispatch.h"
 #include "devices/cpu/demand/awaited_images.h"
 #include "devices/cpu/meshes/mesh_cache.h"
 #include "devices/cpu/renderer.h"
@@ -23,7 +24,13 @@ void Pass::execute() {
             Image::of(*load.image).clear(load.plane, load.firstLayer + layer, load.area, load.value, load.mask);
     }
     for (const BufferWrite& write : bufferWrites()) static_cast<BufferMemory*>(write.memory)->noteWrite();
-    if (!records_->draws.empty() && !health()->isLost()) draw();
+    if (records_->draws.empty() || health()->isLost()) return;
+    for (pipeline::Image* image : writtenImages()) Image::of(*image).prepareWhole(TileUse::Modify);
+    if (records_->draws[0]->computeShader() == nullptr) return draw();
+
+    for (pipeline::Image* image : sampledImages()) Image::of(*image).prepareForSampling();
+    const ShaderClock::Running clocks;
+    dispatch(*records_->draws[0]);
 }
 
 void Pass::draw() {

@@ -9,7 +9,7 @@ using pipeline::Shaders;
 using pipeline::Variant;
 
 // What a kernel is specialised on.
-enum class Key : uint8_t { Vertices, Sampling, VerticesAndSampling, Tests, HarmlessTests, Shading };
+enum class Key : uint8_t { Vertices, Sampling, VerticesAndSampling, Tests, HarmlessTests, Shading, Compute };
 
 struct KernelRecipe {
     ir::Function (*generate)(const KernelInputs&);
@@ -48,12 +48,14 @@ Program::Program(const Shaders& shaders, const Variant& variant, Cache& cache) :
                  shading = addShading(shadingKey, shaders).finish();
     for (size_t index = 0; index < kKernelKinds; ++index) {
         const auto [generate, kind] = kRecipes[index];
+        if ((kind == Key::Compute) != (shaderOf(shaders, pipeline::Stage::Compute) != nullptr)) continue;
         Digester key;
         if (kind == Key::Vertices || kind == Key::VerticesAndSampling) key.add(vertices);
-        if (kind == Key::Sampling || kind == Key::VerticesAndSampling) key.add(linkage().earlyTests.perSample);
+        if (kind == Key::Sampling || kind == Key::VerticesAndSampling) key.add(linkage().earlyTests.coveredSamples());
         if (kind == Key::Tests) key.add(linkage().earlyTests).add(linkage().shades);
         if (kind == Key::HarmlessTests) key.add(linkage().harmlessTests()).add(linkage().shades);
         if (kind == Key::Shading) key.add(shading);
+        if (kind == Key::Compute) addCompute(key, shaders);
         kernels_[index] = cache.kernel(key.add(generate).finish());
     }
 }
@@ -69,6 +71,11 @@ uint32_t Program::foreseeableTextures(const Shaders& shaders) const {
         const pipeline::Shader& shader = *shaderOf(shaders, pipeline::Stage::Fragment);
         return std::make_unique<uint32_t>(pipeline::foreseeableTextures(shader, variant()));
     });
+}
+
+const GroupPlan& Program::groupPlan(const Shaders& shaders) const {
+    return groupPlan_.get(
+        [&] { return std::make_unique<GroupPlan>(shaderOf(shaders, pipeline::Stage::Compute)->source().code); });
 }
 
 std::unique_ptr<codegen::Kernel> Program::compile(KernelKind kind, const Shaders& shaders) const {

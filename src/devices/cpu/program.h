@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "codegen/compile.h"
+#include "devices/cpu/compute/group_plan.h"
 #include "devices/cpu/kernels/generators.h"
 #include "pipeline/commands/program.h"
 #include "support/tasks/lazy.h"
@@ -36,6 +37,7 @@ public:
     const pipeline::PositionShader& position(const pipeline::Shaders& shaders) const;
     // As pipeline::foreseeableTextures().
     uint32_t foreseeableTextures(const pipeline::Shaders& shaders) const;
+    const GroupPlan& groupPlan(const pipeline::Shaders& shaders) const;
 
 private:
     std::unique_ptr<codegen::Kernel> compile(KernelKind kind, const pipeline::Shaders& shaders) const;
@@ -44,6 +46,7 @@ private:
     size_t shadingWork_ = 40;
     bool shadingLoops_ = false;
     mutable Lazy<pipeline::PositionShader> position_;
+    mutable Lazy<GroupPlan> groupPlan_;
     mutable Lazy<uint32_t> foreseeableTextures_;
 };
 

@@ -135,10 +135,11 @@ void Renderer::drawTiles(Round& round, const Loop& meanwhile) {
     round.grid.listOccupiedTiles(round.tiles);
     const bool isShared = meanwhile.count != 0 || round.isWorthSharing();
     const uint32_t bands = isShared ? bandsPerTile(tiles.size()) : 1;
-    if (bands > 1)
+    const uint32_t groups = std::max(framebuffer_->samples / pipeline::kGroupSamples, 1u), parts = bands * groups;
+    if (parts > 1)
         parallelFor(tiles.size(),
                     [&](size_t index) { threadScratch<TileWorker>().prepareForBands(*framebuffer_, tiles[index]); });
-    const size_t tasks = tiles.size() * bands;
+    const size_t tasks = tiles.size() * parts;
     const bool marks = round.marks && awaited_->areIncomplete();
     if (marks && marked_.size() < tasks) marked_.resize(tasks);
     const auto taskAt = [&](size_t index) -> TileTask {
@@ -146,8 +147,9 @@ void Renderer::drawTiles(Round& round, const Loop& meanwhile) {
         return {*framebuffer_,
                 draws_,
                 round.grid,
-                tiles[index / bands],
+                tiles[index / parts],
                 {bottom, bottom + rows - 1},
+                static_cast<uint32_t>(index / bands % groups) * pipeline::kGroupSamples,
                 tiles.size() >= kTilesThatOutgrowCaches,
                 marks ? &marked_[index] : nullptr};
     };

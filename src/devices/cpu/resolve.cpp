@@ -9,7 +9,7 @@
 namespace tessera::cpu {
 namespace {
 
-template <size_t kStep>
+template <uint32_t kSamples, size_t kStep>
 void resolveRun(const uint32_t* __restrict from, size_t perSample, uint32_t* __restrict to, size_t words,
                 bool averages) {
     if (!averages) {
@@ -17,11 +17,12 @@ void resolveRun(const uint32_t* __restrict from, size_t perSample, uint32_t* __r
         return;
     }
     for (size_t i = 0; i < words; i += kStep)
-        to[i] = pipeline::rules::meanOfBytes<uint32_t>(
-            {from[i], from[i + perSample], from[i + 2 * perSample], from[i + 3 * perSample]});
+        to[i] = pipeline::rules::meanOfBytes<uint32_t>(kSamples,
+                                                       [&](uint32_t sample) { return from[i + sample * perSample]; });
 }
 
-void resolveArea(const pipeline::Resolve& resolve, const Bounds& area) {
+template <uint32_t kSamples>
+void resolveAreaOf(const pipeline::Resolve& resolve, const Bounds& area) {
     const Image &source = Image::of(*resolve.source), &destination = Image::of(*resolve.destination);
     const size_t words = 2 * static_cast<size_t>(area.right - area.left + 1);
     const size_t perSample = source.memory().sampleStride / sizeof(uint32_t);
@@ -30,13 +31,18 @@ void resolveArea(const pipeline::Resolve& resolve, const Bounds& area) {
             const auto* from = reinterpret_cast<const uint32_t*>(source.address(0, resolve.sourceLayer, area.left, y));
             auto* to = reinterpret_cast<uint32_t*>(destination.address(0, resolve.destinationLayer, area.left, y));
             if (y % 2 != 0 || y == area.top) {
-                resolveRun<2>(from, perSample, to, words, resolve.averages);
+                resolveRun<kSamples, 2>(from, perSample, to, words, resolve.averages);
             } else {
-                resolveRun<1>(from, perSample, to, words, resolve.averages);
+                resolveRun<kSamples, 1>(from, perSample, to, words, resolve.averages);
                 ++y;
             }
         }
     });
+}
+
+void resolveArea(const pipeline::Resolve& resolve, const Bounds& area) {
+    constexpr std::array kBySamples = {resolveAreaOf<2>, resolveAreaOf<4>, resolveAreaOf<8>, resolveAreaOf<16>};
+    kBySamples[std::countr_zero(resolve.source->shape().samples) - 1](resolve, area);
 }
 
 }  // namespace

@@ -30,6 +30,7 @@ enum class Read : uint8_t {
 struct BlitShader {
     Read read = Read::Texel;
     bool writesDepth = false;
+    uint32_t samples = 1;  // of the source
     bool operator==(const BlitShader&) const = default;
 };
 
@@ -62,25 +63,25 @@ Word4 fetchSource(Int sample) {
     return texture(request);
 }
 
-Word4 meanOfSamples() {
-    const std::array<Word4, kMultisampleCount> samples = {fetchSource(0), fetchSource(1), fetchSource(2),
-                                                          fetchSource(3)};
-    Word4 mean;
-    for (unsigned i = 0; i < 4; ++i) {
-        const auto at = [&](unsigned sample) { return floatFromBits(samples[sample][i]) * 0.25f; };
-        mean[i] = bitsOf((at(0) + at(1)) + (at(2) + at(3)));
+// Summed in pairs, so that equal samples give exactly their value.
+Word4 meanOfSamples(uint32_t count) {
+    std::vector<Float4> terms(count);
+    for (uint32_t sample = 0; sample < count; ++sample) {
+        const Word4 texel = fetchSource(sample);
+        for (unsigned i = 0; i < 4; ++i)
+            terms[sample][i] = floatFromBits(texel[i]) * (1.0f / static_cast<float>(count));
     }
-    return mean;
+    for (uint32_t step = 1; step < count; step *= 2)
+        for (uint32_t sample = 0; sample < count; sample += 2 * step)
+            for (unsigned i = 0; i < 4; ++i) terms[sample][i] = terms[sample][i] + terms[sample + step][i];
+    return {bitsOf(terms[0][0]), bitsOf(terms[0][1]), bitsOf(terms[0][2]), bitsOf(terms[0][3])};
 }
 
-Int meanOfBytes() {
-    return rules::meanOfBytes<Int>({fetchSource(0)[0], fetchSource(1)[0], fetchSource(2)[0], fetchSource(3)[0]});
-}
-
-Word4 readSource(Read read) {
+Word4 readSource(Read read, uint32_t samples) {
     switch (read) {
-    case Read::MeanOfSamples: return meanOfSamples();
-    case Read::MeanOfBytes: return {meanOfBytes(), 0, 0, 0};
+    case Read::MeanOfSamples: return meanOfSamples(samples);
+    case Read::MeanOfBytes:
+        return {rules::meanOfBytes<Int>(samples, [](uint32_t sample) { return fetchSource(sample)[0]; }), 0, 0, 0};
     case Read::Sample: return fetchSource(constant(offsetof(Constants, sample)));
     case Read::Texel: return fetchSource(0);
     case Read::Filtered: break;
@@ -105,7 +106,7 @@ void coverViewport() {
 }
 
 void copyPixel(BlitShader program) {
-    const Word4 value = readSource(program.read);
+    const Word4 value = readSource(program.read, program.samples);
     if (program.writesDepth) return output(fragment_output::kDepth, value[0]);
     for (unsigned i = 0; i < 4; ++i) output(fragment_output::kColor + i, value[i]);
 }
@@ -180,7 +181,7 @@ void Blitter::State::render(const Blit& blit, TextureKind kind, Read read, const
     const ImageShape& target = blit.destination.image->shape();
     const bool writesDepth = blit.aspect == Aspect::Depth;
     if (!vertexShader) vertexShader = makeShader(Stage::Vertex, [] { coverViewport(); });
-    draw.shaders = vertexAndFragment(vertexShader.get(), fragmentShader({read, writesDepth}));
+    draw.shaders = vertexAndFragment(vertexShader.get(), fragmentShader({read, writesDepth, source.shape().samples}));
     draw.framebuffer = {.width = target.width, .height = target.height, .samples = target.samples};
     (writesDepth ? draw.framebuffer.depth : draw.framebuffer.colors[0]) = blit.destination;
     draw.output = {.depthWrite = writesDepth};
@@ -211,7 +212,7 @@ void Blitter::State::render(const Blit& blit, TextureKind kind, Read read, const
 
     for (uint32_t sample = 0; sample < (read == Read::Sample ? target.samples : 1); ++sample) {
         constants.sample = static_cast<int32_t>(sample);
-        if (read == Read::Sample) draw.output.sampleMask = static_cast<uint8_t>(1 << sample);
+        if (read == Read::Sample) draw.output.sampleMask = static_cast<uint16_t>(1 << sample);
         queue.draw(draw, {}, {.count = 3});
     }
 }
@@ -263,19 +264,19 @@ void Blitter::blit(const Blit& request) {
                    static_cast<float>(blit.source.layer));
 }
 
-void Blitter::downsample(TextureKind kind, Image& larger, Image& smaller) {
-    const ImageShape &from = larger.shape(), &to = smaller.shape();
+void Blitter::downsample(TextureKind kind, const Attachment& larger, const Attachment& smaller, uint32_t layers) {
+    const ImageShape &from = larger.image->shape(), &to = smaller.image->shape();
     const auto whole = [](uint32_t source, uint32_t destination) {
         return Span{0, static_cast<int32_t>(destination), 0, static_cast<double>(source) / destination};
     };
     const std::array<Span, 2> spans = {whole(from.width, to.width), whole(from.height, to.height)};
     if (kind != TextureKind::Volume) kind = TextureKind::PlaneArray;
 
-    for (uint32_t layer = 0; layer < to.layers; ++layer) {
-        const Blit blit = {.source = {&larger, 0, from.format},
-                           .destination = {&smaller, layer, to.format},
+    for (uint32_t layer = 0; layer < layers; ++layer) {
+        const Blit blit = {.source = larger,
+                           .destination = {smaller.image, smaller.layer + layer, smaller.format},
                            .aspect = to.format.hasDepth() ? Aspect::Depth : Aspect::Color};
-        const double depth = kind == TextureKind::Volume ? (layer + 0.5) / to.layers : layer;
+        const double depth = kind == TextureKind::Volume ? (layer + 0.5) / layers : larger.layer + layer;
         state_->render(blit, kind, Read::Filtered, spans, static_cast<float>(depth));
     }
 }

@@ -30,8 +30,8 @@ public:
     ~Blitter();
 
     void blit(const Blit& blit);
-    // Fills every layer of `smaller`, the next mipmap level, from `larger`.
-    void downsample(TextureKind kind, Image& larger, Image& smaller);
+    // Fills so many layers of `smaller`, the next mipmap level, from `larger`.
+    void downsample(TextureKind kind, const Attachment& larger, const Attachment& smaller, uint32_t layers);
 
 private:
     struct State;

@@ -34,15 +34,25 @@ struct Draw : DrawExtent {
     Bindings bindings;
     Shaders shaders = {};
     const RasterSetup* raster = nullptr;
+    uint32_t views = 1;  // how many follow one another there
     const CaptureSetup* capture = nullptr;
     const Counters* counters = nullptr;
     uint32_t stateNumber = 0;                   // draws with the same one differ only in their extents and constants
     PrimitiveKind kind = PrimitiveKind::Point;  // of what reaches the rasteriser
+    std::array<uint32_t, 3> groups = {};        // of a dispatch
 
     // A shader of its context has timed out, so the rest is not worth drawing.
     bool isCancelled() const { return ShaderClock::hasExpired(*bindings.clock); }
     bool fillsPolygons() const { return kind == PrimitiveKind::Polygon && isFilled(raster->state); }
-    Bounds reach() const { return RasterAreas{raster->scissor, raster->viewport}.reach(fillsPolygons()); }
+    Bounds reach() const {
+        const auto reachOf = [&](const RasterSetup& view) {
+            return RasterAreas{view.scissor, view.viewport}.reach(fillsPolygons());
+        };
+        Bounds all = reachOf(*raster);
+        for (uint32_t view = 1; view < views; ++view) all = all | reachOf(raster[view]);
+        return all;
+    }
+    const Shader* computeShader() const { return shaderOf(shaders, Stage::Compute); }
     const Shader* geometryShader() const { return shaderOf(shaders, Stage::Geometry); }
 };
 

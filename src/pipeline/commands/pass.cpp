@@ -118,11 +118,34 @@ uint8_t Pass::keep(const MipChain& chain) {
     return kept.attachments;
 }
 
+void Pass::keepShaderWrites(const DrawState& state) {
+    const auto keepRange = [&](const BufferRange& range) {
+        if (range.buffer == nullptr) return;
+        const auto [offset, size] = range.buffer->intersect(range.offset, range.size);
+        keepForWriting(*range.buffer, {offset, offset + size});
+    };
+    for (const Shader* shader : state.shaders) {
+        if (shader == nullptr) continue;
+        for (const uint8_t block : shader->usage().writtenBuffers) keepRange(state.constants[block].range);
+        for (const uint8_t index : shader->usage().writtenImages) {
+            const TextureBinding& binding = state.textures[index];
+            if (binding.mode.kind == TextureKind::Buffer) {
+                keepRange(binding.texels);
+            } else if (binding.mode.kind != TextureKind::None && binding.chain != nullptr) {
+                Image& image = *binding.chain->levels()[0];
+                use(image, usage::kReads | usage::kWrites);
+                writtenImages_.push_back(&image);
+            }
+        }
+    }
+}
+
 void Pass::releaseData() noexcept {
     freeAll(loads_);
     freeAll(reaches_);
     freeAll(kept_);
     freeAll(sampledImages_);
+    freeAll(writtenImages_);
     freeAll(buffers_);
     freeAll(bufferWrites_);
 }

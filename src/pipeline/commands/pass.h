@@ -62,6 +62,8 @@ public:
     AttributeStream keepElements(const VertexAttribute& attribute);
     // Returns the attachments that are among its levels.
     uint8_t keep(const MipChain& chain);
+    // The buffers and images that the draw's shaders write.
+    void keepShaderWrites(const DrawState& state);
 
 protected:
     struct BufferWrite {
@@ -71,6 +73,7 @@ protected:
 
     const std::vector<PlaneClear>& loads() const { return loads_; }
     const std::vector<Image*>& sampledImages() const { return sampledImages_; }
+    const std::vector<Image*>& writtenImages() const { return writtenImages_; }  // by shaders; they are sampled too
     const std::vector<BufferMemory*>& buffers() const { return buffers_; }
     const std::vector<BufferWrite>& bufferWrites() const { return bufferWrites_; }
 
@@ -92,7 +95,7 @@ private:
     std::vector<Bounds> reaches_;
 
     std::unordered_map<const void*, Kept> kept_;  // shaders, programs and chains
-    std::vector<Image*> sampledImages_;
+    std::vector<Image*> sampledImages_, writtenImages_;
     std::vector<BufferMemory*> buffers_;
     std::vector<BufferWrite> bufferWrites_;
     const BufferMemory* lastBuffer_ = nullptr;

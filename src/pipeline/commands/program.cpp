@@ -14,7 +14,8 @@ void addStage(Digester& key, Stage stage, const Shaders& shaders, const Variant&
 
 Digest programKey(const Shaders& shaders, const Variant& variant) {
     Digester key;
-    for (const Stage stage : {Stage::Vertex, Stage::Geometry, Stage::Fragment}) addStage(key, stage, shaders, variant);
+    for (const Stage stage : {Stage::Vertex, Stage::Geometry, Stage::Fragment, Stage::Compute})
+        addStage(key, stage, shaders, variant);
     return key.add(variant.modes).add(variant.captured).addAll(variant.attributes).finish();
 }
 
@@ -22,6 +23,7 @@ Program::Program(const Shaders& shaders, const Variant& variant) : variant_(vari
     size_t first = 0;
     for (unsigned stage = 0; stage < kStageCount; ++stage) {
         if (shaders[stage] == nullptr) continue;
+        writesMemory_ |= shaders[stage]->usage().writesMemory();
         const std::vector<uint8_t>& blocks = shaders[stage]->usage().constantBlocks;
         if (!std::ranges::equal(std::span(constantUses_).subspan(first), blocks, {}, &ConstantUse::block)) {
             first = constantUses_.size();
@@ -41,11 +43,20 @@ Digester& Program::addVertexPhase(Digester& key, const Shaders& shaders) const {
     return key.add(linkage_.layout.components()).add(variant_.modes.vertex).addAll(variant_.attributes);
 }
 
+Digester& Program::addCompute(Digester& key, const Shaders& shaders) const {
+    addStage(key, Stage::Compute, shaders, variant_);
+    return key;
+}
+
 Digester& Program::addShading(Digester& key, const Shaders& shaders) const {
     addStage(key, Stage::Fragment, shaders, variant_);
     TestMode tests = variant_.modes.tests;
     if (!linkage_.testsLate)
-        tests = {.samples = tests.samples, .perSample = tests.perSample, .depthClamp = tests.depthClamp};
+        tests = {.samples = tests.samples,
+                 .groups = tests.groups,
+                 .perSample = tests.perSample,
+                 .depthClamp = tests.depthClamp,
+                 .clampsByView = tests.clampsByView};
     return key.add(linkage_.layout.components()).add(variant_.modes.fragment).add(tests);
 }
 

@@ -19,6 +19,7 @@ public:
     const DrawModes& modes() const { return variant_.modes; }
     const Linkage& linkage() const { return linkage_; }
     bool drawsPixels() const { return linkage_.shades || linkage_.earlyTests.hasEffects(); }
+    bool writesMemory() const { return writesMemory_; }
 
     // What a draw's views of constants show, stage after stage. Stages that read the same blocks share theirs.
     struct ConstantUse {
@@ -31,11 +32,13 @@ protected:
     // Each adds all that the generators of a phase read.
     Digester& addVertexPhase(Digester& key, const Shaders& shaders) const;
     Digester& addEarlyTests(Digester& key) const { return key.add(linkage_.earlyTests).add(linkage_.shades); }
+    Digester& addCompute(Digester& key, const Shaders& shaders) const;
     Digester& addShading(Digester& key, const Shaders& shaders) const;
 
 private:
     Variant variant_;
     Linkage linkage_;
+    bool writesMemory_ = false;
     std::vector<ConstantUse> constantUses_;
     std::array<uint32_t, kStageCount> firstConstantUses_ = {};
 };

@@ -5,6 +5,7 @@
 
 #include <cstring>
 
+#include "pipeline/amplification/amplifier.h"
 #include "pipeline/commands/decompression.h"
 #include "pipeline/commands/encoder.h"
 #include "pipeline/commands/fence.h"
@@ -23,6 +24,11 @@ uint8_t usageOfWriting(const Image& image, const Box& box) {
     const ImageMemory& memory = image.memory();
     const bool isWhole = box.width == memory.width && box.height == memory.height && box.layers == memory.layers;
     return usage::kWrites | (isWhole ? usage::kReplaces : 0);
+}
+
+bool writesMemory(const DrawState& state) {
+    const auto writes = [](const Shader* shader) { return shader != nullptr && shader->usage().writesMemory(); };
+    return state.capture.vertices != nullptr || std::ranges::any_of(state.shaders, writes);
 }
 
 }  // namespace
@@ -86,26 +92,39 @@ void Queue::add(std::shared_ptr<Command> command, std::initializer_list<Used> us
 inline void Queue::record(const DrawState& state, Changes changes, const DrawCall& call) {
     const size_t transientBytes = transients_->noteDraw();
     if (drawsNothing_) return;
-    // A draw that writes buffers has a pass to itself, so no draw depends on another of its pass through one.
-    if (state.capture.vertices != nullptr && pass_ != nullptr && pass_->hasFramebuffer()) endPass();
+    // A draw that writes memory has a pass to itself, so no draw depends on another of its pass through that.
+    if (writesMemory(state) && pass_ != nullptr && pass_->hasFramebuffer()) endPass();
     while (!encoder_->encode(openPass(), state, changes, call)) endAndOfferPass();
     pass_->addData(transientBytes);
 }
 
 void Queue::draw(const DrawState& state, Changes changes, const DrawCall& call) {
+    if (Amplifier::isNeededFor(state, call)) [[unlikely]]
+        return amplify(state, call);
+    drawPlain(state, changes, call);
+}
+
+void Queue::amplify(const DrawState& state, const DrawCall& call) {
+    encoder_->forget();
+    if (amplifier_ == nullptr) amplifier_ = std::make_unique<Amplifier>(device_, *this, &Queue::drawPlain);
+    if (!drawsNothing_) amplifier_->draw(state, call);
+}
+
+void Queue::drawPlain(const DrawState& state, Changes changes, const DrawCall& call) {
     record(state, changes, call);
-    if (drawsNothing_ || (state.capture.vertices == nullptr && !pass_->isFull())) return;
+    if (drawsNothing_ || (!writesMemory(state) && !pass_->isFull())) return;
     endAndOfferPass();
     checkHealth();
 }
 
 void Queue::dispatch(const DrawState& state, Changes changes, std::array<uint32_t, 3> groups) {
-    draw(state, changes, {.groups = groups});
+    if (groups[0] == 0 || groups[1] == 0 || groups[2] == 0 || !writesMemory(state)) return encoder_->forget();
+    drawPlain(state, changes, {.groups = groups});
 }
 
 // No worker is woken, since the thread that waits runs the pass sooner.
 uint64_t Queue::captureNow(const DrawState& state, const DrawCall& call) {
-    record(state, {}, call);
+    Amplifier::isNeededFor(state, call) ? amplify(state, call) : record(state, {}, call);
     endPass();
     return read(*state.capture.vertices);
 }

@@ -14,6 +14,7 @@
 
 namespace tessera::pipeline {
 
+class Amplifier;
 class Command;
 class Encoder;
 class Fence;
@@ -113,6 +114,8 @@ private:
         uint8_t how;
     };
 
+    void drawPlain(const DrawState& state, Changes changes, const DrawCall& call);
+    void amplify(const DrawState& state, const DrawCall& call);
     void record(const DrawState& state, Changes changes, const DrawCall& call);
     Pass& openPass();
     void endPass();
@@ -130,6 +133,7 @@ private:
     std::unique_ptr<Stream> stream_;
     std::unique_ptr<Encoder> encoder_;
     std::unique_ptr<Transients> transients_;
+    std::unique_ptr<Amplifier> amplifier_;                    // made when first needed
     std::shared_ptr<Pass> pass_;                              // the one that takes draws, if any
     std::shared_ptr<Fence> looseFence_;                       // which follows that pass
     std::vector<std::shared_ptr<BufferMemory>> unpublished_;  // exported, and written by the host

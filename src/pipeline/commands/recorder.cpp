@@ -46,7 +46,9 @@ bool Recorder::encode(Pass& pass, const DrawState& state, Changes changes, const
 
     const uint8_t writes = attachmentsWrittenBy(*program_);
     if (pass_->conflictsWith(sampledAttachments_, writes)) return false;
-    if (program_->drawsPixels() || draw_.capture != nullptr || draw_.counters->primitivesGenerated != nullptr) {
+    if (program_->writesMemory()) pass_->keepShaderWrites(state);
+    if (program_->drawsPixels() || program_->writesMemory() || draw_.capture != nullptr ||
+        draw_.counters->primitivesGenerated != nullptr) {
         pass_->append(draw_, call);
         pass_->noteDraw(sampledAttachments_, writes);
     }
@@ -59,14 +61,16 @@ void Recorder::recordState(const DrawState& state, Changes changes, PrimitiveKin
     const StandardFloatModeScope floatMode;
     ++draw_.stateNumber;
     if (changed(Changes::kShaders)) recordShaders(state);
-    if (changed(Changes::kRaster | Changes::kFramebuffer)) recordRaster(state);
     if (changed(Changes::kOutput)) draw_.bindings.output = pass_->onDevice(pass_->copy(describeOutput(state.output)));
     if (changed(Changes::kCounting)) recordCounting(state);
 
     const bool hadEdgeFlags = variant_.modes.vertex.edgeFlags;
     if (std::exchange(draw_.kind, kind) != kind ||
-        changed(Changes::kRaster | Changes::kOutput | Changes::kFramebuffer | Changes::kCounting)) {
+        changed(Changes::kRaster | Changes::kOutput | Changes::kFramebuffer | Changes::kCounting | Changes::kShaders)) {
         specialize(variant_.modes, modesOf(state, kind));
+        const uint32_t views = variant_.modes.vertex.choosesView ? kMaxViewports : 1;
+        if (std::exchange(draw_.views, views) != views || changed(Changes::kRaster | Changes::kFramebuffer))
+            recordRaster(state);
         pass_->noteReach(draw_.reach());
     }
     if (changed(Changes::kAttributes | Changes::kShaders) || hadEdgeFlags || variant_.modes.vertex.edgeFlags)
@@ -88,10 +92,20 @@ void Recorder::recordShaders(const DrawState& state) {
 
 void Recorder::recordRaster(const DrawState& state) {
     const Framebuffer& framebuffer = state.framebuffer;
-    const auto [scissor, viewport] = RasterAreas::of(state.raster, framebuffer);
-    draw_.raster = new (pass_->allocateArray<RasterSetup>(1)) RasterSetup{
-        state.raster,      describeRaster(state.raster, framebuffer), scissor, viewport, framebuffer.depth.format,
-        framebuffer.layers};
+    auto* const views = pass_->allocateArray<RasterSetup>(draw_.views);
+    for (uint32_t index = 0; index < draw_.views; ++index) {
+        RasterSetup& view = *new (views + index) RasterSetup{state.raster,       {},   {}, {}, framebuffer.depth.format,
+                                                             framebuffer.layers, index};
+        if (index != 0) {
+            view.state.viewport = state.furtherViews[index - 1].viewport;
+            view.state.scissor = state.furtherViews[index - 1].scissor;
+        }
+        const RasterAreas areas = RasterAreas::of(view.state, framebuffer);
+        view.constants = describeRaster(view.state, framebuffer);
+        view.scissor = areas.scissor;
+        view.viewport = areas.viewport;
+    }
+    draw_.raster = views;
     draw_.bindings.raster = pass_->onDevice(&draw_.raster->constants);
 }
 
@@ -134,7 +148,8 @@ void Recorder::recordCounting(const DrawState& state) {
 
 void Recorder::recordAttributes(const DrawState& state) {
     const int edgeFlag = variant_.modes.vertex.edgeFlags ? state.raster.edgeFlagAttribute : -1;
-    uint32_t slots = shaderOf(draw_.shaders, Stage::Vertex)->usage().attributes | (edgeFlag >= 0 ? 1u << edgeFlag : 0);
+    const Shader* vertex = shaderOf(draw_.shaders, Stage::Vertex);
+    uint32_t slots = (vertex != nullptr ? vertex->usage().attributes : 0) | (edgeFlag >= 0 ? 1u << edgeFlag : 0);
     specialize(variant_.attributes, std::popcount(slots));
     auto* record = pass_->allocateArray<AttributeRecord>(variant_.attributes.size());
     draw_.bindings.attributes = pass_->onDevice(record);
@@ -197,17 +212,18 @@ ConstantView Recorder::viewOf(const ConstantBlock& block, size_t extent) {
 
 void Recorder::recordConstants(const DrawState& state, uint64_t changedBlocks) {
     if (changedBlocks == 0) return;
-    staleBlocks_ |= changedBlocks;
+    for (uint64_t& stale : staleBlocks_) stale |= changedBlocks;
     auto* view = pass_->allocateArray<ConstantView>(program_->constantUses().size());
     for (size_t stage = 0; stage < kStageCount; ++stage)
         draw_.bindings.stages[stage].constants = pass_->onDevice(view) + program_->firstConstantUse(stage);
     for (const auto [block, extent] : program_->constantUses()) {
-        const uint64_t bit = uint64_t{1} << block;
+        const uint64_t bit = Changes::bitOf(block);
+        uint64_t& stale = staleBlocks_[block / 64];
         KnownBlock& known = blocks_[block];
-        if ((staleBlocks_ & bit) != 0 || known.extent < extent) {
+        if ((stale & bit) != 0 || known.extent < extent) {
             known.view = viewOf(state.constants[block], extent);
             known.extent = std::max<size_t>(extent, known.view.size);
-            staleBlocks_ &= ~bit;
+            stale &= ~bit;
         }
         // Member by member, since one wide load would wait for the two stores above.
         view->data = known.view.data;
@@ -230,6 +246,7 @@ void Recorder::recordCall(const DrawCall& call) {
     draw_.restarts = call.restarts && call.indexBytes != 0;
     draw_.restartIndex = call.restartIndex;
     draw_.topology = call.topology;
+    draw_.groups = call.groups;
 }
 
 }  // namespace tessera::pipeline

@@ -50,7 +50,7 @@ private:
         size_t extent;
     };
     std::array<KnownBlock, kMaxConstantBlocks> blocks_ = {};
-    uint64_t staleBlocks_ = 0;
+    std::array<uint64_t, (kMaxConstantBlocks + 63) / 64> staleBlocks_ = {};
 };
 
 }  // namespace tessera::pipeline

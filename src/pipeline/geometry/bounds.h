@@ -19,6 +19,11 @@ struct Bounds {
         return {std::max(left, other.left), std::max(bottom, other.bottom), std::min(right, other.right),
                 std::min(top, other.top)};
     }
+    Bounds operator|(const Bounds& other) const {
+        if (empty() || other.empty()) return empty() ? other : *this;
+        return {std::min(left, other.left), std::min(bottom, other.bottom), std::max(right, other.right),
+                std::max(top, other.top)};
+    }
 };
 
 // The part of the rectangle that lies in the framebuffer.

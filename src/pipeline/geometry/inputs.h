@@ -14,6 +14,7 @@ struct RasterSetup {
     Bounds viewport;  // within the scissor. Wide points and lines may reach beyond it
     Format depthFormat;
     uint32_t layers;
+    uint32_t view = 0;  // its viewport index. A draw that chooses among them has all kMaxViewports in a row
 };
 
 // Each array is indexed by slot.
@@ -30,13 +31,21 @@ T componentOf(const VertexLayout& layout, const std::byte* vertex, unsigned comp
     return otherwise;
 }
 
+// For the primitive that this vertex provokes, in a draw with VertexMode::choosesView.
+inline const RasterSetup& chooseView(const RasterSetup* views, const VertexLayout& layout, const std::byte* vertex) {
+    const uint32_t index = componentOf(layout, vertex, varying::kViewportIndex, 0u);
+    return views[index < kMaxViewports ? index : 0];
+}
+
 struct SetupInputs {
     const RasterSetup& raster;
     const VertexLayout& layout;
     ShadedVertices vertices;
     Topology topology;  // as the client drew it
-    bool perSample, smooth;
+    unsigned samples;   // as TestMode::coveredSamples()
+    bool smooth;
 
+    bool perSample() const { return samples > 1; }
     const std::byte* vertex(uint32_t slot) const { return vertices.data + slot * layout.stride(); }
     template <class T>
     T component(uint32_t slot, unsigned index, T otherwise) const {

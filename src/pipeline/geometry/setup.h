@@ -119,9 +119,9 @@ private:
 // The pixels with a sample in the box, whose right and top sides are open.
 template <class Sink>
 Bounds Setup<Sink>::samplesWithin(Point low, Point high) const {
-    const bool perSample = in_.perSample;
-    return {firstPixelFrom(low.x, perSample), firstPixelFrom(low.y, perSample), lastPixelBefore(high.x, perSample),
-            lastPixelBefore(high.y, perSample)};
+    const unsigned samples = in_.samples;
+    return {firstPixelFrom(low.x, samples), firstPixelFrom(low.y, samples), lastPixelBefore(high.x, samples),
+            lastPixelBefore(high.y, samples)};
 }
 
 template <class Sink>
@@ -133,6 +133,7 @@ template <class Sink>
         return std::bit_cast<Planes>(
             std::array<PlaneValues, 3>{each.perX, each.perY, movedBy(each.values, each.perX, each.perY, toX, toY)});
     };
+    source_.flags |= in_.raster.view << primitive_flag::kViewShift;
     return sink_.record(source_, x, y, planesOf(surface),
                         smoothing != nullptr ? planesOf(*smoothing) : Planes{{}, {}, {1, 1, 1, 1}});
 }

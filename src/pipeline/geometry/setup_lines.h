@@ -80,7 +80,7 @@ template <class Sink>
 void Setup<Sink>::drawRectangularLine(const Corner& from, const Corner& to) {
     const auto runX = static_cast<float>(to.at.x - from.at.x), runY = static_cast<float>(to.at.y - from.at.y);
     const float subpixels = std::sqrt(runX * runX + runY * runY), length = subpixels / kSubpixels;
-    const float x = runX / subpixels, y = runY / subpixels, fringe = in_.perSample ? 0 : 0.5f;
+    const float x = runX / subpixels, y = runY / subpixels, fringe = in_.perSample() ? 0 : 0.5f;
     const float half = std::clamp(in_.raster.state.lineWidth, 1.0f, kWidestLine) / 2 + fringe;
     const Surface surface = surfaceAlong(from, to, x, y, subpixels);
     const auto pointAt = [&](float along, float across) {
@@ -100,7 +100,7 @@ void Setup<Sink>::drawRectangularLine(const Corner& from, const Corner& to) {
 template <class Sink>
 void Setup<Sink>::drawLine(const Corner& from, const Corner& to) {
     if (from.at.x == to.at.x && from.at.y == to.at.y) return;
-    if (in_.perSample || in_.raster.state.lineSmooth)
+    if (in_.perSample() || in_.raster.state.lineSmooth)
         drawRectangularLine(from, to);
     else
         drawAliasedLine(from, to);

@@ -32,7 +32,7 @@ void Setup<Sink>::drawPoint(uint32_t slot, Corner center) {
     float size =
         std::min(std::max(1.0f, std::min(std::max(state.minPointSize, asked), state.maxPointSize)), kLargestPoint);
     const bool smooth = in_.smooth && state.pointSmooth && !state.pointSprite;
-    if (!state.pointSprite && !smooth && !in_.perSample) {
+    if (!state.pointSprite && !smooth && !in_.perSample()) {
         size = std::floor(size + 0.5f);
         const int32_t toCorner = static_cast<int32_t>(size) % 2 == 0 ? kHalfPixel : 0;
         const auto snapped = [&](int32_t at) { return ((at + toCorner) & -kSubpixels) + kHalfPixel - toCorner; };
@@ -51,7 +51,7 @@ void Setup<Sink>::drawPoint(uint32_t slot, Corner center) {
 
     const int32_t half = static_cast<int32_t>(size * kHalfPixel) + (smooth ? kHalfPixel : 0);
     const Point low = {center.at.x - half, center.at.y - half}, high = {center.at.x + half, center.at.y + half};
-    if (!in_.perSample)
+    if (!in_.perSample())
         emit({}, samplesWithin(low, high) & in_.raster.scissor, facts);
     else if (state.pointSprite)
         fillConvex(std::array<Point, 4>{low, Point{high.x, low.y}, high, Point{low.x, high.y}}, facts);
@@ -62,9 +62,17 @@ void Setup<Sink>::drawPoint(uint32_t slot, Corner center) {
 template <class Sink>
 void Setup<Sink>::addPoint(const Primitive& primitive, uint32_t id) {
     const uint32_t slot = primitive.corners[0];
-    if (outcodeOf(slot) != 0) return;
+    const uint32_t code = outcodeOf(slot);
+    if ((code & ~outcode::kGuardBand) != 0) return;
     begin({slot, slot, slot, slot}, id, primitive_flag::kFrontFacing);
-    drawPoint(slot, Corner::of(header(slot), 0));
+    Corner center = Corner::of(header(slot), 0);
+    if (code != 0) {
+        // It is not projected yet if its draw chooses among viewports.
+        const Outline& projected = sink_.clipper().clip(in_, {&slot, 1}, 0, code);
+        if (projected.count != 1) return;
+        center = projected.corners[0];
+    }
+    drawPoint(slot, center);
 }
 
 }  // namespace tessera::pipeline

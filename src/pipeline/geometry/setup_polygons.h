@@ -152,7 +152,7 @@ void Setup<Sink>::addOutline(const Primitive& primitive, uint32_t id) {
         if (fill == FillMode::Line) {
             const auto [from, to] = takeCorners<2>(outline, made, {i, (i + 1) % outline.count});
             drawLine(from, to);
-        } else if (vertex >= 0 && in_.vertices.outcodes[slots[vertex]] == 0) {
+        } else if (vertex >= 0 && (in_.vertices.outcodes[slots[vertex]] & ~outcode::kGuardBand) == 0) {
             drawPoint(slots[vertex], corners[i]);
         }
         source_ = polygon;

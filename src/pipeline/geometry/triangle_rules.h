@@ -2,6 +2,7 @@
 // both ways give the same bits.
 #pragma once
 
+#include <bit>
 #include <cmath>
 
 #include "pipeline/geometry/inputs.h"
@@ -23,16 +24,18 @@ inline bool isFilled(const RasterState& state) {
 }
 
 // How far a sample lies from its pixel's centre along an axis, at most, in sub-pixels.
-constexpr int32_t sampleReach(bool perSample) { return perSample ? 3 * kSubpixels / 8 : 0; }
+constexpr int32_t sampleReach(unsigned samples) {
+    return kHalfPixel - (samples < kMaxSamples ? kHalfPixel >> std::countr_zero(samples) : 0);
+}
 
 // Along an axis, the pixels with a sample at or after a position in sub-pixels, and those with one before it.
 template <class Int>
-Int firstPixelFrom(Int at, bool perSample) {
-    return shiftRightSigned(at + (kHalfPixel - 1 - sampleReach(perSample)), kSubpixelBits);
+Int firstPixelFrom(Int at, unsigned samples) {
+    return shiftRightSigned(at + (kHalfPixel - 1 - sampleReach(samples)), kSubpixelBits);
 }
 template <class Int>
-Int lastPixelBefore(Int at, bool perSample) {
-    return shiftRightSigned(at - (kHalfPixel + 1 - sampleReach(perSample)), kSubpixelBits);
+Int lastPixelBefore(Int at, unsigned samples) {
+    return shiftRightSigned(at - (kHalfPixel + 1 - sampleReach(samples)), kSubpixelBits);
 }
 
 // Varyings drift by about 2^-24 of a primitive's size on the screen, times the ratio of the distances of its first

@@ -10,17 +10,19 @@ namespace tessera::pipeline {
 constexpr unsigned kDepthAttachment = kMaxColorTargets, kStencilAttachment = kDepthAttachment + 1;
 constexpr unsigned kAttachmentCount = kStencilAttachment + 1;
 
-// One word of a pixel.
+// One word of a pixel. Its sample counts from the first of the group that is being drawn.
 struct TargetWord {
     unsigned attachment, plane, sample, bytes;
 };
 
-// Absent past the target's sample count.
-using Coverage = std::array<ir::Bool, kMultisampleCount>;
+// Of one group. Absent past TestMode::samples.
+using Coverage = std::array<ir::Bool, kGroupSamples>;
 
 class PixelAccess {
 public:
     virtual ~PixelAccess() = default;
+    // The number of that sample in the pixel, the same in all lanes. It is asked for only if there are several groups.
+    virtual ir::Int firstSample() const { return 0; }
     virtual ir::Int load(const TargetWord& word) const = 0;
     virtual void store(const TargetWord& word, ir::Int value, ir::Bool where) const = 0;
 };

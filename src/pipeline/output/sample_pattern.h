@@ -1,3 +1,5 @@
+// Where a pixel's samples lie. These are the standard positions of Vulkan, in an order that puts the centre among those
+// of each group.
 #pragma once
 
 #include <array>
@@ -6,11 +8,26 @@
 
 namespace tessera::pipeline {
 
-// From the pixel's centre, in eighths of a pixel.
+// Samples lie on a grid with this many steps a pixel.
+constexpr int kSampleGridBits = 4, kSampleGrid = 1 << kSampleGridBits;
+
+// From the pixel's centre, in those steps.
 struct SampleOffset {
     int x = 0, y = 0;
 };
 
-constexpr std::array<SampleOffset, kMultisampleCount> kSamplePattern = {{{-1, -3}, {3, -1}, {-3, 1}, {1, 3}}};
+// The pattern of n samples begins at element n - 1.
+constexpr std::array<SampleOffset, 2 * kMaxSamples - 1> kSamplePatterns = {{
+    // clang-format off
+    {0, 0},
+    {4, 4}, {-4, -4},
+    {-2, -6}, {6, -2}, {-6, 2}, {2, 6},
+    {1, -3}, {-1, 3}, {5, 1}, {-3, -5}, {-5, 5}, {-7, -1}, {3, 7}, {7, -7},
+    {1, 1}, {-1, -3}, {-3, 2}, {4, -1}, {-5, -2}, {-2, 6}, {5, 3}, {3, -5},
+    {2, 5}, {0, -7}, {-4, -6}, {-6, 4}, {-8, 0}, {7, -4}, {6, 7}, {-7, -8},
+    // clang-format on
+}};
+
+constexpr SampleOffset sampleOffset(unsigned samples, unsigned sample) { return kSamplePatterns[samples - 1 + sample]; }
 
 }  // namespace tessera::pipeline

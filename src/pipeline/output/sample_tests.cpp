@@ -1,8 +1,8 @@
 #include "pipeline/output/sample_tests.h"
 
 #include "pipeline/formats/texel.h"
+#include "pipeline/geometry/inputs.h"
 #include "pipeline/output/compare.h"
-#include "pipeline/output/sample_pattern.h"
 #include "pipeline/stages/draw_record.h"
 
 namespace tessera::pipeline {
@@ -57,22 +57,17 @@ Bool testStencil(const TestMode& mode, ir::Pointer bindings, const PixelAccess& 
     return select(front, passed[0], passed[1]);
 }
 
-Int encodeDepth(const TestMode& mode, ir::Pointer bindings, Float depth) {
+Int encodeDepth(const TestMode& mode, ir::Pointer bindings, Int flags, Float depth) {
     const Format format = {Channels::Depth, mode.depthFormat.packing, mode.depthFormat.encoding};
     // Encoding a normalised depth clamps it anyway.
-    if (mode.depthClamp || format.encoding == Encoding::Float) depth = clampDepth(mode, bindings, depth);
+    if (mode.depthClamp || format.encoding == Encoding::Float) depth = clampDepth(mode, bindings, flags, depth);
     return encodeTexel(format, {bitsOf(depth), 0, 0, 0})[0];
 }
 
 }  // namespace
 
-Float Plane::toSample(unsigned sample) const {
-    const SampleOffset offset = kSamplePattern[sample];
-    return fma(perX, static_cast<float>(offset.x) / 8, perY * (static_cast<float>(offset.y) / 8));
-}
-
-SampleDepths depthsAtSamples(const TestMode& mode, const Plane& depth, Float x, Float y) {
-    return depthsAtSamples(mode, depth.at(x, y), [&](unsigned sample) { return depth.toSample(sample); });
+SampleDepths depthsAtSamples(const TestMode& mode, const SampleGroup& group, const Plane& depth, Float x, Float y) {
+    return depthsAtSamples(mode, depth.at(x, y), [&](unsigned sample) { return depth.toSample(group.offset(sample)); });
 }
 
 SampleDepths depthsAtSamples(const TestMode& mode, Float atCentre, FunctionRef<Float(unsigned)> toSample) {
@@ -83,10 +78,14 @@ SampleDepths depthsAtSamples(const TestMode& mode, Float atCentre, FunctionRef<F
     return depths;
 }
 
-Float clampDepth(const TestMode& mode, ir::Pointer bindings, Float depth) {
+Float clampDepth(const TestMode& mode, ir::Pointer bindings, Int flags, Float depth) {
     if (!mode.depthClamp) return saturate(depth);
-    return clamp(depth, rasterConstant(bindings, offsetof(RasterConstants, minDepth)),
-                 rasterConstant(bindings, offsetof(RasterConstants, maxDepth)));
+    const Int view = mode.clampsByView ? flags >> primitive_flag::kViewShift & (kMaxViewports - 1) : Int(0);
+    const ir::Pointer first = loadPointer(bindings, bound(offsetof(Bindings, raster)));
+    const Int distance = view * uint32_t{sizeof(RasterSetup)};
+    const Float low = floatFromBits(load(first, distance, {offsetof(RasterConstants, minDepth), ir::Memory::Stable}));
+    const Float high = floatFromBits(load(first, distance, {offsetof(RasterConstants, maxDepth), ir::Memory::Stable}));
+    return clamp(depth, low, high);
 }
 
 Bool passesStipple(ir::Pointer bindings, Int flags, Int x, Int y) {
@@ -104,7 +103,7 @@ Coverage testSamples(const TestMode& mode, ir::Pointer bindings, const PixelAcce
         Int depth;
         Bool depthPasses(true);
         if (mode.usesDepth()) {
-            depth = encodeDepth(mode, bindings, depths[sample]);
+            depth = encodeDepth(mode, bindings, flags, depths[sample]);
             const Int stored = pixels.load(word);
             depthPasses = mode.depthFormat.encoding == Encoding::Float
                               ? passes(mode.depthTest, floatFromBits(depth), floatFromBits(stored))
@@ -117,6 +116,13 @@ Coverage testSamples(const TestMode& mode, ir::Pointer bindings, const PixelAcce
         if (mode.depthWrite) pixels.store(word, depth, passed[sample]);
     }
     return passed;
+}
+
+Bool anySample(const Coverage& coverage) {
+    Bool any(false);
+    for (const Bool covered : coverage)
+        if (covered.present()) any = any | covered;
+    return any;
 }
 
 Int countSamples(const Coverage& coverage) {

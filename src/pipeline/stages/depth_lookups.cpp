@@ -84,14 +84,17 @@ uint32_t foreseeableTextures(const Shader& fragmentShader, const Variant& varian
         textures.set(fragmentShader.usage().textures[rank]);
         ranks |= 1u << rank;
     }
-    return ranks != 0 && canForesee(fragmentShader.source().code, textures) ? ranks : 0;
+    return ranks != 0 && !fragmentShader.usage().accessesMemory() && canForesee(fragmentShader.source().code, textures)
+               ? ranks
+               : 0;
 }
 
 void DepthMoves::add(const TestMode& tests) { directions_ |= movesByWriting(tests); }
 
 // Foresight may find more samples than drawing, and so another centroid.
 bool DepthMoves::allowForesight(const Linkage& linkage) const {
-    return !linkage.centroid && (directions_ & movesThatLetMorePass(linkage.harmlessTests().depthTest)) == 0;
+    return !linkage.seesCoverage && !linkage.runsPerSample && linkage.fetchedTargets == 0 &&
+           (directions_ & movesThatLetMorePass(linkage.harmlessTests().depthTest)) == 0;
 }
 
 }  // namespace tessera::pipeline

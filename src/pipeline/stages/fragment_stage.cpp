@@ -1,12 +1,10 @@
 #include "pipeline/stages/fragment_stage.h"
 
-#include <algorithm>
-
 #include "pipeline/output/blend.h"
 #include "pipeline/output/compare.h"
 #include "pipeline/stages/draw_record.h"
+#include "pipeline/stages/fragment_host.h"
 #include "pipeline/stages/interpolation.h"
-#include "pipeline/stages/shader_host.h"
 #include "support/settings.h"
 
 namespace tessera::pipeline {
@@ -16,115 +14,6 @@ using ir::Bool;
 using ir::Float;
 using ir::Int;
 using ir::Word4;
-
-Bool anySample(const Coverage& coverage) {
-    Bool any(false);
-    for (const Bool covered : coverage)
-        if (covered.present()) any = any | covered;
-    return any;
-}
-
-class FragmentHost final : public ShaderHost {
-public:
-    FragmentHost(const Shader& shader, const Variant& variant, const Fragments& fragments, const Interpolator& inputs,
-                 const Foresight* foresight)
-        : ShaderHost(shader, variant, fragments.bindings, fragments.wholeBlock),
-          source_(shader.source()),
-          tests_(variant.modes.tests),
-          fragments_(fragments),
-          interpolator_(inputs),
-          foresight_(foresight) {
-        for (unsigned component = 0; component < varying::kCount; ++component)
-            if (shader.usage().inputs[component])
-                inputs_[component] = inputs.varying(component, source_.layout.inputModes[component]);
-    }
-
-    Bool discarded() const { return discarded_.get(); }
-
-private:
-    Int input(ir::InputSlot slot) override { return inputs_[slot.component]; }
-
-    Int system(SystemValue value) override {
-        const float center = source_.layout.integerPixelCenters ? 0.0f : 0.5f;
-        switch (value) {
-        case SystemValue::FragCoordX: return bitsOf(toFloat(fragments_.x) + center);
-        case SystemValue::FragCoordY: return bitsOf(row() + center);
-        case SystemValue::FragCoordZ:
-            return bitsOf(clampDepth(tests_, fragments_.bindings, interpolator_.atCenter(kDepth)));
-        case SystemValue::FragCoordW: return bitsOf(interpolator_.atCenter(kInverseW));
-        case SystemValue::FrontFacing: return interpolator_.flags() & primitive_flag::kFrontFacing;
-        case SystemValue::PointCoordX: return bitsOf(interpolator_.spriteCoordinate(0));
-        case SystemValue::PointCoordY: return bitsOf(interpolator_.spriteCoordinate(1));
-        default: return 0;
-        }
-    }
-
-    Float row() const {
-        if (!source_.layout.originUpperLeft) return toFloat(fragments_.y);
-        const Float height = rasterConstant(fragments_.bindings, offsetof(RasterConstants, framebufferHeight));
-        return height - toFloat(fragments_.y + 1);
-    }
-
-    void command(ir::Op /*discard*/) override { discarded_.set(Bool(true)); }
-    // A shader may rely on its discard to end a loop.
-    void enterLoopAfterCommand(ir::Region loop) override { loop.exitIf(discarded()); }
-
-    Bool goesOn() override {
-        if (foresight_ != nullptr || debugging(DebugFlag::NoFastPaths)) return Bool(true);
-        return ballot(anySample(fragments_.covered) & !discarded()) != 0;
-    }
-
-    Word4 lookUp(size_t rank, const ir::TextureRequest& request) override {
-        const bool isForeseen = foresight_ != nullptr && rank < 32 && (foresight_->textures >> rank & 1) != 0;
-        if (!isForeseen || request.op == ir::TextureOp::Size) return ShaderHost::lookUp(rank, request);
-        visitTexels(sampler(rank), descriptor(rank), request,
-                    [&](Int x, Int y) { foresight_->visit(rank, x, y, anySample(fragments_.covered)); });
-        return {0, 0, 0, 0};
-    }
-
-    const ShaderSource& source_;
-    const TestMode& tests_;
-    const Fragments& fragments_;
-    const Interpolator& interpolator_;
-    const Foresight* foresight_;
-    Components inputs_;
-    ir::Variable<Bool> discarded_;
-};
-
-struct ShaderResults {
-    Components outputs;
-    Bool discarded;
-};
-
-Bool anyInQuad(const Coverage& coverage) {
-    Int count = countSamples(coverage);
-    count = count | quadSwizzle(count, {1, 0, 3, 2});
-    return (count | quadSwizzle(count, {2, 3, 0, 1})) != 0;
-}
-
-ShaderResults runShader(const Shader& shader, const Variant& variant, const Fragments& fragments,
-                        const Interpolator& interpolator, const Foresight* foresight = nullptr) {
-    const auto run = [&]() -> ShaderResults {
-        FragmentHost host(shader, variant, fragments, interpolator, foresight);
-        return {host.run(), host.discarded()};
-    };
-    const std::vector<ir::Instruction>& code = shader.source().code.code;
-    if (std::none_of(code.begin(), code.end(), [](const auto& each) { return each.op == ir::Op::Loop; })) return run();
-
-    // Far outside a primitive its inputs are wild, and a loop over them could run for any time.
-    std::vector<std::pair<unsigned, ir::Variable<Int>>> kept;
-    for (unsigned component = 0; component < fragment_output::kCount; ++component)
-        if (shader.usage().outputs[component]) kept.emplace_back(component, ir::Variable<Int>());
-    const ir::Variable<Bool> discarded;
-    when(anyInQuad(fragments.covered), [&] {
-        const ShaderResults results = run();
-        for (const auto& [component, variable] : kept) variable.set(results.outputs[component]);
-        discarded.set(results.discarded);
-    });
-    ShaderResults results = {{}, discarded.get()};
-    for (const auto& [component, variable] : kept) results.outputs[component] = variable.get();
-    return results;
-}
 
 // An alpha that the shader does not write is one.
 Word4 colorAt(const Components& outputs, unsigned first, bool isInteger, bool clamps) {
@@ -144,7 +33,7 @@ void writeTarget(unsigned target, const TargetMode& mode, const BlendInputs& inp
     const TexelLayout layout = layoutOf(mode.format);
     const bool reads = readsTarget(mode.color, mode.format);
     TexelWords merged;
-    for (unsigned sample = 0; sample < kMultisampleCount && coverage[sample].present(); ++sample) {
+    for (unsigned sample = 0; sample < kGroupSamples && coverage[sample].present(); ++sample) {
         const auto word = [&](unsigned plane) { return TargetWord{target, plane, sample, layout.elementBytes()}; };
         TexelWords stored;
         for (unsigned plane = 0; reads && plane < layout.planes(); ++plane) stored[plane] = pixels.load(word(plane));
@@ -154,14 +43,14 @@ void writeTarget(unsigned target, const TargetMode& mode, const BlendInputs& inp
     }
 }
 
-}  // namespace
-
-Coverage shadeFragments(const Shader& shader, const Variant& variant, const Linkage& linkage,
-                        const Fragments& fragments) {
-    const FragmentMode& mode = variant.modes.fragment;
-    const TestMode& tests = variant.modes.tests;
-    const Interpolator interpolator(mode, linkage, fragments.primitive, fragments.x, fragments.y, fragments.covered);
-    const ShaderResults results = runShader(shader, variant, fragments, interpolator);
+Coverage shadeAndWrite(const FragmentInvocation& invocation) {
+    const Shader& shader = invocation.shader;
+    const Linkage& linkage = invocation.linkage;
+    const Fragments& fragments = invocation.fragments;
+    const Interpolator& interpolator = invocation.interpolator;
+    const FragmentMode& mode = invocation.variant.modes.fragment;
+    const TestMode& tests = invocation.variant.modes.tests;
+    const FragmentResults results = runFragmentShader(invocation);
     const Components& outputs = results.outputs;
 
     const Float smoothing = mode.smooth ? interpolator.smoothCoverage() : Float(1.0f);
@@ -175,11 +64,15 @@ Coverage shadeFragments(const Shader& shader, const Variant& variant, const Link
     const Bool survives =
         (!results.discarded) & (smoothing > 0.0f) & passes(mode.alphaTest, finalAlpha(alpha), reference);
 
+    const SampleGroup& samples = interpolator.samples();
     Coverage coverage;
     for (unsigned sample = 0; sample < tests.samples; ++sample) {
         coverage[sample] = fragments.covered[sample] & survives;
-        const float threshold = (static_cast<float>(sample) + 0.5f) / kMultisampleCount;
+        const Float threshold =
+            (toFloat(samples.numberInPixel(sample)) + 0.5f) * (1.0f / static_cast<float>(tests.allSamples()));
         if (mode.alphaToCoverage) coverage[sample] = coverage[sample] & (floatFromBits(alpha) > threshold);
+        if (const Int mask = outputs[fragment_output::kSampleMask]; mask.present() && tests.perSample)
+            coverage[sample] = coverage[sample] & samples.isInMask(mask, sample);
     }
     if (linkage.testsLate) {
         SampleDepths depths = interpolator.depths(tests);
@@ -209,11 +102,41 @@ Coverage shadeFragments(const Shader& shader, const Variant& variant, const Link
     return coverage;
 }
 
+// One copy of the shader serves all samples: in each turn of a loop, only one of them counts as covered.
+Coverage shadeEachSample(const FragmentInvocation& pixel) {
+    const TestMode& tests = pixel.variant.modes.tests;
+    const ir::Variable<Int> passedMask;
+    ir::forRange(0, uint32_t{tests.samples}, 1, [&](Int current) {
+        Fragments fragments = pixel.fragments;
+        for (unsigned sample = 0; sample < tests.samples; ++sample)
+            fragments.covered[sample] = fragments.covered[sample] & (current == sample);
+        when(ballot(anySample(fragments.covered)) != 0, [&] {
+            Interpolator interpolator = pixel.interpolator;
+            if (pixel.linkage.interpolatesAtSample) interpolator.moveTo(interpolator.samples().offset(current));
+            const Bool passes = anySample(
+                shadeAndWrite({pixel.shader, pixel.variant, pixel.linkage, fragments, interpolator, current}));
+            const Int mask = passedMask.get();
+            passedMask.set(select(passes, mask | Int(1) << current, mask));
+        });
+    });
+    Coverage passed;
+    for (unsigned sample = 0; sample < tests.samples; ++sample) passed[sample] = (passedMask.get() & 1u << sample) != 0;
+    return passed;
+}
+
+}  // namespace
+
+Coverage shadeFragments(const Shader& shader, const Variant& variant, const Linkage& linkage,
+                        const Fragments& fragments) {
+    const Interpolator interpolator(variant.modes.fragment, linkage, fragments);
+    const FragmentInvocation invocation = {shader, variant, linkage, fragments, interpolator};
+    return linkage.runsPerSample ? shadeEachSample(invocation) : shadeAndWrite(invocation);
+}
+
 void foreseeLookups(const Shader& shader, const Variant& variant, const Linkage& linkage, const Fragments& fragments,
                     const Foresight& foresight) {
-    const Interpolator interpolator(variant.modes.fragment, linkage, fragments.primitive, fragments.x, fragments.y,
-                                    fragments.covered);
-    runShader(shader, variant, fragments, interpolator, &foresight);
+    const Interpolator interpolator(variant.modes.fragment, linkage, fragments);
+    runFragmentShader({shader, variant, linkage, fragments, interpolator, 0, &foresight});
 }
 
 }  // namespace tessera::pipeline

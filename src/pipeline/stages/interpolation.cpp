@@ -1,7 +1,6 @@
 // Weights are asked for again by every input; the builder gives equal expressions one value.
 #include "pipeline/stages/interpolation.h"
 
-#include "pipeline/output/sample_pattern.h"
 #include "pipeline/stages/shader_host.h"
 
 namespace tessera::pipeline {
@@ -10,20 +9,23 @@ using ir::Bool;
 using ir::Float;
 using ir::Int;
 
-Interpolator::Interpolator(const FragmentMode& mode, const Linkage& linkage, const PrimitiveAccess& primitive, Int x,
-                           Int y, const Coverage& covered)
-    : mode_(mode), layout_(linkage.layout), primitive_(primitive) {
-    center_ = centroid_ = {toFloat(x - primitive.primitiveWord(offsetof(PrimitiveRecord, x))),
-                           toFloat(y - primitive.primitiveWord(offsetof(PrimitiveRecord, y)))};
-    if (!linkage.centroid) return;
+Interpolator::Interpolator(const FragmentMode& mode, const Linkage& linkage, const Fragments& fragments)
+    : mode_(mode),
+      layout_(linkage.layout),
+      primitive_(fragments.primitive),
+      samples_(linkage.earlyTests, fragments.pixels) {
+    pixel_ = center_ = centroid_ = {toFloat(fragments.x - primitive_.primitiveWord(offsetof(PrimitiveRecord, x))),
+                                    toFloat(fragments.y - primitive_.primitiveWord(offsetof(PrimitiveRecord, y)))};
+    if (!linkage.seesCoverage || !linkage.earlyTests.perSample) return;
 
-    // The first covered sample, unless all are covered.
-    const Bool partly = !(covered[0] & covered[1] & covered[2] & covered[3]);
-    for (unsigned sample = kMultisampleCount; sample-- > 0;) {
-        const Bool chosen = partly & covered[sample];
-        const SampleOffset offset = kSamplePattern[sample];
-        centroid_ = {select(chosen, center_.x + static_cast<float>(offset.x) / 8, centroid_.x),
-                     select(chosen, center_.y + static_cast<float>(offset.y) / 8, centroid_.y)};
+    // The first covered sample, unless all of the group are covered. The centre lies among those of any group.
+    const unsigned count = linkage.earlyTests.samples;
+    Bool wholly(true);
+    for (unsigned sample = 0; sample < count; ++sample) wholly = wholly & fragments.covered[sample];
+    for (unsigned sample = count; sample-- > 0;) {
+        const Bool chosen = (!wholly) & fragments.covered[sample];
+        const Location location = at(samples_.offset(sample));
+        centroid_ = {select(chosen, location.x, centroid_.x), select(chosen, location.y, centroid_.y)};
     }
 }
 
@@ -45,7 +47,7 @@ std::array<Float, 2> Interpolator::weightsAt(const Location& location, bool pers
     return weights;
 }
 
-Int Interpolator::stored(unsigned component, VaryingMode mode) const {
+Int Interpolator::stored(unsigned component, VaryingMode mode, const Location& location) const {
     if (!layout_.has(component)) return unwrittenVarying(component);
     const size_t offset = layout_.offsetOf(component);
     const bool flat = mode.interpolation == Interpolation::Flat ||
@@ -53,21 +55,21 @@ Int Interpolator::stored(unsigned component, VaryingMode mode) const {
     if (flat) return primitive_.vertexWord(kProvokingCorner, offset);
 
     // With differences, a value that is equal at all corners stays exact.
-    const auto weights =
-        weightsAt(mode.centroid ? centroid_ : center_, mode.interpolation != Interpolation::NoPerspective);
+    const auto weights = weightsAt(location, mode.interpolation != Interpolation::NoPerspective);
     const Float first = floatFromBits(primitive_.vertexWord(0, offset));
     return bitsOf(fma(weights[1], primitive_.vertexDifference(2, offset),
                       fma(weights[0], primitive_.vertexDifference(1, offset), first)));
 }
 
-Int Interpolator::varying(unsigned component, VaryingMode mode) const {
+Int Interpolator::varyingAt(unsigned component, VaryingMode mode, const Location& location) const {
     if (component == varying::kPrimitiveId && !layout_.has(component))
         return primitive_.primitiveWord(offsetof(PrimitiveRecord, id));
-    if (component == varying::kPrimitiveId || component == varying::kLayer) mode.interpolation = Interpolation::Flat;
+    if (component == varying::kPrimitiveId || component == varying::kLayer || component == varying::kViewportIndex)
+        mode.interpolation = Interpolation::Flat;
 
-    const Int value = stored(component, mode);
+    const Int value = stored(component, mode, location);
     if (mode_.twoSidedColor && component >= varying::kColor && component < varying::kBackColor) {
-        const Int back = stored(component - varying::kColor + varying::kBackColor, mode);
+        const Int back = stored(component - varying::kColor + varying::kBackColor, mode, location);
         return select(hasFlag(primitive_flag::kFrontFacing), value, back);
     }
     const unsigned unit = (component - varying::kTextureCoordinate) / 4, channel = component % 4;
@@ -79,7 +81,7 @@ Int Interpolator::varying(unsigned component, VaryingMode mode) const {
 }
 
 SampleDepths Interpolator::depths(const TestMode& tests) const {
-    return depthsAtSamples(tests, plane(kDepth), center_.x, center_.y);
+    return depthsAtSamples(tests, samples_, plane(kDepth), pixel_.x, pixel_.y);
 }
 
 Float Interpolator::smoothCoverage() const {

@@ -2,17 +2,25 @@
 #pragma once
 
 #include "pipeline/output/sample_tests.h"
-#include "pipeline/stages/linkage.h"
+#include "pipeline/stages/fragment_stage.h"
 
 namespace tessera::pipeline {
 
 class Interpolator {
 public:
-    // `x` and `y` are the pixel's, in the framebuffer.
-    Interpolator(const FragmentMode& mode, const Linkage& linkage, const PrimitiveAccess& primitive, ir::Int x,
-                 ir::Int y, const Coverage& covered);
+    Interpolator(const FragmentMode& mode, const Linkage& linkage, const Fragments& fragments);
 
-    ir::Int varying(unsigned component, VaryingMode mode) const;
+    const SampleGroup& samples() const { return samples_; }
+
+    // From now on all inputs are taken at this distance from the pixel's centre.
+    void moveTo(const PixelOffset& offset) { center_ = centroid_ = at(offset); }
+
+    ir::Int varying(unsigned component, VaryingMode mode) const {
+        return varyingAt(component, mode, mode.centroid ? centroid_ : center_);
+    }
+    ir::Int varying(unsigned component, VaryingMode mode, const PixelOffset& offset) const {
+        return varyingAt(component, mode, at(offset));
+    }
     ir::Float spriteCoordinate(unsigned axis) const { return weightsAt(center_, true)[axis]; }
     ir::Float atCenter(PlaneIndex index) const { return plane(index).at(center_.x, center_.y); }
     SampleDepths depths(const TestMode& tests) const;
@@ -28,13 +36,16 @@ private:
 
     Plane plane(unsigned index, size_t planes = offsetof(PrimitiveRecord, planes)) const;
     std::array<ir::Float, 2> weightsAt(const Location& location, bool perspective) const;
-    ir::Int stored(unsigned component, VaryingMode mode) const;
+    Location at(const PixelOffset& offset) const { return {pixel_.x + offset.x, pixel_.y + offset.y}; }
+    ir::Int varyingAt(unsigned component, VaryingMode mode, const Location& location) const;
+    ir::Int stored(unsigned component, VaryingMode mode, const Location& location) const;
     ir::Bool hasFlag(uint32_t flag) const { return (flags() & flag) != 0; }
 
     const FragmentMode& mode_;
     const VertexLayout& layout_;
     const PrimitiveAccess& primitive_;
-    Location center_, centroid_;
+    SampleGroup samples_;
+    Location pixel_, center_, centroid_;
 };
 
 }  // namespace tessera::pipeline

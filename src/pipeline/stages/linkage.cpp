@@ -30,6 +30,7 @@ VertexLayout rasterLayout(const Shader& last, const Shader* fragment, const Vari
     }
     if (mode.pointSize) wanted.set(varying::kPointSize);
     if (mode.layered) wanted.set(varying::kLayer);
+    if (mode.choosesView) wanted.set(varying::kViewportIndex);
 
     ComponentSet components = (wanted & last.usage().outputs) | variant.captured;
     if (screenLinear.any()) components.set(varying::kPosition + 3);
@@ -43,15 +44,30 @@ uint8_t targetsWritten(const Shader& shader, const FragmentMode& mode) {
     for (unsigned target = 0; target < kMaxColorTargets; ++target) {
         const unsigned slot = shader.source().layout.broadcastColor ? 0 : target;
         const bool hasOutput = (shader.usage().outputs & span(fragment_output::kColor + 4 * slot, 4)).any();
-        if (hasOutput && mode.targets[target].format.channels != Channels::None) targets |= 1u << target;
+        if (hasOutput && mode.targets[target].isWritten()) targets |= 1u << target;
     }
     return targets;
 }
 
 bool readsAnyTarget(const FragmentMode& mode) {
     for (const TargetMode& target : mode.targets)
-        if (target.format.channels != Channels::None && readsTarget(target.color, target.format)) return true;
+        if (target.isWritten() && readsTarget(target.color, target.format)) return true;
     return false;
+}
+
+bool interpolatesAtCentroid(const Shader& shader) {
+    const auto asksForIt = [](const ir::Instruction& each) {
+        return each.op == ir::Op::InputAt && each.operands[0] == ir::kNoValue;
+    };
+    return inputsWhere(shader, [](VaryingMode input) { return input.centroid; }).any() ||
+           std::ranges::any_of(shader.source().code.code, asksForIt);
+}
+
+bool asksForSamples(const Shader& shader) {
+    const ShaderUsage& usage = shader.usage();
+    return shader.source().layout.runsPerSample || usage.reads(SystemValue::SampleId) ||
+           usage.reads(SystemValue::SamplePositionX) || usage.reads(SystemValue::SamplePositionY) ||
+           inputsWhere(shader, [](VaryingMode input) { return input.sample; }).any();
 }
 
 // Runs ahead of the depth writes of earlier primitives in the same draw. Those only make an ordering test stricter.
@@ -79,35 +95,51 @@ VertexLayout::VertexLayout(const ComponentSet& components, const ComponentSet& s
     stride_ = (stride_ + 15) & ~15u;
 }
 
+void Linkage::linkFragments(const Shader& fragment, const FragmentMode& mode) {
+    const ShaderUsage& usage = fragment.usage();
+    const bool replacesDepth = usage.outputs[fragment_output::kDepth] && earlyTests.usesDepth();
+    const bool kills = usage.discards || mode.alphaTest != Compare::Always || mode.alphaToCoverage || mode.smooth ||
+                       (usage.outputs[fragment_output::kSampleMask] && earlyTests.perSample);
+    // These see the samples that fail the tests too.
+    const bool seesRejected = usage.writesMemory() || (usage.reads(SystemValue::SampleMaskIn) && earlyTests.perSample);
+    const bool hasTests = earlyTests.usesDepth() || earlyTests.usesStencil();
+
+    writtenTargets = targetsWritten(fragment, mode);
+    fetchedTargets = usage.readTargets & mode.attachedTargets;
+    testsLate = !fragment.source().layout.earlyTests &&
+                (replacesDepth || (kills && earlyTests.hasEffects()) || (seesRejected && hasTests));
+    shades = writtenTargets != 0 || testsLate || usage.writesMemory();
+    opaque = shades && !kills && !testsLate && !usage.writesMemory() && writtenTargets == mode.attachedTargets &&
+             fetchedTargets == 0 && !readsAnyTarget(mode);
+    interpolatesAtSample = earlyTests.perSample && (mode.shadesSamples || asksForSamples(fragment));
+    runsPerSample = interpolatesAtSample || (earlyTests.samples > 1 && fetchedTargets != 0);
+    seesCoverage = seesRejected || usage.reads(SystemValue::HelperInvocation) ||
+                   (earlyTests.perSample && interpolatesAtCentroid(fragment));
+
+    const auto isFlat = [&](VaryingMode input) {
+        return input.interpolation == Interpolation::Flat ||
+               (input.interpolation == Interpolation::ShadeModel && mode.flatShading);
+    };
+    flat = inputsWhere(fragment, isFlat).any() || (usage.inputs & span(varying::kLayer, 2)).any() ||
+           usage.inputs[varying::kViewportIndex];
+    if (testsLate) earlyTests = rejectionOnly(earlyTests, replacesDepth || seesCoverage);
+}
+
 Linkage::Linkage(const Shaders& shaders, const Variant& variant) : earlyTests(variant.modes.tests) {
+    if (shaderOf(shaders, Stage::Compute) != nullptr) return;
     const FragmentMode& mode = variant.modes.fragment;
     const Shader* fragment = mode.rasterizes ? shaderOf(shaders, Stage::Fragment) : nullptr;
-    if (fragment != nullptr) {
-        const bool replacesDepth = fragment->usage().outputs[fragment_output::kDepth] && earlyTests.usesDepth();
-        const bool kills =
-            fragment->usage().discards || mode.alphaTest != Compare::Always || mode.alphaToCoverage || mode.smooth;
-        writtenTargets = targetsWritten(*fragment, mode);
-        testsLate = replacesDepth || (kills && earlyTests.hasEffects());
-        shades = writtenTargets != 0 || testsLate;
-        opaque = shades && !kills && !testsLate && writtenTargets == mode.attachedTargets && !readsAnyTarget(mode);
-        centroid =
-            earlyTests.perSample && inputsWhere(*fragment, [](VaryingMode input) { return input.centroid; }).any();
-        const auto isFlat = [&](VaryingMode input) {
-            return input.interpolation == Interpolation::Flat ||
-                   (input.interpolation == Interpolation::ShadeModel && mode.flatShading);
-        };
-        flat = inputsWhere(*fragment, isFlat).any() || (fragment->usage().inputs & span(varying::kLayer, 2)).any();
-        if (testsLate) earlyTests = rejectionOnly(earlyTests, replacesDepth || centroid);
-    }
+    if (fragment != nullptr) linkFragments(*fragment, mode);
 
     const Shader &vertex = *shaderOf(shaders, Stage::Vertex), *geometry = shaderOf(shaders, Stage::Geometry);
-    layout = rasterLayout(geometry != nullptr ? *geometry : vertex, shades ? fragment : nullptr, variant);
+    geometryWritesMemory = vertex.usage().writesMemory() || (geometry != nullptr && geometry->usage().writesMemory());
+    layout = rasterLayout(lastVertexStage(shaders), shades ? fragment : nullptr, variant);
     if (geometry != nullptr) {
         geometryInput = VertexLayout(vertex.usage().outputs & geometry->usage().inputs);
         geometryOutput = VertexLayout(ComponentSet(geometry->usage().outputs).set(kBeginsStrip));
     }
 }
 
-TestMode Linkage::harmlessTests() const { return rejectionOnly(earlyTests, centroid); }
+TestMode Linkage::harmlessTests() const { return rejectionOnly(earlyTests, seesCoverage); }
 
 }  // namespace tessera::pipeline

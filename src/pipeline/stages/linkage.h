@@ -20,12 +20,20 @@ struct Linkage {
     // The tests need the shader's results. earlyTests then change nothing, and reject only what the late ones would.
     bool testsLate = false;
     TestMode earlyTests;
-    bool opaque = false;    // every sample that passes earlyTests gets new colours that do not depend on the old
-    bool centroid = false;  // an input depends on which samples are covered
-    bool flat = false;      // an input comes from the provoking vertex
+    bool opaque = false;  // every sample that passes earlyTests gets new colours that do not depend on the old
+    // It matters to the shader which samples are covered: for a centroid, a mask of them, or its writes to memory.
+    bool seesCoverage = false;
+    bool flat = false;           // an input comes from the provoking vertex
+    uint8_t fetchedTargets = 0;  // a bit each
+    // The shader runs once for each covered sample, and its inputs may then be taken at the sample too.
+    bool runsPerSample = false, interpolatesAtSample = false;
+    bool geometryWritesMemory = false;  // in a stage before rasterisation
 
     // Tests that change nothing, and pass at least the samples that the draw shades.
     TestMode harmlessTests() const;
+
+private:
+    void linkFragments(const Shader& fragment, const FragmentMode& mode);
 };
 
 }  // namespace tessera::pipeline

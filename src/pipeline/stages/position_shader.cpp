@@ -22,14 +22,17 @@ ir::Function withoutVaryings(const ir::Function& shader, bool clips) {
 }  // namespace
 
 PositionShader::PositionShader(const Shader& vertexShader, const Variant& variant)
-    : code(withoutVaryings(vertexShader.source().code, variant.modes.vertex.clipMask != 0)) {
+    : code(withoutVaryings(vertexShader.source().code,
+                           (variant.modes.vertex.clipMask | variant.modes.vertex.cullMask) != 0)) {
     ComponentSet inputs;
     bool readsVertexId = false;
     for (const ir::Instruction& instruction : code.code) {
         if (instruction.op == ir::Op::Input) inputs.set(std::bit_cast<ir::InputSlot>(instruction.immediate).component);
         if (instruction.op == ir::Op::System)
             readsVertexId |= static_cast<SystemValue>(instruction.immediate) == SystemValue::VertexId;
-        if (instruction.op == ir::Op::Texture || instruction.op == ir::Op::Loop) isSelfContained = false;
+        const bool readsMemory = instruction.op == ir::Op::Texture || instruction.op == ir::Op::ReadImage ||
+                                 instruction.op == ir::Op::ReadBuffer || instruction.op == ir::Op::BufferSize;
+        if (readsMemory || instruction.op == ir::Op::Loop) isSelfContained = false;
     }
 
     for (size_t index = 0; index < variant.attributes.size(); ++index) {

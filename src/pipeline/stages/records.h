@@ -10,7 +10,7 @@ namespace outcode {
 constexpr uint32_t kSides = 0xf;  // left, right, bottom and top of the view volume
 constexpr uint32_t kNear = 0x10, kFar = 0x20;
 constexpr uint32_t kGuardBand = 0x40;  // or it has no finite window coordinates
-constexpr unsigned kClipDistanceShift = 8;
+constexpr unsigned kClipDistanceShift = 8, kCullDistanceShift = 16;
 
 // Whether one plane has all three vertices outside.
 constexpr bool haveCommonPlane(uint32_t a, uint32_t b, uint32_t c) { return (a & b & c & ~kGuardBand) != 0; }
@@ -56,6 +56,7 @@ constexpr uint32_t kFrontFacing = 1;
 constexpr uint32_t kFilledPolygon = 2;
 constexpr uint32_t kPoint = 4;
 constexpr uint32_t kRound = 8;
+constexpr unsigned kViewShift = 4;  // four bits of viewport index
 }  // namespace primitive_flag
 
 constexpr unsigned kProvokingCorner = 3;

@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "pipeline/sampling/image_access.h"
 #include "pipeline/stages/draw_record.h"
 #include "support/tasks/shader_clock.h"
 
@@ -73,12 +74,13 @@ std::vector<uint32_t> constantExtents(const Shader& shader) {
     const std::vector<ir::Instruction>& code = shader.source().code.code;
     const std::vector<uint8_t>& blocks = shader.usage().constantBlocks;
     std::vector<uint32_t> extents(blocks.size(), 4);
+    for (const uint8_t buffer : shader.usage().buffers) extents[rankIn(blocks, buffer)] = 0;
     for (const ir::Instruction& instruction : code) {
         if (instruction.op != Op::Uniform) continue;
         const ir::Instruction& offset = code[instruction.operands[0]];
         uint32_t& extent = extents[rankIn(blocks, instruction.immediate)];
-        if (offset.op == Op::Constant && offset.immediate < kLargestExtent)
-            extent = std::max(extent, offset.immediate + 4);
+        const bool isKnown = offset.op == Op::Constant && offset.immediate < kLargestExtent;
+        if (isKnown && extent != 0) extent = std::max(extent, offset.immediate + 4);
     }
     return extents;
 }
@@ -90,7 +92,7 @@ ShaderHost::ShaderHost(const Shader& shader, const Variant& variant, ir::Pointer
       wholeBlock_(wholeBlock),
       extents_(constantExtents(shader)) {}
 
-Components ShaderHost::run(const ir::Function& code) {
+void ShaderHost::begin(const ir::Function& code) {
     loopFollowsCommand_ = findLoopsThatFollowCommands(code);
     for (unsigned component = 0; component < varying::kCount; ++component)
         if (shader_.usage().outputs[component]) outputs_[component].emplace();
@@ -99,6 +101,14 @@ Components ShaderHost::run(const ir::Function& code) {
         const Int start = load(clock_, {.memory = ir::Memory::Polled});
         deadline_ = (start & (ShaderClock::kExpired - 1)) + ShaderClock::kLimit;
     }
+}
+
+void ShaderHost::end() {
+    if (deadline_.present()) when(isOverdue(), [&] { store(clock_, Int(ShaderClock::kExpired)); });
+}
+
+Components ShaderHost::run(const ir::Function& code) {
+    begin(code);
     ir::Builder& builder = ir::Builder::current();
     const std::vector<bool> stops = findPlacesToStop(code);
     constexpr unsigned kMostStops = 4;
@@ -115,7 +125,7 @@ Components ShaderHost::run(const ir::Function& code) {
         return replace(instruction);
     });
     for (; opened > 0; --opened) builder.emit(Op::End);
-    if (deadline_.present()) when(isOverdue(), [&] { store(clock_, Int(ShaderClock::kExpired)); });
+    end();
     return outputs();
 }
 
@@ -130,7 +140,7 @@ Components ShaderHost::outputs() const {
 
 ir::Value ShaderHost::replace(const ir::Instruction& instruction) {
     const Int operand = ir::as<Int>(instruction.operands[0]);
-    if (isCommand(instruction.op)) {
+    if (isCommand(instruction.op) || instruction.op == Op::Barrier) {
         command(instruction.op);
         return ir::kNoValue;
     }
@@ -139,6 +149,14 @@ ir::Value ShaderHost::replace(const ir::Instruction& instruction) {
     case Op::System: return system(static_cast<SystemValue>(instruction.immediate)).id;
     case Op::Uniform: return uniform(instruction.immediate, operand).id;
     case Op::Texture: return texture(instruction);
+    case Op::InputAt:
+    case Op::ReadTarget: return fragmentInput(instruction).id;
+    case Op::BufferSize:
+    case Op::ReadBuffer:
+    case Op::WriteBuffer:
+    case Op::ModifyBuffer: return accessBuffer(instruction).id;
+    case Op::ReadImage:
+    case Op::WriteImage: return image(instruction);
     case Op::Loop: return enterLoop(instruction);
     case Op::Output: outputs_[instruction.immediate]->set(operand); return ir::kNoValue;
     default: return ir::Builder::current().emit(instruction);
@@ -161,12 +179,46 @@ Int ShaderHost::uniform(uint32_t block, Int offset) const {
     const size_t rank = rankIn(shader_.usage().constantBlocks, block), view = rank * sizeof(ConstantView);
     const ir::Pointer views = stagePointer(offsetof(StageBindings, constants));
     const ir::Pointer data = loadPointer(views, bound(view + offsetof(ConstantView, data)));
-    if (const auto known = constantBits(offset); known && *known <= extents_[rank] - 4)
+    if (const auto known = constantBits(offset); known && uint64_t{*known} + 4 <= extents_[rank])
         return load(data, {*known, ir::Memory::Anytime, 4, 16});
 
     const Int wholeWords = load(views, bound(view + offsetof(ConstantView, size))) & ~3;
     const ir::Bool inside = lessUnsigned(offset, wholeWords);
     return select(inside, load(data, select(inside, offset, Int(0)), bound(0)), Int(0));
+}
+
+AddressSpace ShaderHost::addressSpace(uint8_t block) {
+    if (block == ir::kSharedMemory) return sharedMemory();
+    const size_t view = rankIn(shader_.usage().constantBlocks, block) * sizeof(ConstantView);
+    const ir::Pointer views = stagePointer(offsetof(StageBindings, constants));
+    return {loadPointer(views, bound(view + offsetof(ConstantView, data))),
+            load(views, bound(view + offsetof(ConstantView, size)))};
+}
+
+Int ShaderHost::accessBuffer(const ir::Instruction& instruction) {
+    const uint8_t block = ir::blockOf(instruction);
+    const AddressSpace space = addressSpace(block);
+    if (instruction.op == Op::BufferSize) return space.size;
+
+    const auto operand = [&](size_t index) { return ir::as<Int>(instruction.operands[index]); };
+    const Int offset = operand(0) & ~3;
+    const ir::Bool inside = lessUnsigned(offset, space.size & ~3);
+    if (instruction.op == Op::ReadBuffer) {
+        return select(inside, load(space.base, select(inside, offset, Int(0))), Int(0));
+    }
+    const ir::Variable<Int> old;
+    when(inside & mayWrite(), [&] {
+        if (instruction.op == Op::WriteBuffer) return store(space.base, offset, operand(1), {});
+        old.set(atomic(ir::atomicOf(instruction), space.base, offset, operand(1), operand(2)));
+    });
+    return old.get();
+}
+
+ir::Value ShaderHost::image(const ir::Instruction& instruction) {
+    const ir::ImageRequest request = ir::decodeImage(instruction);
+    const size_t rank = rankIn(shader_.usage().textures, request.image);
+    const ir::Pointer described = descriptor(rank);
+    return ir::tuple(accessImage(samplers_[rank], described, request, mayWrite()));
 }
 
 ir::Value ShaderHost::texture(const ir::Instruction& instruction) {
@@ -175,7 +227,7 @@ ir::Value ShaderHost::texture(const ir::Instruction& instruction) {
 }
 
 ir::Word4 ShaderHost::lookUp(size_t rank, const ir::TextureRequest& request) {
-    const bool isFirst = request.op != ir::TextureOp::Size && !std::exchange(hasLookedUp_[rank], true);
+    const bool isFirst = readsTexels(request.op) && !std::exchange(hasLookedUp_[rank], true);
     const Locality locality = !wholeBlock_ ? Locality::Unknown : isFirst ? Locality::FirstOfBlock : Locality::Block;
     return accessTexture(samplers_[rank], descriptor(rank), request, shader_.source().stage, locality);
 }

@@ -17,7 +17,13 @@ ir::Int unwrittenVarying(unsigned component);
 // For each of ShaderUsage::constantBlocks, how many bytes the shader reads without a check of the block's size.
 std::vector<uint32_t> constantExtents(const Shader& shader);
 
-// Serves uniforms, textures and outputs. Each stage adds its inputs.
+// Memory that a shader addresses in bytes. Its first word can be read even if the size is zero.
+struct AddressSpace {
+    ir::Pointer base;
+    ir::Int size;
+};
+
+// Serves uniforms, textures, buffers, images and outputs. Each stage adds its inputs.
 class ShaderHost {
 public:
     // `bindings` is the draw's Bindings, and `wholeBlock` says that the vector is 4 by 4 pixels.
@@ -32,7 +38,12 @@ public:
 protected:
     virtual ir::Int input(ir::InputSlot slot) = 0;
     virtual ir::Int system(SystemValue value) = 0;
-    // Discard, EmitVertex or EndPrimitive.
+    // InputAt or ReadTarget, which only fragments have.
+    virtual ir::Int fragmentInput(const ir::Instruction& /*instruction*/) { return 0; }
+    // False in a lane that only pads a vector, or helps its neighbours with derivatives.
+    virtual ir::Bool mayWrite() { return ir::Bool(true); }
+    virtual AddressSpace sharedMemory() { return {bindings_, 0}; }
+    // Discard, EmitVertex, EndPrimitive or Barrier.
     virtual void command(ir::Op /*op*/) {}
     // At the head of every loop that may end up running `command`, or that follows one.
     virtual void enterLoopAfterCommand(ir::Region /*loop*/) {}
@@ -47,10 +58,17 @@ protected:
     const SamplerKey& sampler(size_t rank) const { return samplers_[rank]; }
     ir::Pointer descriptor(size_t rank) const;
 
-private:
+    // The steps of run(), for a host that rearranges the code. The operands of an instruction are the kernel's values.
+    void begin(const ir::Function& code);
     ir::Value replace(const ir::Instruction& instruction);
-    ir::Value enterLoop(const ir::Instruction& instruction);
     ir::Bool isOverdue() const;
+    void end();
+
+private:
+    ir::Value enterLoop(const ir::Instruction& instruction);
+    AddressSpace addressSpace(uint8_t block);
+    ir::Int accessBuffer(const ir::Instruction& instruction);
+    ir::Value image(const ir::Instruction& instruction);
     ir::Int uniform(uint32_t block, ir::Int offset) const;
     ir::Value texture(const ir::Instruction& instruction);
     ir::Pointer stagePointer(size_t member) const;

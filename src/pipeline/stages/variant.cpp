@@ -28,9 +28,11 @@ TestMode testModeOf(const DrawState& state, const Drawn& drawn) {
     const Framebuffer& framebuffer = state.framebuffer;
     const OutputState& output = state.output;
     TestMode mode;
-    mode.samples = static_cast<uint8_t>(framebuffer.samples);
+    mode.samples = static_cast<uint8_t>(std::min(framebuffer.samples, kGroupSamples));
+    mode.groups = static_cast<uint8_t>(framebuffer.samples / mode.samples);
     mode.perSample = mode.samples > 1 && state.raster.multisample;
-    mode.sampleMask = ((1u << mode.samples) - 1) & (mode.perSample ? output.sampleMask : 0xff);
+    const unsigned mask = ((1u << framebuffer.samples) - 1) & (mode.perSample ? output.sampleMask : ~0u);
+    mode.sampleMask = {static_cast<uint8_t>(mask), static_cast<uint8_t>(mask >> 8)};
     mode.polygonStipple = drawn.polygons && state.raster.polygonStippled;
     mode.depthClamp = state.raster.depthClamp;
     mode.countsSamples = state.queries.samplesPassed != nullptr;
@@ -52,6 +54,7 @@ FragmentMode fragmentModeOf(const DrawState& state, const Drawn& drawn, bool per
     const OutputState& output = state.output;
     FragmentMode mode;
     mode.rasterizes = true;
+    mode.shadesSamples = perSample && raster.minSampleShading * static_cast<float>(state.framebuffer.samples) > 1;
     mode.flatShading = raster.flatShading;
     mode.twoSidedColor = raster.twoSidedColor;
     mode.smooth = !perSample && ((drawn.points && raster.pointSmooth && !raster.pointSprite) ||
@@ -65,12 +68,14 @@ FragmentMode fragmentModeOf(const DrawState& state, const Drawn& drawn, bool per
         mode.alphaToCoverage = perSample && output.alphaToCoverage;
         mode.alphaToOne = perSample && output.alphaToOne;
     }
+    const Shader* shader = state.shaders[indexOf(Stage::Fragment)];
+    const unsigned fetched = shader != nullptr ? shader->usage().readTargets : 0;
     for (unsigned target = 0; target < kMaxColorTargets; ++target) {
         const Attachment& attachment = state.framebuffer.colors[target];
         if (attachment.image == nullptr) continue;
         mode.attachedTargets |= 1u << target;
         const ColorMode color = canonicalColorMode(output.colors[target], attachment.format);
-        if (color.writeMask != 0) mode.targets[target] = {attachment.format, color};
+        if (color.writeMask != 0 || (fetched >> target & 1) != 0) mode.targets[target] = {attachment.format, color};
     }
     return mode;
 }
@@ -92,17 +97,22 @@ PrimitiveKind kindOf(Topology topology) {
 DrawModes modesOf(const DrawState& state, PrimitiveKind kind) {
     const RasterState& raster = state.raster;
     DrawModes modes;
+    if (state.shaders[indexOf(Stage::Compute)] != nullptr) return modes;
     modes.vertex.clampColor = raster.clampVertexColor;
     if (raster.discard) return modes;
 
     const Drawn drawn = drawnAs(raster, kind);
-    modes.vertex.clipMask = raster.clipMask;
+    const Shader& last = lastVertexStage(state.shaders);
+    modes.vertex.cullMask = last.source().layout.cullMask;
+    modes.vertex.clipMask = raster.clipMask & ~modes.vertex.cullMask;
+    modes.vertex.choosesView = last.usage().outputs[varying::kViewportIndex];
     modes.vertex.depthZeroToOne = raster.depthZeroToOne;
     modes.vertex.depthClamp = raster.depthClamp;
     modes.vertex.pointSize = drawn.points && raster.shaderPointSize;
     modes.vertex.layered = state.framebuffer.layers > 1;
     modes.vertex.edgeFlags = kind == PrimitiveKind::Polygon && (drawn.points || drawn.lines);
     modes.tests = testModeOf(state, drawn);
+    modes.tests.clampsByView = raster.depthClamp && modes.vertex.choosesView;
     modes.fragment = fragmentModeOf(state, drawn, modes.tests.perSample);
     return modes;
 }

@@ -17,34 +17,41 @@ using Shaders = std::array<const Shader*, kStageCount>;
 inline const Shader* shaderOf(const Shaders& shaders, Stage stage) { return shaders[static_cast<size_t>(stage)]; }
 
 struct VertexMode {
-    uint8_t clipMask = 0;
+    uint8_t clipMask = 0, cullMask = 0;
     bool depthZeroToOne = false, depthClamp = false, clampColor = false;
     bool pointSize = false, layered = false, edgeFlags = false;  // which outputs the rasteriser needs
+    bool choosesView = false;
 };
 
 // The tests that decide which samples a fragment writes.
 struct TestMode {
-    uint8_t samples = 1;
-    bool perSample = false;  // coverage and depth are taken at each sample, not at the centre
-    uint8_t sampleMask = 1;
+    uint8_t samples = 1, groups = 1;  // a pixel has this many groups of so many samples
+    bool perSample = false;           // coverage and depth are taken at each sample, not at the centre
+    std::array<uint8_t, 2> sampleMask = {1};
     bool polygonStipple = false, depthClamp = false;
+    bool clampsByView = false;          // each primitive may have another depth range
     Format depthFormat, stencilFormat;  // without channels if that test does nothing
     Compare depthTest = Compare::Always;
     bool depthWrite = false, stencilWrite = false, countsSamples = false;
     std::array<StencilMode, 2> stencil;
 
+    unsigned allSamples() const { return unsigned{samples} * groups; }
+    // The pattern at which coverage is taken.
+    unsigned coveredSamples() const { return perSample ? allSamples() : 1; }
     bool usesDepth() const { return depthFormat.hasDepth(); }
     bool usesStencil() const { return stencilFormat.hasStencil(); }
     bool hasEffects() const { return depthWrite || stencilWrite || countsSamples; }
 };
 
 struct TargetMode {
-    Format format;  // without channels if nothing is written
+    Format format;  // without channels if it is neither written nor fetched
     ColorMode color;
+
+    bool isWritten() const { return format.channels != Channels::None && color.writeMask != 0; }
 };
 
 struct FragmentMode {
-    bool rasterizes = false;
+    bool rasterizes = false, shadesSamples = false;
     bool flatShading = false, twoSidedColor = false, smooth = false;
     uint8_t pointCoordReplaces = 0;
     bool clampColor = false, alphaToCoverage = false, alphaToOne = false;
@@ -58,6 +65,13 @@ struct DrawModes {
     TestMode tests;
     FragmentMode fragment;
 };
+
+// The one whose outputs reach the rasteriser.
+template <class Shaders>
+const Shader& lastVertexStage(const Shaders& shaders) {
+    const Shader* geometry = shaders[indexOf(Stage::Geometry)];
+    return geometry != nullptr ? *geometry : *shaders[indexOf(Stage::Vertex)];
+}
 
 // `kind` is what reaches the rasteriser.
 DrawModes modesOf(const DrawState& state, PrimitiveKind kind);

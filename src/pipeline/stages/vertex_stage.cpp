@@ -51,6 +51,7 @@ private:
     Int system(SystemValue value) override {
         return value == SystemValue::VertexId ? inputs_.indices.vertex : inputs_.indices.instance;
     }
+    Bool mayWrite() override { return inputs_.indices.exists; }
 
     const VertexInputs& inputs_;
 };
@@ -96,9 +97,11 @@ std::vector<ClipTest> clipTestsOf(const VertexMode& mode, const Components& comp
         tests.push_back({z, w, outcode::kFar});
     }
     for (unsigned index = 0; index < kMaxClipDistances; ++index) {
-        if ((mode.clipMask >> index & 1) == 0) continue;
         const Float distance = floatFromBits(valueOf(components, varying::kClipDistance + index));
-        tests.push_back({0.0f, distance, 1u << (outcode::kClipDistanceShift + index)});
+        if ((mode.clipMask >> index & 1) != 0)
+            tests.push_back({0.0f, distance, 1u << (outcode::kClipDistanceShift + index)});
+        if ((mode.cullMask >> index & 1) != 0)
+            tests.push_back({0.0f, distance, 1u << (outcode::kCullDistanceShift + index)});
     }
     return tests;
 }
@@ -161,7 +164,9 @@ ProjectedVertex projectVertex(const VertexMode& mode, ir::Pointer bindings, Comp
         if (components[color].present()) components[color] = bitsOf(saturate(floatFromBits(components[color])));
 
     const Float4 position = vectorAt(components, varying::kPosition);
-    const Float inverseW = 1.0f / position[3];
+    // Only a whole primitive knows which of several viewports it has. Such vertices are left for the clipper to
+    // project.
+    const Float inverseW = mode.choosesView ? Float(0.0f) : 1.0f / position[3];
     const auto toWindow = [&](unsigned axis) { return windowCoordinate(bindings, position, axis); };
     return {{roundToInt(toWindow(0)), roundToInt(toWindow(1)), bitsOf(toWindow(2)), bitsOf(inverseW),
              bitsOf(position[0]), bitsOf(position[1]), bitsOf(position[2]), bitsOf(position[3])},

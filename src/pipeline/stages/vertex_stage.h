@@ -9,6 +9,7 @@ namespace tessera::pipeline {
 
 struct VertexIndices {
     ir::Int vertex, instance, baseInstance;
+    ir::Bool exists = ir::Bool(true);  // and does not just pad a vector
 };
 
 // Fetches the attributes and runs the vertex shader.

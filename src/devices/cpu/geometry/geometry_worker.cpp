@@ -89,6 +89,8 @@ void GeometryWorker::runGeometryShader(const Batch& batch, const AssembledPrimit
     const Linkage& linkage = draw.program->linkage();
     const ShaderSource& shader = draw.geometryShader()->source();
     const unsigned lanes = codegen::hostTarget().lanes(), corners = cornerCount(batch.range.topology);
+    const unsigned lanesAtOnce =
+        UINT16_MAX / std::max<unsigned>(shader.layout.maxOutputVertices, 1);  // slots have 16 bits
     GeometryJob job = {inputs.vertices.data, scratch_.allocate(size_t{lanes} * shader.layout.maxOutputVertices *
                                                                linkage.geometryOutput.stride())};
     for (size_t first = 0; first < inputs.primitives.size(); first += lanes) {
@@ -99,18 +101,22 @@ void GeometryWorker::runGeometryShader(const Batch& batch, const AssembledPrimit
                 job.inputOffsets[corner][lane] =
                     inputs.primitives[primitive].corners[corner] * linkage.geometryInput.stride();
         }
+        job.count = static_cast<uint32_t>(std::min<size_t>(lanes, inputs.primitives.size() - first));
         draw.run(KernelKind::Geometry, &job);
-        assembleEmitted(batch, job, static_cast<unsigned>(std::min<size_t>(lanes, inputs.primitives.size() - first)));
-        if (emittedPrimitives_.empty()) continue;
-        const VertexJob projected =
-            shade(KernelKind::Projection, batch, emittedNumbers_, chunk.arena(), scratch_, job.emitted);
-        deliver(batch,
+        for (unsigned lane = 0; lane < job.count; lane += lanesAtOnce) {
+            assembleEmitted(batch, job, lane, std::min(lane + lanesAtOnce, job.count));
+            if (emittedPrimitives_.empty()) continue;
+            const VertexJob projected =
+                shade(KernelKind::Projection, batch, emittedNumbers_, chunk.arena(), scratch_, job.emitted);
+            deliver(
+                batch,
                 {kindOf(shader.layout.outputTopology), emittedPrimitives_, emittedIds_.data(), resultsOf(projected)},
                 nullptr, chunk);
+        }
     }
 }
 
-void GeometryWorker::assembleEmitted(const Batch& batch, const GeometryJob& job, unsigned lanes) {
+void GeometryWorker::assembleEmitted(const Batch& batch, const GeometryJob& job, unsigned firstLane, unsigned endLane) {
     const Draw& draw = *batch.draw;
     const ShaderSource& shader = draw.geometryShader()->source();
     const VertexLayout& layout = draw.program->linkage().geometryOutput;
@@ -127,7 +133,7 @@ void GeometryWorker::assembleEmitted(const Batch& batch, const GeometryJob& job,
             assemble(strip, stripSlots_, draw.raster->state.firstVertexProvokes, false, &emittedPrimitives_[before]);
         stripSlots_.clear();
     };
-    for (unsigned lane = 0; lane < lanes; ++lane) {
+    for (unsigned lane = firstLane; lane < endLane; ++lane) {
         for (uint32_t i = 0; i < job.emittedCounts[lane]; ++i) {
             const uint32_t number = lane * shader.layout.maxOutputVertices + i;
             if (componentOf(layout, job.emitted + size_t{number} * layout.stride(), kBeginsStrip, 0) != 0) endStrip();

@@ -26,7 +26,7 @@ private:
     VertexJob shade(KernelKind kind, const Batch& batch, std::vector<uint32_t>& numbers, Arena& arena,
                     Arena& windowArena, const std::byte* emitted = nullptr);
     void runGeometryShader(const Batch& batch, const AssembledPrimitives& inputs, Chunk& chunk);
-    void assembleEmitted(const Batch& batch, const GeometryJob& job, unsigned lanes);
+    void assembleEmitted(const Batch& batch, const GeometryJob& job, unsigned firstLane, unsigned endLane);
     void deliver(const Batch& batch, const AssembledPrimitives& assembled, const WindowVertex* ifSmall, Chunk& chunk);
 
     VertexCache cache_;

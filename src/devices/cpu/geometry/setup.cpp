@@ -46,13 +46,10 @@ private:
     Clipper clipper_;
 };
 
-}  // namespace
-
-void setUp(const Draw& draw, uint32_t drawIndex, const AssembledPrimitives& batch, Chunk& chunk,
-           uint32_t& stippleCount) {
+void setUpInView(const Draw& draw, const RasterSetup& view, const AssembledPrimitives& batch, ChunkSink& sink,
+                 uint32_t& stippleCount) {
     const DrawModes& modes = draw.program->modes();
-    ChunkSink sink(draw, drawIndex, chunk);
-    Setup setup({*draw.raster, draw.program->linkage().layout, batch.vertices, draw.topology, modes.tests.perSample,
+    Setup setup({view, draw.program->linkage().layout, batch.vertices, draw.topology, modes.tests.coveredSamples(),
                  modes.fragment.smooth},
                 sink, stippleCount);
     const uint32_t* id = batch.ids;
@@ -68,6 +65,20 @@ void setUp(const Draw& draw, uint32_t drawIndex, const AssembledPrimitives& batc
             if (!setup.addIfPlain(triangle, *id)) setup.addOutline(triangle, *id);
             ++id;
         }
+    }
+}
+
+}  // namespace
+
+void setUp(const Draw& draw, uint32_t drawIndex, const AssembledPrimitives& batch, Chunk& chunk,
+           uint32_t& stippleCount) {
+    ChunkSink sink(draw, drawIndex, chunk);
+    if (draw.views == 1) return setUpInView(draw, *draw.raster, batch, sink, stippleCount);
+    const VertexLayout& layout = draw.program->linkage().layout;
+    for (size_t i = 0; i < batch.primitives.size(); ++i) {
+        const std::byte* provoking = batch.vertices.data + size_t{batch.primitives[i].provoking} * layout.stride();
+        setUpInView(draw, chooseView(draw.raster, layout, provoking),
+                    {batch.kind, batch.primitives.subspan(i, 1), batch.ids + i, batch.vertices}, sink, stippleCount);
     }
 }
 

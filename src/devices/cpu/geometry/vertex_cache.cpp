@@ -57,7 +57,7 @@ void VertexCache::gather(const Draw& draw, const Strips& strips, std::span<const
     indices_.resize(perTriangle * triangles.size());
     slots_.resize(indices_.size());
     listVertices(draw, strips, triangles, perTriangle, indices_.data(), ids);
-    removeRepeats(0);
+    removeRepeats(0, true);
 }
 
 void VertexCache::gather(const Draw& draw, uint32_t start, const VertexSpan& span) {
@@ -73,15 +73,15 @@ void VertexCache::gather(const Draw& draw, uint32_t start, const VertexSpan& spa
     indices_.resize(count);
     readIndices(draw.indices, size_t{start} + span.begin, inSpan, indices_.data());
     if (span.withFirst) readIndices(draw.indices, start, 1, &indices_.back());
-    removeRepeats(draw.firstVertex);
+    removeRepeats(draw.firstVertex, !draw.program->linkage().geometryWritesMemory);
 }
 
-void VertexCache::removeRepeats(uint32_t firstVertex) {
+void VertexCache::removeRepeats(uint32_t firstVertex, bool mayShadeMore) {
     const auto count = static_cast<uint32_t>(indices_.size());
     uint32_t lowest = UINT32_MAX, highest = 0;
     for (const uint32_t index : indices_) lowest = std::min(lowest, index), highest = std::max(highest, index);
     // In a well-ordered mesh, shading a few vertices too many costs less than looking each index up.
-    if (highest - lowest < std::max(count / 3, 16u)) {
+    if (mayShadeMore && highest - lowest < std::max(count / 3, 16u)) {
         listRange(firstVertex + lowest, highest - lowest + 1);
         for (uint32_t i = 0; i < count; ++i) slots_[i] = static_cast<uint16_t>(indices_[i] - lowest);
         return;

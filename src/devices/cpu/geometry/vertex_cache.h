@@ -29,7 +29,7 @@ public:
     const std::vector<uint16_t>& slots() const { return slots_; }
 
 private:
-    void removeRepeats(uint32_t firstVertex);
+    void removeRepeats(uint32_t firstVertex, bool mayShadeMore);
     void listRange(uint32_t lowest, uint32_t count);
     void listDistinct();
 

@@ -1,13 +1,8 @@
 #include "devices/cpu/kernels/block_tests.h"
 
-#include <cstdlib>
-
-#include "pipeline/output/sample_pattern.h"
-
 namespace tessera::cpu {
 
 using namespace pipeline;
-using ir::Bool;
 using ir::Int;
 using ir::Pointer;
 
@@ -20,12 +15,9 @@ void forEachStep(Int first, Int last, int32_t step, FunctionRef<void(Int)> body)
     });
 }
 
-Int edgeToSample(Int perX, Int perY, Int eighths, unsigned sample) {
-    const auto advance = [](Int value, Int slope, int steps) {
-        return steps < 0 ? value - slope * std::abs(steps) : value + slope * steps;
-    };
-    const SampleOffset offset = kSamplePattern[sample];
-    return shiftRightSigned(advance(advance(eighths, perX, offset.x), perY, offset.y), 3);
+Int edgeToSample(Int perX, Int perY, Int fraction, const std::array<Int, 2>& steps) {
+    const Int alongX = perX * steps[0], alongY = perY * steps[1];
+    return shiftRightSigned(fraction + alongX + alongY, kSampleGridBits);
 }
 
 void BlockTests::forAllItems(FunctionRef<Int(Int)> step) {
@@ -46,7 +38,7 @@ void BlockTests::forAllItems(FunctionRef<Int(Int)> step) {
 void BlockTests::run(const PixelPosition& corner, Coverage covered, const SampleDepths& depths, Int flags,
                      Pointer record) {
     for (unsigned sample = 0; sample < tests_.samples; ++sample) {
-        covered[sample] = covered[sample] & Bool((tests_.sampleMask >> sample & 1) != 0);
+        covered[sample] = covered[sample] & samples_.isEnabled(sample);
         if (!tests_.polygonStipple) continue;
         const PixelPosition lane = positionInBlock();
         const PixelPosition pixel = TileAccess::absolute(targets_, {corner.x + lane.x, corner.y + lane.y});

@@ -12,14 +12,16 @@ namespace tessera::cpu {
 void forEachStep(ir::Int first, ir::Int last, int32_t step, FunctionRef<void(ir::Int)> body);
 
 // How much an edge function gains from a pixel's centre to one of its samples, rounded so that signs are exact.
-// `eighths` are the three bits of the function below its whole steps.
-ir::Int edgeToSample(ir::Int perX, ir::Int perY, ir::Int eighths, unsigned sample);
+// `fraction` is fractionOf() the function, and `steps` are the sample's.
+ir::Int edgeToSample(ir::Int perX, ir::Int perY, ir::Int fraction, const std::array<ir::Int, 2>& steps);
 
 // The kernel's job begins with a RasterJob, and its third argument is the TileTargets.
 class BlockTests {
 public:
     explicit BlockTests(const KernelInputs& inputs)
         : tests_(inputs.linkage.earlyTests), lists_(inputs.linkage.shades), lanes_(inputs.lanes) {}
+
+    const pipeline::SampleGroup& samples() const { return samples_; }
 
     void run(const PixelPosition& corner, pipeline::Coverage covered, const pipeline::SampleDepths& depths,
              ir::Int flags, ir::Pointer record);
@@ -33,6 +35,7 @@ private:
     bool lists_;
     unsigned lanes_;
     ir::Pointer bindings_ = ir::parameter(0), job_ = ir::parameter(1), targets_ = ir::parameter(2);
+    pipeline::SampleGroup samples_{tests_, TileAccess(targets_, {}, lanes_)};
     ir::Variable<ir::Int> listed_, passed_;
 };
 

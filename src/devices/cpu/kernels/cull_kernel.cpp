@@ -22,11 +22,11 @@ static_assert(kSmallPixels / (2 * kLargestBlockSide + 1) < pipeline::kPixelsWith
 // The kernel's job begins with a CullJob.
 class Verdict {
 public:
-    Verdict(const TriangleVector& triangle, Bool exists, bool perSample) : pixels_(triangle.pixels) {
+    Verdict(const TriangleVector& triangle, Bool exists, unsigned samples) : pixels_(triangle.pixels) {
         const Pointer job = ir::parameter(1), batch = loadPointer(job, bound(offsetof(CullJob, batch)));
         const PixelBounds viewport = PixelBounds::at(job, offsetof(CullJob, viewport));
         const Bool shows = facesEye(batch, triangle.area<0, triangle.area> 0) & (pixels_ & viewport).hasAny() &
-                           triangle.mayCoverSample(perSample);
+                           triangle.mayCoverSample(samples);
         const Bool matters = exists & (shows | !triangle.isWithin(TriangleVector::kExactPixels));
         // The kernel that draws small triangles knows no limits but their edges.
         isSmall_ = matters & triangle.isWithin(kSmallPixels) & pixels_.liesWithin(viewport);
@@ -70,11 +70,11 @@ ir::Function generateCullKernel(const KernelInputs& inputs) {
     ir::Builder builder("cull");
     const Pointer job = ir::parameter(1), batch = loadPointer(job, given(offsetof(CullJob, batch)));
     const Int count = load(job, given(offsetof(CullJob, count)));
-    const bool perSample = inputs.linkage.earlyTests.perSample;
+    const unsigned samples = inputs.linkage.earlyTests.coveredSamples();
     forRange(0, count, inputs.lanes, [&](Int first) {
         const Int number = first + ir::laneIndex();
         const auto slots = slotsOfPrimitives(batch, min(number, count - 1));
-        const Verdict verdict(TriangleVector::fromSlots(batch, slots, perSample), number < count, perSample);
+        const Verdict verdict(TriangleVector::fromSlots(batch, slots, samples), number < count, samples);
         const Pointer vectors = loadPointer(job, given(offsetof(CullJob, vectors)));
         verdict.write(vectors + first * static_cast<uint32_t>(sizeof(CulledVector) / inputs.lanes), first);
     });
@@ -85,7 +85,7 @@ ir::Function generateClusterCullKernel(const KernelInputs& inputs) {
     ir::Builder builder("cluster cull");
     const Pointer job = ir::parameter(1), list = job + uint32_t{offsetof(ClusterCullJob, clusters)};
     const Pointer group = loadPointer(list, bound(offsetof(ClusterList, group)));
-    const bool perSample = inputs.linkage.earlyTests.perSample;
+    const unsigned samples = inputs.linkage.earlyTests.coveredSamples();
     const ir::Variable<Int> listed;
     forRange(0, load(list, given(offsetof(ClusterList, count))), 1, [&](Int index) {
         const Int cluster = load(list + index, given(offsetof(ClusterList, numbers), 1));
@@ -99,8 +99,8 @@ ir::Function generateClusterCullKernel(const KernelInputs& inputs) {
         forRange(start(0), end, inputs.lanes, [&](Int first) {
             const Int slots =
                 loadLanes(loadPointer(group, bound(offsetof(ClusterGroup, corners))) + first * 4, given(0));
-            const Verdict verdict(TriangleVector::fromCluster(positions, slots, perSample),
-                                  first + ir::laneIndex() < end, perSample);
+            const Verdict verdict(TriangleVector::fromCluster(positions, slots, samples), first + ir::laneIndex() < end,
+                                  samples);
             verdict.write(loadPointer(job, bound(offsetof(CullJob, vectors))) + listed.get(), first);
             listed.set(listed.get() + select(verdict.hasAny(), Int(uint32_t{sizeof(CulledVector)}), Int(0)));
             anySmall.set(anySmall.get() | verdict.small());

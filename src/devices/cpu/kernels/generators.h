@@ -25,9 +25,10 @@ namespace tessera::cpu {
     KERNEL(Scattered, generateScatteredKernel, Tests)         /* ScatteredJob */                                      \
     KERNEL(HarmlessTriangles, generateTriangleKernel, HarmlessTests)                                                  \
     KERNEL(HarmlessRaster, generateRasterKernel, HarmlessTests)                                                       \
-    KERNEL(Blocks, generateBlockKernel, Shading) /* ShadeJob, with one primitive in a vector */                       \
-    KERNEL(Quads, generateQuadKernel, Shading)   /* ShadeJob, with a primitive for each quad of a vector */           \
-    KERNEL(Marks, generateMarkKernel, Shading)   /* MarkJob */
+    KERNEL(Blocks, generateBlockKernel, Shading)    /* ShadeJob, with one primitive in a vector */                    \
+    KERNEL(Quads, generateQuadKernel, Shading)      /* ShadeJob, with a primitive for each quad of a vector */        \
+    KERNEL(Marks, generateMarkKernel, Shading)      /* MarkJob */                                                     \
+    KERNEL(Compute, generateComputeKernel, Compute) /* ComputeJob */
 
 enum class KernelKind : uint8_t {
 #define TESSERA_KERNEL(kind, generator, key) kind,

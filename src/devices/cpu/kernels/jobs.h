@@ -8,6 +8,8 @@
 #include "devices/cpu/tiles/tile.h"
 
 #include "pipeline/output/pixel_access.h"
+#include "pipeline/output/sample_pattern.h"
+#include "pipeline/stages/draw_record.h"
 
 namespace tessera::cpu {
 
@@ -46,6 +48,7 @@ struct GeometryJob {
     std::array<PerLane<uint32_t>, kMostCorners> inputOffsets;
     PerLane<uint32_t> primitiveIds;
     PerLane<uint32_t> emittedCounts;  // the result
+    uint32_t count;                   // of lanes that have a primitive
 };
 
 // Triangles of one draw, with what it takes to set the small ones up.
@@ -86,6 +89,12 @@ struct CullJob {
     Bounds viewport;
 };
 
+// The bits of an edge function below its whole steps, as far as samples need them.
+template <class Int>
+Int fractionOf(Int edge) {
+    return edge >> (pipeline::kSubpixelBits - pipeline::kSampleGridBits) & (pipeline::kSampleGrid - 1);
+}
+
 // What all the tile shapes of a primitive share.
 struct PrimitiveFacts {
     // Beside the primitive's flags: the tile shape's limits are whole blocks, and all their samples are inside.
@@ -107,8 +116,8 @@ struct PrimitiveFacts {
     float depthPerX, depthPerY, depth;
     int16_t x, y;  // the reference pixel
     uint16_t flags;
-    uint16_t eighths;  // three more bits of each edge's origin, for multisampling
-    uint32_t draw;     // its index in the pass
+    uint16_t fractions;  // kSampleGridBits more bits of each edge's origin, for multisampling
+    uint32_t draw;       // its index in the pass
     const pipeline::PrimitiveRecord* record;
 };
 
@@ -151,6 +160,7 @@ struct TileTarget {
 struct TileTargets {
     int32_t x, y;  // of the corner, in pixels
     Band band;
+    uint32_t firstSample;  // of the group, to which the corners point
     std::array<TileTarget, pipeline::kAttachmentCount> attachments;
 };
 
@@ -223,6 +233,13 @@ struct MarkTable {
 struct MarkJob {
     ShadeJob quads;
     const MarkTable* tables;  // in the order of ShaderUsage::textures
+};
+
+// Runs the work groups [firstGroup[0], firstGroup[0] + count) of one row.
+struct ComputeJob {
+    std::array<uint32_t, 3> firstGroup;
+    uint32_t count;
+    std::byte *shared, *saved;  // the second has what invocations keep across barriers
 };
 
 // A member of a job, as generated code reads it.

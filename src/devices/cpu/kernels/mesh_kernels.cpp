@@ -45,7 +45,7 @@ ir::Function placeFunction(const KernelInputs& inputs) {
 }
 
 // Narrows the viewport to the pixels that a cluster may touch, and returns whether there are any.
-Bool narrowToCluster(const std::vector<std::optional<Interval>>& place, bool perSample, PixelBounds& pixels) {
+Bool narrowToCluster(const std::vector<std::optional<Interval>>& place, unsigned samples, PixelBounds& pixels) {
     Bool isClipped(false);
     for (size_t i = kFirstMargin; i < place.size(); ++i)
         if (place[i]) isClipped = isClipped | (place[i]->holds & (place[i]->high < 0.0f));
@@ -56,10 +56,9 @@ Bool narrowToCluster(const std::vector<std::optional<Interval>>& place, bool per
         const auto snapped = [](Float at) { return roundToInt(clamp(at, -0x1p23f, 0x1p23f)); };
         const Interval &x = *place[kPlaceX], &y = *place[kPlaceY];
         const Bool projects = x.holds & y.holds & (place[kPlaceW]->low > 0.0f);
-        const PixelBounds own =
-            PixelBounds::around(snapped(x.low) - kRounding, snapped(y.low) - kRounding, snapped(x.high) + kRounding,
-                                snapped(y.high) + kRounding, perSample) &
-            pixels;
+        const PixelBounds own = PixelBounds::around(snapped(x.low) - kRounding, snapped(y.low) - kRounding,
+                                                    snapped(x.high) + kRounding, snapped(y.high) + kRounding, samples) &
+                                pixels;
         pixels = {select(projects, own.left, pixels.left), select(projects, own.bottom, pixels.bottom),
                   select(projects, own.right, pixels.right), select(projects, own.top, pixels.top)};
     }
@@ -105,7 +104,7 @@ ir::Function generateBoundsKernel(const KernelInputs& inputs) {
             };
             PixelBounds pixels = PixelBounds::at(job, offsetof(BoundsJob, viewport));
             const Bool shows =
-                narrowToCluster(inlineOverIntervals(place, column), inputs.linkage.earlyTests.perSample, pixels);
+                narrowToCluster(inlineOverIntervals(place, column), inputs.linkage.earlyTests.coveredSamples(), pixels);
             visible.set(visible.get() | ballot(shows & (first + ir::laneIndex() < clusters)) << first);
             storeLanes(result + first * 4, pixels.left, {}, {offsetof(GroupBounds, left)});
             storeLanes(result + first * 4, pixels.bottom, {}, {offsetof(GroupBounds, bottom)});

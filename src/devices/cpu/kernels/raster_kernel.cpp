@@ -59,9 +59,11 @@ private:
             perY_[edge] = word(offsetof(TileShape, perY) + 4 * edge);
             inFirstBlock_[edge] = word(offsetof(TileShape, origin) + 4 * edge) + perX_[edge] * positionInBlock().x +
                                   perY_[edge] * positionInBlock().y;
-            const Int eighths = fact(offsetof(PrimitiveFacts, eighths), 2) >> (3 * edge) & 7;
+            const Int fraction =
+                fact(offsetof(PrimitiveFacts, fractions), 2) >> (kSampleGridBits * edge) & (kSampleGrid - 1);
             for (unsigned sample = 0; tests_.perSample && sample < tests_.samples; ++sample)
-                toSample_[sample][edge] = edgeToSample(perX_[edge], perY_[edge], eighths, sample);
+                toSample_[sample][edge] =
+                    edgeToSample(perX_[edge], perY_[edge], fraction, blockTests_.samples().steps(sample));
         }
         depth_ = {floatFromBits(fact(offsetof(PrimitiveFacts, depthPerX))),
                   floatFromBits(fact(offsetof(PrimitiveFacts, depthPerY))),
@@ -146,7 +148,7 @@ private:
 
     // `x` and `y` count from the reference pixel.
     void test(const PixelPosition& corner, const Coverage& covered, Float x, Float y) {
-        blockTests_.run(corner, covered, depthsAtSamples(tests_, depth_, x, y),
+        blockTests_.run(corner, covered, depthsAtSamples(tests_, blockTests_.samples(), depth_, x, y),
                         fact(offsetof(PrimitiveFacts, flags), 2),
                         loadPointer(tileShape_, given(offsetof(TileShape, facts) + offsetof(PrimitiveFacts, record))));
     }
@@ -172,7 +174,7 @@ private:
 
     Pointer tileShape_;
     Edges perX_, perY_, inFirstBlock_;
-    std::array<Edges, kMultisampleCount> toSample_;
+    std::array<Edges, kGroupSamples> toSample_;
     Plane depth_;
 };
 

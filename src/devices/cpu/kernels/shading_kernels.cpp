@@ -56,7 +56,7 @@ struct Vector {
     std::vector<Pointer> records;
     std::vector<PixelPosition> corners;
     PixelPosition pixel;
-    std::array<Int, kMultisampleCount> sampleBits;  // not zero where covered
+    std::array<Int, kGroupSamples> sampleBits;  // not zero where covered
 
     // Blocks and quads begin alike.
     void addEntry(Pointer entries, size_t entry) {
@@ -71,7 +71,7 @@ Vector readBlock(Pointer entry, unsigned /*lanes*/) {
     vector.addEntry(entry, 0);
     const PixelPosition lane = positionInBlock();
     vector.pixel = {vector.corners[0].x + lane.x, vector.corners[0].y + lane.y};
-    for (unsigned sample = 0; sample < kMultisampleCount; ++sample) {
+    for (unsigned sample = 0; sample < kGroupSamples; ++sample) {
         const Int mask = load(entry, given(offsetof(CoveredBlock, mask) + sample / 2 * 4));
         vector.sampleBits[sample] = mask & Int(1u << sample % 2 * CoveredBlock::kSampleShift) << ir::laneIndex();
     }
@@ -86,7 +86,7 @@ Vector readQuads(Pointer entries, unsigned lanes) {
     const Int corner = quadSwizzle(words, {2, 2, 2, 2}), mask = quadSwizzle(words, {3, 3, 3, 3});
     const PixelPosition lane = positionInQuad();
     vector.pixel = {(corner & 0xffff) + lane.x, (corner >> 16) + lane.y};
-    for (unsigned sample = 0; sample < kMultisampleCount; ++sample) {
+    for (unsigned sample = 0; sample < kGroupSamples; ++sample) {
         const unsigned shift = sample % 2 * CoveredBlock::kSampleShift + sample / 2 * 4;
         vector.sampleBits[sample] = mask & Int(1u << shift) << (ir::laneIndex() & 3);
     }

@@ -208,7 +208,8 @@ private:
             signs = signs | IntegerEdge{field(edge), field(edge + 1), field(edge + 2)}.at(x, y);
         const Plane depth = {floatFromBits(field(kSparseDepth)), floatFromBits(field(kSparseDepth + 1)),
                              floatFromBits(field(kSparseDepth + 2))};
-        blockTests_.run(corner, {signs > -1}, depthsAtSamples(tests_, depth, toFloat(x), toFloat(y)),
+        blockTests_.run(corner, {signs > -1},
+                        depthsAtSamples(tests_, blockTests_.samples(), depth, toFloat(x), toFloat(y)),
                         field(kSparseFlags), {});
     }
 

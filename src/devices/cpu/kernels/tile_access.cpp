@@ -29,6 +29,8 @@ PixelPosition TileAccess::absolute(Pointer targets, const PixelPosition& inTile)
             ir::load(targets, bound(offsetof(TileTargets, y))) + inTile.y};
 }
 
+Int TileAccess::firstSample() const { return ir::load(targets_, bound(offsetof(TileTargets, firstSample))); }
+
 std::vector<Pointer> TileAccess::addresses(const TargetWord& word) const {
     const size_t target = offsetof(TileTargets, attachments) + word.attachment * sizeof(TileTarget);
     const auto stride = [&](size_t member) { return ir::load(targets_, bound(target + member)); };

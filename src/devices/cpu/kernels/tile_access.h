@@ -24,6 +24,7 @@ public:
     TileAccess(ir::Pointer targets, std::vector<PixelPosition> corners, unsigned lanes)
         : targets_(targets), corners_(std::move(corners)), lanes_(lanes) {}
 
+    ir::Int firstSample() const override;
     ir::Int load(const pipeline::TargetWord& word) const override;
     void store(const pipeline::TargetWord& word, ir::Int value, ir::Bool where) const override;
 

@@ -31,9 +31,9 @@ enum Field : uint8_t {
     kCornerBlocks,  // of a tiny triangle: which lanes of its first patch it may touch
     kBestInBlock,   // for each edge: its origin, plus the most that it gains from a block's first pixel to any sample
     kToSample = kBestInBlock + 3,
-    kDepthToSample = kToSample + 3 * kMultisampleCount,
+    kDepthToSample = kToSample + 3 * kGroupSamples,
 };
-static_assert(kDepthToSample + kMultisampleCount == TriangleScratch::kFields);
+static_assert(kDepthToSample + kGroupSamples == TriangleScratch::kFields);
 
 class TriangleGenerator {
 public:
@@ -107,7 +107,7 @@ private:
     Bool setUp(Int numbers, Pointer records) const {
         const std::array<Int, 5> identity = identify(numbers);
         const std::span slots = std::span(identity).first(4);
-        const TriangleVector triangle = TriangleVector::fromSlots(batch_, slots, tests_.perSample);
+        const TriangleVector triangle = TriangleVector::fromSlots(batch_, slots, tests_.coveredSamples());
         const PixelBounds& pixels = triangle.pixels;
         const PixelPosition reference = triangle.referencePixel(), centre = centreOf(reference);
         const std::array<PixelPosition, 3> outline = triangle.counterclockwise(triangle.area < 0);
@@ -134,7 +134,7 @@ private:
         const std::array<Plane, 4> planes = triangle.planes(batch_, toFloat(triangle.area));
         keep(kDepthPlane, planes[kDepth]);
         for (unsigned sample = 0; tests_.perSample && sample < tests_.samples; ++sample)
-            keep(kDepthToSample + sample, planes[kDepth].toSample(sample));
+            keep(kDepthToSample + sample, planes[kDepth].toSample(blockTests_.samples().offset(sample)));
         if (shades_) writeRecords(records, planes, {reference.x, reference.y, flags, identity[4]}, slots);
         return areTiny;
     }
@@ -164,7 +164,8 @@ private:
 
         Float best = plane.origin;
         for (unsigned sample = 0; tests_.perSample && sample < tests_.samples; ++sample) {
-            const Float gain = toFloat(edgeToSample(perX, perY, exact >> (kSubpixelBits - 3) & 7, sample));
+            const Float gain =
+                toFloat(edgeToSample(perX, perY, fractionOf(exact), blockTests_.samples().steps(sample)));
             keep(kToSample + 3 * sample + edge, gain);
             best = max(best, plane.origin + gain);
         }

@@ -17,22 +17,22 @@ PixelBounds PixelBounds::at(Pointer job, size_t offset) {
             side(offsetof(Bounds, top))};
 }
 
-PixelBounds PixelBounds::around(Int lowX, Int lowY, Int highX, Int highY, bool perSample) {
-    return {firstPixelFrom(lowX, perSample), firstPixelFrom(lowY, perSample), lastPixelBefore(highX, perSample),
-            lastPixelBefore(highY, perSample)};
+PixelBounds PixelBounds::around(Int lowX, Int lowY, Int highX, Int highY, unsigned samples) {
+    return {firstPixelFrom(lowX, samples), firstPixelFrom(lowY, samples), lastPixelBefore(highX, samples),
+            lastPixelBefore(highY, samples)};
 }
 
-TriangleVector::TriangleVector(const std::array<Corner, 3>& at, bool perSample) : corners(at) {
+TriangleVector::TriangleVector(const std::array<Corner, 3>& at, unsigned samples) : corners(at) {
     const auto& [a, b, c] = corners;
     area = (b.x - a.x) * (c.y - a.y) - (c.x - a.x) * (b.y - a.y);
     lowX = min(min(a.x, b.x), c.x);
     lowY = min(min(a.y, b.y), c.y);
     highX = max(max(a.x, b.x), c.x);
     highY = max(max(a.y, b.y), c.y);
-    pixels = PixelBounds::around(lowX, lowY, highX, highY, perSample);
+    pixels = PixelBounds::around(lowX, lowY, highX, highY, samples);
 }
 
-TriangleVector TriangleVector::fromSlots(Pointer batch, std::span<const Int> slots, bool perSample) {
+TriangleVector TriangleVector::fromSlots(Pointer batch, std::span<const Int> slots, unsigned samples) {
     const Pointer vertices = loadPointer(batch, given(offsetof(TriangleBatch, windowVertices)));
     std::array<Corner, 3> corners;
     for (size_t i = 0; i < corners.size(); ++i) {
@@ -43,10 +43,10 @@ TriangleVector TriangleVector::fromSlots(Pointer batch, std::span<const Int> slo
                       floatFromBits(word(offsetof(WindowVertex, depth))),
                       floatFromBits(word(offsetof(WindowVertex, inverseW)))};
     }
-    return {corners, perSample};
+    return {corners, samples};
 }
 
-TriangleVector TriangleVector::fromCluster(Pointer positions, Int corners, bool perSample) {
+TriangleVector TriangleVector::fromCluster(Pointer positions, Int corners, unsigned samples) {
     std::array<Corner, 3> found;
     for (uint32_t i = 0; i < found.size(); ++i) {
         const auto pick = [&](uint32_t row) {
@@ -57,7 +57,7 @@ TriangleVector TriangleVector::fromCluster(Pointer positions, Int corners, bool 
                     floatFromBits(header(offsetof(VertexHeader, depth))),
                     floatFromBits(header(offsetof(VertexHeader, inverseW)))};
     }
-    return {found, perSample};
+    return {found, samples};
 }
 
 Bool TriangleVector::isClipped() const { return lowX == WindowVertex::kClipped; }
@@ -71,7 +71,7 @@ Bool TriangleVector::isWithin(int32_t limit) const {
 // Of all the places of one sample, take the last that is not beyond the bounds' upper right corner. If that lies
 // outside the bounds, all do. If the bounds are smaller than a pixel it is the only candidate, and the edges decide. A
 // word holds an x and a y, in 16 bits each.
-Bool TriangleVector::mayCoverSample(bool perSample) const {
+Bool TriangleVector::mayCoverSample(unsigned samples) const {
     const auto pair = [](Int x, Int y) { return (x & 0xffff) | y << 16; };
     const auto& [a, b, c] = corners;
     const Int high = pair(highX, highY), width = highX - lowX, height = highY - lowY;
@@ -85,9 +85,9 @@ Bool TriangleVector::mayCoverSample(bool perSample) const {
     const Int highFromA = pair(highX - a.x, highY - a.y), whole = (area ^ sign) - sign;
 
     Int leastOutside = -1, bestInside = -1;
-    for (unsigned sample = 0; sample < (perSample ? kMultisampleCount : 1); ++sample) {
-        const SampleOffset offset = perSample ? kSamplePattern[sample] : SampleOffset{};
-        const auto inPixel = [](int eighths) { return kHalfPixel + eighths * kSubpixels / 8; };
+    for (unsigned sample = 0; sample < samples; ++sample) {
+        const SampleOffset offset = sampleOffset(samples, sample);
+        const auto inPixel = [](int steps) { return kHalfPixel + steps * kSubpixels / kSampleGrid; };
         const Int back = sub16(high, inPixel(offset.x) | inPixel(offset.y) << 16) & (kSubpixels - 1) * 0x10001;
         leastOutside = minUnsigned(leastOutside, subSaturate8(back, size));
         const Int fromA = sub16(highFromA, back), first = dot16(alongAb, fromA), second = dot16(alongCa, fromA);

@@ -13,7 +13,7 @@ struct PixelBounds {
     // Reads those that lie at this offset.
     static PixelBounds at(ir::Pointer job, size_t offset);
     // The pixels with a sample in a box of sub-pixels, whose right and top sides are open.
-    static PixelBounds around(ir::Int lowX, ir::Int lowY, ir::Int highX, ir::Int highY, bool perSample);
+    static PixelBounds around(ir::Int lowX, ir::Int lowY, ir::Int highX, ir::Int highY, unsigned samples);
 
     PixelBounds operator&(const PixelBounds& other) const {
         return {max(left, other.left), max(bottom, other.bottom), min(right, other.right), min(top, other.top)};
@@ -32,12 +32,12 @@ struct TriangleVector {
         ir::Float depth, inverseW;
     };
 
-    TriangleVector(const std::array<Corner, 3>& at, bool perSample);
+    TriangleVector(const std::array<Corner, 3>& at, unsigned samples);
     // From the WindowVertex at each slot of a TriangleBatch.
-    static TriangleVector fromSlots(ir::Pointer batch, std::span<const ir::Int> slots, bool perSample);
+    static TriangleVector fromSlots(ir::Pointer batch, std::span<const ir::Int> slots, unsigned samples);
 
     // From ClusterPositions, which are few enough to be looked up by permutations. `corners` are a ClusterGroup's.
-    static TriangleVector fromCluster(ir::Pointer positions, ir::Int corners, bool perSample);
+    static TriangleVector fromCluster(ir::Pointer positions, ir::Int corners, unsigned samples);
 
     ir::Bool isClipped() const;
     // Below this many pixels, the area does not wrap and edge functions are exact in a float.
@@ -45,7 +45,7 @@ struct TriangleVector {
     // Whether it needs no clipping, and its bounds with a margin of blocks have fewer pixels than that.
     ir::Bool isWithin(int32_t limit) const;
     // False only if no sample is inside, for a triangle within kExactPixels.
-    ir::Bool mayCoverSample(bool perSample) const;
+    ir::Bool mayCoverSample(unsigned samples) const;
 
     PixelPosition referencePixel() const;
     std::array<PixelPosition, 3> counterclockwise(ir::Bool isClockwise) const;

@@ -15,19 +15,21 @@ using ir::Pointer;
 enum class VertexResults : uint8_t { GeometryInputs, Varyings, VaryingsAndPositions };
 
 ir::Function vertexLoop(const char* name, const KernelInputs& inputs, VertexResults results,
-                        FunctionRef<Components(Pointer job, Int number)> compute) {
+                        FunctionRef<Components(Pointer job, Int number, ir::Bool exists)> compute) {
     ir::Builder builder(name);
     const Pointer bindings = ir::parameter(0), job = ir::parameter(1);
     const VertexLayout& layout =
         results == VertexResults::GeometryInputs ? inputs.linkage.geometryInput : inputs.linkage.layout;
-    forRange(0, load(job, given(offsetof(VertexJob, count))), inputs.lanes, [&](Int first) {
+    const Int count = load(job, given(offsetof(VertexJob, count)));
+    forRange(0, count, inputs.lanes, [&](Int first) {
         const auto array = [&](size_t member, uint32_t stride) {
             return loadPointer(job, given(member)) + first * stride;
         };
         const auto storeVertices = [&](size_t member, std::span<const Int> words) {
             storeByLane(array(member, static_cast<uint32_t>(4 * words.size())), words, 4 * words.size(), inputs.lanes);
         };
-        Components components = compute(job, loadLanes(array(offsetof(VertexJob, numbers), 4), given(0)));
+        const Int number = loadLanes(array(offsetof(VertexJob, numbers), 4), given(0));
+        Components components = compute(job, number, ir::laneIndex() + first < count);
 
         if (results == VertexResults::VaryingsAndPositions) {
             const ProjectedVertex projected = projectVertex(inputs.variant.modes.vertex, bindings, components);
@@ -45,9 +47,9 @@ ir::Function vertexLoop(const char* name, const KernelInputs& inputs, VertexResu
 }
 
 ir::Function vertexShaderLoop(const char* name, const KernelInputs& inputs, VertexResults results) {
-    return vertexLoop(name, inputs, results, [&](Pointer job, Int number) {
+    return vertexLoop(name, inputs, results, [&](Pointer job, Int number, ir::Bool exists) {
         const VertexIndices indices = {number, load(job, given(offsetof(VertexJob, instance))),
-                                       load(job, given(offsetof(VertexJob, baseInstance)))};
+                                       load(job, given(offsetof(VertexJob, baseInstance))), exists};
         return shadeVertex(*shaderOf(inputs.shaders, Stage::Vertex), inputs.variant, ir::parameter(0), indices);
     });
 }
@@ -73,6 +75,11 @@ private:
 
     Int system(SystemValue /*primitive*/) override {
         return loadLanes(job_, given(offsetof(GeometryJob, primitiveIds)));
+    }
+
+    ir::Bool mayWrite() override {
+        const Int count = load(job_, given(offsetof(GeometryJob, count)));
+        return ir::laneIndex() < count;
     }
 
     void command(ir::Op op) override {
@@ -121,14 +128,15 @@ ir::Function generateGeometryKernel(const KernelInputs& inputs) {
 ir::Function generateProjectionKernel(const KernelInputs& inputs) {
     const VertexLayout& layout = inputs.linkage.geometryOutput;
     const ComponentSet& written = shaderOf(inputs.shaders, Stage::Geometry)->usage().outputs;
-    return vertexLoop("projection", inputs, VertexResults::VaryingsAndPositions, [&](Pointer job, Int number) {
-        const Pointer emitted = loadPointer(job, given(offsetof(VertexJob, emitted)));
-        Components components;
-        for (unsigned component = 0; component < varying::kCount; ++component)
-            if (written[component])
-                components[component] = load(emitted, number * layout.stride(), given(layout.offsetOf(component)));
-        return components;
-    });
+    return vertexLoop(
+        "projection", inputs, VertexResults::VaryingsAndPositions, [&](Pointer job, Int number, ir::Bool) {
+            const Pointer emitted = loadPointer(job, given(offsetof(VertexJob, emitted)));
+            Components components;
+            for (unsigned component = 0; component < varying::kCount; ++component)
+                if (written[component])
+                    components[component] = load(emitted, number * layout.stride(), given(layout.offsetOf(component)));
+            return components;
+        });
 }
 
 }  // namespace tessera::cpu

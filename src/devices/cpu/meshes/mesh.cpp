@@ -135,7 +135,7 @@ private:
 
 bool hasPlainTriangles(const Draw& draw) {
     return draw.kind == pipeline::PrimitiveKind::Polygon && draw.geometryShader() == nullptr &&
-           draw.program->drawsPixels() && draw.raster->layers == 1 && isFilled(draw.raster->state) &&
+           draw.program->drawsPixels() && draw.raster->layers == 1 && draw.views == 1 && isFilled(draw.raster->state) &&
            !draw.program->modes().fragment.smooth && !debugging(DebugFlag::NoFastPaths);
 }
 

@@ -177,7 +177,8 @@ BufferMemory* PassBuffers::at(const std::byte* address) const {
 std::shared_ptr<const Mesh> findMesh(const Draw& draw, const PassBuffers& buffers, MeshNeed need) {
     const size_t triangles = primitiveCount(draw.topology, draw.count);
     if (need != MeshNeed::Now && (triangles < kFewestTriangles || !buffers.hasLasting())) return nullptr;
-    if (!hasPlainTriangles(draw) || draw.capture != nullptr || draw.counters->primitivesGenerated != nullptr)
+    if (!hasPlainTriangles(draw) || draw.capture != nullptr || draw.counters->primitivesGenerated != nullptr ||
+        draw.program->linkage().geometryWritesMemory)
         return nullptr;
     const size_t columns = draw.position().columns.size(), bytes = Mesh::bytesFor(triangles, columns);
     if (columns > Mesh::kMostColumns || bytes > kBudget) return nullptr;

@@ -40,7 +40,7 @@ bool TileWorker::begin(const TileTask& task, MarkedBlocks* marking) {
     marking_ = marking;
     contents_.collect(task.grid, task.tile);
     if (contents_.runs().empty()) return false;
-    aim(task.framebuffer, task.tile);
+    aim(task.framebuffer, task.tile, task.firstSample);
     targets_.band = task.band;
     mayStageDepth_ = fastPaths_ && task.outgrowsCaches;
     runs_.clear();
@@ -82,13 +82,16 @@ void TileWorker::prepareForBands(const Framebuffer& framebuffer, const TilePosit
             prepare(index, plane, TileUse::Modify);
 }
 
-void TileWorker::aim(const Framebuffer& framebuffer, const TilePosition& tile) {
+void TileWorker::aim(const Framebuffer& framebuffer, const TilePosition& tile, uint32_t firstSample) {
     tile_ = tile;
     stagesDepth_ = false;
     const Bounds area = boundsOfTile(tile.x, tile.y);
     targets_.x = area.left;
     targets_.y = area.bottom;
-    wholeBlock_ = ((uint64_t{1} << lanes_) - 1) * (framebuffer.samples > 1 ? CoveredBlock::kEverySample : 1);
+    targets_.firstSample = firstSample;
+    wholeBlock_ = ((uint64_t{1} << lanes_) - 1) *
+                  (CoveredBlock::kEverySample >>
+                   CoveredBlock::kSampleShift * (kGroupSamples - std::min(framebuffer.samples, kGroupSamples)));
     for (unsigned index = 0; index < kAttachmentCount; ++index) {
         const Attachment& attachment = index == kDepthAttachment     ? framebuffer.depth
                                        : index == kStencilAttachment ? framebuffer.stencil
@@ -96,7 +99,8 @@ void TileWorker::aim(const Framebuffer& framebuffer, const TilePosition& tile) {
         attachments_[index] = &attachment;
         if (attachment.image == nullptr) continue;
         const Image& image = Image::of(*attachment.image);
-        targets_.attachments[index] = {image.address(0, attachment.layer + tile.layer, area.left, area.bottom),
+        targets_.attachments[index] = {image.address(0, attachment.layer + tile.layer, area.left, area.bottom) +
+                                           firstSample * image.memory().sampleStride,
                                        image.memory().pairStride, inQuadwords(image.memory().sampleStride),
                                        inQuadwords(image.memory().planeStride)};
     }
@@ -187,7 +191,7 @@ bool TileWorker::removeHidden() {
     const BlockShape shape = block_;
     for (auto run = runs_.rbegin(); run != runs_.rend(); ++run) {
         const Linkage& linkage = run->draw->program->linkage();
-        const uint64_t hides = linkage.opaque ? ~uint64_t{0} : 0, isHidden = linkage.centroid ? 0 : ~uint64_t{0};
+        const uint64_t hides = linkage.opaque ? ~uint64_t{0} : 0, isHidden = linkage.seesCoverage ? 0 : ~uint64_t{0};
         for (uint32_t i = run->end; i-- > run->begin;) {
             CoveredBlock& block = blocks_[i];
             uint64_t& later = overwritten[shape.indexAt(block.x, block.y)];
@@ -244,7 +248,7 @@ void TileWorker::finishRun(const Run& run, TileUse use) {
 
 void TileWorker::shade(const Draw& draw, std::span<const CoveredBlock> blocks, size_t liveQuads, TileUse use) {
     const Linkage& linkage = draw.program->linkage();
-    for (unsigned targets = linkage.writtenTargets; targets != 0; targets &= targets - 1) {
+    for (unsigned targets = linkage.writtenTargets | linkage.fetchedTargets; targets != 0; targets &= targets - 1) {
         const unsigned target = std::countr_zero(targets);
         for (unsigned plane = 0; plane < imageOf(target).planes(); ++plane) prepare(target, plane, use);
     }

@@ -14,13 +14,14 @@
 
 namespace tessera::cpu {
 
-// One band of a tile, in one round.
+// One band of a tile and one group of its samples, in one round.
 struct TileTask {
     const pipeline::Framebuffer& framebuffer;
     std::span<const Draw* const> draws;
     const Grid& grid;
     TilePosition tile;
     Band band;
+    uint32_t firstSample;
     bool outgrowsCaches;   // with the other tiles of the round
     MarkedBlocks* marked;  // if the round is marked
 };
@@ -32,7 +33,7 @@ public:
     // Marks what the draws will look up in images that are drawn on demand. It changes no pixel.
     void mark(const TileTask& task);
     void render(const TileTask& task);
-    // Settles the tile's lazy clears, after which several threads may draw bands of it.
+    // Settles the tile's lazy clears, after which several threads may draw parts of it.
     void prepareForBands(const pipeline::Framebuffer& framebuffer, const TilePosition& tile);
 
 private:
@@ -45,7 +46,7 @@ private:
 
     static constexpr uint32_t kEnoughBlocks = 16384, kEnoughRecords = 2048;
 
-    void aim(const pipeline::Framebuffer& framebuffer, const TilePosition& tile);
+    void aim(const pipeline::Framebuffer& framebuffer, const TilePosition& tile, uint32_t firstSample = 0);
     Image& imageOf(unsigned attachment) const { return Image::of(*attachments_[attachment]->image); }
     TilePosition tileIn(unsigned attachment) const;
     void prepare(unsigned attachment, unsigned plane, TileUse use);
