@@ -23,9 +23,10 @@ bool suitsImageUnit(const InternalFormat& format, const ImageUnit& unit) {
            layoutOf(sized.storage).bytes == layoutOf(unit.format->storage).bytes;
 }
 
-bool isUsableLevel(const Context& context, Texture& texture, int32_t level) {
-    if (!texture.isComplete(context, texture.parameters().sampler)) return false;
+// Nothing is filtered, so completeness depends on the images alone.
+bool isUsableLevel(Texture& texture, int32_t level) {
     const Texture::Levels& levels = texture.levels();
+    if (!levels.baseImage) return false;
     return level == levels.base || (level > levels.base && level <= levels.last && levels.mipmapComplete);
 }
 
@@ -46,7 +47,7 @@ void bindImageUnit(Context& context, unsigned index, pipeline::TextureBinding& b
         binding.texels = bufferTexels(texture);
         return;
     }
-    if (!isUsableLevel(context, texture, unit.level)) return;
+    if (!isUsableLevel(texture, unit.level)) return;
     const StoredImage& image = texture.image(unit.level);
     if (image.border != 0 || !suitsImageUnit(*image.format, unit)) return;
 
