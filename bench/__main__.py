@@ -54,6 +54,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--mesa", type=Path, default=Path.home() / "envs/mesa", help="conda-forge's Mesa")
     parser.add_argument("--against", type=Path, metavar="TESSERA", help="another build's command, in llvmpipe's place")
     parser.add_argument("--clients", type=Path, default=Path.home() / "envs/clients", help="the Python clients")
+    parser.add_argument("--blender", default="blender", help="the command of Blender, 4.2 or later")
     parser.add_argument("--output", type=Path, default=BUILD / "bench", help="the folder for the table and the chart")
     cuda_names = [workload.name for workload in cuda.WORKLOADS]
     parser.add_argument("--cuda", action="store_true", help=f"a GPU against NVIDIA's GL: {', '.join(cuda_names)}")
@@ -125,7 +126,7 @@ def main() -> int:
     cores = sorted(os.sched_getaffinity(0))[: arguments.threads]
     with tempfile.TemporaryDirectory() as scratch, virtual_display() as display:
         python = arguments.clients / "bin/python"
-        setting = Setting(BUILD, python, Path(scratch), display, arguments.seconds, arguments.brief)
+        setting = Setting(BUILD, python, Path(scratch), display, arguments.seconds, arguments.brief, arguments.blender)
         results = run(arguments, setting, cores)
 
     text = describe(results, cores, arguments.rounds)

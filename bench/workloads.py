@@ -12,6 +12,8 @@ from .drivers import Driver
 from .process import Client, ClientError, Report
 
 FRAME_TIME = r": ([\d.]+) ms per \w+$"
+# Debian's, since conda-forge builds Open3D without Filament.
+SYSTEM_PYTHON, OPEN3D = "/usr/bin/python3", Path("/usr/lib/python3/dist-packages/open3d")
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Setting:
     display: str
     seconds: float  # for each scene that runs against the clock
     is_brief: bool
+    blender: str = "blender"
 
     @property
     def has_avx512(self) -> bool:
@@ -45,7 +48,7 @@ class Workload:
     title: str
     goal: float  # times llvmpipe's speed
     measure: Measure
-    needs: str = ""  # a program, or "python"
+    needs: str = ""  # a program, "python" or "open3d"
     one_core: bool = False
     is_heavy: bool = False  # and so should scale with threads
     worst_goal: float = 0  # for the slowest of several parts
@@ -55,7 +58,10 @@ class Workload:
             return "" if setting.python.exists() else f"there is no {setting.python}"
         if self.needs == "chromium" and not THREE.exists():
             return f"there is no {THREE}, which `make bench` installs if it finds npm"
-        return f"{self.needs} is not installed" if self.needs and not _find_program(self.needs) else ""
+        if self.needs == "open3d":
+            return "" if OPEN3D.exists() else "Debian's python3-open3d is not installed"
+        program = setting.blender if self.needs == "blender" else self.needs
+        return f"{program} is not installed" if program and not _find_program(program) else ""
 
 
 def _find_program(name: str) -> str | None:
@@ -100,6 +106,18 @@ def robots(name: str) -> Measure:
     return python_scene(name, on_each_core=True)
 
 
+def filament(setting: Setting, driver: Driver, cores: list[int]) -> Measurement:
+    command = [SYSTEM_PYTHON, "-B", "-m", "bench.scenes", "filament", "--seconds", str(setting.seconds)]
+    return frame_time(Client(command, driver, cores, {"DISPLAY": setting.display}).finish())
+
+
+def eevee(setting: Setting, driver: Driver, cores: list[int]) -> Measurement:
+    script = "import sys; sys.path.append('.'); sys.dont_write_bytecode = True\n"
+    script += f"from bench.scenes.__main__ import main; main(['eevee', '--seconds', '{setting.seconds}'])"
+    command = [setting.blender, "-b", "--factory-startup", "--python-exit-code", "1", "--python-expr", script]
+    return frame_time(Client(command, driver, cores, {"DISPLAY": setting.display}).finish())
+
+
 def three_js(setting: Setting, driver: Driver, cores: list[int]) -> Measurement:
     command = [sys.executable, "-B", "-m", "bench.browser", "--seconds", str(setting.seconds)]
     report = Client(command, driver, cores, {"DISPLAY": setting.display}).finish()
@@ -132,9 +150,9 @@ def deferred(setting: Setting, driver: Driver, cores: list[int]) -> Measurement:
     return frame_time(Client(command, driver, cores, {}).finish())
 
 
-def native_client(name: str) -> Measure:
+def native_client(name: str, program: str = "bench_client") -> Measure:
     def measure(setting: Setting, driver: Driver, cores: list[int]) -> Measurement:
-        command = [str(setting.build / "bin/bench_client"), name, str(setting.seconds)]
+        command = [str(setting.build / "bin" / program), name, str(setting.seconds)]
         return frame_time(Client(command, driver, cores, {"MESA_SHADER_CACHE_DISABLE": "true"}).finish())
 
     return measure
@@ -176,6 +194,11 @@ WORKLOADS = [
     Workload("moderngl", "moderngl ray march", 1.5, python_scene("moderngl"), "python", is_heavy=True),
     Workload("openarena", "OpenArena timedemo", 2, openarena, "openarena"),
     Workload("deferred", "Deferred shading, 1,000 lights", 2, deferred, is_heavy=True),
+    Workload("reduction", "Compute reduction in shared memory", 3, native_client("reduction", "bench_gl43")),
+    Workload("image-filter", "Compute blur at 1080p", 3, native_client("image-filter", "bench_gl43")),
+    Workload("terrain", "Tessellated terrain", 3, native_client("terrain", "bench_gl43")),
+    Workload("filament", "Filament, through Open3D", 3, filament, "open3d"),
+    Workload("eevee", "Blender's Eevee", 3, eevee, "blender"),
     Workload("small-draws", "10,000 small draws", 3, native_client("small-draws")),
     Workload("late-read-back", "Computing while drawing, read a frame late", 1.5, late_read_back()),
     Workload("cliffs", "Unusual uses, by processor time", 1, cliffs, worst_goal=1),

@@ -16,9 +16,9 @@ void require(bool condition, const char* failure) {
     if (!condition) throw std::runtime_error(failure);
 }
 
-void attachShader(GLuint program, GLenum stage, const std::string& text) {
+void attachShader(GLuint program, GLenum stage, const std::string& text, const char* version = "#version 330 core\n") {
     const GLuint shader = GL(glCreateShader)(stage);
-    const char* pieces[] = {"#version 330 core\n", text.c_str()};
+    const char* pieces[] = {version, text.c_str()};
     GL(glShaderSource)(shader, 2, pieces, nullptr);
     GL(glCompileShader)(shader);
     GL(glAttachShader)(program, shader);
@@ -52,14 +52,20 @@ void startGl(int size, Platform platform, Profile profile) {
         return GL(eglGetConfigAttrib)(display, candidate, EGL_ALPHA_SIZE, &bits) && bits == 8;
     });
     require(config != configs.begin() + count, "there is no RGBA8 config");
-    const EGLint mask =
-        profile == Profile::Core ? EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT : EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT;
-    const EGLint version[] = {
-        EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3, EGL_CONTEXT_OPENGL_PROFILE_MASK, mask, EGL_NONE};
+    const EGLint mask = profile == Profile::Compatibility ? EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT
+                                                          : EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT;
+    const EGLint major = profile == Profile::Core43 ? 4 : 3;
+    const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION,
+                              major,
+                              EGL_CONTEXT_MINOR_VERSION,
+                              3,
+                              EGL_CONTEXT_OPENGL_PROFILE_MASK,
+                              mask,
+                              EGL_NONE};
     const EGLint extent[] = {EGL_WIDTH, size, EGL_HEIGHT, size, EGL_NONE};
     EGLSurface surface = GL(eglCreatePbufferSurface)(display, *config, extent);
     EGLContext context = GL(eglCreateContext)(display, *config, EGL_NO_CONTEXT, version);
-    require(GL(eglMakeCurrent)(display, surface, surface, context), "there is no OpenGL 3.3 context");
+    require(GL(eglMakeCurrent)(display, surface, surface, context), "there is no context of that version");
 }
 
 void bindSquare() {
@@ -79,6 +85,19 @@ GLuint useProgram(const std::string& vertexText, const std::string& fragmentText
     attachShader(program, GL_VERTEX_SHADER, vertexText);
     attachShader(program, GL_FRAGMENT_SHADER, fragmentText);
     GL(glLinkProgram)(program);
+    GL(glUseProgram)(program);
+    return program;
+}
+
+GLuint useStages(std::initializer_list<Stage> stages) {
+    const GLuint program = GL(glCreateProgram)();
+    for (const Stage& stage : stages) attachShader(program, stage.type, stage.text, "#version 430 core\n");
+    GL(glLinkProgram)(program);
+    GLint isLinked = GL_FALSE;
+    std::array<char, 1024> log = {};
+    GL(glGetProgramiv)(program, GL_LINK_STATUS, &isLinked);
+    GL(glGetProgramInfoLog)(program, log.size(), nullptr, log.data());
+    require(isLinked, log.data());
     GL(glUseProgram)(program);
     return program;
 }

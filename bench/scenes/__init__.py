@@ -1,4 +1,4 @@
-"""Scenes for the Python clients. Each runs on whichever driver EGL selects."""
+"""Scenes for the Python clients. Each runs on whichever driver libglvnd selects."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -14,7 +14,7 @@ ON_EGL = {
     "VTK_DEFAULT_OPENGL_WINDOW": "vtkEGLRenderWindow",
 }
 # The module and the function that make each scene.
-SCENES = {name: (name, "create") for name in ("moderngl", "mujoco", "pyrender", "volume", "vtk")}
+SCENES = {name: (name, "create") for name in ("eevee", "filament", "moderngl", "mujoco", "pyrender", "volume", "vtk")}
 SCENES |= {name: ("robots", name.replace("-", "_")) for name in ("humanoid", "arms", "small-arms", "reset")}
 WARM_UP_SECONDS = 0.2
 
@@ -28,16 +28,17 @@ def draw_for(scene: Scene, seconds: float) -> tuple[float, object]:
     return 1000 * elapsed / frames, picture
 
 
-def main() -> None:
+def main(words: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scene", choices=SCENES)
     parser.add_argument("factors", nargs="*", metavar="NAME=N", help="humanoid: views. arms: triangles, pixels")
     parser.add_argument("--seconds", type=float, default=2)
     parser.add_argument("--picture", help="also save the last frame to this PNG")
-    arguments = parser.parse_args()
+    arguments = parser.parse_args(words)
 
     os.environ.update(ON_EGL)
-    os.environ.pop("DISPLAY", None)
+    if arguments.scene != "filament":
+        os.environ.pop("DISPLAY", None)
     module, function = SCENES[arguments.scene]
     factors = {name: int(value) for name, value in (factor.split("=") for factor in arguments.factors)}
     scene: Scene = getattr(importlib.import_module(f".{module}", __package__), function)(**factors)

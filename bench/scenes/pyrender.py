@@ -1,7 +1,6 @@
 """80,000 triangles at 1280x720 in core profile, with metallic-roughness shading and a shadow map."""
 
 import math
-import os
 
 import numpy
 import pyrender
@@ -25,7 +24,6 @@ def add_ball(world: pyrender.Scene, index: int) -> None:
 
 
 def create() -> Scene:
-    os.environ["TESSERA_GL_VERSION"] = "4.1"  # which pyrender asks EGL for, though it uses 3.3
     setattr(numpy, "infty", math.inf)  # which pyrender uses and NumPy 2 dropped
 
     world = pyrender.Scene(bg_color=[0.15, 0.12, 0.1, 1], ambient_light=[0.1, 0.1, 0.1])

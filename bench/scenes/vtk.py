@@ -26,6 +26,7 @@ def create() -> Scene:
 
 
 def scene_of(view: pyvista.Plotter) -> Scene:
+    view.ren_win.SetMultiSamples(4)  # VTK asks for 8, which llvmpipe lacks
     view.show(auto_close=False)
 
     def render() -> object:
