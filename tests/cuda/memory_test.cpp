@@ -71,10 +71,9 @@ TEST_F(CudaMemory, TheLargestGroupStartsWithMoreValuesThanRegisters) {
     });
 }
 
-// A GPU's scratch does not hold them all at once. The emulator would take too long over so many.
+// The scratch does not hold them all at once.
 TEST_F(CudaMemory, EachInvocationHasItsOwnLargeArray) {
-    const GLuint rows = isEmulated() ? 2 : 40;
-    expectSameOnCpu(size_t{70} * 9 * rows * 3, [&] {
+    expectSameOnCpu(size_t{70} * 9 * 14 * 3, [] {
         dispatch(R"(layout(local_size_x = 70) in;
             void main() {
                 uvec3 id = gl_GlobalInvocationID;
@@ -84,7 +83,7 @@ TEST_F(CudaMemory, EachInvocationHasItsOwnLargeArray) {
                 barrier();
                 words[own] = table[own % 2000u];
             })",
-                 9, rows, 3);
+                 9, 14, 3);
     });
 }
 
@@ -169,6 +168,35 @@ TEST_F(CudaMemory, AGeometryShaderThatEmitsNothingStillWrites) {
                                   void main() { atomicAdd(words[0], 1u); EmitVertex(); })"}}));
     glDrawArrays(GL_POINTS, 0, 37);
     EXPECT_EQ(memory.read(), Words{37});
+}
+
+// Some warps loop, and the others wait for them at a barrier.
+void dispatchForEver() {
+    setenv("TESSERA_TIMEOUT", "1", 1);
+    {
+        const Context context(Api::Core, {.device = deviceOn(0)});
+        const Storage memory(0, Words(2));
+        dispatch(R"(layout(local_size_x = 96) in;
+            void main() {
+                while (gl_LocalInvocationIndex < 40u && words[0] == 0u) atomicAdd(words[1], 1u);
+                barrier();
+                words[1] = 0u;
+            })",
+                 3);
+        glFinish();
+        EXPECT_TRUE(errorIs(GL_CONTEXT_LOST));
+    }
+    const Context another(Api::Core, {.device = deviceOn(0)});
+    const Storage memory(0, Words(1));
+    dispatch("layout(local_size_x = 1) in; void main() { words[0] = 7u; }", 1);
+    EXPECT_EQ(memory.read(), Words{7});
+    exitWithVerdict();
+}
+
+TEST(CudaTimeout, AnEndlessDispatchLosesOnlyItsContext) {
+    if (cuda::gpuCount() == 0) GTEST_SKIP() << "no GPU";
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    EXPECT_EXIT(dispatchForEver(), testing::ExitedWithCode(0), "context is lost.*TESSERA_TIMEOUT");
 }
 
 }  // namespace

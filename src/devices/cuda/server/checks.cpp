@@ -71,10 +71,11 @@ bool isValid(const BlendEquation& equation) {
 
 void check(const SamplerMode& mode) {
     const auto& [kind, format, magnify, minify, mip, wrap, swizzle, compares, compare, seamless, maxAnisotropy,
-                 borderAxes, compression] = mode;
+                 borderAxes, compression, fetchesSrgb] = mode;
     expect(kind <= TextureKind::CubeArray && std::max(magnify, minify) <= Filter::Linear && mip <= MipFilter::Linear &&
                std::ranges::max(wrap) <= Wrap::Clamp && std::ranges::max(swizzle) <= Swizzle::One &&
-               areBools(compares, seamless) && compare <= Compare::Always && compression <= Compression::EacSignedRg,
+               areBools(compares, seamless, fetchesSrgb) && compare <= Compare::Always &&
+               compression <= Compression::EacSignedRg,
            "a sampler's mode is unknown");
     if (kind == TextureKind::None) return;
     const bool readsStencil = format.channels == Channels::DepthStencil && format.encoding == Encoding::Uint;
