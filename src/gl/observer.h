@@ -12,10 +12,11 @@
 
 namespace tessera::gl {
 
-// What a sampler reads.
+// What a sampler reads, or an image uniform stands for.
 struct TexturePlace {
     unsigned unit;
     pipeline::TextureKind kind;  // None for a sampler that only dead code reads
+    bool isImage = false;        // the unit is an image unit
 };
 
 // The last successful link of a GLSL program. It is valid during the observer's call.
@@ -36,6 +37,7 @@ public:
     virtual glsl::Options compilerOptions() const = 0;
     virtual glsl::LinkRequest linkRequest() const = 0;
 
+    virtual bool has(pipeline::Stage stage) const = 0;
     virtual const glsl::Reflection& reflection() const = 0;
     virtual int uniformIndex(std::string_view name) const = 0;  // in the reflection, or -1
     virtual std::span<const uint32_t> defaultBlock() const = 0;
@@ -53,7 +55,9 @@ public:
     virtual pipeline::Queue& queue() const = 0;
     virtual bool isLost() const = 0;
 
-    virtual const ObservedProgram* program() const = 0;  // the one in use, if any
+    // Those that the draw or dispatch in hand runs, in the order of their stages. With a program pipeline there may be
+    // several, and the blocks and textures of each follow those of the one before.
+    virtual std::vector<const ObservedProgram*> programs() const = 0;
     virtual bool usesAssembly() const = 0;
     virtual std::string_view debugGroup() const = 0;  // the innermost
     virtual std::string drawFramebuffer() const = 0;  // its name
@@ -79,6 +83,9 @@ public:
     // Takes the place of Queue::draw. A draw of pixels has shaders of the driver's own.
     virtual void draw(const ObservedContext& context, const pipeline::DrawState& state, const pipeline::DrawCall& call,
                       bool isOfPixels) = 0;
+    // Takes the place of Queue::dispatch. The call has only its groups.
+    virtual void dispatch(const ObservedContext& context, const pipeline::DrawState& state,
+                          const pipeline::DrawCall& call) = 0;
     // After a clear or a blit.
     virtual void filled(const ObservedContext& context, std::string_view how, std::string_view framebuffer,
                         const pipeline::Framebuffer& targets) = 0;

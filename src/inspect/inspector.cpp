@@ -1,15 +1,17 @@
-// The observer: counts frames and draws, and hands each event to the parts that were asked for.
+// The observer: counts frames, draws and dispatches, and hands each event to the parts that were asked for.
 #include <unistd.h>
 
 #include <cerrno>
 #include <chrono>
 #include <cstdio>
 #include <cstring>
+#include <list>
 #include <mutex>
 
 #include "gl/observer.h"
 #include "inspect/checks/check.h"
 #include "inspect/inspect.h"
+#include "inspect/program_part.h"
 #include "inspect/report/report.h"
 #include "inspect/trace/events.h"
 #include "inspect/trace/story.h"
@@ -42,32 +44,13 @@ public:
     void draw(const gl::ObservedContext& context, const pipeline::DrawState& state, const pipeline::DrawCall& call,
               bool isOfPixels) override {
         const std::lock_guard lock(mutex_);
-        Replayer replayer = replayerOf(context);
-        const gl::ObservedProgram* program = isOfPixels ? nullptr : context.program();
-        const Draw draw = {context,   state,  call,     replayer,  program ? &notesOf(*program) : nullptr,
-                           untraced_, frame_, draws_++, isOfPixels};
-        const bool checks = options_.check && !isOfPixels;
-        const bool prints = program && program->reflection().prints && !options_.pixel;
-        if (!checks && !prints && !story_ && !askedStory_ && !report_) return context.queue().draw(state, {}, call);
+        if (!inspect(context, state, call, draws_++, isOfPixels)) context.queue().draw(state, {}, call);
+    }
 
-        const bool prepared = attempt([&] {
-            if (checks) checkBindings(draw, findings_);
-            if (checks) checkShaders(draw, findings_);
-            if (prints) logPrints(draw, options_.mostPrints);
-            forEachStory([&](Story& story) { story.beforeDraw(draw); });
-            if (report_) report_->beforeDraw(draw);
-        });
-        replayer.queue.finish();
-        const auto start = std::chrono::steady_clock::now();
-        const uint64_t passed = replayer.countSamples(state, call);
-        replayer.queue.finish();
-        const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
-        if (!prepared || context.isLost()) return;
-        attempt([&] {
-            if (checks) checkEffect(draw, passed, findings_);
-            forEachStory([&](Story& story) { story.afterDraw(draw); });
-            if (report_) report_->afterDraw(draw, passed, elapsed.count());
-        });
+    void dispatch(const gl::ObservedContext& context, const pipeline::DrawState& state,
+                  const pipeline::DrawCall& call) override {
+        const std::lock_guard lock(mutex_);
+        if (!inspect(context, state, call, dispatches_++, false)) context.queue().dispatch(state, {}, call.groups);
     }
 
     void filled(const gl::ObservedContext& context, std::string_view how, std::string_view framebuffer,
@@ -86,7 +69,7 @@ public:
     void delivered(const gl::ObservedContext& context, bool bySwap) override {
         const std::lock_guard lock(mutex_);
         swaps_ |= bySwap;
-        if (bySwap ? draws_ == 0 && !hasFills_ : swaps_ || draws_ == 0) return;
+        if (bySwap ? !hasRunShaders() && !hasFills_ : swaps_ || !hasRunShaders()) return;
         Replayer replayer = replayerOf(context);
         endFrame(replayer);
     }
@@ -132,7 +115,7 @@ public:
         if (getpid() != process_) return;
         const std::lock_guard lock(mutex_);
         const FloatModeScope floatMode;
-        if (draws_ != 0 || (hasFills_ && frame_ == 0)) {
+        if (hasRunShaders() || (hasFills_ && frame_ == 0)) {
             pipeline::Queue queue(*device_);
             Replayer replayer(*device_, queue, supplies_);
             endFrame(replayer);
@@ -144,6 +127,63 @@ public:
     }
 
 private:
+    // False, and does nothing, if nobody asks about the draw or dispatch.
+    bool inspect(const gl::ObservedContext& context, const pipeline::DrawState& state, const pipeline::DrawCall& call,
+                 uint64_t number, bool isOfPixels) {
+        const auto programs = isOfPixels ? std::vector<const gl::ObservedProgram*>() : context.programs();
+        const bool checks = options_.check && !isOfPixels;
+        const auto hasPrints = [](const gl::ObservedProgram* program) { return program->reflection().prints; };
+        const bool prints = !options_.pixel && std::ranges::any_of(programs, hasPrints);
+        if (!checks && !prints && !story_ && !askedStory_ && !report_) return false;
+
+        Replayer replayer = replayerOf(context);
+        Draw draw = {context, state, call, replayer, untraced_, frame_, number, isOfPixels};
+        std::list<ProgramPart> states;
+        std::vector<Draw> parts;
+        if (programs.size() == 1) {
+            draw.observed = programs[0];
+            draw.notes = &notesOf(*programs[0]);
+        } else if (ProgramPart::hasRoom(programs)) {
+            parts.reserve(programs.size());
+            for (size_t i = 0; i < programs.size(); ++i) {
+                parts.push_back({context, states.emplace_back(state, programs, i).state(), call, replayer, untraced_,
+                                 frame_, number, false, programs[i], &notesOf(*programs[i]),
+                                 i > 0 ? &parts[i - 1] : nullptr});
+            }
+            draw.parts = parts.data();
+            draw.partCount = parts.size();
+        } else {
+            draw.isOpaque = true;
+        }
+        runInspected(draw, checks, prints);
+        return true;
+    }
+
+    // The real thing, between the experiments on it.
+    void runInspected(const Draw& draw, bool checks, bool prints) {
+        Replayer& replayer = draw.replayer;
+        const bool prepared = attempt([&] {
+            if (checks) checkBindings(draw, findings_);
+            if (checks) checkShaders(draw, findings_);
+            if (prints) logPrints(draw, options_.mostPrints);
+            forEachStory([&](Story& story) { story.beforeDraw(draw); });
+            if (report_) report_->beforeDraw(draw);
+        });
+        replayer.queue.finish();
+        const auto start = std::chrono::steady_clock::now();
+        const uint64_t passed = replayer.perform(draw.state, draw.call);
+        replayer.queue.finish();
+        const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
+        if (!prepared || draw.context.isLost()) return;
+        attempt([&] {
+            if (checks) checkEffect(draw, passed, findings_);
+            forEachStory([&](Story& story) { story.afterDraw(draw); });
+            if (report_) report_->afterDraw(draw, passed, elapsed.count());
+        });
+    }
+
+    bool hasRunShaders() const { return draws_ != 0 || dispatches_ != 0; }
+
     Replayer replayerOf(const gl::ObservedContext& context) {
         // A buffer belongs to one lane of a device.
         if (std::exchange(device_, context.device()) != context.device()) supplies_.captured = nullptr;
@@ -198,7 +238,7 @@ private:
         story_.reset();
         report_.reset();
         ++frame_;
-        draws_ = 0;
+        draws_ = dispatches_ = 0;
         hasFills_ = false;
         beginFrame();
     }
@@ -207,7 +247,7 @@ private:
     const pid_t process_ = getpid();
     std::recursive_mutex mutex_;  // a lost context's message may run the application's callback in the midst of a draw
 
-    uint64_t frame_ = 0, draws_ = 0;
+    uint64_t frame_ = 0, draws_ = 0, dispatches_ = 0;
     bool hasFills_ = false, swaps_ = false, ranOutOfMemory_ = false;
 
     std::shared_ptr<pipeline::Device> device_;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <new>
 
+#include "inspect/stand_ins.h"
 #include "inspect/trace/instrument.h"
 #include "ir/optimize.h"
 #include "ir/shader_ops.h"
@@ -60,7 +61,7 @@ void fetchOne() {
 
 void fetchMean() {
     ir::Float4 mean = {0.f, 0.f, 0.f, 0.f};
-    for (uint32_t tap = 0; tap < kMultisampleCount; ++tap) {
+    for (uint32_t tap = 0; tap < 4; ++tap) {
         const ir::Word4 texel = fetch({tap % 2 != 0 ? 0.25f : -0.25f, tap >= 2 ? 0.25f : -0.25f}, tap);
         for (unsigned i = 0; i < 4; ++i) mean[i] = fma(floatFromBits(texel[i]), 0.25f, mean[i]);
     }
@@ -74,22 +75,78 @@ Framebuffer framebufferOf(const Attachment& target) {
 
 }  // namespace
 
-DrawState withoutEffects(DrawState state) {
+void stopCounting(DrawState& state) {
     state.capture = {};
     state.queries = {};
+    state.furtherStreams = {};
+}
+
+DrawState withoutEffects(DrawState state) {
+    stopCounting(state);
     state.output.depthWrite = false;
     for (StencilFace& face : state.output.stencil) face.writeMask = 0;
     for (ColorMode& color : state.output.colors) color.writeMask = 0;
     return state;
 }
 
-uint64_t Replayer::countSamples(DrawState state, const DrawCall& call) {
+Rect intersection(const Rect& a, const Rect& b) {
+    const auto overlap = [](int64_t start, int64_t length, int64_t otherStart, int64_t otherLength) {
+        const int64_t end = std::min(start + length, otherStart + otherLength);
+        return static_cast<int32_t>(std::max<int64_t>(end - std::max(start, otherStart), 0));
+    };
+    return {std::max(a.x, b.x), std::max(a.y, b.y), overlap(a.x, a.width, b.x, b.width),
+            overlap(a.y, a.height, b.y, b.height)};
+}
+
+void setScissors(DrawState& state, Rect area) {
+    state.raster.scissor = area;
+    for (View& view : state.furtherViews) view.scissor = area;
+}
+
+void narrowScissors(DrawState& state, Rect area) {
+    state.raster.scissor = intersection(area, state.raster.scissor);
+    for (View& view : state.furtherViews) view.scissor = intersection(area, view.scissor);
+}
+
+Topology tessellatedTopology(const DrawState& state, const DrawCall& call) {
+    const Shader* evaluation = state.shaders[kEvaluation];
+    return evaluation ? evaluation->source().layout.tessellation.topology() : call.topology;
+}
+
+Topology finalTopology(const DrawState& state, const DrawCall& call) {
+    const Shader* geometry = state.shaders[kGeometry];
+    return geometry ? geometry->source().layout.outputTopology : tessellatedTopology(state, call);
+}
+
+void Replayer::submit(const DrawState& state, const DrawCall& call) {
+    state.shaders[kCompute] ? queue.dispatch(state, {}, call.groups) : queue.draw(state, {}, call);
+}
+
+uint64_t Replayer::perform(DrawState state, const DrawCall& call) {
     const std::shared_ptr<Counter> own = device.createCounter();
     Counter*& counter = state.queries.samplesPassed;
     if (!counter) counter = own.get();
     const uint64_t before = queue.read(*counter);
-    queue.draw(state, {}, call);
+    submit(state, call);
     return queue.read(*counter) - before;
+}
+
+void Replayer::replay(DrawState state, const DrawCall& call) {
+    const StandIns standIns(device, queue, state, Selector::kBlock);
+    submit(state, call);
+}
+
+uint64_t Replayer::countSamples(DrawState state, const DrawCall& call) {
+    const std::shared_ptr<Counter> counter = device.createCounter();
+    state.queries.samplesPassed = counter.get();
+    replay(state, call);
+    return queue.read(*counter);
+}
+
+Buffer& Replayer::scratchBuffer(size_t size) {
+    std::shared_ptr<Buffer>& buffer = supplies_.captured;
+    if (!buffer || buffer->size() < size) buffer = device.createBuffer(size);
+    return *buffer;
 }
 
 Replayer::Captured Replayer::capture(DrawState state, const DrawCall& call, std::span<const unsigned> components) {
@@ -99,21 +156,20 @@ Replayer::Captured Replayer::capture(DrawState state, const DrawCall& call, std:
         layout.push_back({static_cast<uint16_t>(component), 0, static_cast<uint32_t>(4 * layout.size())});
     state = withoutEffects(state);
     state.shaders[kFragment] = nullptr;
-    state.raster.scissor = {};
+    setScissors(state, {});
 
     // Only a draw tells how much room it needs.
-    std::shared_ptr<Buffer>& buffer = supplies_.captured;
     for (size_t room = 4096;;) {
-        if (!buffer || buffer->size() < room) buffer = device.createBuffer(room);
+        Buffer& buffer = scratchBuffer(room);
         const auto vertices = device.createCounter(), generated = device.createCounter(),
                    written = device.createCounter();
-        state.capture = {layout, {BufferRange{buffer.get(), 0, buffer->size()}}, {stride}, vertices.get()};
+        state.capture = {layout, {BufferRange{&buffer, 0, buffer.size()}}, {stride}, vertices.get()};
         state.queries = {.primitivesGenerated = generated.get(), .primitivesCaptured = written.get()};
-        queue.draw(state, {}, call);
+        replay(state, call);
         const uint64_t primitives = queue.read(*generated), bytes = queue.read(*vertices) * stride;
         room = std::min<uint64_t>(primitives * 3 * stride, kMostCapturedBytes);
-        if (queue.read(*written) < primitives && room > buffer->size()) continue;
-        const auto* words = reinterpret_cast<const uint32_t*>(queue.access(*buffer, 0, bytes, Access::Read));
+        if (queue.read(*written) < primitives && room > buffer.size()) continue;
+        const auto* words = reinterpret_cast<const uint32_t*>(queue.access(buffer, 0, bytes, Access::Read));
         return {primitives, {words, bytes / 4}};
     }
 }
@@ -144,7 +200,7 @@ void Replayer::addFragments(DrawState state, const DrawCall& call, const Attachm
     state.shaders[kFragment] = shaderOf(supplies_.addOne, Stage::Fragment, [] { ir::output(0, Float(1.0f / 255)); });
     state.output = {};
     state.output.colors[0] = {.blends = true, .color = {.target = BlendFactor::One}};
-    queue.draw(state, {}, call);
+    replay(state, call);
 }
 
 std::vector<ColorBits> Replayer::gather(Attachment source, const Grid& grid, bool averages) {

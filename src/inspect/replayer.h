@@ -20,27 +20,44 @@ struct Supplies {
         unsigned role = 0;
         std::shared_ptr<pipeline::Image> image;
     };
-    std::vector<Scratch> images;  // the most recently used is last
-    std::shared_ptr<pipeline::Buffer> captured;
+    std::vector<Scratch> images;                 // the most recently used is last
+    std::shared_ptr<pipeline::Buffer> captured;  // or what shaders have stored
     std::shared_ptr<pipeline::Shader> coverAll, fetchOne, fetchMean, addOne;
 };
 
-constexpr auto kGeometry = static_cast<size_t>(pipeline::Stage::Geometry);
-constexpr auto kFragment = static_cast<size_t>(pipeline::Stage::Fragment);
+constexpr size_t kEvaluation = indexOf(pipeline::Stage::TessEvaluation), kGeometry = indexOf(pipeline::Stage::Geometry);
+constexpr size_t kFragment = indexOf(pipeline::Stage::Fragment), kCompute = indexOf(pipeline::Stage::Compute);
 
 constexpr pipeline::Format kWords = {pipeline::Channels::Rgba, pipeline::Packing::Bits32, pipeline::Encoding::Uint};
 constexpr pipeline::Format kOneByte = {pipeline::Channels::R};
 
-// The same draw, but it writes to no buffer and counts in no query of the application.
+// Takes away the application's transform feedback and queries.
+void stopCounting(pipeline::DrawState& state);
+// The same draw, but it also writes to no attachment.
 pipeline::DrawState withoutEffects(pipeline::DrawState state);
+
+pipeline::Rect intersection(const pipeline::Rect& a, const pipeline::Rect& b);
+// These two are for all viewports.
+void setScissors(pipeline::DrawState& state, pipeline::Rect area);
+void narrowScissors(pipeline::DrawState& state, pipeline::Rect area);
+
+// Of the primitives that reach the geometry shader, and of those that reach the rasteriser.
+pipeline::Topology tessellatedTopology(const pipeline::DrawState& state, const pipeline::DrawCall& call);
+pipeline::Topology finalTopology(const pipeline::DrawState& state, const pipeline::DrawCall& call);
 
 class Replayer {
 public:
     Replayer(pipeline::Device& device, pipeline::Queue& queue, Supplies& supplies)
         : device(device), queue(queue), supplies_(supplies) {}
 
-    // Draws, and returns the samples that pass. A query of the application counts them too.
+    // The application's own draw or dispatch. Returns the samples that pass, which its query counts too.
+    uint64_t perform(pipeline::DrawState state, const pipeline::DrawCall& call);
+    // Every experiment goes through one of these two, whose shaders write only to copies of buffers and images.
+    void replay(pipeline::DrawState state, const pipeline::DrawCall& call);
     uint64_t countSamples(pipeline::DrawState state, const pipeline::DrawCall& call);
+
+    // Of at least this size. It holds anything, and only until the next capture.
+    pipeline::Buffer& scratchBuffer(size_t size);
 
     struct Captured {
         uint64_t primitives = 0;
@@ -68,6 +85,8 @@ public:
     pipeline::Queue& queue;
 
 private:
+    void submit(const pipeline::DrawState& state, const pipeline::DrawCall& call);
+
     Supplies& supplies_;
 };
 

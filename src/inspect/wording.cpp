@@ -43,8 +43,14 @@ std::string describe(const pipeline::BlendEquation& equation) {
     case pipeline::BlendOp::Subtract: return text("{} - {}", source, target);
     case pipeline::BlendOp::ReverseSubtract: return text("{} - {}", target, source);
     case pipeline::BlendOp::Min: return "min(new, old)";
-    default: return "max(new, old)";
+    case pipeline::BlendOp::Max: return "max(new, old)";
+    default: break;
     }
+    constexpr std::string_view kAdvanced[] = {
+        "MULTIPLY",  "SCREEN",     "OVERLAY",   "DARKEN",  "LIGHTEN",        "COLORDODGE", "COLORBURN",     "HARDLIGHT",
+        "SOFTLIGHT", "DIFFERENCE", "EXCLUSION", "HSL_HUE", "HSL_SATURATION", "HSL_COLOR",  "HSL_LUMINOSITY"};
+    return text("GL_{}",
+                kAdvanced[static_cast<size_t>(equation.op) - static_cast<size_t>(pipeline::BlendOp::Multiply)]);
 }
 
 }  // namespace
@@ -55,17 +61,23 @@ std::string spellFloat(float value) {
 }
 
 std::string spellValue(Scalar scalar, std::span<const uint32_t> words) {
+    const size_t step = scalar == Scalar::Double ? 2 : 1;
     std::string list;
-    for (const uint32_t word : words) {
+    for (size_t i = 0; i + step <= words.size(); i += step) {
+        const uint32_t word = words[i];
         if (!list.empty()) list += ", ";
         switch (scalar) {
         case Scalar::Float: list += spellFloat(std::bit_cast<float>(word)); break;
         case Scalar::Int: list += text("{}", static_cast<int32_t>(word)); break;
         case Scalar::Uint: list += text("{}", word); break;
         case Scalar::Bool: list += word != 0 ? "true" : "false"; break;
+        case Scalar::Double: {
+            const auto value = std::bit_cast<double>(std::array{word, words[i + 1]});
+            list += std::isfinite(value) ? text("{:.15g}", value) : spellFloat(static_cast<float>(value));
+        }
         }
     }
-    return words.size() == 1 ? list : text("({})", list);
+    return words.size() == step ? list : text("({})", list);
 }
 
 std::string grouped(uint64_t count) {
@@ -74,6 +86,7 @@ std::string grouped(uint64_t count) {
 
 std::string counted(uint64_t count, std::string_view noun) {
     if (count != 1 && noun == "vertex") return grouped(count) + " vertices";
+    if (count != 1 && noun.ends_with("ch")) return text("{} {}es", grouped(count), noun);
     return text("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
 }
 
@@ -93,8 +106,9 @@ std::string nameOfType(const glsl::Resource& resource) {
 }
 
 std::string_view nameOfPrimitive(pipeline::Topology topology) {
-    constexpr std::string_view kNames[] = {"point", "line", "line",    "line", "triangle", "triangle", "triangle",
-                                           "quad",  "quad", "polygon", "line", "line",     "triangle", "triangle"};
+    constexpr std::string_view kNames[] = {"point",    "line",     "line",     "line",     "triangle",
+                                           "triangle", "triangle", "quad",     "quad",     "polygon",
+                                           "line",     "line",     "triangle", "triangle", "patch"};
     return kNames[static_cast<size_t>(topology)];
 }
 
@@ -112,7 +126,8 @@ std::string_view nameOf(pipeline::Topology topology) {
                                            "lines with adjacency",
                                            "a line strip with adjacency",
                                            "triangles with adjacency",
-                                           "a triangle strip with adjacency"};
+                                           "a triangle strip with adjacency",
+                                           "patches"};
     return kNames[static_cast<size_t>(topology)];
 }
 
@@ -128,7 +143,9 @@ std::string describeBlending(const pipeline::ColorMode& mode) {
         "NOR",   "EQUIV", "INVERT",      "OR_REVERSE", "COPY_INVERTED", "OR_INVERTED", "NAND", "SET"};
     if (mode.logic != pipeline::LogicOp::Copy) return text("GL_{}", kLogicOps[static_cast<size_t>(mode.logic)]);
     if (!mode.blends) return {};
-    return describe(mode.color) + (mode.alpha == mode.color ? "" : ", and for alpha " + describe(mode.alpha));
+    return describe(mode.color) + (mode.alpha.op >= pipeline::BlendOp::Multiply || mode.alpha == mode.color
+                                       ? ""
+                                       : ", and for alpha " + describe(mode.alpha));
 }
 
 void say(std::string message) {

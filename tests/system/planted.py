@@ -14,6 +14,8 @@ GREATER, NEVER, SRC_ALPHA, ONE_MINUS_SRC_ALPHA = 0x204, 0x200, 0x302, 0x303
 CULL_FACE, DEPTH_TEST, STENCIL_TEST, ALPHA_TEST, BLEND, SCISSOR_TEST = 0xB44, 0xB71, 0xB90, 0xBC0, 0xBE2, 0xC11
 TEXTURE_2D, CUBE_MAP, CUBE_FACE, RGBA, UNSIGNED_BYTE, FLOAT = 0xDE1, 0x8513, 0x8515, 0x1908, 0x1401, 0x1406
 VERTEX, GEOMETRY, FRAGMENT, ARRAY_BUFFER, STATIC_DRAW = 0x8B31, 0x8DD9, 0x8B30, 0x8892, 0x88E4
+CONTROL, EVALUATION, COMPUTE, PATCHES = 0x8E88, 0x8E87, 0x91B9, 0xE
+STORAGE_BUFFER, COUNTER_BUFFER, READ_WRITE, RGBA8 = 0x90D2, 0x92C0, 0x88BA, 0x8058
 FRAMEBUFFER, RENDERBUFFER, COLOR_ATTACHMENT, SAMPLES_PASSED = 0x8D40, 0x8D41, 0x8CE0, 0x8914
 ALL_BUFFERS, APPLICATION, PROGRAM, RENDERER = 0x4500, 0x824A, 0x82E2, 0x1F01
 
@@ -53,8 +55,12 @@ def scene(function: Callable[[], None]) -> Callable[[], None]:
 
 
 def use(fragment: str, vertex: str = PLAIN_VERTEX, geometry: str = "") -> int:
+    return use_stages({VERTEX: vertex, GEOMETRY: geometry, FRAGMENT: fragment})
+
+
+def use_stages(sources: dict[int, str]) -> int:
     program: int = gl.CreateProgram()
-    for stage, source in ((VERTEX, vertex), (GEOMETRY, geometry), (FRAGMENT, fragment)):
+    for stage, source in sources.items():
         if source:
             shader = gl.CreateShader(stage)
             gl.ShaderSource(shader, 1, ctypes.byref(ctypes.c_char_p(source.encode())), None)
@@ -89,6 +95,23 @@ def vertex_buffer(*coordinates: float) -> None:
 
 def image(target: int = TEXTURE_2D) -> None:
     gl.TexImage2D(target, 0, RGBA, 2, 2, 0, RGBA, UNSIGNED_BYTE, b"\xff" * 16)
+
+
+def storage(binding: int, words: int, target: int = STORAGE_BUFFER) -> None:
+    gl.BindBufferBase(target, binding, generate("Buffer"))
+    gl.BufferData(target, ctypes.c_ssize_t(4 * words), bytes(4 * words), STATIC_DRAW)
+
+
+def print_storage(words: int, target: int = STORAGE_BUFFER) -> None:
+    gl.GetBufferSubData(target, None, ctypes.c_ssize_t(4 * words), values := (ctypes.c_uint * words)())
+    print(*values)
+
+
+def storage_image(unit: int) -> int:
+    gl.BindTexture(TEXTURE_2D, texture := generate("Texture"))
+    gl.TexStorage2D(TEXTURE_2D, 1, RGBA8, SIZE, SIZE)
+    gl.BindImageTexture(unit, texture, 0, 0, 0, READ_WRITE, RGBA8)
+    return texture
 
 
 @scene
@@ -258,6 +281,130 @@ def instances() -> None:
     gl.Enable(BLEND)
     gl.BlendFunc(1, 1)
     vertex_buffer(-1, -1, 1, -1, -1, 1)
+    gl.DrawArraysInstanced(TRIANGLES, 0, 3, 2)
+
+
+@scene
+def outside() -> None:
+    """A compute shader overruns a buffer and an image, and uses a block and an image that have nothing bound."""
+    use_stages({COMPUTE: """#version 430
+        layout(local_size_x = 4, local_size_y = 2) in;
+        layout(std430, binding = 1) buffer Data { uint first; uint items[]; } data;
+        layout(binding = 2) buffer Unbound { uint spare; };
+        layout(binding = 1, rgba8) uniform image2D picture;
+        layout(binding = 2, rgba8) uniform image2D missing;
+        void main() {
+            ivec2 at = ivec2(gl_GlobalInvocationID);
+            uint guarded = at.x < data.items.length() ? data.items[at.x] : 0u;
+            if (at.x < 8) guarded += uint(imageLoad(picture, at).r);
+            if (at.y == 1) data.items[at.x] = guarded;
+            imageStore(picture, at, vec4(sqrt(10.0 - at.x)));
+            if (at == ivec2(2, 3)) data.first = spare + uint(imageLoad(missing, at).r);
+        }"""})
+    gl.BindBufferBase(STORAGE_BUFFER, 2, 0)
+    storage(1, 10)
+    storage_image(1)
+    gl.DispatchCompute(3, 2, 1)
+
+
+@scene
+def effects() -> None:
+    """Every stage counts in memory, and a dispatch brightens the image that the draw then shows."""
+    storage(0, 4)
+    storage(0, 1, COUNTER_BUFFER)
+    storage_image(0)
+    shared = "#version 430\nlayout(std430, binding = 0) buffer Counts { uint counts[4]; };\n"
+    use_stages({COMPUTE: shared + """layout(local_size_x = 4, local_size_y = 4) in;
+        layout(rgba8) uniform image2D picture; shared uint last;
+        void main() {
+            ivec2 at = ivec2(gl_GlobalInvocationID);
+            if (gl_LocalInvocationIndex == 15u) last = uint(at.x);
+            barrier();
+            atomicAdd(counts[0], 1u);
+            vec4 brighter = imageLoad(picture, at) + 0.2;
+            if (at.y == 6 && at.x % 4 == 1) debugPrintfEXT("last %u", last);
+            imageStore(picture, at, brighter);
+        }"""})
+    gl.DispatchCompute(2, 2, 1)
+    gl.DispatchCompute(2, 2, 1)
+    use(shared + """layout(binding = 0) uniform atomic_uint fragments; layout(rgba8) uniform image2D picture;
+        out vec4 color;
+        void main() {
+            ivec2 at = ivec2(gl_FragCoord);
+            atomicCounterIncrement(fragments);
+            color = imageLoad(picture, at) + 0.2;
+            imageStore(picture, at, color);
+        }""", shared + "in vec4 corner; void main() { gl_Position = corner; atomicOr(counts[1], 1u << gl_VertexID); }")
+    vertex_buffer(-1, -1, 3, -1, -1, 3)
+    gl.DrawArrays(TRIANGLES, 0, 3)
+    print_storage(4)
+    print_storage(1, COUNTER_BUFFER)
+
+
+@scene
+def crowd() -> None:
+    """More invocations print than one run can list."""
+    use_stages({COMPUTE: """#version 430
+        layout(local_size_x = 64) in; void main() { debugPrintfEXT("%u", gl_GlobalInvocationID.x); }"""})
+    gl.DispatchCompute(4096, 1, 1)
+
+
+@scene
+def patches() -> None:
+    """Two instances of two patches. Each tessellation stage prints once, and has a fault."""
+    program = use_stages({
+        VERTEX: "#version 400\nin vec4 corner; out int id; void main() { gl_Position = corner; id = gl_InstanceID; }",
+        CONTROL: """#version 400
+            layout(vertices = 3) out; in int id[]; uniform float level; patch out float shade; patch out int which;
+            void main() {
+                gl_out[gl_InvocationID].gl_Position = gl_in[gl_InvocationID].gl_Position;
+                gl_TessLevelOuter = float[](level, level, level, level); gl_TessLevelInner[0] = level;
+                which = id[0] * 2 + gl_PrimitiveID - 1;
+                shade = 1.0 / float(id[0] * 2 + gl_PrimitiveID);
+                if (id[0] == 1 && gl_PrimitiveID == 1 && gl_InvocationID == 2) debugPrintfEXT("level %g", level);
+            }""",
+        EVALUATION: """#version 400
+            layout(triangles) in; patch in float shade; patch in int which; out float tone;
+            void main() {
+                gl_Position = mat3x4(gl_in[0].gl_Position, gl_in[1].gl_Position, gl_in[2].gl_Position) * gl_TessCoord;
+                tone = min(shade, 1.0) + 0.0 * min(0.0, sqrt(which == 1 ? 0.75 - gl_TessCoord.y : 0.0));
+                if (which == 2 && gl_TessCoord.xy == vec2(0.5)) debugPrintfEXT("middle");
+            }""",
+        FRAGMENT: "#version 400\nin float tone; out vec4 color; void main() { color = vec4(tone); }"})
+    vertex_buffer(-1, -1, 1, -1, -1, 1, 1, 1, -1, 1, 1, -1)
+    for level in (2.0, 0.0):
+        gl.Uniform1f(gl.GetUniformLocation(program, "level"), level)
+        gl.DrawArraysInstanced(PATCHES, 0, 6, 2 if level else 1)
+
+
+@scene
+def pipeline() -> None:
+    """Two separate programs, each with uniforms and a fault, whose varyings meet by location."""
+    stages = {VERTEX: """uniform float scale; in vec4 corner; out gl_PerVertex { vec4 gl_Position; };
+                  layout(location = 3) out float green; layout(location = 1) out float red;
+                  void main() { gl_Position = corner; green = 0.2; red = 0.4 + 0.0 * min(0.0, sqrt(scale)); }""",
+              FRAGMENT: """uniform float blue; layout(location = 3) in float shade; out vec4 color;
+                  layout(std430, binding = 0) buffer Data { float items[]; };
+                  void main() { color = vec4(items[1], shade, blue, 1); if (gl_FragCoord.xy == vec2(0.5))
+                      debugPrintfEXT("%.1f", shade + blue); }"""}
+    gl.BindProgramPipeline(name := generate("ProgramPipeline"))
+    for (stage, source), uniform, value, bit in zip(stages.items(), ("scale", "blue"), (-4.0, 0.6), (1, 2)):
+        program = gl.CreateShaderProgramv(stage, 1, ctypes.byref(ctypes.c_char_p(f"#version 430\n{source}".encode())))
+        gl.UseProgramStages(name, bit, program)
+        gl.ProgramUniform1f(program, gl.GetUniformLocation(program, uniform), value)
+    storage(0, 1)
+    vertex_buffer(-1, -1, 3, -1, -1, 3)
+    gl.DrawArrays(TRIANGLES, 0, 3)
+
+
+@scene
+def fetch() -> None:
+    """A shader that reads the framebuffer, twice over."""
+    use("""#version 330
+        #extension GL_EXT_shader_framebuffer_fetch : require
+        inout vec4 color; void main() { color = color + 0.2; }""",
+        "#version 330\nin vec4 corner; void main() { gl_Position = corner; }")
+    vertex_buffer(-1, -1, 3, -1, -1, 3)
     gl.DrawArraysInstanced(TRIANGLES, 0, 3, 2)
 
 

@@ -71,6 +71,20 @@ class Check(unittest.TestCase):
         self.assertEqual(check(files).returncode, 0)
         self.assertIn("two shaders define 'main'", check(files, "--together").stdout)
 
+    def test_tessellation_stages_are_linked_and_a_compute_shader_is_apart(self) -> None:
+        files = {
+            "a.vert": VERTEX.replace("330", "430"),
+            "a.tesc": "#version 430\nlayout(vertices = 1) out; in vec2 uv[]; out vec2 st[];\n"
+                      "void main() { st[gl_InvocationID] = uv[0]; gl_TessLevelOuter = float[](1, 1, 1, 1); }",
+            "a.tese": "#version 430\nlayout(isolines) in; in vec2 st[]; out vec2 uv;\n"
+                      "void main() { uv = st[0]; gl_Position = vec4(gl_TessCoord, 1); }",
+            "a.frag": FRAGMENT.replace("330", "430"),
+            "a.comp": "#version 310 es\nlayout(local_size_x = 8) in; buffer B { uint n; };\nvoid main() { ++n; }"}
+        done = check(files)
+        self.assertEqual((done.returncode, done.stdout, done.stderr), (0, "", ""))
+        done = check(files | {"a.tese": files["a.tese"].replace("vec2 st", "vec2 ts"), "a.comp": "#version 430\nvoid main() {}"})
+        self.assertRegex(done.stdout, r"(?s)a.tese:3:\d+: error: 'st' is not declared.*a.comp.*error")
+
     def test_mistakes_name_the_file(self) -> None:
         self.assertIn("gone.frag: No such file", check({}, "gone.frag").stderr)
         self.assertIn("a.txt: its ending must tell the stage", check({"a.txt": ""}).stderr)

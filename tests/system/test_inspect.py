@@ -82,6 +82,33 @@ class Check(Inspecting):
         self.assert_scene_has("stages", ":2:33: NaN reaches the output 'level', and comes from the uniform 'scale'",
                               ":6:76: the index 3 is out of range: 'level' has elements 0 to 2")
 
+    def test_accesses_outside_buffers_and_images(self) -> None:
+        result = self.planted("--check=fail", "outside")
+        self.assert_says(result.stderr, "tessera: 5 findings")
+        for line, finding, invocation in (
+                (11, "a write to the storage block 'Data' is dropped: byte 40 lies outside the 40 bytes", "9,1,0"),
+                (12, "a write to the image 'picture' is dropped: (8, 0) lies outside its 8x8 texels", "8,0,0"),
+                (12, "sqrt(-1) is undefined", "11,0,0"),
+                (13, "a read of the storage block 'Unbound' gives zero, since no buffer is bound", "2,3,0"),
+                (13, "a read of the image 'missing' gives zero, since its image unit has no texture", "2,3,0")):
+            self.assertRegex(result.stderr, rf":{line}:\d+: {re.escape(finding)}.*\n.*\n.*\n"
+                                            rf" +at frame 0, dispatch 0, invocation {invocation}")
+
+    def test_faults_in_tessellation(self) -> None:
+        self.assert_says(self.planted("--check", "patches").stderr,
+                         "infinity reaches the output 'shade', and comes from this division",
+                         "draw 0, invocation 0 of patch 0 of instance 0", "sqrt(-0.25) is undefined",
+                         "gl_TessCoord 0,1 of patch 0 of instance 1", "tessellation discarded every patch")
+
+    def test_each_program_of_a_pipeline(self) -> None:
+        self.assert_says(self.planted("--check", "pipeline").stderr, "vertex shader of program", ":4:", "sqrt(-4) is",
+                         "fragment shader of program", ":4:", "the storage block 'Data' gives zero", "pixel 0,0: 0.8")
+        self.assert_says(self.planted("--pixel 1,1 --report a.html", "pipeline").stderr, " and program ",
+                         "in shade = 0.2", "! a read of the storage block", "color = (0, 0.2, 0.6, 1)")
+
+    def test_shaders_that_only_store_have_an_effect(self) -> None:
+        self.assert_scene_has("effects")
+
     def test_each_stage_that_can_reject_a_draw(self) -> None:
         self.assert_scene_has("nothing", "GL_VERTEX_ARRAY is not enabled", "primitive assembly", "clipping rejected",
                               "rasterisation found no pixel", "face culling (GL_BACK", "the scissor test (0x0",
@@ -165,6 +192,23 @@ class Pixel(Inspecting):
         self.assertEqual(watched.stdout, self.planted("", "layers").stdout)
         self.assertIn("cc0033d6", watched.stdout)
 
+    def test_looking_repeats_no_side_effect(self) -> None:
+        plain = self.planted("", "effects").stdout
+        self.assertEqual(plain.splitlines(), ["128 7 0 0", "64", "99" * 256])
+        self.assertEqual(self.planted("--check --pixel 1,2 --report a.html", "effects").stdout, plain)
+
+    def test_what_dispatches_store_to_the_pixel(self) -> None:
+        self.assert_says(
+            self.planted("--pixel 5,6", "effects").stderr, "in the image 'picture', 8x8",
+            "dispatch 0: 2x2x1 work groups", "invocation 5,6,0", "at = (5, 6)", "brighter = (0.2, 0.2, 0.2, 0.2)",
+            "prints: last 7", "stores (0.2, 0.2, 0.2, 0.2) to the image 'picture'", "dispatch 1", "stores (0.4,",
+            "draw 0", "color = (0.6, 0.6, 0.6, 0.6)", "in the end it holds colour (0.6,")
+
+    def test_patches_and_framebuffer_fetch(self) -> None:
+        self.assert_says(self.planted("--pixel 6,6", "patches").stderr, "6 vertices as patches",
+                         "patch 1 of instance 0", "in tone = 1\n", "patch 1 of instance 1", "in tone = 0.333333")
+        self.assert_says(self.planted("--pixel 1,1", "fetch").stderr, "out colour = (0.2,", "out colour = (0.4,")
+
     def test_a_long_loop_is_cut_short(self) -> None:
         story = self.render("uniform float time; void main() { float sum = 0.0; for (int i = 0; i < 1000; ++i) "
                             "sum += time; gl_FragColor = vec4(sum); }",
@@ -179,7 +223,7 @@ class Pixel(Inspecting):
 
 class Print(Inspecting):
     def test_every_version(self) -> None:
-        for version in ("100", "110", "120", "130", "140", "150", "300 es", "330"):
+        for version in ("100", "110", "120", "130", "140", "150", "300 es", "320 es", "330", "430"):
             output = "gl_FragColor" if version < "130" else "color"
             result = self.render(f"""#version {version}
                 #extension GL_EXT_debug_printf : require
@@ -197,6 +241,15 @@ class Print(Inspecting):
             void main() { gl_Position = gl_Vertex; if (normal.y > 0.9) debugPrintfEXT("%v3g", abs(normal)); }""")
         result = self.render("void main() { gl_FragColor = vec4(1); }", f"{vertex} --model cube -o out.png")
         self.assertEqual(len(re.findall(r"a.vert:2: frame 0, draw 0, vertex \d+: 0, 1, 0\n", result.stderr)), 4)
+
+    def test_tessellation_and_compute_shaders_print_in_order(self) -> None:
+        def messages(scene: str) -> list[str]:
+            return re.findall(r"frame 0, (.*)", self.planted("", scene).stderr)
+        self.assertEqual(messages("patches"), ["draw 0, invocation 2 of patch 1 of instance 1: level 2",
+                                               "draw 0, gl_TessCoord 0.5,0.5 of patch 1 of instance 1: middle"])
+        self.assertEqual(messages("effects"), [f"dispatch {number}, invocation {x},6,0: last {x + 2}"
+                                               for number in range(2) for x in (1, 5)])
+        self.assertEqual(messages("crowd"), [f"dispatch 0, invocation {x},0,0: {x}" for x in range(64)])
 
     def test_output_is_bounded(self) -> None:
         shader = 'void main() { for (int i = 0; i < 1000; ++i) debugPrintfEXT("%d", i); gl_FragColor = vec4(1); }'
@@ -239,6 +292,14 @@ class Report(Inspecting):
         self.assertRegex(facts["title"], "^Frame 1 of python")
         self.assert_says(facts["text"], "up to 3 fragments a pixel", f"draw 4 ({MARKUP})", f"program 1 ({MARKUP})",
                          "float alpha\t0.2", f"uniform float alpha; // {MARKUP}")
+
+    def test_dispatches_and_patches(self) -> None:
+        _, facts = self.browse("", sys.executable, "-B", "-m", "tests.system.planted", "effects", "patches")
+        self.assertEqual([row[1] for row in facts["rows"][:2]], ["2x2x1 work groups of 4x4x1: 64 invocations"] * 2)
+        self.assertEqual(facts["rows"][3][1:3], ["12", "24"])
+        self.assertIn("After this dispatch", {name for name, _ in facts["images"]})
+        self.assert_says(facts["text"], "2 dispatches", "level 0 of texture 1 on image unit 0, as GL_RGBA8",
+                         "buffer Counts\t16 bytes from offset 0", "2 patches of 3 vertices, as triangles")
 
     def test_glmark2(self) -> None:
         with virtual_display() as display:

@@ -18,13 +18,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::map<fs::path, std::vector<ShaderFile>> groupIntoPrograms(const CheckOptions& options) {
+// A compute shader is never linked with another stage.
+using ProgramName = std::pair<fs::path, bool>;
+
+std::map<ProgramName, std::vector<ShaderFile>> groupIntoPrograms(const CheckOptions& options) {
     std::set<GLenum> stages;
     for (const std::string& path : options.files) stages.insert(stageOf(path));
     const bool isOneProgram = options.together || stages.size() == options.files.size();
-    std::map<fs::path, std::vector<ShaderFile>> programs;
+    std::map<ProgramName, std::vector<ShaderFile>> programs;
     for (const std::string& path : options.files) {
-        programs[isOneProgram ? "" : withoutGlsl(path).replace_extension()].push_back(readFile(path));
+        const fs::path stem = isOneProgram ? "" : withoutGlsl(path).replace_extension();
+        programs[{stem, stageOf(path) == GL_COMPUTE_SHADER}].push_back(readFile(path));
     }
     return programs;
 }
@@ -50,7 +54,6 @@ std::vector<Finding> attach(const Headless& driver, GLuint program, const Shader
     std::vector<GLint> lengths(index + 1, 0);
     lengths.back() = static_cast<GLint>(text.size());
     const GLuint shader = GL(driver, glCreateShader)(stageOf(file.path));
-    if (shader == 0) return {{file.path, 0, 0, "error", "GLSL ES has no geometry shaders"}};
     GL(driver, glShaderSource)(shader, static_cast<GLsizei>(strings.size()), strings.data(), lengths.data());
     GL(driver, glCompileShader)(shader);
     GL(driver, glAttachShader)(program, shader);

@@ -58,7 +58,7 @@ int parseAndRun(int argc, char** argv) {
 
     CheckOptions checkOptions;
     CLI::App* checkCommand = app.add_subcommand("check", "Compile and link shaders, and explain what is wrong");
-    checkCommand->add_option("files", checkOptions.files, "Ending in .vert, .geom or .frag (or .vs, .gs, .fs)")
+    checkCommand->add_option("files", checkOptions.files, "Ending in .vert, .tesc, .tese, .geom, .frag or .comp")
         ->required();
     checkCommand->add_flag("--es", checkOptions.es, "Files without #version are GLSL ES, as in WebGL");
     checkCommand->add_flag("--json", checkOptions.json, "Print the findings as JSON");

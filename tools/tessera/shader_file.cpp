@@ -78,6 +78,9 @@ GLenum findStage(const std::string& path) {
     const std::string ending = endingOf(withoutGlsl(path));
     if (ending.empty() && endingOf(path) == ".glsl") return GL_FRAGMENT_SHADER;
     if (ending == ".vert" || ending == ".vs" || ending == ".vsh") return GL_VERTEX_SHADER;
+    if (ending == ".tesc" || ending == ".tcs") return GL_TESS_CONTROL_SHADER;
+    if (ending == ".tese" || ending == ".tes") return GL_TESS_EVALUATION_SHADER;
+    if (ending == ".comp" || ending == ".csh") return GL_COMPUTE_SHADER;
     if (ending == ".geom" || ending == ".gs" || ending == ".gsh") return GL_GEOMETRY_SHADER;
     if (ending == ".frag" || ending == ".fs" || ending == ".fsh") return GL_FRAGMENT_SHADER;
     return 0;
@@ -91,7 +94,7 @@ bool isShaderName(const std::string& path) { return findStage(path) != 0 || endi
 
 GLenum stageOf(const std::string& path) {
     if (const GLenum stage = findStage(path)) return stage;
-    throw std::runtime_error(path + ": its ending must tell the stage: .vert, .geom or .frag");
+    throw std::runtime_error(path + ": its ending must tell the stage: .vert, .tesc, .tese, .geom, .frag or .comp");
 }
 
 ShaderFile readFile(const std::string& path) {

@@ -16,6 +16,8 @@ using tool::Words;
 
 ShaderFile readShader(const std::string& path, bool es) {
     ShaderFile file = {.path = path, .stage = stageOf(path), .text = tool::withoutMark(tool::readFile(path).text)};
+    if (file.stage != GL_VERTEX_SHADER && file.stage != GL_GEOMETRY_SHADER && file.stage != GL_FRAGMENT_SHADER)
+        throw std::runtime_error(path + ": only .vert, .geom and .frag files are drawn; tessera check takes this one");
     if (tool::adoptShadertoy(file.stage, file.text)) {
         file.before = tool::kShadertoyHeader;
         file.after = tool::kShadertoyMain;

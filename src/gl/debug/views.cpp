@@ -5,7 +5,7 @@
 #include "gl/fixed/fixed_state.h"
 #include "gl/framebuffer/framebuffer.h"
 #include "gl/program/compiler.h"
-#include "gl/program/executable.h"
+#include "gl/program/pipeline.h"
 #include "gl/program/program_state.h"
 #include "languages/glsl/language.h"
 
@@ -53,6 +53,14 @@ std::string whyIncomplete(Texture& texture, const SamplerParameters& sampler) {
         fault);
 }
 
+std::string describeImageUnit(const Context& context, unsigned index) {
+    const std::vector<ImageUnit>& units = context.texture->imageUnits;
+    if (index >= units.size() || !units[index].texture) return text("no texture is bound to image unit {}", index);
+    const ImageUnit& unit = units[index];
+    return text("level {} of {} on image unit {}, as {}", unit.level, nameOfObject("texture", *unit.texture), index,
+                Enum{unit.format->name});
+}
+
 }  // namespace
 
 std::string nameOfFramebuffer(const Framebuffer& framebuffer) {
@@ -82,9 +90,10 @@ glsl::Options ProgramView::compilerOptions() const { return gl::compilerOptions(
 
 glsl::LinkRequest ProgramView::linkRequest() const {
     const LinkInputs& inputs = program_.executable->inputs;
-    return {{}, inputs.attributes, inputs.outputs, inputs.capturedVaryings, inputs.captureSeparately};
+    return {{}, inputs.attributes, inputs.outputs, inputs.capturedVaryings, inputs.captureSeparately, inputs.separable};
 }
 
+bool ProgramView::has(pipeline::Stage stage) const { return program_.executable->has(stage); }
 const glsl::Reflection& ProgramView::reflection() const { return program_.executable->reflection; }
 int ProgramView::uniformIndex(std::string_view name) const { return program_.executable->uniformIndex(name); }
 std::span<const uint32_t> ProgramView::defaultBlock() const { return program_.executable->words; }
@@ -92,13 +101,20 @@ unsigned ProgramView::bindingOf(unsigned block) const { return program_.executab
 
 TexturePlace ProgramView::textureOf(unsigned sampler) const {
     const TextureUse& use = program_.executable->samplers[sampler];
-    return {use.unit, use.kind};
+    return {use.unit, use.kind, use.isImage};
 }
 
 // ---- Contexts
 
-ContextView::ContextView(Context& context) : context_(context) {
-    if (context.program->current) program_.emplace(context, *context.program->current);
+std::vector<const ObservedProgram*> ContextView::programs() const {
+    std::vector<const ObservedProgram*> views;
+    const Program* last = nullptr;
+    for (unsigned stage = 0; stage < pipeline::kStageCount; ++stage) {
+        const Program* program = programFor(context_, static_cast<pipeline::Stage>(stage));
+        if (program && context_.drawState.shaders[stage] && std::exchange(last, program) != program)
+            views.push_back(&programs_.emplace_back(context_, *program));
+    }
+    return views;
 }
 
 bool ContextView::usesAssembly() const {
@@ -120,6 +136,8 @@ std::string ContextView::textureFault(TexturePlace place) const {
 }
 
 std::string ContextView::describeTexture(TexturePlace place) const {
+    if (place.isImage) return describeImageUnit(context_, place.unit);
+    if (place.kind == TextureKind::None) return text("unit {}, which is not read", place.unit);
     Texture& texture = context_.texture->units[place.unit].texture(place.kind);
     std::string name = text("{} on unit {}", nameOfObject("texture", texture), place.unit);
     if (place.kind == TextureKind::Buffer) return name;

@@ -1,7 +1,7 @@
 // A context and its objects, as the observer sees them.
 #pragma once
 
-#include <optional>
+#include <list>
 
 #include "gl/context.h"
 #include "gl/observer.h"
@@ -21,6 +21,7 @@ public:
     std::vector<Source> sources() const override;
     glsl::Options compilerOptions() const override;
     glsl::LinkRequest linkRequest() const override;
+    bool has(pipeline::Stage stage) const override;
     const glsl::Reflection& reflection() const override;
     int uniformIndex(std::string_view name) const override;
     std::span<const uint32_t> defaultBlock() const override;
@@ -34,12 +35,12 @@ private:
 
 class ContextView final : public ObservedContext {
 public:
-    explicit ContextView(Context& context);
+    explicit ContextView(Context& context) : context_(context) {}
 
     const std::shared_ptr<pipeline::Device>& device() const override { return context_.shared->device; }
     pipeline::Queue& queue() const override { return *context_.queue; }
     bool isLost() const override { return context_.isLost; }
-    const ObservedProgram* program() const override { return program_ ? &*program_ : nullptr; }
+    std::vector<const ObservedProgram*> programs() const override;
     bool usesAssembly() const override;
     std::string_view debugGroup() const override;
     std::string drawFramebuffer() const override;
@@ -51,7 +52,7 @@ public:
 
 private:
     Context& context_;
-    std::optional<ProgramView> program_;
+    mutable std::list<ProgramView> programs_;
 };
 
 }  // namespace tessera::gl

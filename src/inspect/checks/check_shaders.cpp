@@ -18,8 +18,9 @@ const glsl::Uniform* uniformRead(const TracedProgram& program, const ir::Functio
     const ir::Instruction& offset = code.code[read.operands[0]];
     const glsl::Uniform* found = nullptr;
     for (const glsl::Uniform& uniform : program.reflection().uniforms) {
-        const bool mayHold = static_cast<uint32_t>(uniform.block + 1) == read.immediate && !uniform.type.isSampler() &&
-                             offset.op == Op::Constant && uniform.offset <= offset.immediate;
+        const bool mayHold = static_cast<uint32_t>(uniform.block + 1) == read.immediate && !uniform.type.hasTexture() &&
+                             !uniform.type.isCounter() && offset.op == Op::Constant &&
+                             uniform.offset <= offset.immediate;
         if (mayHold && (!found || uniform.offset > found->offset)) found = &uniform;
     }
     return found;
@@ -43,6 +44,8 @@ public:
                 reportMarker(event, when);
             } else if (event.kind == Event::Kind::Sample) {
                 reportSample(code_.source.code.code[event.index], when);
+            } else if (event.kind == Event::Kind::Outside) {
+                reportAccess(event, when);
             } else if (event.kind == Event::Kind::NonFinite) {
                 reportNonFinite(event, when, isFedNonFinite);
             } else {
@@ -80,6 +83,12 @@ private:
         code_.ignoreSitesAt(site.place);
     }
 
+    void reportAccess(const Event& event, const std::string& when) {
+        const uint32_t place = code_.placeOf(code_.source.code.code[event.index]);
+        findings_.add(probe_.spotAt(place), probe_.describeAccess(event), when);
+        code_.ignoreSitesAt(place);
+    }
+
     void reportSample(const ir::Instruction& instruction, const std::string& when) {
         const unsigned texture = ir::samplerOf(instruction);
         const auto& [sampler, fault] = incomplete_[texture];
@@ -94,7 +103,7 @@ private:
         if (!code_.trace)
             return text("the {} of {}", stage == Stage::Fragment ? "colour" : "position", draw_.shaderNames());
         const auto found = std::ranges::find_if(code_.trace->outputs, [&](const glsl::TraceOutput& output) {
-            return output.stage == stage && output.component == component;
+            return output.stage == stage && output.component + (output.patch ? kPatchOutput : 0) == component;
         });
         return text("the output '{}'", found->name);
     }
@@ -102,6 +111,8 @@ private:
     std::string describeOrigin(const ir::Instruction& origin, const Spot& spot) const {
         switch (origin.op) {
         case Op::Input:
+        case Op::InputOf:
+        case Op::InputAt:
             if (code_.source.stage == Stage::Vertex)
                 return spot ? text("the attribute '{}'", spot.token()) : "an attribute";
             return spot ? text("the input '{}'", spot.token()) : "an input";
@@ -111,7 +122,11 @@ private:
             return uniform ? text("the uniform '{}'", uniform->name) : "a uniform";
         }
         case Op::Extract: return "a texture";
+        case Op::ReadBuffer: return "a storage buffer";
+        case Op::ReadTarget: return "the framebuffer";
+        case Op::ReadOutput: return "another output";
         case Op::Output:
+        case Op::WriteOutput:
         case Op::Set:
         case Op::SetElement: return "a constant expression";
         default: break;
@@ -123,7 +138,7 @@ private:
 
     // Reading a variable or a constant has no place of its own.
     Spot spotOf(const ir::Instruction& origin) const {
-        if (!code_.trace || origin.op == Op::Output) return {};
+        if (!code_.trace || origin.op == Op::Output || origin.op == Op::WriteOutput) return {};
         const TracedProgram& program = *draw_.program();
         const glsl::Uniform* uniform =
             origin.op == Op::Uniform ? uniformRead(program, code_.source.code, origin) : nullptr;
@@ -134,7 +149,8 @@ private:
     void reportNonFinite(const Event& event, const std::string& when, bool isFedNonFinite) {
         const ir::Instruction& origin = code_.source.code.code[event.words[1]];
         code_.ignoreOrigin(origin);
-        if (origin.op == Op::Input && isFedNonFinite) return;
+        const bool isInput = origin.op == Op::Input || origin.op == Op::InputOf || origin.op == Op::InputAt;
+        if (isInput && isFedNonFinite) return;
         const Spot spot = spotOf(origin);
         findings_.add(spot,
                       text("{} reaches {}, and comes from {}", spellFloat(std::bit_cast<float>(event.words[0])),
@@ -152,7 +168,7 @@ private:
 // Depth-only passes often keep a shader whose inputs nobody has set up.
 bool needsFragmentShader(const pipeline::DrawState& state) {
     const pipeline::ShaderUsage& usage = state.shaders[kFragment]->usage();
-    bool writes = usage.discards || usage.outputs[pipeline::fragment_output::kDepth];
+    bool writes = usage.discards || usage.writesMemory() || usage.outputs[pipeline::fragment_output::kDepth];
     for (size_t i = 0; i < pipeline::kMaxColorTargets; ++i)
         writes |= state.framebuffer.colors[i].image && state.output.colors[i].writeMask != 0;
     return writes && !state.raster.discard;
@@ -162,10 +178,11 @@ bool needsFragmentShader(const pipeline::DrawState& state) {
 
 void checkShaders(const Draw& draw, Findings& findings) {
     bool nonFinite = false;
-    for (const Stage stage : {Stage::Vertex, Stage::Geometry, Stage::Fragment}) {
-        if (!draw.state.shaders[static_cast<size_t>(stage)]) continue;
+    for (unsigned index = 0; index < pipeline::kStageCount; ++index) {
+        const auto stage = static_cast<Stage>(index);
+        if (!draw.state.shaders[index]) continue;
         if (stage == Stage::Fragment && !needsFragmentShader(draw.state)) continue;
-        nonFinite |= StageCheck(draw, stage, findings).run(nonFinite);
+        nonFinite |= StageCheck(draw.at(stage), stage, findings).run(nonFinite);
     }
 }
 

@@ -5,6 +5,7 @@
 
 #include "inspect/checks/check.h"
 #include "inspect/checks/funnel.h"
+#include "inspect/stand_ins.h"
 #include "inspect/wording.h"
 #include "languages/glsl/ast.h"
 #include "pipeline/stages/variant.h"
@@ -18,16 +19,20 @@ using pipeline::TextureKind;
 
 // Tells the places apart where one kind of finding may occur.
 std::string placeOf(const Draw& draw, std::string_view kind) {
-    return text("{} {}", draw.notes ? draw.notes->serial : 0, kind);
+    std::string place(kind);
+    for (const Draw& part : draw.byProgram()) place += text(", program {}", part.notes->serial);
+    return place;
 }
 
 // ---- Uniforms
 
-// Leaving one sampler on unit 0 is common, and means what it says.
+// Leaving one sampler or image on unit 0 is common, and means what it says.
 bool sharesItsUnit(const gl::ObservedProgram& linked, const glsl::Uniform& sampler) {
     unsigned onFirstUnit = 0;
-    for (unsigned i = 0; i < linked.reflection().samplerCount; ++i)
-        onFirstUnit += linked.textureOf(i).kind != TextureKind::None && linked.textureOf(i).unit == 0 ? 1 : 0;
+    for (unsigned i = 0; i < linked.reflection().samplerCount; ++i) {
+        const auto [unit, kind, isImage] = linked.textureOf(i);
+        onFirstUnit += kind != TextureKind::None && unit == 0 && isImage == sampler.type.isImage() ? 1 : 0;
+    }
     return sampler.binding < 0 && onFirstUnit > 1;
 }
 
@@ -39,10 +44,13 @@ void checkUniforms(const Draw& draw, Findings& findings) {
         if (uniform.block >= 0 || uniform.stages == 0 || draw.notes->setUniforms.contains(i)) continue;
         const glsl::Variable* declaration = draw.program()->declarationOf(uniform.name);
         if (!declaration || declaration->builtin || declaration->initializer) continue;
-        if (uniform.type.isSampler() && !sharesItsUnit(linked, uniform)) continue;
+        if (uniform.type.isCounter()) continue;
+        if (uniform.type.hasTexture() && !sharesItsUnit(linked, uniform)) continue;
         findings.add(draw.program()->spotOf(declaration),
                      text("the uniform '{}' is used but was never set, so it {}", uniform.name,
-                          uniform.type.isSampler() ? "reads texture unit 0, as another sampler does" : "is zero"),
+                          uniform.type.isSampler() ? "reads texture unit 0, as another sampler does"
+                          : uniform.type.isImage() ? "uses image unit 0, as another image does"
+                                                   : "is zero"),
                      draw.when());
     }
 }
@@ -103,8 +111,9 @@ void checkVertexRange(const Draw& draw, Findings& findings) {
         const int64_t end = int64_t{stream.first} + stream.count;
         if (element < end || !findings.isNew(placeOf(draw, text("attribute {}", slot)))) continue;
         std::string name = text("{}", slot);
+        const Draw& part = draw.at(pipeline::Stage::Vertex);
         for (const glsl::Attribute& each :
-             draw.notes ? std::span(draw.linked().reflection().attributes) : std::span<const glsl::Attribute>()) {
+             part.notes ? std::span(part.linked().reflection().attributes) : std::span<const glsl::Attribute>()) {
             if (each.location == static_cast<int32_t>(slot)) name = text("'{}'", each.name);
         }
         findings.add({},
@@ -137,12 +146,10 @@ bool storesWhatPasses(const DrawState& state) {
 // Equal for draws with the same program and the same tests. Fixed function counts as one program.
 Digest likenessOf(const Draw& draw) {
     const pipeline::RasterState& raster = draw.state.raster;
-    const pipeline::DrawModes modes = modesOf(draw.state, kindOf(draw.call.topology));
+    const pipeline::DrawModes modes = modesOf(draw.state, kindOf(tessellatedTopology(draw.state, draw.call)));
     Digester digester;
-    digester.add(draw.notes ? draw.notes->serial : 0)
-        .add(modes.tests)
-        .add(modes.fragment.rasterizes)
-        .add(modes.fragment.alphaTest);
+    for (const Draw& part : draw.byProgram()) digester.add(part.notes->serial);
+    digester.add(modes.tests).add(modes.fragment.rasterizes).add(modes.fragment.alphaTest);
     for (const pipeline::TargetMode& target : modes.fragment.targets)
         digester.add(target.color.writeMask).add(target.format);
     return digester.add(raster.scissor)
@@ -161,6 +168,8 @@ Rejection findRejection(const Draw& draw) {
     if (state.raster.discard) return {"discard", "GL_RASTERIZER_DISCARD is enabled"};
     const PrimitiveCounts primitives = countPrimitives(draw.replayer, state, draw.call);
     if (primitives.assembled == 0) {
+        if (state.shaders[kEvaluation] && draw.call.count >= state.patches.vertices && !state.shaders[kGeometry])
+            return {"assembly", "tessellation discarded every patch, as it does if an outer level is not positive"};
         if (state.shaders[kGeometry]) return {"assembly", "the geometry shader emitted no whole primitive"};
         return {"assembly", text("primitive assembly cannot make {} of {}", nameOf(draw.call.topology),
                                  counted(draw.call.count, "vertex"))};
@@ -182,10 +191,11 @@ Rejection findRejection(const Draw& draw) {
 }  // namespace
 
 void checkBindings(const Draw& draw, Findings& findings) {
-    if (draw.notes) {
-        checkUniforms(draw, findings);
-        checkUniformBlocks(draw, findings);
+    for (const Draw& part : draw.byProgram()) {
+        checkUniforms(part, findings);
+        checkUniformBlocks(part, findings);
     }
+    if (draw.isDispatch()) return;
     for (const std::string& fault : draw.context.fixedTextureFaults())
         if (findings.isNew(fault)) findings.add({}, "texturing is off, since " + fault, draw.when());
     checkVertexRange(draw, findings);
@@ -195,6 +205,10 @@ void checkEffect(const Draw& draw, uint64_t passed, Findings& findings) {
     const DrawState& state = draw.state;
     const pipeline::QueryState& queries = state.queries;
     if (state.capture.vertices || queries.samplesPassed || queries.primitivesGenerated) return;
+    if (draw.isDispatch() || writesMemory(state)) return;
+    if (std::ranges::any_of(state.furtherStreams,
+                            [](const auto& each) { return each.vertices || each.primitivesGenerated; }))
+        return;
     if (passed != 0 && storesWhatPasses(state)) return findings.addFruitfulDraw(likenessOf(draw));
     if (writesStencil(state, &pipeline::StencilMode::fail) || writesStencil(state, &pipeline::StencilMode::depthFail))
         return;

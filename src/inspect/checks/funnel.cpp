@@ -13,7 +13,7 @@ namespace {
 
 using namespace pipeline;
 
-// A position, and then the enabled clip distances.
+// A position, and then the clip and cull distances that are in use.
 struct Corner {
     std::span<const uint32_t> words;
     double operator[](size_t i) const { return std::bit_cast<float>(words[i]); }
@@ -40,24 +40,16 @@ bool isCulled(const RasterState& raster, Corner a, Corner b, Corner c) {
 
 }  // namespace
 
-Rect intersection(const Rect& a, const Rect& b) {
-    const auto overlap = [](int64_t start, int64_t length, int64_t otherStart, int64_t otherLength) {
-        const int64_t end = std::min(start + length, otherStart + otherLength);
-        return static_cast<int32_t>(std::max<int64_t>(end - std::max(start, otherStart), 0));
-    };
-    return {std::max(a.x, b.x), std::max(a.y, b.y), overlap(a.x, a.width, b.x, b.width),
-            overlap(a.y, a.height, b.y, b.height)};
-}
-
 PrimitiveCounts countPrimitives(Replayer& replayer, const DrawState& state, const DrawCall& call) {
     const RasterState& raster = state.raster;
     std::vector<unsigned> components = {0, 1, 2, 3};
+    uint32_t distances = raster.clipMask;
+    for (const Shader* shader : std::span(state.shaders).first(kFragment))
+        if (shader) distances = raster.clipMask | shader->source().layout.cullMask;
     for (unsigned i = 0; i < kMaxClipDistances && !raster.discard; ++i) {
-        if (raster.clipMask >> i & 1) components.push_back(varying::kClipDistance + i);
+        if (distances >> i & 1) components.push_back(varying::kClipDistance + i);
     }
-    const Shader* geometry = state.shaders[kGeometry];
-    const size_t corners =
-        static_cast<size_t>(kindOf(geometry ? geometry->source().layout.outputTopology : call.topology)) + 1;
+    const size_t corners = static_cast<size_t>(kindOf(finalTopology(state, call))) + 1;
     const size_t stride = components.size();
 
     auto [assembled, words] = replayer.capture(state, call, components);
@@ -83,7 +75,7 @@ SampleCounts countStages(Replayer& replayer, const DrawState& state, const DrawC
     DrawState partial = withoutEffects(state);
     partial.shaders[kFragment] = coverage;
     partial.raster.cullFront = partial.raster.cullBack = false;
-    partial.raster.scissor = area;
+    setScissors(partial, area);
     partial.output.alphaTest = partial.output.depthTest = Compare::Always;
     partial.output.alphaToCoverage = partial.output.stencilTest = false;
 
@@ -96,8 +88,12 @@ SampleCounts countStages(Replayer& replayer, const DrawState& state, const DrawC
     partial.raster.cullFront = raster.cullFront;
     partial.raster.cullBack = raster.cullBack;
     counts.afterCulling = after(raster.cullFront || raster.cullBack);
-    partial.raster.scissor = intersection(area, raster.scissor);
-    counts.afterScissor = after(partial.raster.scissor != area);
+    partial.raster.scissor = raster.scissor;
+    partial.furtherViews = state.furtherViews;
+    narrowScissors(partial, area);
+    const auto isNarrower = [&](const View& view) { return view.scissor != area; };
+    counts.afterScissor =
+        after(partial.raster.scissor != area || std::ranges::any_of(partial.furtherViews, isNarrower));
     const Shader* shader = partial.shaders[kFragment] = state.shaders[kFragment];
     counts.afterShader = after(shader && shader->usage().discards);
     partial.output.alphaTest = output.alphaTest;

@@ -5,8 +5,6 @@
 
 namespace tessera::inspect {
 
-pipeline::Rect intersection(const pipeline::Rect& a, const pipeline::Rect& b);
-
 struct PrimitiveCounts {
     uint64_t assembled = 0;
     uint64_t clipped = 0;  // all corners lie outside one plane

@@ -30,8 +30,8 @@ section { margin-top: 18px; padding: 18px 20px; background: var(--card); border:
 .totals, .pictures, .inside { display: flex; flex-wrap: wrap; gap: 14px 20px }
 .totals { gap: 10px 44px } .totals b { display: block; font-size: 22px }
 nav { margin-top: 12px; padding-top: 10px; border-top: 1px solid var(--rule) } nav a { display: block }
-drawn { flex: 0 1 calc((100% - 40px) / 3); min-width: 220px; margin: 0 }
-drawn b { color: var(--ink) }
+figure { flex: 0 1 calc((100% - 40px) / 3); min-width: 220px; margin: 0 }
+figure b { color: var(--ink) }
 img { display: block; width: 100%; margin-bottom: 5px; border-radius: 6px; background: #000 }
 .key { display: inline-block; width: 22px; color: #000; font-size: 11px; text-align: center }
 .key:nth-of-type(-n+3) { color: #fff }
@@ -39,12 +39,13 @@ img { display: block; width: 100%; margin-bottom: 5px; border-radius: 6px; backg
        padding: 5px 0; border-top: 1px solid var(--rule); text-align: right }
 .row > :first-child { overflow: hidden; text-align: left; text-overflow: ellipsis; white-space: nowrap }
 .head { margin-top: 14px; border: 0; align-items: end } .sum { font-weight: bold } .zero { opacity: .35 }
+.wide { grid-column: span 9 }
 summary { cursor: pointer } summary:hover { background: var(--page) }
 summary > :first-child::before { content: "\25B8\A0"; color: var(--faint) }
 details[open] > summary > :first-child::before { content: "\25BE\A0" }
 .time { margin-left: 10px; border-bottom: 3px solid; border-image: linear-gradient(to left, var(--accent) var(--share),
         transparent 0) 1 }
-.inside { padding: 8px 0 16px 14px } .inside drawn { flex: 0 0 260px } .inside table { flex: 1 1 300px; align-self: start }
+.inside { padding: 8px 0 16px 14px } .inside figure { flex: 0 0 260px } .inside table { flex: 1 1 300px; align-self: start }
 th, td { padding: 1px 12px 1px 0; text-align: left; vertical-align: top } th { white-space: nowrap }
 pre, td { font: 12.5px/1.5 ui-monospace, monospace; white-space: pre-wrap } pre { margin: 0; tab-size: 4 }
 .finding { margin-top: 10px; padding-left: 12px; border-left: 3px solid var(--warn) }
@@ -83,7 +84,15 @@ StageCounts sumOf(const PassReport& pass) {
     return sum;
 }
 
-size_t drawsIn(const PassReport& pass) { return std::ranges::count(pass.steps, true, &StepReport::isDraw); }
+size_t drawsIn(const PassReport& pass) {
+    return std::ranges::count(pass.steps, StepReport::Kind::Draw, &StepReport::kind);
+}
+bool isOfDispatches(const PassReport& pass) { return pass.target.empty(); }
+
+std::string summaryOf(const PassReport& pass) {
+    if (isOfDispatches(pass)) return counted(pass.steps.size(), "dispatch");
+    return text("{} into {}", drawsIn(pass) != 0 ? counted(drawsIn(pass), "draw") : "clears or blits", pass.target);
+}
 
 class Page {
 public:
@@ -121,35 +130,38 @@ private:
             sum += sumOf(pass);
             draws += drawsIn(pass);
         }
-        const Fact totals[] = {{frame_.passes.size() == 1 ? "pass" : "passes", grouped(frame_.passes.size())},
-                               {draws == 1 ? "draw" : "draws", grouped(draws)},
-                               {"vertices", grouped(sum.vertices)},
-                               {"primitives", grouped(sum.primitives)},
-                               {"samples written", grouped(sum.written)},
-                               {"in draws", text("{:.2f} ms", sum.milliseconds)}};
+        const Fact totals[] = {
+            {frame_.passes.size() == 1 ? "pass" : "passes", grouped(frame_.passes.size())},
+            {draws == 1 ? "draw" : "draws", grouped(draws)},
+            {"vertices", grouped(sum.vertices)},
+            {"primitives", grouped(sum.primitives)},
+            {"samples written", grouped(sum.written)},
+            {std::ranges::any_of(frame_.passes, isOfDispatches) ? "in draws and dispatches" : "in draws",
+             text("{:.2f} ms", sum.milliseconds)}};
         add("<section><div class=totals>");
         for (const auto& [name, value] : totals) add("<div><b>{}</b><small>{}</small></div>", value, name);
         add("</div><nav>");
-        for (size_t i = 0; i < frame_.passes.size(); ++i) {
-            const PassReport& pass = frame_.passes[i];
-            add("<a href=#pass{}>Pass {}: <small>{} into {}</small></a>", i, i,
-                drawsIn(pass) != 0 ? counted(drawsIn(pass), "draw") : "clears or blits", escaped(pass.target));
-        }
+        for (size_t i = 0; i < frame_.passes.size(); ++i)
+            add("<a href=#pass{}>Pass {}: <small>{}</small></a>", i, i, escaped(summaryOf(frame_.passes[i])));
         add("</nav></section>\n");
     }
 
-    void addClientPrimitive(const Picture& picture, std::string_view name, std::string_view legend = {}) {
+    void addFigure(const Picture& picture, std::string_view name, std::string_view legend = {}) {
         if (picture.png.empty()) return;
-        add("<drawn><img alt=\"{}\" src=\"data:image/png;base64,{}\"><figcaption><b>{}</b> "
-            "{}{}</figcaption></drawn>\n",
+        add("<figure><img alt=\"{}\" src=\"data:image/png;base64,{}\"><figcaption><b>{}</b> "
+            "{}{}</figcaption></figure>\n",
             name, picture.png, name, escaped(picture.caption), legend);
     }
 
     void addCounts(const StageCounts& counts, double longest) {
         for (const auto& [heading, count] : kColumns)
             add("<span{}>{}</span>", counts.*count == 0 ? " class=zero" : "", grouped(counts.*count));
+        addTime(counts.milliseconds, longest);
+    }
+
+    void addTime(double milliseconds, double longest) {
         add("<span class=time style=\"--share:{:.0f}%\">{:.2f} ms</span>",
-            longest > 0 ? 100 * counts.milliseconds / longest : 0, counts.milliseconds);
+            longest > 0 ? 100 * milliseconds / longest : 0, milliseconds);
     }
 
     void addFacts(const std::vector<Fact>& facts) {
@@ -157,12 +169,18 @@ private:
     }
 
     void addStep(const StepReport& step, double longest) {
-        if (!step.isDraw) return add("<div class=\"row faint\"><span>{}</span></div>\n", escaped(step.title));
+        if (step.kind == StepReport::Kind::Fill)
+            return add("<div class=\"row faint\"><span>{}</span></div>\n", escaped(step.title));
         add("<details><summary class=row><span>{} <small>{}</small></span>", escaped(step.title),
             escaped(step.shaders));
-        addCounts(step.counts, longest);
+        if (step.kind == StepReport::Kind::Dispatch) {
+            add("<span class=wide>{}</span>", escaped(step.work));
+            addTime(step.counts.milliseconds, longest);
+        } else {
+            addCounts(step.counts, longest);
+        }
         add("</summary><div class=inside>");
-        addClientPrimitive(step.picture, "After this draw");
+        addFigure(step.picture, step.kind == StepReport::Kind::Draw ? "After this draw" : "After this dispatch");
         add("<table>");
         if (step.program != 0)
             add("<tr><th>Shaders<td><a href=#program{}>{}</a></tr>", step.program, escaped(step.shaders));
@@ -173,29 +191,37 @@ private:
 
     void addPass(size_t index) {
         const PassReport& pass = frame_.passes[index];
+        double longest = 0;
+        for (const StepReport& step : pass.steps) longest = std::max(longest, step.counts.milliseconds);
+        if (isOfDispatches(pass)) {
+            add("<section id=pass{}><h2>Pass {} <small>of compute shaders</small></h2>\n", index, index);
+        } else {
+            addTargets(pass, index);
+        }
+        for (const StepReport& step : pass.steps) addStep(step, longest);
+        add("</section>\n");
+    }
+
+    void addTargets(const PassReport& pass, size_t index) {
         add("<section id=pass{}><h2>Pass {} <small>into {}</small></h2><div class=pictures>\n", index, index,
             escaped(pass.target));
-        for (const Picture& color : pass.colors) addClientPrimitive(color, "Colour");
-        addClientPrimitive(pass.depth, "Depth");
+        for (const Picture& color : pass.colors) addFigure(color, "Colour");
+        addFigure(pass.depth, "Depth");
         std::string legend = "<br>";
         for (size_t i = 0; i < kOverdrawColors.size(); ++i)
             legend += text("<span class=key style=\"background:#{:06x}\">{}{}</span>", kOverdrawColors[i], i,
                            i + 1 == kOverdrawColors.size() ? "+" : "");
-        addClientPrimitive(pass.overdraw, "Overdraw", legend);
+        addFigure(pass.overdraw, "Overdraw", legend);
 
         add("</div><div class=\"row head faint\"><span>{}</span>",
             pass.multisampled ? "Fragments count by samples" : "");
         for (const Column& column : kColumns) add("<span>{}</span>", column.heading);
         add("<span>Time</span></div>\n");
-        double longest = 0;
-        for (const StepReport& step : pass.steps) longest = std::max(longest, step.counts.milliseconds);
         if (drawsIn(pass) > 1) {
             add("<div class=\"row sum\"><span>All {}</span>", counted(drawsIn(pass), "draw"));
             addCounts(sumOf(pass), 0);
             add("</div>\n");
         }
-        for (const StepReport& step : pass.steps) addStep(step, longest);
-        add("</section>\n");
     }
 
     void addProgram(uint64_t key, const ProgramReport& program) {

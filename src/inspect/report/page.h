@@ -21,17 +21,20 @@ struct Fact {
 };
 
 struct StepReport {
-    bool isDraw = false;
+    enum class Kind : uint8_t { Fill, Draw, Dispatch };
+
+    Kind kind = Kind::Fill;
     std::string title, shaders;
+    std::string work;      // a dispatch has this in place of counts
     uint64_t program = 0;  // a key of FrameReport::programs, or 0
     StageCounts counts;
     std::vector<Fact> state, uniforms;
     Picture picture;
 };
 
-// A run of steps with the same targets.
+// A run of steps with the same targets, or of dispatches.
 struct PassReport {
-    std::string target;
+    std::string target;  // empty for dispatches
     bool multisampled = false;
     std::vector<StepReport> steps;
     std::vector<Picture> colors;

@@ -1,4 +1,4 @@
-// Counts, describes and photographs each draw.
+// Counts, describes and photographs each draw and dispatch.
 #include "inspect/report/report.h"
 
 #include <algorithm>
@@ -33,6 +33,16 @@ std::vector<Fact> describeState(const Draw& draw) {
                                       : "off"},
         {"Depth", text("{}, {}", nameOf(output.depthTest), output.depthWrite ? "written" : "not written")},
         {"Blending", blending.empty() ? "off" : blending}};
+    if (const Shader* evaluation = draw.state.shaders[kEvaluation]) {
+        constexpr std::string_view kDomains[] = {"triangles", "quads", "isolines"};
+        constexpr std::string_view kSpacings[] = {"equal", "fractional even", "fractional odd"};
+        const TessMode& mode = evaluation->source().layout.tessellation;
+        facts.push_back(
+            {"Tessellation",
+             text("{} of {}, as {} with {} spacing", counted(draw.call.count / draw.state.patches.vertices, "patch"),
+                  counted(draw.state.patches.vertices, "vertex"), kDomains[static_cast<size_t>(mode.domain)],
+                  kSpacings[static_cast<size_t>(mode.spacing)])});
+    }
     if (const Rect& box = raster.scissor; box != RasterState().scissor)
         facts.push_back({"Scissor", text("{}x{} at {},{}", box.width, box.height, box.x, box.y)});
     if (const StencilFace& face = output.stencil[0]; output.stencilTest)
@@ -44,38 +54,39 @@ std::vector<Fact> describeState(const Draw& draw) {
 
 // The words of a uniform in its block, which for one of the application's is a buffer.
 std::span<const std::byte> bytesOf(const Draw& draw, const glsl::Uniform& uniform) {
-    const ConstantBlock& block = draw.state.constants[uniform.block + 1];
+    const glsl::Reflection& reflection = draw.linked().reflection();
+    const size_t firstCounters = reflection.blockCount() - reflection.counterBuffers.size();
+    const bool isCounter = uniform.type.isCounter();
+    const ConstantBlock& block =
+        draw.state.constants[isCounter ? firstCounters + uniform.counterBuffer : uniform.block + 1];
     Buffer* buffer = block.range.buffer;
-    if (uniform.block < 0) return std::as_bytes(std::span(draw.linked().defaultBlock()));
+    if (uniform.block < 0 && !isCounter) return std::as_bytes(std::span(draw.linked().defaultBlock()));
     if (!buffer || block.range.offset >= buffer->size()) return {};
     const size_t size = std::min(block.range.size, buffer->size() - block.range.offset);
     return {draw.replayer.queue.access(*buffer, block.range.offset, size, Access::Read), size};
 }
 
 std::string describeElement(const Draw& draw, const glsl::Uniform& uniform, uint32_t element) {
-    if (uniform.type.isSampler())
+    if (uniform.type.hasTexture())
         return draw.context.describeTexture(draw.linked().textureOf(uniform.sampler + element));
     const std::span<const std::byte> bytes = bytesOf(draw, uniform);
     std::string columns;
     for (uint32_t column = 0; column < uniform.type.columns; ++column) {
-        ColorBits words = {};
+        const uint32_t size = uniform.type.isDouble() ? 8 : 4;
+        std::vector<uint32_t> words(uniform.type.columnWords());
         for (uint32_t row = 0; row < uniform.type.rows; ++row) {
-            const size_t offset =
-                uniform.offset + element * uniform.arrayStride +
-                (uniform.rowMajor ? row * uniform.matrixStride + 4 * column : column * uniform.matrixStride + 4 * row);
-            if (offset + 4 <= bytes.size()) std::copy_n(&bytes[offset], 4, reinterpret_cast<std::byte*>(&words[row]));
+            const size_t offset = uniform.offset + element * uniform.arrayStride +
+                                  (uniform.rowMajor ? row * uniform.matrixStride + size * column
+                                                    : column * uniform.matrixStride + size * row);
+            if (offset + size <= bytes.size())
+                std::copy_n(&bytes[offset], size, reinterpret_cast<std::byte*>(&words[row * size / 4]));
         }
-        columns +=
-            (column == 0 ? "" : "\n") + spellValue(uniform.type.scalar, std::span(words).first(uniform.type.rows));
+        columns += (column == 0 ? "" : "\n") + spellValue(uniform.type.scalar, words);
     }
     return columns;
 }
 
-std::vector<Fact> describeUniforms(const Draw& draw) {
-    std::vector<Fact> facts;
-    for (const gl::TexturePlace place : draw.context.fixedTextures())
-        facts.push_back({"Texture", draw.context.describeTexture(place)});
-    if (!draw.notes) return facts;
+void describeUniforms(const Draw& draw, std::vector<Fact>& facts) {
     for (const glsl::Uniform& uniform : draw.linked().reflection().uniforms) {
         std::string value;
         for (uint32_t i = 0; i < std::clamp(uniform.arraySize, 1u, kMostElements); ++i)
@@ -83,13 +94,19 @@ std::vector<Fact> describeUniforms(const Draw& draw) {
         facts.push_back({text("{} {}", nameOfType(uniform), uniform.name),
                          value + (uniform.arraySize > kMostElements ? "\n..." : "")});
     }
-    return facts;
+    size_t index = 1 + draw.linked().reflection().blocks.size();
+    for (const glsl::UniformBlock& block : draw.linked().reflection().storageBlocks) {
+        const BufferRange& range = draw.state.constants[index++].range;
+        facts.push_back(
+            {"buffer " + block.name,
+             range.buffer ? text("{} from offset {}", counted(range.size, "byte"), range.offset) : "no buffer"});
+    }
 }
 
 }  // namespace
 
 void Report::enterPass(Replayer& replayer, std::string_view framebuffer, const Framebuffer& targets) {
-    if (!frame_.passes.empty() && targets == targets_) return;
+    if (!frame_.passes.empty() && !frame_.passes.back().target.empty() && targets == targets_) return;
     closePass(replayer);
     frame_.passes.push_back({nameOfTarget(framebuffer, targets), targets.samples > 1});
     if (targets.width != targets_.width || targets.height != targets_.height) reached_ = {};
@@ -102,7 +119,8 @@ void Report::enterPass(Replayer& replayer, std::string_view framebuffer, const F
 }
 
 void Report::closePass(Replayer& replayer) {
-    if (!frame_.passes.empty() && frame_.passes.size() <= kMostIllustratedPasses) {
+    if (!frame_.passes.empty() && !frame_.passes.back().target.empty() &&
+        frame_.passes.size() <= kMostIllustratedPasses) {
         PassReport& pass = frame_.passes.back();
         for (unsigned i = 0; i < kMaxColorTargets; ++i) {
             if (!targets_.colors[i].image) continue;
@@ -137,20 +155,65 @@ void Report::compileKernels(const Draw& draw) {
     for (const Shader* shader : draw.state.shaders) {
         if (shader) digester.add(shader->identity());
     }
-    if (!compiled_.insert(digester.add(modesOf(draw.state, kindOf(draw.call.topology))).finish()).second) return;
+    if (!draw.isDispatch()) digester.add(modesOf(draw.state, kindOf(tessellatedTopology(draw.state, draw.call))));
+    if (!compiled_.insert(digester.finish()).second) return;
     DrawState state = draw.state;
-    state.capture = {};
-    state.queries = {};
-    draw.replayer.undoing(targets_, {0, 0, static_cast<int32_t>(targets_.width), static_cast<int32_t>(targets_.height)},
+    stopCounting(state);
+    draw.replayer.undoing(state.framebuffer,
+                          {0, 0, static_cast<int32_t>(targets_.width), static_cast<int32_t>(targets_.height)},
                           [&] { draw.replayer.countSamples(state, draw.call); });
 }
 
+void Report::describeShaders(const Draw& draw) {
+    const bool describes = draws_ < kMostDescribedDraws;
+    for (const gl::TexturePlace place : draw.context.fixedTextures())
+        if (describes) step_.uniforms.push_back({"Texture", draw.context.describeTexture(place)});
+    for (const Draw& part : draw.byProgram()) {
+        if (describes) describeUniforms(part, step_.uniforms);
+        step_.program = part.notes->serial;
+        if (!frame_.programs.contains(step_.program))
+            frame_.programs[step_.program] = {part.program()->name, part.program()->listings};
+    }
+}
+
+void Report::beforeDispatch(const Draw& draw) {
+    if (frame_.passes.empty() || !frame_.passes.back().target.empty()) {
+        closePass(draw.replayer);
+        frame_.passes.emplace_back();
+    }
+    const ShaderLayout& layout = draw.state.shaders[kCompute]->source().layout;
+    const auto [columns, rows, layers] = draw.call.groups;
+    const auto [width, height, depth] = layout.groupSize;
+    step_ = {StepReport::Kind::Dispatch, draw.title(), draw.shaderNames(),
+             text("{}x{}x{} work groups of {}x{}x{}: {}", columns, rows, layers, width, height, depth,
+                  counted(uint64_t{columns} * rows * layers * layout.groupInvocations(), "invocation"))};
+    if (layout.sharedBytes != 0) step_.state = {{"Shared memory", counted(layout.sharedBytes, "byte")}};
+    describeShaders(draw);
+    compileKernels(draw);
+}
+
+// Its picture is the first image that it writes.
+void Report::afterDispatch(const Draw& draw) {
+    for (const uint8_t index : draw.state.shaders[kCompute]->usage().writtenImages) {
+        const TextureBinding& binding = draw.state.textures[index];
+        if (binding.mode.kind == TextureKind::None || binding.mode.kind == TextureKind::Buffer) continue;
+        if (draws_ >= kMostIllustratedDraws) return;
+        Image& image = *binding.chain->levels().front();
+        const Pixel size = {static_cast<int32_t>(image.shape().width), static_cast<int32_t>(image.shape().height)};
+        step_.picture =
+            pictureOf({draw.replayer, {&image, binding.chain->layers().first, binding.mode.format}, size, kDrawSide});
+        step_.picture.caption = draw.notes ? draw.context.describeTexture(draw.linked().textureOf(index)) : "";
+        return;
+    }
+}
+
 void Report::beforeDraw(const Draw& draw) {
+    if (draw.isDispatch()) return beforeDispatch(draw);
     Replayer& replayer = draw.replayer;
     enterPass(replayer, draw.context.drawFramebuffer(), draw.state.framebuffer);
     const PrimitiveCounts primitives = countPrimitives(replayer, draw.state, draw.call);
     const SampleCounts samples = countStages(replayer, draw.state, draw.call);
-    step_ = {true, draw.title(), draw.shaderNames()};
+    step_ = {StepReport::Kind::Draw, draw.title(), draw.shaderNames()};
     step_.counts = {.vertices = uint64_t{draw.call.count} * draw.call.instances,
                     .primitives = primitives.assembled,
                     .clipped = primitives.clipped,
@@ -158,15 +221,8 @@ void Report::beforeDraw(const Draw& draw) {
                     .fragments = samples.afterScissor,
                     .discarded = samples.afterScissor - samples.afterAlpha,
                     .stencilRejected = samples.afterAlpha - samples.afterStencil};
-    if (draws_ < kMostDescribedDraws) {
-        step_.state = describeState(draw);
-        step_.uniforms = describeUniforms(draw);
-    }
-    if (const TracedProgram* program = draw.program()) {
-        step_.program = draw.notes->serial;
-        if (!frame_.programs.contains(step_.program))
-            frame_.programs[step_.program] = {program->name, program->listings};
-    }
+    if (draws_ < kMostDescribedDraws) step_.state = describeState(draw);
+    describeShaders(draw);
     if (targets_.width == 0 || targets_.height == 0) return;
     if (!overdraw_) overdraw_ = replayer.device.createImage({kOneByte, targets_.width, targets_.height});
     replayer.addFragments(draw.state, draw.call, {overdraw_.get(), 0, kOneByte});
@@ -176,8 +232,8 @@ void Report::beforeDraw(const Draw& draw) {
     compileKernels(draw);
 }
 
-void Report::afterDraw(const Draw& draw, uint64_t passed, double milliseconds) {
-    // The stencil test was counted against the values from before the draw, which the draw itself may change.
+// The stencil test was counted against the values from before the draw, which the draw itself may change.
+void Report::countWritten(const Draw& draw, uint64_t passed) {
     StageCounts& counts = step_.counts;
     const uint64_t rejected =
         counts.fragments - counts.discarded - std::min(passed, counts.fragments - counts.discarded);
@@ -186,7 +242,11 @@ void Report::afterDraw(const Draw& draw, uint64_t passed, double milliseconds) {
         testsDepth || !draw.state.output.stencilTest ? std::min(counts.stencilRejected, rejected) : rejected;
     (testsDepth ? counts.depthRejected : counts.discarded) += rejected - counts.stencilRejected;
     counts.written = passed;
-    counts.milliseconds = milliseconds;
+}
+
+void Report::afterDraw(const Draw& draw, uint64_t passed, double milliseconds) {
+    draw.isDispatch() ? afterDispatch(draw) : countWritten(draw, passed);
+    step_.counts.milliseconds = milliseconds;
     if (!before_.texels.empty())
         step_.picture = {pictureOf(thumbnail(draw.replayer), &before_).png, "with the rest dimmed"};
     before_ = {};

@@ -21,6 +21,10 @@ private:
     Pixel corner() const;
     Snapshot thumbnail(Replayer& replayer) const;
     void compileKernels(const Draw& draw);
+    void describeShaders(const Draw& draw);
+    void beforeDispatch(const Draw& draw);
+    void afterDispatch(const Draw& draw);
+    void countWritten(const Draw& draw, uint64_t passed);
 
     FrameReport frame_;
     size_t draws_ = 0;

@@ -42,10 +42,12 @@ std::string printedPiece(const glsl::TraceSite& site, const Event& event) {
     return site.text + glsl::Conversion(site.conversion).apply(std::span(event.words).first(site.words));
 }
 
-void logPrints(const Draw& draw, uint32_t most) {
-    for (const auto stage : {pipeline::Stage::Vertex, pipeline::Stage::Geometry, pipeline::Stage::Fragment}) {
-        if (draw.notes->prints > most) return;
-        const StageCode* code = draw.program()->stage(stage);
+void logPrints(const Draw& whole, uint32_t most) {
+    for (unsigned index = 0; index < pipeline::kStageCount; ++index) {
+        const auto stage = static_cast<pipeline::Stage>(index);
+        const Draw& draw = whole.at(stage);
+        if (!draw.state.shaders[index] || !draw.notes || draw.notes->prints > most) continue;
+        const StageCode* code = draw.linked().reflection().prints ? draw.program()->stage(stage) : nullptr;
         if (!code || !code->hasEvents(Purpose::Prints)) continue;
         Probe probe(draw, stage, Purpose::Prints);
         for (const Invocation& invocation : probe.find(size_t{most} + 1 - draw.notes->prints))

@@ -10,7 +10,7 @@ std::string describeMarker(const glsl::TraceSite& site, const Event& event);
 // A message is its pieces up to the one of Kind::LastPrint.
 std::string printedPiece(const glsl::TraceSite& site, const Event& event);
 
-// Logs what the draw's shaders print, until its program has had `most` messages.
-void logPrints(const Draw& draw, uint32_t most);
+// Logs what the draw's shaders print, until their program has had `most` messages.
+void logPrints(const Draw& whole, uint32_t most);
 
 }  // namespace tessera::inspect

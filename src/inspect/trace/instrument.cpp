@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "inspect/trace/accesses.h"
 #include "inspect/trace/origins.h"
 #include "ir/optimize.h"
 #include "ir/shader_ops.h"
@@ -20,8 +21,9 @@ using pipeline::SystemValue;
 using SiteKind = glsl::TraceSite::Kind;
 using KeyWords = std::array<Int, 3>;
 
-// The varyings that carry a Key from stage to stage. A program that needs even these has its instances confused.
-constexpr unsigned kKeyComponent = pipeline::varying::kCount - 3;
+// The varyings that carry a Key from stage to stage. No language has a name for them.
+constexpr unsigned kKeyComponent = pipeline::varying::kViewportIndex + 1;
+static_assert(kKeyComponent + 3 <= pipeline::varying::kCount);
 
 static_assert(kRecordWords == 8);
 
@@ -50,16 +52,18 @@ public:
           event_(codeOf(Event::Kind::Count, 0)) {}
 
     pipeline::ShaderSource run() {
-        if (purpose_ == Purpose::Story) recordInputs();
+        if (tellsOfFragment()) recordInputs();
         for (ir::Value i = 0; i < code_.source.code.code.size(); ++i) purpose_ == Purpose::Plain ? pass(i) : probe(i);
-        if (purpose_ == Purpose::Story) recordOutputs();
+        if (tellsOfFragment()) recordOutputs();
         purpose_ == Purpose::Plain ? finishPlain() : finishProbe();
 
         pipeline::ShaderSource result = code_.source;
         result.code = ir::optimize(out_.finish());
-        if (!needsKeyVaryings()) std::fill_n(&result.layout.inputModes[kKeyComponent], 3, kFlat);
-        if (purpose_ == Purpose::Plain) return result;
+        std::fill_n(&result.layout.inputModes[kKeyComponent], 3, kFlat);
+        result.layout.earlyTests = false;  // or fragments that are not selected would write their depth
+        if (purpose_ == Purpose::Plain || listsRecords(stage_)) return result;
         result.layout.broadcastColor = false;
+        result.layout.cullMask = 0;
         result.layout.outputTopology = pipeline::Topology::Points;
         result.layout.maxOutputVertices = stage_ == Stage::Geometry ? 1 : 0;
         return result;
@@ -73,13 +77,29 @@ private:
         return source;
     }
 
-    bool needsKeyVaryings() const { return ((usage_.inputs | usage_.outputs) >> kKeyComponent).any(); }
+    bool tellsOfFragment() const { return purpose_ == Purpose::Story && stage_ == Stage::Fragment; }
 
     KeyWords key() const {
-        const auto handed = [&](unsigned word) { return needsKeyVaryings() ? Int(0) : inputAt(kKeyComponent + word); };
-        if (stage_ == Stage::Vertex)
-            return {systemValue(SystemValue::InstanceId), systemValue(SystemValue::VertexId), 0};
-        if (stage_ == Stage::Geometry) return {handed(0), systemValue(SystemValue::PrimitiveIdIn), count_.get()};
+        using enum SystemValue;
+        const auto handed = [](unsigned word) { return inputAt(kKeyComponent + word); };
+        const auto pair = [](Int high, Int low) { return high << 16 | low; };
+        const auto fixed = [](SystemValue value) {
+            return truncToInt(floatFromBits(systemValue(value)) * 65535.f + 0.5f);
+        };
+        switch (stage_) {
+        case Stage::Vertex: return {systemValue(InstanceId), systemValue(VertexId), 0};
+        case Stage::TessControl:
+            return {ir::inputOf(kKeyComponent, 0), systemValue(PrimitiveIdIn), pair(systemValue(InvocationId), 0)};
+        case Stage::TessEvaluation:
+            return {ir::inputOf(kKeyComponent, 0), systemValue(PrimitiveIdIn),
+                    pair(fixed(TessCoordV), fixed(TessCoordU))};
+        case Stage::Geometry:
+            return {handed(0), systemValue(PrimitiveIdIn),
+                    pair(systemValue(InvocationId), purpose_ == Purpose::Plain ? count_.get() : Int(0))};
+        case Stage::Compute:
+            return {pair(systemValue(GroupIdZ), systemValue(GroupIdY)), systemValue(GroupIdX), systemValue(LocalIndex)};
+        case Stage::Fragment: break;
+        }
         return {handed(0), select(handed(2) != 0, handed(1), inputAt(pipeline::varying::kPrimitiveId)), handed(2)};
     }
 
@@ -90,7 +110,7 @@ private:
     // ---- Plain
 
     void passKey(unsigned words) const {
-        for (unsigned i = 0; i < words && !needsKeyVaryings(); ++i) ir::output(kKeyComponent + i, key()[i]);
+        for (unsigned i = 0; i < words; ++i) ir::output(kKeyComponent + i, key()[i]);
     }
 
     void pass(ir::Value at) {
@@ -103,7 +123,11 @@ private:
     }
 
     void finishPlain() const {
-        if (stage_ == Stage::Vertex) passKey(1);
+        if (stage_ == Stage::Vertex || stage_ == Stage::TessEvaluation) passKey(1);
+        if (stage_ == Stage::TessControl) {
+            const Int instance = key()[0];
+            ir::writeOutput(kKeyComponent, instance, systemValue(SystemValue::InvocationId));
+        }
         if (stage_ == Stage::Fragment) when(isOutOfRange(), [] { ir::discard(); });
     }
 
@@ -151,17 +175,61 @@ private:
             if (code_.isEvent(marker->site, purpose_)) record(Event::Kind::Marker, marker->site, words);
         } else if (purpose_ == Purpose::Story) {
             outputs_[instruction.immediate].set(value);
-        } else if (purpose_ == Purpose::Faults && code_.checkedOutputs[instruction.immediate]) {
-            const Int origin = origins_.of(instruction.operands[0], at);
-            record(Event::Kind::NonFinite, instruction.immediate, {value, origin},
-                   isNonFinite(value) & (origin != Origins::kIgnored));
+        } else {
+            checkOutput(at, instruction.immediate);
         }
+    }
+
+    void checkOutput(ir::Value at, uint32_t component) {
+        if (purpose_ != Purpose::Faults || !code_.checkedOutputs.contains(component)) return;
+        const ir::Value written = code_.source.code.code[at].operands[0];
+        const Int value = ir::as<Int>(out_.translate(written)), origin = origins_.of(written, at);
+        const Bool isFault = isNonFinite(value);
+        record(Event::Kind::NonFinite, component, {value, origin}, isFault & (origin != Origins::kIgnored));
+    }
+
+    ir::Instruction translated(ir::Value at) {
+        ir::Instruction instruction = code_.source.code.code[at];
+        for (ir::Value& operand : instruction.operands) operand = out_.translate(operand);
+        return instruction;
+    }
+
+    void probeAccess(ir::Value at) {
+        const ir::Instruction access = translated(at);
+        if (code_.checksAccess(access, purpose_)) {
+            const AccessTest test = testAccess(access, code_.imageKinds);
+            record(Event::Kind::Outside, at, test.words, test.isOutside);
+        }
+        if (purpose_ != Purpose::Story || stage_ != Stage::Compute || access.op != Op::WriteImage) return;
+        const ir::ImageRequest request = ir::decodeImage(access);
+        if (request.op != ir::ImageOp::Store || !request.coordinates[1].present()) return;
+        Bool hits = request.coordinates[2].present() ? request.coordinates[2] == 0 : Bool(true);
+        for (size_t axis = 0; axis < 2; ++axis)
+            hits = hits & (request.coordinates[axis] == selected(offsetof(Selector, texel) + 4 * axis));
+        record(Event::Kind::Store, request.image, request.value, hits);
+        hasStored_.set(hasStored_.get() | hits);
+    }
+
+    Int fetchTarget(uint32_t component) const {
+        const auto pixel = [](SystemValue axis) { return truncToInt(floatFromBits(systemValue(axis))); };
+        const Int x = pixel(SystemValue::FragCoordX), y = pixel(SystemValue::FragCoordY);
+        const Int row = code_.source.layout.originUpperLeft ? selected(offsetof(Selector, height)) - 1 - y : y;
+        return ir::texture({.op = ir::TextureOp::Fetch,
+                            .sampler = static_cast<uint8_t>(kFirstTargetTexture + component / 4),
+                            .coordinates = {floatFromBits(x), floatFromBits(row)},
+                            .lod = floatFromBits(systemValue(SystemValue::SampleId))})[component % 4];
     }
 
     void probe(ir::Value at) {
         const ir::Instruction& instruction = code_.source.code.code[at];
         switch (instruction.op) {
         case Op::Output: return probeOutput(at, instruction);
+        case Op::WriteOutput: {
+            const auto slot = std::bit_cast<ir::InputSlot>(instruction.immediate);
+            checkOutput(at, slot.component + (slot.vertex == ir::InputSlot::kPatch ? kPatchOutput : 0));
+            break;
+        }
+        case Op::ReadTarget: return out_.replace(at, fetchTarget(instruction.immediate).id);
         case Op::EmitVertex:
         case Op::EndPrimitive: return;
         case Op::Discard:
@@ -169,12 +237,13 @@ private:
             return discarded_.set(Bool(true));
         default: break;
         }
+        if (isBoundedAccess(instruction)) probeAccess(at);
         const ir::Value copied = out_.copy(at);
         // A shader may rely on its discard to end a loop.
         if (instruction.op == Op::Loop && hasDiscarded(at)) ir::Region{copied}.exitIf(discarded_.get());
         if (purpose_ != Purpose::Faults) return;
         origins_.follow(at);
-        if (const unsigned texture = ir::samplerOf(instruction); instruction.op == Op::Texture && texture < 64) {
+        if (const unsigned texture = ir::samplerOf(instruction); instruction.op == Op::Texture) {
             const Int bits = selected(offsetof(Selector, textures) + texture / 32 * sizeof(uint32_t));
             record(Event::Kind::Sample, at, {}, (bits & 1u << texture % 32) != 0);
         }
@@ -185,15 +254,27 @@ private:
                0;
     }
 
+    // A store beyond the list's end is dropped.
+    static void append(const std::array<Int, kRecordWords>& record) {
+        constexpr uint32_t kMostRecords = 1 << 25;  // so that no offset wraps around
+        const Int index =
+            ir::modifyBuffer(Selector::kBlock, ir::AtomicOp::Add, uint32_t{offsetof(RecordList, count)}, 1);
+        const Int offset =
+            select(lessUnsigned(index, Int(kMostRecords)), index, Int(kMostRecords)) * uint32_t{sizeof(Record)};
+        for (uint32_t i = 0; i < kRecordWords; ++i)
+            ir::writeBuffer(Selector::kBlock, offset + (uint32_t{sizeof(RecordList)} + 4 * i), record[i]);
+    }
+
     void finishProbe() const {
         Bool matters = purpose_ == Purpose::Story ? Bool(true) : count_.get() != 0;
         if (purpose_ == Purpose::Faults) matters = matters & !discarded_.get();
+        if (purpose_ == Purpose::Story && stage_ == Stage::Compute) matters = hasStored_.get();
         const KeyWords who = key();
         const Int code = select(matters, event_.get(), Int(0));
         const Int first = select(code == codeOf(Event::Kind::Count, 0), count_.get(), words_[0].get());
-        const std::array<Int, kRecordWords> record = {
-            who[0],          who[1],         stage_ == Stage::Fragment ? who[2] : Int(0), code, first, words_[1].get(),
-            words_[2].get(), words_[3].get()};
+        const std::array<Int, kRecordWords> record = {who[0], who[1],          who[2],          code,
+                                                      first,  words_[1].get(), words_[2].get(), words_[3].get()};
+        if (listsRecords(stage_)) return when(matters & !isOutOfRange(), [&] { append(record); });
         const unsigned start = stage_ == Stage::Fragment ? 0 : pipeline::varying::kGeneric;
         for (unsigned i = 0; i < kRecordWords; ++i) ir::output(start + i, record[i]);
 
@@ -213,7 +294,7 @@ private:
     ir::Variable<Int> count_;  // of events, or in a plain geometry shader of vertices
     ir::Variable<Int> event_;
     std::array<ir::Variable<Int>, 4> words_;
-    ir::Variable<Bool> discarded_;
+    ir::Variable<Bool> discarded_, hasStored_;
     std::array<ir::Variable<Int>, pipeline::fragment_output::kCount> outputs_;
     Word4 pending_;  // of the marker in hand
 };
@@ -241,10 +322,18 @@ bool StageCode::isEvent(uint32_t site, Purpose purpose) const {
     }
 }
 
+bool StageCode::checksAccess(const ir::Instruction& instruction, Purpose purpose) const {
+    return isBoundedAccess(instruction) &&
+           (purpose == Purpose::Story || (purpose == Purpose::Faults && !ignoredSites.contains(placeOf(instruction))));
+}
+
 bool StageCode::hasEvents(Purpose purpose) const {
     return std::ranges::any_of(source.code.code, [&](const ir::Instruction& instruction) {
         const std::optional<glsl::Marker> marker = glsl::Marker::of(instruction);
-        return marker ? isEvent(marker->site, purpose) : purpose == Purpose::Faults && instruction.op == Op::Output;
+        if (marker) return isEvent(marker->site, purpose);
+        const Op op = instruction.op;
+        return checksAccess(instruction, purpose) ||
+               (purpose == Purpose::Faults && (op == Op::Output || op == Op::WriteOutput || op == Op::Texture));
     });
 }
 

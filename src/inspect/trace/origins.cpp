@@ -3,6 +3,8 @@
 
 #include <limits>
 
+#include "ir/op_info.h"
+
 namespace tessera::inspect {
 
 using ir::Int;
@@ -35,7 +37,7 @@ void Origins::follow(ir::Value at) {
     const auto [a, b, c, d] = shadow.operands;
     const bool isStore = shadow.op == Op::Set || shadow.op == Op::SetElement;
     if (code[isStore ? a : at].type != ir::Type::Word) return;
-    if (shadow.op >= Op::FAdd && shadow.op <= Op::RoundEven) {
+    if (hasTrait(shadow.op, ir::trait::kReal)) {
         shadows_[at] = inherited(at);
         return;
     }

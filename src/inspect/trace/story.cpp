@@ -15,7 +15,7 @@ namespace {
 using namespace pipeline;
 using SiteKind = glsl::TraceSite::Kind;
 
-constexpr size_t kMostFragments = 32;                     // of one draw
+constexpr size_t kMostFragments = 32;                     // of one draw, or invocations of one dispatch
 constexpr uint32_t kFirstEvents = 120, kLastEvents = 40;  // of one fragment
 
 std::string spellSamples(const std::vector<ColorBits>& samples, glsl::Scalar scalar, size_t channels) {
@@ -50,7 +50,7 @@ std::string nameOfVarying(unsigned slot) {
     return component == varying::kFog ? "fog distance" : component == varying::kColor ? "colour" : "secondary colour";
 }
 
-// The lines about one run of the fragment shader.
+// The lines about one run of a fragment or compute shader.
 class Narrator {
 public:
     Narrator(const Draw& draw, Probe& probe) : draw_(draw), probe_(probe) {}
@@ -64,8 +64,10 @@ public:
             }
             add(probe_.event(fragment, i));
         }
-        return std::move(lines_);
+        return std::exchange(lines_, {});
     }
+
+    std::set<unsigned> images;  // whose texel has been stored to
 
 private:
     void addAt(uint32_t place, const std::string& what) {
@@ -92,13 +94,17 @@ private:
     void addOutput(const Event& event) {
         const unsigned slot = event.index;
         const ComponentSet& written = probe_.code().variant(Purpose::Plain)->usage().outputs;
+        if (4 * slot == fragment_output::kDepth) {
+            if (written[fragment_output::kDepth])
+                lines_ += text("      out depth = {}\n", spellFloat(std::bit_cast<float>(event.words[0])));
+            if (written[fragment_output::kSampleMask])
+                lines_ += text("      out sample mask = {:#x}\n", event.words[1]);
+            return;
+        }
         size_t count = 4;
         while (count > 1 && !written[size_t{4} * slot + count - 1]) --count;
         const bool isColor = slot < kMaxColorTargets;
-        const std::string name = slot == 0                             ? "colour"
-                                 : isColor                             ? text("colour {}", slot)
-                                 : 4 * slot == fragment_output::kDepth ? "depth"
-                                                                       : "second colour";
+        const std::string name = slot == 0 ? "colour" : isColor ? text("colour {}", slot) : "second colour";
         const glsl::Scalar scalar =
             isColor ? scalarOf(draw_.state.framebuffer.colors[slot].format) : glsl::Scalar::Float;
         lines_ += text("      out {} = {}\n", name, spellValue(scalar, std::span(event.words).first(count)));
@@ -116,6 +122,14 @@ private:
         case Event::Kind::Marker: return addMarker(code.trace->sites[event.index], event);
         case Event::Kind::Output: return addOutput(event);
         case Event::Kind::Discard: return addAt(code.placeOf(code.source.code.code[event.index]), "discards");
+        case Event::Kind::Outside:
+            return addAt(code.placeOf(code.source.code.code[event.index]), "! " + probe_.describeAccess(event));
+        case Event::Kind::Store:
+            lines_ += text("      stores {} to {}\n",
+                           spellValue(scalarOf(probe_.texture(event.index).mode.format), event.words),
+                           probe_.nameOfImage(event.index));
+            images.insert(event.index);
+            break;
         default: break;
         }
     }
@@ -150,7 +164,7 @@ std::string tellFragment(const Draw& draw, Probe& probe, const Invocation& fragm
 
     story += Narrator(draw, probe).narrate(fragment);
     alone = probe.only(fragment.key, fragment.key.next());
-    alone.raster.scissor = area;
+    setScissors(alone, area);
     const uint64_t passed = replayer.countSamples(alone, draw.call);
     story += passed == 0 ? text("      rejected by {}\n", rejectingStage(counts, alone))
                          : text("      {}{}\n", describeWrite(alone),
@@ -164,10 +178,13 @@ std::string noteUnfed(const Draw& draw) {
     if (!draw.notes) return {};
     const glsl::Reflection &traced = draw.program()->reflection(), &original = draw.linked().reflection();
     std::string names;
+    const auto isSystemValue = [](std::string_view name) {
+        return name == "gl_VertexID" || name == "gl_InstanceID" || name.starts_with("gl_Base") ||
+               name.starts_with("gl_DrawID");
+    };
     const auto compare = [&](const auto& all, const auto& active) {
         for (const glsl::Resource& each : all) {
-            if (std::ranges::count(active, each.name, &glsl::Resource::name) == 0 && each.name != "gl_VertexID" &&
-                each.name != "gl_InstanceID")
+            if (std::ranges::count(active, each.name, &glsl::Resource::name) == 0 && !isSystemValue(each.name))
                 names += text("{}'{}'", names.empty() ? "" : ", ", each.name);
         }
     };
@@ -182,23 +199,51 @@ bool mayCover(const Draw& draw, Pixel pixel) {
     DrawState state = withoutEffects(draw.state);
     state.shaders[kFragment] = nullptr;
     state.raster.cullFront = state.raster.cullBack = false;
-    state.raster.scissor = {pixel.x, pixel.y, 1, 1};
+    setScissors(state, {pixel.x, pixel.y, 1, 1});
     state.output = {};
     return draw.replayer.countSamples(state, draw.call) != 0;
 }
 
 }  // namespace
 
-Story::Chapter* Story::chapterFor(std::string_view framebuffer, const Framebuffer& targets) {
-    const std::string target = nameOfTarget(framebuffer, targets);
-    if (chapters_.empty() || chapters_.back().target != target)
-        chapters_.push_back({target, targets.width, targets.height});
-    const bool isInside =
-        static_cast<uint32_t>(pixel_.x) < targets.width && static_cast<uint32_t>(pixel_.y) < targets.height;
+Story::Chapter* Story::chapterFor(const std::string& target, uint32_t width, uint32_t height) {
+    if (chapters_.empty() || chapters_.back().target != target) chapters_.push_back({target, width, height});
+    const bool isInside = static_cast<uint32_t>(pixel_.x) < width && static_cast<uint32_t>(pixel_.y) < height;
     return isInside ? &chapters_.back() : nullptr;
 }
 
+Story::Chapter* Story::chapterFor(std::string_view framebuffer, const Framebuffer& targets) {
+    return chapterFor(nameOfTarget(framebuffer, targets), targets.width, targets.height);
+}
+
+// An invocation's lines go to the chapter of the first image that it stores to.
+void Story::tellDispatch(const Draw& draw) {
+    if (draw.state.shaders[kCompute]->usage().writtenImages.empty()) return;
+    Probe probe(draw, Stage::Compute, Purpose::Story);
+    const auto [columns, rows, layers] = draw.call.groups;
+    std::string title = text("  {}: {}x{}x{} work groups, with {}\n{}", draw.title(), columns, rows, layers,
+                             draw.shaderNames(), noteUnfed(draw));
+    for (const Invocation& invocation : probe.storesAt(pixel_, kMostFragments)) {
+        Narrator narrator(draw, probe);
+        std::string lines = text("    {}\n{}", probe.nameOf(invocation), narrator.narrate(invocation));
+        for (const unsigned index : narrator.images) {
+            const TextureBinding& binding = probe.texture(index);
+            if (binding.mode.kind == TextureKind::None || binding.mode.kind == TextureKind::Buffer) continue;
+            Image& image = *binding.chain->levels().front();
+            const uint32_t width = image.shape().width, height = image.shape().height;
+            Chapter* chapter = chapterFor(text("{}, {}x{}", probe.nameOfImage(index), width, height), width, height);
+            if (!chapter) continue;
+            chapter->text += std::exchange(title, {}) + std::exchange(lines, {});
+            stored_.emplace_back(chapters_.size() - 1,
+                                 Attachment{&image, binding.chain->layers().first, binding.mode.format});
+        }
+    }
+}
+
 void Story::beforeDraw(const Draw& draw) {
+    drawCovers_ = false;
+    stored_.clear();
+    if (draw.isDispatch()) return tellDispatch(draw);
     Chapter* chapter = chapterFor(draw.context.drawFramebuffer(), draw.state.framebuffer);
     drawCovers_ = chapter && mayCover(draw, pixel_);
     if (!drawCovers_) {
@@ -206,8 +251,8 @@ void Story::beforeDraw(const Draw& draw) {
         return;
     }
     chapter->text += text("  {}: {} as {}, with {}\n{}", draw.title(), counted(draw.call.count, "vertex"),
-                          nameOf(draw.call.topology), draw.shaderNames(), noteUnfed(draw));
-    Probe probe(draw, Stage::Fragment, Purpose::Story);
+                          nameOf(draw.call.topology), draw.shaderNames(), noteUnfed(draw.at(Stage::Fragment)));
+    Probe probe(draw.at(Stage::Fragment), Stage::Fragment, Purpose::Story);
     const std::vector<Invocation> fragments = probe.fragmentsAt(pixel_, kMostFragments + 1);
     const Rect area = {pixel_.x, pixel_.y, 1, 1};
     draw.replayer.undoing(draw.state.framebuffer, area, [&] {
@@ -215,8 +260,8 @@ void Story::beforeDraw(const Draw& draw) {
         if (told.size() > kMostFragments) {
             told = told.subspan(1);
             DrawState earlier = probe.only({}, told[0].key);
-            earlier.raster.scissor = intersection(area, earlier.raster.scissor);
-            draw.replayer.queue.draw(earlier, {}, draw.call);
+            narrowScissors(earlier, area);
+            draw.replayer.replay(earlier, draw.call);
             chapter->text += text("    ... all but the last {} fragments are left out\n", kMostFragments);
         }
         for (const Invocation& fragment : told) chapter->text += tellFragment(draw, probe, fragment);
@@ -225,6 +270,8 @@ void Story::beforeDraw(const Draw& draw) {
 
 void Story::afterDraw(const Draw& draw) {
     if (drawCovers_) chapters_.back().contents = contentsOf(draw.replayer, draw.state.framebuffer, pixel_);
+    for (const auto& [chapter, image] : stored_)
+        chapters_[chapter].contents = contentsOf(draw.replayer, {{image}}, pixel_);
 }
 
 void Story::afterFill(Replayer& replayer, std::string_view how, std::string_view framebuffer,

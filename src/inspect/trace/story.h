@@ -1,4 +1,4 @@
-// --pixel: everything that happens to one pixel.
+// --pixel: everything that happens to one pixel, in framebuffers and in the images that compute shaders store to.
 #pragma once
 
 #include "inspect/draw.h"
@@ -25,12 +25,16 @@ private:
         uint64_t misses = 0;         // draws that do not cover the pixel
     };
 
+    void tellDispatch(const Draw& draw);
     // Null if the pixel lies outside.
+    Chapter* chapterFor(const std::string& target, uint32_t width, uint32_t height);
     Chapter* chapterFor(std::string_view framebuffer, const pipeline::Framebuffer& targets);
 
     Pixel pixel_;
     std::vector<Chapter> chapters_;
     bool drawCovers_ = false;
+    // The chapters that the dispatch in hand has added to, and their images.
+    std::vector<std::pair<size_t, pipeline::Attachment>> stored_;
 };
 
 }  // namespace tessera::inspect

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "inspect/trace/accesses.h"
 #include "inspect/wording.h"
 #include "ir/optimize.h"
 #include "ir/passes/rewriter.h"
@@ -24,9 +25,38 @@ ir::Function essenceOf(ir::Function code, const pipeline::ComponentSet& read) {
     return ir::optimize(code);
 }
 
+// The draw's blocks from 1 on. Buffers of atomic counters have no names, and go by their bindings.
+std::vector<std::string> blockNamesOf(const glsl::Reflection& reflection) {
+    std::vector<std::string> names;
+    for (const glsl::UniformBlock& block : reflection.blocks) names.push_back("uniform " + block.name);
+    for (const glsl::UniformBlock& block : reflection.storageBlocks) names.push_back("buffer " + block.name);
+    for (const glsl::UniformBlock& block : reflection.counterBuffers) names.push_back(text("{}", block.binding));
+    return names;
+}
+
+void adaptBlocks(const glsl::Reflection& from, const glsl::Reflection& to, pipeline::DrawState& state) {
+    const auto blocks = state.constants;
+    const std::vector<std::string> known = blockNamesOf(from);
+    for (size_t next = 1; const std::string& name : blockNamesOf(to)) {
+        const auto found = std::ranges::find(known, name);
+        state.constants[next++] =
+            found != known.end() ? blocks[1 + (found - known.begin())] : pipeline::ConstantBlock();
+    }
+}
+
+void adaptSubroutines(const glsl::StageSubroutines& from, std::span<const uint32_t> fromWords,
+                      const glsl::StageSubroutines& to, std::span<uint32_t> toWords) {
+    for (const glsl::SubroutineUniform& uniform : to.uniforms) {
+        const auto source = std::ranges::find(from.uniforms, uniform.name, &glsl::Resource::name);
+        if (source != from.uniforms.end())
+            std::copy_n(&fromWords[source->firstWord], uniform.elements(), &toWords[uniform.firstWord]);
+    }
+}
+
 }  // namespace
 
-TracedProgram::TracedProgram(const gl::ObservedProgram& original) : name(original.name()) {
+TracedProgram::TracedProgram(const gl::ObservedProgram& original, const glsl::Reflection* producer)
+    : name(original.name()) {
     glsl::Options options = original.compilerOptions();
     options.trace = true;
 
@@ -55,8 +85,16 @@ TracedProgram::TracedProgram(const gl::ObservedProgram& original) : name(origina
     }
     linked_ = std::move(*result.program);
     for (size_t i = 0; i < stages_.size(); ++i) {
-        if (auto& source = linked_.stages[i])
-            stages_[i] = std::make_unique<StageCode>(std::move(*source), &linked_.trace);
+        auto& source = linked_.stages[i];
+        if (!source) continue;
+        if (producer) glsl::connectInputs(*std::exchange(producer, nullptr), reflection(), *source);
+        stages_[i] = std::make_unique<StageCode>(std::move(*source), &linked_.trace);
+    }
+    for (const glsl::Uniform& uniform : reflection().uniforms) {
+        for (const std::unique_ptr<StageCode>& stage : stages_) {
+            if (stage && uniform.type.isImage())
+                std::fill_n(&stage->imageKinds[uniform.sampler], uniform.elements(), uniform.type.texture);
+        }
     }
     findWhatMatters();
 }
@@ -70,8 +108,8 @@ void TracedProgram::findWhatMatters() {
         if (!stages_[i]) continue;
         StageCode& stage = *stages_[i];
         for (const glsl::TraceOutput& output : linked_.trace.outputs) {
-            if (output.stage == stage.source.stage && read[output.component])
-                stage.checkedOutputs.set(output.component);
+            if (output.stage == stage.source.stage && (output.patch || read[output.component]))
+                stage.checkedOutputs.insert(output.component + (output.patch ? kPatchOutput : 0));
         }
         const ir::Function essence = essenceOf(stage.source.code, read);
         read = builtIns;
@@ -81,8 +119,13 @@ void TracedProgram::findWhatMatters() {
         std::set<uint32_t> places;
         for (const ir::Instruction& instruction : essence.code) {
             places.insert(stage.placeOf(instruction));
-            if (instruction.op == ir::Op::Input)
+            if (instruction.op == ir::Op::Input || instruction.op == ir::Op::InputOf ||
+                instruction.op == ir::Op::InputAt)
                 read.set(std::bit_cast<ir::InputSlot>(instruction.immediate).component);
+        }
+        for (const ir::Instruction& instruction : stage.source.code.code) {
+            if (isBoundedAccess(instruction) && !places.contains(stage.placeOf(instruction)))
+                stage.ignoreSitesAt(stage.placeOf(instruction));
         }
         for (const glsl::TraceSite& site : linked_.trace.sites) {
             if (site.kind == glsl::TraceSite::Kind::Undefined && !places.contains(site.place))
@@ -136,10 +179,10 @@ const glsl::Variable* TracedProgram::declarationOf(std::string_view uniform) con
 void TracedProgram::adapt(const gl::ObservedProgram& original, pipeline::DrawState& state,
                           std::vector<uint32_t>& words) const {
     // What the application's shaders do not use is stale.
-    const pipeline::ComponentSet& fed = state.shaders[0]->usage().inputs;
+    const uint32_t fed = state.shaders[0] ? state.shaders[0]->usage().attributes : 0;
     for (unsigned slot = 0; slot < pipeline::kMaxAttributes; ++slot) {
-        const bool isFed = (fed >> size_t{4} * slot & pipeline::ComponentSet(0xf)).any();
-        if (!isFed && static_cast<int>(slot) != state.raster.edgeFlagAttribute) state.attributes[slot] = {};
+        if ((fed >> slot & 1) == 0 && static_cast<int>(slot) != state.raster.edgeFlagAttribute)
+            state.attributes[slot] = {};
     }
     const std::vector textures(state.textures.begin(), state.textures.begin() + original.reflection().samplerCount);
     std::fill_n(state.textures.begin(), reflection().samplerCount,
@@ -148,16 +191,20 @@ void TracedProgram::adapt(const gl::ObservedProgram& original, pipeline::DrawSta
     words = reflection().defaultBlock;
     for (const glsl::Uniform& uniform : reflection().uniforms) {
         const int index = original.uniformIndex(uniform.name);
-        if (uniform.block >= 0 || index < 0) continue;
+        if (uniform.block >= 0 || uniform.type.isCounter() || index < 0) continue;
         const glsl::Uniform& source = original.reflection().uniforms[index];
-        const uint32_t elements = std::max(uniform.arraySize, 1u);
-        if (uniform.type.isSampler()) {
+        const uint32_t elements = uniform.elements();
+        if (uniform.type.hasTexture()) {
             std::copy_n(&textures[source.sampler], elements, &state.textures[uniform.sampler]);
         } else {
-            std::copy_n(&original.defaultBlock()[source.offset / 4], elements * uniform.type.components(),
+            std::copy_n(&original.defaultBlock()[source.offset / 4], elements * uniform.type.words(),
                         &words[uniform.offset / 4]);
         }
     }
+    for (size_t i = 0; i < pipeline::kStageCount; ++i)
+        adaptSubroutines(original.reflection().subroutines[i], original.defaultBlock(), reflection().subroutines[i],
+                         words);
+    adaptBlocks(original.reflection(), reflection(), state);
     state.constants[0] = {std::as_bytes(std::span(words))};
 }
 

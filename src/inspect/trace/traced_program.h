@@ -14,7 +14,8 @@ namespace tessera::inspect {
 
 class TracedProgram {
 public:
-    explicit TracedProgram(const gl::ObservedProgram& original);
+    // `producer` is that of the program before it in a pipeline, or null.
+    TracedProgram(const gl::ObservedProgram& original, const glsl::Reflection* producer);
 
     // Null if the program lacks the stage, or if markers take it beyond the compiler's limits.
     StageCode* stage(pipeline::Stage which) const { return stages_[static_cast<size_t>(which)].get(); }
