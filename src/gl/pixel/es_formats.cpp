@@ -126,12 +126,12 @@ bool esCanRead(pipeline::Format source, ClientFormat client) {
     case pipeline::Encoding::Uint: return client == ClientFormat{GL_RGBA_INTEGER, GL_UNSIGNED_INT};
     case pipeline::Encoding::Sint: return client == ClientFormat{GL_RGBA_INTEGER, GL_INT};
     case pipeline::Encoding::Float: return client == ClientFormat{GL_RGBA, GL_FLOAT};
+    case pipeline::Encoding::Snorm: return client == ClientFormat{GL_RGBA, naturalClientFormat(source).type};
     default: break;
     }
-    const GLenum whole = source.packing == pipeline::Packing::Bits8 || source.packing == pipeline::Packing::Bits16
-                             ? naturalClientFormat(source).type
-                             : GL_UNSIGNED_BYTE;
-    return client.format == GL_RGBA && isOneOf(client.type, GL_UNSIGNED_BYTE, whole);
+    const bool isWide = source.packing == pipeline::Packing::Bits16;
+    return client.format == GL_RGBA &&
+           (client.type == GL_UNSIGNED_BYTE || (isWide && client.type == GL_UNSIGNED_SHORT));
 }
 
 }  // namespace tessera::gl

@@ -17,6 +17,7 @@ struct FormatUse {
     TextureKind kind;  // None for a renderbuffer
 
     bool isTexture() const { return kind != TextureKind::None; }
+    bool hasImages() const { return isTexture() && kind != TextureKind::Buffer; }
     bool canHaveSamples() const { return !isTexture() || isMultisample(kind); }
     // It has images that are specified, filtered and read back.
     bool takesTexels() const { return !canHaveSamples() && kind != TextureKind::Buffer; }
@@ -118,7 +119,7 @@ Answer answerForTransfers(const FormatUse& use, GLenum name) {
     const InternalFormat& format = use.format;
     const ClientFormat client = naturalClientFormat(format.storage);
     const bool uploads = use.takesTexels() && !isAstc(format.compression);
-    const bool viewable = use.isTexture() && use.kind != TextureKind::Buffer && !format.has(InternalFormat::kUnsized);
+    const bool viewable = use.hasImages() && !format.has(InternalFormat::kUnsized);
     const bool downsamples =
         hasMipmaps(use.kind) && use.isTexture() && !format.storage.isInteger() && !format.storage.hasStencil();
     switch (name) {
@@ -134,8 +135,7 @@ Answer answerForTransfers(const FormatUse& use, GLenum name) {
     case GL_AUTO_GENERATE_MIPMAP: return supportIf(downsamples && use.context.isCompatibility());
     case GL_CLEAR_BUFFER: return supportIf(use.kind == TextureKind::Buffer);
     case GL_CLEAR_TEXTURE:
-        return supportIf(use.isTexture() && use.kind != TextureKind::Buffer && !format.isCompressed() &&
-                         !format.has(InternalFormat::kGenericCompressed));
+        return supportIf(use.hasImages() && !format.isCompressed() && !format.has(InternalFormat::kGenericCompressed));
     case GL_TEXTURE_VIEW: return supportIf(viewable);
     case GL_VIEW_COMPATIBILITY_CLASS: return viewable ? viewClassOf(format) : GL_NONE;
     default: return {};
@@ -183,7 +183,8 @@ Answer answerForImages(const FormatUse& use, GLenum name) {
     case GL_IMAGE_COMPATIBILITY_CLASS: return ifImage(imageClassOf(format));
     case GL_IMAGE_PIXEL_FORMAT: return ifImage(naturalClientFormat(format.storage).format);
     case GL_IMAGE_PIXEL_TYPE: return ifImage(naturalClientFormat(format.storage).type);
-    case GL_IMAGE_FORMAT_COMPATIBILITY_TYPE: return use.isTexture() ? GL_IMAGE_FORMAT_COMPATIBILITY_BY_SIZE : GL_NONE;
+    case GL_IMAGE_FORMAT_COMPATIBILITY_TYPE:  // a texture parameter, of which a buffer texture has none
+        return use.hasImages() ? GL_IMAGE_FORMAT_COMPATIBILITY_BY_SIZE : GL_NONE;
     default: return {};
     }
 }
