@@ -189,14 +189,9 @@ TEST_F(Draws, PausedCaptureSkipsDrawsAndCanBeDrawnAgain) {
     EXPECT_EQ(captured(4, [] { glDrawTransformFeedback(GL_POINTS, 0); }), (Floats{0, 1, 2, 0}));
 }
 
-TEST_F(EsDraws, CaptureRefusesADrawThatWouldOverflow) {
+TEST_F(EsDraws, CaptureKeepsWhatFits) {
     useCapturingProgram("float", "float(gl_VertexID)");
-    const auto draws = [] {
-        glDrawArrays(GL_POINTS, 5, 3);
-        EXPECT_TRUE(errorIs(GL_INVALID_OPERATION));
-        glDrawArrays(GL_POINTS, 1, 2);
-    };
-    EXPECT_EQ(captured(2, draws), (Floats{1, 2}));
+    EXPECT_EQ(captured(2, [] { glDrawArrays(GL_POINTS, 5, 3); }), (Floats{5, 6}));
 }
 
 TEST_F(CoreDraws, NeedAVertexArrayObject) {

@@ -65,10 +65,10 @@ using EsState = EsTest;
 
 TEST_F(CoreState, ALaterVersionsCommandReportsItsName) {
     const Messages messages;
-    glDispatchCompute(1, 1, 1);
+    glBindTextures(0, 0, nullptr);
     EXPECT_TRUE(errorIs(GL_INVALID_OPERATION));
-    EXPECT_EQ(messages.texts, std::vector<std::string>{"GL_INVALID_OPERATION in glDispatchCompute: not part of OpenGL "
-                                                       "3.3 with the core profile or of its extensions"});
+    EXPECT_EQ(messages.texts, std::vector<std::string>{"GL_INVALID_OPERATION in glBindTextures: not part of OpenGL "
+                                                       "4.3 with the core profile or of its extensions"});
 }
 
 TEST_F(CoreState, RemovedCommandsAndEnumerantsAreErrors) {
@@ -83,7 +83,7 @@ TEST_F(CoreState, RemovedCommandsAndEnumerantsAreErrors) {
 }
 
 TEST_F(EsState, HasNoDesktopState) {
-    for (const GLenum name : {GL_PROGRAM_POINT_SIZE, GL_MULTISAMPLE, GL_PRIMITIVE_RESTART, GL_CLIP_DISTANCE0}) {
+    for (const GLenum name : {GL_PROGRAM_POINT_SIZE, GL_MULTISAMPLE, GL_PRIMITIVE_RESTART}) {
         glEnable(name);
         EXPECT_TRUE(errorIs(GL_INVALID_ENUM)) << name;
     }

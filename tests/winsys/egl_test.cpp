@@ -71,7 +71,7 @@ TEST_F(Egl, ChoosingPrefersTheSmallestBuffersThatSuffice) {
     for (const EGLint name : {EGL_ALPHA_SIZE, EGL_DEPTH_SIZE, EGL_STENCIL_SIZE, EGL_SAMPLES})
         EXPECT_EQ(attribute(least, name), 0);
     EXPECT_EQ(attribute(choose({EGL_SURFACE_TYPE, 0, EGL_DEPTH_SIZE, 1}), EGL_DEPTH_SIZE), 16);
-    EXPECT_EQ(attribute(choose({EGL_SURFACE_TYPE, 0, EGL_SAMPLES, 2}), EGL_SAMPLES), 4);
+    EXPECT_EQ(attribute(choose({EGL_SURFACE_TYPE, 0, EGL_SAMPLES, 5}), EGL_SAMPLES), 8);
     EXPECT_EQ(choose({EGL_CONFIG_ID, attribute(least, EGL_CONFIG_ID), EGL_DEPTH_SIZE, 99}), least);
     EXPECT_EQ(choose({EGL_SURFACE_TYPE, EGL_WINDOW_BIT}), nullptr);
     EXPECT_EQ(choose({EGL_SURFACE_TYPE, 0, EGL_RENDERABLE_TYPE, EGL_OPENGL_ES_BIT}), nullptr);
@@ -79,7 +79,7 @@ TEST_F(Egl, ChoosingPrefersTheSmallestBuffersThatSuffice) {
 
 TEST_F(Egl, AContextHasTheHighestVersionThatServesTheRequest) {
     ASSERT_TRUE(bind(createContext()));
-    EXPECT_TRUE(version().starts_with("3.3"));
+    EXPECT_TRUE(version().starts_with("4.3"));
     EXPECT_EQ(getInteger(GL_CONTEXT_PROFILE_MASK), GL_CONTEXT_COMPATIBILITY_PROFILE_BIT);
     EXPECT_EQ(glCheckFramebufferStatus(GL_FRAMEBUFFER), GLenum{GL_FRAMEBUFFER_UNDEFINED});
 
@@ -90,13 +90,13 @@ TEST_F(Egl, AContextHasTheHighestVersionThatServesTheRequest) {
 
     eglBindAPI(EGL_OPENGL_ES_API);
     ASSERT_TRUE(bind(createContext({EGL_CONTEXT_MAJOR_VERSION, 2})));
-    EXPECT_TRUE(version().starts_with("OpenGL ES 3.0"));
+    EXPECT_TRUE(version().starts_with("OpenGL ES 3.2"));
 }
 
 TEST_F(Egl, MistakesGetTheirErrors) {
     EGLint value = 0;
     void* const stranger = &value;
-    EXPECT_TRUE(failsWith(EGL_BAD_MATCH, createContext({EGL_CONTEXT_MAJOR_VERSION, 4})));
+    EXPECT_TRUE(failsWith(EGL_BAD_MATCH, createContext({EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 4})));
     EXPECT_TRUE(failsWith(EGL_BAD_MATCH, createContext({EGL_CONTEXT_MAJOR_VERSION, 2, EGL_CONTEXT_MINOR_VERSION, 2})));
     EXPECT_TRUE(failsWith(EGL_BAD_ATTRIBUTE, createContext({EGL_WIDTH, 1})));
     EXPECT_TRUE(failsWith(EGL_BAD_CONTEXT, createContext({}, stranger)));

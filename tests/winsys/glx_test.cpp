@@ -183,12 +183,12 @@ TEST_F(Glx, ProfilesAreMadeAndMayHaveNoDrawable) {
     const std::vector<int> es = {GLX_CONTEXT_MAJOR_VERSION_ARB, 2, GLX_CONTEXT_PROFILE_MASK_ARB,
                                  GLX_CONTEXT_ES2_PROFILE_BIT_EXT};
     ASSERT_TRUE(glXMakeCurrent(display, None, createContext(choose(), es)));
-    EXPECT_TRUE(std::string_view(reinterpret_cast<const char*>(glGetString(GL_VERSION))).starts_with("OpenGL ES 3.0"));
+    EXPECT_TRUE(std::string_view(reinterpret_cast<const char*>(glGetString(GL_VERSION))).starts_with("OpenGL ES 3.2"));
 }
 
 TEST_F(Glx, MistakesReachTheErrorHandler) {
     const std::pair<std::vector<int>, int> refusals[] = {
-        {{GLX_CONTEXT_MAJOR_VERSION_ARB, 4}, glxError(GLXBadFBConfig)},
+        {{GLX_CONTEXT_MAJOR_VERSION_ARB, 4, GLX_CONTEXT_MINOR_VERSION_ARB, 4}, glxError(GLXBadFBConfig)},
         {{GLX_CONTEXT_MAJOR_VERSION_ARB, 1, GLX_CONTEXT_MINOR_VERSION_ARB, 9}, BadMatch},
         {{GLX_CONTEXT_PROFILE_MASK_ARB, 3}, glxError(GLXBadProfileARB)},
         {{GLX_CONTEXT_FLAGS_ARB, 1 << 20}, BadValue},

@@ -30,6 +30,8 @@ NOT_ALIASES = {
     "glGetProgramivARB",
     "glIsProgramARB",
 }
+# ARB_viewport_array lists these, and the registry does not say what they stand for.
+MORE_ALIASES = {"glDepthRangeArraydvNV": "glDepthRangeArrayv", "glDepthRangeIndexeddNV": "glDepthRangeIndexed"}
 # Advertised extensions list these for the sake of others that are not: imaging and query buffers.
 WITHOUT_PREREQUISITE = re.compile(
     r"Getn(ColorTable|ConvolutionFilter|Histogram|Minmax|SeparableFilter)|GetQueryBufferObject.*"
@@ -105,7 +107,7 @@ def _signature(command: Command) -> list[str]:
 def _canonical_name(name: str, alias: Element | None, commands: dict[str, Command]) -> str:
     if alias is not None:
         return alias.attrib["name"]
-    plain = VENDOR_SUFFIX.sub("", name)
+    plain = MORE_ALIASES.get(name) or VENDOR_SUFFIX.sub("", name)
     is_same = plain in commands and _signature(commands[plain]) == _signature(commands[name])
     return plain if is_same and name not in NOT_ALIASES else name
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "gl/draw/update.h"
+#include "gl/framebuffer/framebuffer.h"
 #include "gl/state/render_state.h"
 #include "gl/state/tables.h"
 #include "gl/state/translation.h"
@@ -78,13 +79,13 @@ void updateColors(Context& context, pipeline::OutputState& output) {
     bool dualSource = false, advanced = false;
     for (unsigned i = 0; i < kMaxDrawBuffers; ++i) {
         output.colors[i] = targets[i].image ? colorModeOf(color, i) : pipeline::ColorMode{};
+        advanced |= pipeline::isAdvanced(output.colors[i].color.op);
+        require(!advanced || i == 0 || (!targets[i].image && context.framebuffer->draw->drawBuffers[i] == GL_NONE),
+                GL_INVALID_OPERATION, "an advanced blend equation is on, and there is more than one draw buffer");
         if (!targets[i].image) continue;
         dualSource |= usesSecondSource(output.colors[i]);
         require(!dualSource || i < kMaxDualSourceDrawBuffers, GL_INVALID_OPERATION,
                 "dual-source blending is on, and draw buffer {} is beyond GL_MAX_DUAL_SOURCE_DRAW_BUFFERS", i);
-        advanced |= pipeline::isAdvanced(output.colors[i].color.op);
-        require(!advanced || i == 0, GL_INVALID_OPERATION,
-                "an advanced blend equation is on, and draw buffer {} is not GL_NONE", i);
         require(!targets[i].format.isInteger() || context.fragmentOrigin == Context::Origin::Glsl ||
                     !context.isCompatibility() || context.render->rasterizerDiscard,
                 GL_INVALID_OPERATION, "draw buffer {} holds integers, which only a fragment shader can write", i);
@@ -326,7 +327,7 @@ Value queryIndexedFragmentState(Context& context, GLenum name, GLuint index) {
     const RenderState& state = *context.render;
     if (name == GL_SAMPLE_MASK_VALUE) {
         requireMaskWord(index);
-        return Value::mask(state.multisample.mask);
+        return static_cast<GLint>(state.multisample.mask);
     }
     return queryDrawBufferState(state.color, name, 0) ? queryDrawBufferState(state.color, name, drawBufferIndex(index))
                                                       : Value();
