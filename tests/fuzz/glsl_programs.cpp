@@ -10,9 +10,10 @@
 namespace tessera::fuzz {
 namespace {
 
-// The grammar. After a $, I is an int, F a float, V a vec3, B a bool, S a statement, L one in a loop, K a constant,
-// and X a subscript, whose comma keeps it from being a constant expression that is out of range. The first rules of
-// each kind do not recurse. A product in a sum is fused unless it is constant, so those have a variable factor.
+// The grammar. After a $, I is an int, F a float, D a double, V a vec3, B a bool, S a statement, L one in a loop, K a
+// constant, and X a subscript, whose comma keeps it from being a constant expression that is out of range. The first
+// rules of each kind do not recurse. A product in a sum is fused unless it is constant, so those have a variable
+// factor.
 struct Rules {
     char kind;
     size_t leaves;
@@ -22,11 +23,42 @@ struct Rules {
 const Rules kGrammar[] = {
     {'X', 1, {"n & 1", "(0, $I)"}},
     {'K', 6, {"K0", "K1", "K2", "K3", "K5", "K9"}},
-    {'I', 5, {"i",           "j",         "n",          "$K",         "s.count",
-              "($I + $I)",   "($I - $I)", "($I * $I)",  "($I / $I)",  "($I % $I)",
-              "($I & 3)",    "($I ^ $I)", "($I << $I)", "($I >> $I)", "int(uint($I) / uint($I))",
-              "min($I, $I)", "abs($I)",   "int($F)",    "int($B)",    "($B ? $I : $I)",
-              "list[$X]",    "table[$X]", "(i++)",      "(j -= $I)",  "pairs[$X].count"}},
+    {'I',
+     5,
+     {"i",
+      "j",
+      "n",
+      "$K",
+      "s.count",
+      "($I + $I)",
+      "($I - $I)",
+      "($I * $I)",
+      "($I / $I)",
+      "($I % $I)",
+      "($I & 3)",
+      "($I ^ $I)",
+      "($I << $I)",
+      "($I >> $I)",
+      "int(uint($I) / uint($I))",
+      "min($I, $I)",
+      "abs($I)",
+      "int($F)",
+      "int($B)",
+      "($B ? $I : $I)",
+      "list[$X]",
+      "table[$X]",
+      "(i++)",
+      "(j -= $I)",
+      "pairs[$X].count",
+      "grid[$X][$X]",
+      "findMSB($I)",
+      "bitCount($I)",
+      "bitfieldExtract($I, $I & 15, $K)",
+      "int($D)"}},
+    {'D',
+     2,
+     {"d.y", "double($K)", "double($F)", "double($I)", "($D + $D)", "($D * $D)", "floor($D)", "d[$X]",
+      "($B ? $D : $D)"}},
     {'F',
      4,
      {"x",
@@ -39,6 +71,8 @@ const Rules kGrammar[] = {
       "($F * y + $F)",
       "($F / $F)",
       "float($I)",
+      "float($D)",
+      "ldexp($F, $I)",
       "sin($F)",
       "exp2($F)",
       "sqrt(abs($F))",
@@ -68,6 +102,10 @@ const Rules kGrammar[] = {
       "v.zx = $V.xy;",
       "v[$X] = $F;",
       "m[$X] = $V;",
+      "d[$X] = $D;",
+      "grid[$X][$X] = $I;",
+      "grid[$X] = grid[$X];",
+      "imulExtended($I, $I, i, j);",
       "list[$X] = $I;",
       "pairs[$X] = Pair($I, $V);",
       "s = pairs[$X];",
@@ -91,12 +129,13 @@ const Rules kGrammar[] = {
 constexpr std::string_view kGlobals = R"(
 in int n; in float x0; struct Pair { int count; vec3 point; }; const int table[7] = int[](4, -1, 0, 2, 77, 1, 3);
 int list[5]; Pair pairs[2], s; mat3 m = mat3(1, 2, 3, -1, 0.5, 0, 0, 0, 2); vec3 v = vec3(x0, 1, n); float x = x0; bool b;
+int grid[2][3]; dvec2 d = dvec2(n, 0.1lf);
 int none(int i, inout float y) { return i; }
 )";
 
 constexpr std::string_view kMain = R"(
 void main() { float y = 0.5; int sum = second(n, y); for (int k = 0; k < 5; ++k) sum = sum * 31 + list[k];
-  sum += s.count + 7 * pairs[0].count + 11 * pairs[1].count + int(b);
+  sum += s.count + 7 * pairs[0].count + 11 * pairs[1].count + int(b) + grid[0][2] + 3 * grid[1][0] + int(d.x - d.y);
   gl_Position = vec4(v + m * s.point + pairs[0].point - pairs[1].point, x + y); gl_PointSize = float(sum & 0xffffff); })";
 
 void expand(std::string_view rule, unsigned depth, Choices& choices, std::string& text) {
@@ -147,10 +186,11 @@ void compareRuns(Choices choices) {
     }
     std::optional<glsl::Vertices> expected;
     for (const char* storage : {"uniform", "const"}) {
-        const std::string source = std::string("#version 330\n") + storage +
+        const std::string source = std::string("#version 430\n") + storage +
                                    " int K0 = 0, K1 = 1, K2 = 2, K3 = 3, K5 = 5, K9 = 9;" + std::string(kGlobals) +
                                    functions + std::string(kMain);
-        const glsl::Built built = glsl::build({glsl::vertex(source)}, {.attributes = {{"n", 0}, {"x0", 1}}});
+        const glsl::Built built =
+            glsl::build({glsl::vertex(source)}, {.attributes = {{"n", 0}, {"x0", 1}}}, {.maxVersion = 430});
         if (!built.program) report(source, built.log);
         if (!expected) expected = runVertexShader(*built.program, *codegen::findTarget("interp"), inputs);
         for (const codegen::Target* target : codegen::availableTargets()) {

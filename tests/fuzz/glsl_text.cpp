@@ -45,7 +45,39 @@ void main() { pair = Pair(unpackHalf2x16(uint(position.w)), (1.0, 2.0)); gl_Posi
 #version 300 es
 precision highp float; struct Pair { mediump vec2 a; float b; }; in Pair pair; uniform lowp sampler3D volume; layout(location = 0) out vec4 colors[2];
 void main() { colors[1] = textureGrad(volume, pair.a.xyx, dFdx(vec3(pair.b)), vec3(0)); gl_FragDepth = float(pair == pair ^^ gl_FrontFacing); })",
+    R"(#version 430
+layout(location = 0) in dvec3 far; layout(location = 2) out Data { vec2 uv[2][2]; } data; subroutine float Ease(float t);
+layout(index = 3) subroutine(Ease) float square(float t) { precise float s = fma(t, t, 0); return s; } subroutine uniform Ease ease[2];
+void main() { int e; data.uv[1][gl_VertexID] = vec2(frexp(far.z * 2.5lf, e), ease[e](findMSB(e))); gl_Position = vec4(far, 1); }
+//control
+#version 430
+layout(vertices = 4) out; layout(location = 2) in Data { vec2 uv[2][2]; } data[]; out vec2 uv[]; patch out float weights[3];
+void main() { uv[gl_InvocationID] = data[gl_InvocationID].uv[1][0]; gl_out[gl_InvocationID].gl_Position = gl_in[0].gl_Position;
+  barrier(); weights[gl_InvocationID] = uv[3].x; gl_TessLevelOuter[gl_InvocationID] = gl_PatchVerticesIn; }
+//evaluation
+#version 430
+layout(quads, fractional_odd_spacing, cw) in; in vec2 uv[]; patch in float weights[3]; out vec2 place;
+void main() { place = uv[gl_PrimitiveID] * weights[1]; gl_Position = gl_in[2].gl_Position * gl_TessCoord.x; }
+//geometry
+#version 430
+layout(triangles, invocations = 2) in; layout(points, max_vertices = 2) out; in vec2 place[]; out vec2 at; layout(stream = 1) out int id;
+void main() { at = place[gl_InvocationID]; gl_ViewportIndex = 1; EmitStreamVertex(0); id = 1; EmitStreamVertex(1); }
+//fragment
+#version 430
+#extension GL_EXT_shader_framebuffer_fetch : enable
+layout(early_fragment_tests) in; layout(depth_less) out float gl_FragDepth; sample in vec2 at; uniform samplerCubeArray skies[2]; inout vec4 color;
+void main() { color += textureGather(skies[gl_SampleID], interpolateAtOffset(at, gl_SamplePosition).xyxy, 2); gl_SampleMask[0] = gl_SampleMaskIn[0]; })",
+    R"(#version 430
+layout(local_size_x = 8, local_size_y = 2) in; struct Item { dmat2x3 m; uint keys[300]; bool on; }; shared uvec4 sums[gl_WorkGroupSize.x][2];
+layout(std430, row_major, binding = 1) restrict buffer List { readonly int first; Item items[]; } lists[2];
+layout(binding = 0, offset = 8) uniform atomic_uint counts[2]; layout(r32ui) coherent uniform uimage2DArray marks[2];
+uint next(atomic_uint counter) { return atomicCounterIncrement(counter); }
+void main() { uint i = gl_LocalInvocationIndex; Item item = lists[i & 1u].items[lists[0].items.length() - 1];
+  atomicMax(sums[i][0][i], item.keys[next(counts[i])]); memoryBarrierShared(); barrier(); lists[1].items[gl_NumWorkGroups.x] = item;
+  imageAtomicCompSwap(marks[i], ivec3(gl_GlobalInvocationID) % imageSize(marks[0]), 0u, sums[0][1].x); })",
 };
+
+constexpr glsl::Options kDesktop = {.maxVersion = 430, .lint = true}, kEs = {.api = glsl::Api::Es, .maxVersion = 320};
 
 void check(const std::vector<glsl::Source>& sources, const glsl::Options& options) {
     const glsl::Built built = glsl::build(sources, {}, options);
@@ -58,20 +90,24 @@ void check(const std::vector<glsl::Source>& sources, const glsl::Options& option
 
 void compileEveryWay(std::string text) {
     std::vector<glsl::Source> sources;
-    for (const auto& [mark, stage] :
-         {std::pair{"\n//fragment", pipeline::Stage::Fragment}, {"\n//geometry", pipeline::Stage::Geometry}}) {
+    for (const auto& [mark, stage] : {std::pair{"\n//fragment", pipeline::Stage::Fragment},
+                                      {"\n//geometry", pipeline::Stage::Geometry},
+                                      {"\n//evaluation", pipeline::Stage::TessEvaluation},
+                                      {"\n//control", pipeline::Stage::TessControl}}) {
         if (const size_t start = text.find(mark); start != std::string::npos) {
             sources.push_back({stage, text.substr(start)});
             text.resize(start);
         }
     }
     if (sources.empty()) {
-        check({glsl::fragment(text)}, {.lint = true});
-        check({glsl::geometry(text), glsl::vertex("#version 150\nvoid main() {}")}, {});
-        check({glsl::vertex(text), glsl::fragment("void main() {}")}, {.api = glsl::Api::Es, .maxVersion = 300});
+        check({glsl::fragment(text)}, kDesktop);
+        check({{pipeline::Stage::Compute, text}}, {.maxVersion = 430, .trace = true});
+        check({{pipeline::Stage::Compute, text}}, kEs);
+        check({glsl::geometry(text), glsl::vertex("#version 150\nvoid main() {}")}, kDesktop);
+        check({glsl::vertex(text), glsl::fragment("void main() {}")}, kEs);
     }
     sources.push_back(glsl::vertex(text));
-    check(sources, {.lint = true});
+    check(sources, kDesktop);
 }
 
 }  // namespace

@@ -8,9 +8,9 @@ namespace tessera::glsl {
 namespace {
 
 using pipeline::Stage;
-constexpr Options kEs = {.api = Api::Es, .maxVersion = 300};
+constexpr Options kEs = {.api = Api::Es, .maxVersion = 320}, kDesktop = {.maxVersion = 430};
 
-std::string logOf(std::string_view version, Stage stage, std::string_view source, Options options = {}) {
+std::string logOf(std::string_view version, Stage stage, std::string_view source, Options options = kDesktop) {
     if (version == "100" || version.ends_with("es")) options = kEs;
     const std::string whole = text("#version {}\n{}", version, source);
     const std::string_view strings[] = {whole};
@@ -61,7 +61,7 @@ constexpr Fault kFaults[] = {
     {"110", "float a[2]; float x = a@[2];", "outside float[2]"},
     {"110", "float a[]; float f(int i) { return a@[i]; }", "without a size"},
     {"130", "uniform sampler2D s[2]; vec4 f(int i) { return texture(s@[i], vec2(0)); }", "constant index"},
-    {"130", "uniform sampler2D s; vec4 x = textureOffset(s, vec2(0), @ivec2(8));", "not between -8 and 7"},
+    {"130", "uniform sampler2D s; vec4 x = textureOffset(s, vec2(0), @ivec2(32));", "not between -32 and 31"},
     {"120", "void f(float a, int b) {} void f(int a, float b) {} void g() { @f(1, 1); }", "several functions"},
     {"110", "void f(int a) {} void g() { @f(true); }", "there is f(int)"},
     {"110", "int @f() {}", "no return statement"},
@@ -78,11 +78,39 @@ constexpr Fault kFaults[] = {
     {"300 es", "invariant in lowp float @x;", "only an output", Stage::Fragment},
     {"130", "out @flat int x;", "must come before"},
     {"330", "layout(@locaton = 0) in vec4 x;", "did you mean 'location'?"},
-    {"330", "layout(location = 0) out vec4 @x;", "does not apply"},
+    {"330", "layout(location = 0) out vec4 @x;", "needs GLSL 4.10"},
     {"150", "out B { vec4 v; } a; void f() { @a = a; }", "cannot be written whole"},
     {"140", "out @gl_PerVertex { vec4 gl_Position; };", "needs GLSL 1.50"},
-    {"150", "layout(lines) in; in vec4 @x[3];", "has 2 vertices", Stage::Geometry},
+    {"150", "layout(lines) in; in vec4 @x[3];", "there are 2 vertices", Stage::Geometry},
     {"110", "void f(@f x) {}", "not declared"},
+    {"330", "@double x;", "needs GLSL 4.00 or GL_ARB_gpu_shader_fp64"},
+    {"400", "float x = @1.0lf;", "needs float, not double"},
+    {"400", "in dvec2 @x;", "must be 'flat'", Stage::Fragment},
+    {"400", "void f(uint a) {} void f(float a) {} void g() { @f(1); }", "several functions"},
+    {"420", "float x@[2][3];", "needs GLSL 4.30"},
+    {"430", "float @x[2][];", "only the outermost"},
+    {"310 es", "buffer B { float @x[]; float y; };", "without a size"},
+    {"430", "readonly buffer B { int x; }; void f() { @x = 1; }", "'readonly' cannot be written"},
+    {"430", "buffer B { writeonly int x; }; int f() { return @x; }", "'writeonly' cannot be read"},
+    {"430", "layout(std430) uniform @B { int x; };", "only a storage block"},
+    {"430", "int x; int y = @atomicAdd(x, 1);", "a buffer variable or a shared one"},
+    {"430", "shared int @x;", "only a compute shader"},
+    {"430", "uvec3 x = @gl_WorkGroupSize;", "must follow the layout", Stage::Compute},
+    {"430", "@layout(local_size_x = 64, local_size_y = 32) in;", "2048 invocations", Stage::Compute},
+    {"420", "uniform image2D @x;", "needs a format"},
+    {"420", "layout(r32f) uniform iimage2D @x;", "does not suit iimage2D"},
+    {"310 es", "layout(rgba8) uniform lowp image2D @x;", "'readonly' or 'writeonly'"},
+    {"420", "layout(binding = 0) uniform atomic_uint a[2]; layout(binding = 0, offset = 4) uniform atomic_uint @b;",
+     "already has the offset 4"},
+    {"400", "layout(vertices = 3) out; out int x[]; void f() { x@[0] = 1; }", "only the vertex gl_InvocationID",
+     Stage::TessControl},
+    {"400", "void main() { if (true) @barrier(); }", "outside control flow", Stage::TessControl},
+    {"400", "patch out int @x;", "can be 'patch'"},
+    {"400", "@layout(stream = 4) out;", "not between 0 and 3", Stage::Geometry},
+    {"400", "float x; float y = interpolateAtCentroid(@x);", "needs an input", Stage::Fragment},
+    {"400", "subroutine int T(int a); subroutine(T) int @f(float a) { return 0; }",
+     "does not match the subroutine type"},
+    {"320 es", "float f() { return gl_in[0].@gl_PointSize; }", "GL_OES_tessellation_point_size", Stage::TessEvaluation},
 };
 
 TEST(Language, NamesEachFaultAndItsPlace) {
@@ -147,7 +175,7 @@ struct Computation {
 
 constexpr Computation kComputations[] = {
     {"#define CAT(a, b) a##b\n#define TWICE(x) (x + x)\n", "return TWICE(TWICE(CAT(1, 0))) + __VERSION__;",
-     [](int) { return 370; }},
+     [](int) { return 470; }},
     {"int f = 2;\n#define f f * 3\n", "return f;", [](int) { return 6; }},
     {"", "return (n - 8) / 3 * 100 + n % 3;", [](int n) { return (n - 8) / 3 * 100 + n % 3; }},
     {"", "return int(uint(-n) >> 28u) + (-n >> 28);", [](int n) { return n == 0 ? 0 : 14; }},
@@ -196,6 +224,39 @@ constexpr Computation kComputations[] = {
     {"", "float near = 16785408 * one; return int(4097.0 * 4097.0 - near) * 10 + int(4097.0 * one * 4097.0 - near);",
      [](int) { return 1; }},
     {"", "return int(isinf(1e39) && 1e-60 == 0.0 && 0.000001e44 < 2e38);", [](int) { return 1; }},
+    {"", "precise float x = 4097.0 * one * 4097.0 - 16785408 * one; return int(x);", [](int) { return 0; }},
+    {"", "int a[][] = {{1, 2, 3}, {4, 5, 6}}; a[n & 1][n % 3] += 10; return a[1][1] * 100 + a[0].length();",
+     [](int n) { return n % 6 == 1 ? 1503 : 503; }},
+    {"struct S { int a[300]; bool b; };",
+     "S s, t; s.a[n * 9] = n + 1; s.b = true; t = s; s.a[n * 9] = 0; return t.a[n * 9] + int(t.b);",
+     [](int n) { return n + 2; }},
+    {"", "double big = 1e15lf + n; return int(big - 1e15lf) + int(float(big) == float(1e15lf));",
+     [](int n) { return n + 1; }},
+    {"",
+     "dvec3 v = dvec3(1, 2, 3) * one; v[n % 3] = 0.5; v.zx = v.xz; return int((dmat3(2) * v).x * 10 + v[n % 3] * 2);",
+     [](int n) {
+         return std::array{66, 61, 12}[n % 3];
+     }},
+    {"struct S { int a; dvec2 d; bool b; };",
+     "S s = S(1, dvec2(2, n), true); return int(s == S(1, dvec2(2, 3), true));", [](int n) { return n == 3 ? 1 : 0; }},
+    {"", "int e; double f = frexp(ldexp(0.75lf * one, -1000 + n), e); return int(f * 4) * 10000 - e;",
+     [](int n) { return 31000 - n; }},
+    {"", "int e; float f = frexp(-float(n), e); return int(ldexp(f, e + 1));", [](int n) { return -2 * n; }},
+    {"", "return bitCount(n * 0x01010101) * 10000 + findLSB(n) * 100 + findMSB(~n);",
+     [](int n) {
+         const auto bits = static_cast<unsigned>(n);
+         return std::popcount(bits) * 40000 + (n == 0 ? -1 : std::countr_zero(bits)) * 100 + 31 -
+                std::countl_zero(bits);
+     }},
+    {"", "return bitfieldExtract(bitfieldInsert(0, n, 8, 3), 8, 3) + int(bitfieldReverse(uint(n) << 28) & 1u);",
+     [](int n) { return (n & 3) - (n & 4) + (n >> 3 & 1); }},
+    {"", "int high, low; imulExtended(-0x7654321 * n, 0x12345678, high, low); return high;",
+     [](int n) { return static_cast<int>(int64_t{-0x7654321} * n * 0x12345678 >> 32); }},
+    {"int f(float a) { return 1; } int f(double a) { return 2; } int g(uint a, double b) { return 4; }",
+     "return f(n) * 100 + f(1.0lf) * 10 + g(n, one);", [](int) { return 124; }},
+    {"subroutine int Step(inout int x); subroutine(Step) int twice(inout int x) { return x *= 2; } subroutine uniform "
+     "Step steps[2];",
+     "int x = n; int y = steps[n & 1](x); return x + y;", [](int n) { return 4 * n; }},
 };
 
 TEST(Language, ComputesWhatTheSpecificationSays) {
@@ -203,9 +264,10 @@ TEST(Language, ComputesWhatTheSpecificationSays) {
     for (uint32_t n = 0; n < codegen::kMaxLanes; ++n) inputs[0][n] = n;
     for (const Computation& each : kComputations) {
         const Built built =
-            build({vertex(text("#version 330\nin int given; uniform float one = 1;\n{}\nint test(int n) {{ {} }}\n"
+            build({vertex(text("#version 430\nin int given; uniform float one = 1;\n{}\nint test(int n) {{ {} }}\n"
                                "void main() {{ gl_PointSize = intBitsToFloat(test(given)); }}",
-                               each.globals, each.body))});
+                               each.globals, each.body))},
+                  {}, kDesktop);
         ASSERT_TRUE(built.program) << each.body << "\n" << built.log;
         const Vertices outputs = runVertexShader(*built.program, *codegen::findTarget("interp"), inputs);
         for (int n = 0; n < static_cast<int>(codegen::kMaxLanes); ++n) {

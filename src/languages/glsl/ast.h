@@ -86,6 +86,7 @@ struct Usage {
     bool referenced = false, dynamicallyIndexed = false;
     // An array that is only ever subscripted by constants needs no more elements than the highest of them reaches.
     uint32_t otherUses = 0, reachedElements = 0;
+    uint32_t references = 0;
     uint32_t assignedElements = 0;  // a bit each; all of them unless the subscript is a small constant
 
     bool assigned() const { return assignedElements != 0; }

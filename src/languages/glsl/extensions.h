@@ -20,7 +20,7 @@ struct Availability {
 constexpr Availability kEverywhere = {110, 100};
 constexpr Availability kDesktop = {110};
 constexpr Availability kEs100Only = {.es = 100, .removedFromEs = 300};
-constexpr Availability kEs300 = {.es = 300}, kEs310 = {.es = 310};
+constexpr Availability kEs100 = {.es = 100}, kEs300 = {.es = 300}, kEs310 = {.es = 310};
 
 struct Extension {
     std::string_view name;
@@ -30,8 +30,8 @@ struct Extension {
 };
 
 inline constexpr Extension kExtensions[] = {
-    {"GL_AMD_vertex_shader_layer", {130}},
-    {"GL_AMD_vertex_shader_viewport_index", {130}},
+    {"GL_AMD_vertex_shader_layer"},
+    {"GL_AMD_vertex_shader_viewport_index"},
     {"GL_ANDROID_extension_pack_es31a", kEs310},
     {"GL_ARB_ES2_compatibility", {}},
     {"GL_ARB_ES3_compatibility", {}},
@@ -71,18 +71,18 @@ inline constexpr Extension kExtensions[] = {
     {"GL_ARB_uniform_buffer_object"},
     {"GL_ARB_vertex_attrib_64bit"},
     {"GL_ARB_viewport_array"},
-    {"GL_EXT_blend_func_extended", {.es = 100}},
+    {"GL_EXT_blend_func_extended", kEs100},
     {"GL_EXT_clip_cull_distance", kEs300},
     {"GL_EXT_debug_printf", kEverywhere},
-    {"GL_EXT_draw_buffers", kEs100Only},
-    {"GL_EXT_draw_instanced", kEs100Only},
+    {"GL_EXT_draw_buffers", kEs100},
+    {"GL_EXT_draw_instanced", kEs100},
     {"GL_EXT_frag_depth", kEs100Only},
     {"GL_EXT_geometry_point_size", kEs310},
     {"GL_EXT_geometry_shader", kEs310},
     {"GL_EXT_gpu_shader4"},
     {"GL_EXT_gpu_shader5", kEs310},
     {"GL_EXT_primitive_bounding_box", kEs310},
-    {"GL_EXT_separate_shader_objects", {.es = 100}},
+    {"GL_EXT_separate_shader_objects", kEs100},
     {"GL_EXT_shader_framebuffer_fetch", kEverywhere},
     {"GL_EXT_shader_implicit_conversions", kEs310},
     {"GL_EXT_shader_io_blocks", kEs310},
@@ -103,7 +103,7 @@ inline constexpr Extension kExtensions[] = {
     {"GL_OES_shader_image_atomic", kEs310},
     {"GL_OES_shader_io_blocks", kEs310},
     {"GL_OES_shader_multisample_interpolation", kEs300},
-    {"GL_OES_standard_derivatives", kEs100Only},
+    {"GL_OES_standard_derivatives", kEs100},
     {"GL_OES_tessellation_point_size", kEs310},
     {"GL_OES_tessellation_shader", kEs310},
     {"GL_OES_texture_3D", kEs100Only},

@@ -112,21 +112,17 @@ Components splitFraction(Arguments in) {
     return result;
 }
 
+// A denormal counts as zero.
 Components splitExponent(Arguments in) {
-    constexpr int32_t kLift = 54;  // makes a denormal double normal. A denormal float counts as zero
     Components fractions, exponents;
-    for (Real x : in[0].value) {
+    for (const Real x : in[0].value) {
         const Encoding encoding(x);
-        Int lift = 0;
-        if (x.isDouble()) {
-            lift = select((topWord(x) & encoding.mask()) == 0, Int(kLift), lift);
-            x = x * powerOfTwo(x, lift);
-        }
         const Int top = topWord(x), field = top & encoding.mask();
         const Bool isZero = field == 0;
         const Int scaled = (top & ~encoding.mask()) | (encoding.bias - 1) << encoding.shift;
-        fractions.push_back(withTopWord(x, select(isZero, top & 0x80000000u, scaled)));
-        exponents.emplace_back(select(isZero, Int(0), (field >> encoding.shift) - (encoding.bias - 1) - lift));
+        const Real zero = withTopWord(x.like(0), top & 0x80000000u);
+        fractions.push_back(choose(isZero, zero, withTopWord(x, scaled)));
+        exponents.emplace_back(select(isZero, Int(0), (field >> encoding.shift) - (encoding.bias - 1)));
     }
     fractions.insert(fractions.end(), exponents.begin(), exponents.end());
     return fractions;

@@ -12,10 +12,10 @@ struct TextureNames {
 };
 
 constexpr TextureNames kTextureNames[] = {
+    {{130, 300, extension::kCubeMapArray}, "texture textureLod textureGrad textureSize "},
     {kSince130,
-     "texture textureOffset textureLod textureLodOffset textureGrad textureGradOffset textureProj "
-     "textureProjOffset textureProjLod textureProjLodOffset textureProjGrad textureProjGradOffset texelFetch "
-     "texelFetchOffset textureSize "},
+     "textureOffset textureLodOffset textureGradOffset textureProj textureProjOffset textureProjLod "
+     "textureProjLodOffset textureProjGrad textureProjGradOffset texelFetch texelFetchOffset "},
     {{400, 310, extension::named("ARB_texture_gather") | extension::kGpuShader5}, "textureGather textureGatherOffset "},
     {kGpuShader5, "textureGatherOffsets "},
     {{400, kNever, extension::named("ARB_texture_query_lod")}, "textureQueryLod "},

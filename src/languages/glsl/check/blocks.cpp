@@ -99,8 +99,7 @@ void completeMember(Unit& unit, const Qualifiers& block, const Declaration& memb
         checkVaryingMember(unit, block, member);
     }
     unit.require(!type->hasUnsizedElements(), at, "only the outermost array can be without a size");
-    if (type->isUnsized() && isBuffer) {
-        unit.require(isLast, at, "only the last member of a storage block can be an array without a size");
+    if (type->isUnsized() && isBuffer && isLast) {
         field.type = runtimeArrayType(unit.arena, type->element);
     } else if (type->isUnsized() && !findPerVertexMember(field.name)) {
         unit.need(kDesktop, at, "an array without a size");
@@ -133,9 +132,13 @@ void locateMembers(Unit& unit, const Qualifiers& block, std::span<Field> fields,
     }
 }
 
-void checkPerVertexMember(Unit& unit, const Declaration& member) {
+// Outside a geometry shader, gl_PerVertex may list these too. No later stage finds them in gl_in.
+bool isRouting(std::string_view name) { return name == "gl_Layer" || name == "gl_ViewportIndex"; }
+
+void checkPerVertexMember(Unit& unit, const Declaration& member, bool mayRoute) {
     const auto& [name, at] = member.identifier;
-    const BuiltinVariable* builtin = findPerVertexMember(name->text);
+    const BuiltinVariable* builtin = mayRoute && isRouting(name->text) ? findBuiltinVariable(name->text, unit.language)
+                                                                       : findPerVertexMember(name->text);
     unit.require(builtin && unit.language.has(builtin->available), at, "gl_PerVertex has no member '{}'", name->text);
     const Type& original = *unit.typeOf(*builtin);
     const bool fits = original.isArray() && member.type->isArray() && member.type->element == original.element &&
@@ -175,11 +178,15 @@ void redeclarePerVertexOutputs(Unit& unit, const BlockDeclaration& block, const 
         output.type = member.type;
         output.qualifiers.varying = member.qualifiers.varying;
     }
-    unit.shader.perVertexOutputs = type;
+    std::vector<Field> fields(type->fields.begin(), type->fields.end());
+    std::erase_if(fields, [](const Field& field) { return isRouting(field.name); });
+    unit.shader.perVertexOutputs = recordType(unit.arena, type->kind, type->name, fields);
 }
 
 void redeclarePerVertex(Unit& unit, const BlockDeclaration& block, const Type* type) {
-    for (const Declaration& member : block.members) checkPerVertexMember(unit, member);
+    const bool mayRoute =
+        block.qualifiers.storage == StorageClass::Out && unit.language.isIn(kInVertex | kInEvaluation);
+    for (const Declaration& member : block.members) checkPerVertexMember(unit, member, mayRoute);
     const bool isArray = isSizedByVertices(unit.language.stage, block.qualifiers);
     unit.require(isArray || (block.qualifiers.storage == StorageClass::Out && !block.qualifiers.varying.patch &&
                              unit.language.stage != Stage::TessControl),

@@ -33,7 +33,8 @@ bool isUsable(const Language& language, const BuiltinFunction& function) {
 
 // The explicit levels of GLSL 1.10 are for vertex shaders.
 bool lacksLevels(const Language& language, const TextureFunction& function) {
-    return function.op == ir::TextureOp::SampleLod && language.stage == Stage::Fragment &&
+    return function.op == ir::TextureOp::SampleLod && function.only != TextureKind::None &&
+           language.stage == Stage::Fragment &&
            !language.has({130, 300, extension::kTextureLod | extension::kGpuShader4}) &&
            function.available.extensions != extension::kTextureLodEs;
 }
@@ -84,7 +85,7 @@ void checkInterpolant(Unit& unit, std::string_view function, Node operand) {
     const bool isVarying = input && input->isInterface(StorageClass::In) &&
                            (!input->builtin || input->builtin->role == BuiltinVariable::Role::Input);
     unit.require(isVarying, operand->location, "{} needs an input of the shader", function);
-    unit.require(operand->kind != Expression::Kind::Swizzle || !unit.language.es, operand->location,
+    unit.require(operand->kind != Expression::Kind::Swizzle || unit.language.has({440}), operand->location,
                  "{} cannot take a swizzle", function);
     for (Node part = operand; part->isAccess() && unit.language.es; part = part->operands[0]) {
         unit.require(part->kind != Expression::Kind::Field || part->operands[0]->type->isBlock(), operand->location,
@@ -99,7 +100,8 @@ void checkArguments(Unit& unit, Location at, const BuiltinFunction& function, st
     case Form::Emit:
     case Form::End: {
         const int32_t stream = arguments.empty() ? 0 : expectConstantInteger(unit, arguments[0], "a stream");
-        unit.shader.streams |= 1 << checkedStream(unit, stream, at);
+        // One out of range is an error at link time.
+        unit.shader.streams |= 1 << (static_cast<uint32_t>(stream) % pipeline::kMaxVertexStreams);
         return;
     }
     case Form::Barrier:

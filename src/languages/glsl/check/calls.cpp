@@ -105,9 +105,10 @@ Node callFunction(Unit& unit, Location at, const Function& function, std::span<c
         } else {
             markAssigned(unit, operands[i]);
         }
-        const unsigned lost = operands[i]->memory & ~parameter.qualifiers.memory & ~kRestrict;
+        const unsigned mayBeLost = unit.language.has({420, 310}) ? kRestrict : 0;
+        const unsigned lost = operands[i]->memory & ~parameter.qualifiers.memory & ~mayBeLost;
         unit.require(lost == 0 || !parameter.type->contains(Type::kImages), operands[i]->location,
-                     "the parameter must have the image's memory qualifiers, but for 'restrict'");
+                     "the parameter must have the image's memory qualifiers");
     }
     if (subroutine) operands.push_back(subroutine);
     const Expression call = {.kind = Kind::Call, .location = at, .type = function.result, .function = &function};

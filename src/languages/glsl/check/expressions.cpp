@@ -97,7 +97,7 @@ void checkDynamicIndex(Unit& unit, Location at, Node base) {
     unit.require(!element.isBlock() || !root->isInterface(StorageClass::Buffer) || !language.es, at,
                  "an array of storage blocks needs a constant index");
     unit.require(!unit.language.has({kNever, 300}) || unit.language.stage != Stage::Fragment ||
-                     !root->isInterface(StorageClass::Out),
+                     !root->isInterface(StorageClass::Out) || root->builtin,
                  at, "an array of fragment outputs needs a constant index");
 }
 
@@ -274,8 +274,10 @@ Node makeLength(Unit& unit, Location at, Node base) {
         return finish(unit, {.kind = Kind::Length, .location = at, .type = numericType(Scalar::Int)}, {base});
     }
     const Node length = makeLiteral(unit, at, Scalar::Int, partCount(type));
-    const Node operands[] = {base, length};
-    return base->cost < Expression::kHighestCost ? length : makeSequence(unit, at, operands);
+    if (base->cost == Expression::kHighestCost) return makeSequence(unit, at, std::array{base, length});
+    // A local array that is only measured needs no storage.
+    if (Variable* root = rootOf(base); root && !root->isGlobal) root->usage.referenced = --root->usage.references != 0;
+    return length;
 }
 
 Promotion promotionBetween(const Language& language, const Type& from, const Type& to) {

@@ -88,6 +88,7 @@ Variable* makeParameter(Unit& unit, const Declaration& declaration) {
     const Location at = declaration.identifier.location;
     Qualifiers qualifiers = declaration.qualifiers;
     if (qualifiers.storage == StorageClass::None) qualifiers.storage = StorageClass::In;
+    if (type.withoutArray().isImage() && !unit.language.es) qualifiers.layout[LayoutId::Format] = -1;
     const bool isWritten = qualifiers.storage == StorageClass::Out || qualifiers.storage == StorageClass::InOut;
     unit.require((isWritten || qualifiers.storage == StorageClass::In) && qualifiers.varying == VaryingQualifiers() &&
                      qualifiers.layout == LayoutQualifiers() && !qualifiers.subroutine,

@@ -82,11 +82,13 @@ Symbol* Unit::findInThisScope(Name& name) const {
 void Unit::addGlobal(Variable& variable) { shader.globals.push_back(&variable); }
 
 void Unit::noteUse(Variable& variable, Location at) {
-    // A storage block is as large as its buffer, and costs nothing.
-    const uint32_t size = variable.isInterface(StorageClass::Buffer) ? 0 : variable.type->components;
+    // A storage block costs nothing, and a local variable nothing until it is lowered.
+    const uint32_t size =
+        !variable.isGlobal || variable.isInterface(StorageClass::Buffer) ? 0 : variable.type->components;
     enforce(kTypeSizeBound, size, at);
-    if (variable.isGlobal && !variable.usage.referenced) enforce(kGlobalBound, globalComponents_ += size, at);
+    if (!variable.usage.referenced) enforce(kGlobalBound, globalComponents_ += size, at);
     variable.usage.referenced = true;
+    ++variable.usage.references;
     ++variable.usage.otherUses;
 }
 

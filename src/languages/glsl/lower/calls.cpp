@@ -29,21 +29,26 @@ bool mayEqual(ir::Value index, uint32_t texture) {
 
 Components Lowering::callBuiltin(Node node) {
     const BuiltinFunction& function = *node->builtin;
-    const uint32_t stream =
-        node->operands.empty() || !node->operands[0]->isConstant() ? 0 : node->operands[0]->words[0];
     switch (function.form) {
     case Form::Values: return evaluateBuiltin(node);
     case Form::Emit:
         writeOutputs();
-        ir::emitVertex(stream);
+        ir::emitVertex(streamOf(node));
         return {};
-    case Form::End: ir::endPrimitive(stream); return {};
+    case Form::End: ir::endPrimitive(streamOf(node)); return {};
     case Form::Barrier: ir::barrier(); return {};
     case Form::Interpolate: return interpolate(node);
     case Form::Atomic: return {modifyMemory(node)};
     case Form::Counter: return {modifyCounter(node)};
     default: return accessTextureOrImage(node);
     }
+}
+
+uint32_t Lowering::streamOf(Node call) {
+    const uint32_t stream = call->operands.empty() ? 0 : call->operands[0]->words[0];
+    linker_.require(stream < pipeline::kMaxVertexStreams, call->location, "the stream {} is not between 0 and {}",
+                    static_cast<int32_t>(stream), pipeline::kMaxVertexStreams - 1);
+    return stream;
 }
 
 Components Lowering::evaluateBuiltin(Node node) {

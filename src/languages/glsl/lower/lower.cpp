@@ -132,6 +132,7 @@ const Place& Lowering::placeOf(const Variable& variable) {
 const Storage& Lowering::keep(std::unique_ptr<Storage> storage) { return *storages_.emplace_back(std::move(storage)); }
 
 Place Lowering::allocate(const Type& type, bool indexable) {
+    linker_.enforce(kTypeSizeBound, type.components, location_);
     spend(type.components);
     if (!indexable && type.components <= kMostVariables) return {keep(variableStorage(type)), type};
     linker_.enforce(kVariableBound, arrayWords_ += type.components, location_);

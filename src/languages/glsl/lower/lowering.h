@@ -74,6 +74,7 @@ private:
 
     // ---- Calls (calls.cpp)
     Components callBuiltin(Node node);
+    uint32_t streamOf(Node call);
     Components evaluateBuiltin(Node node);
     Components interpolate(Node node);
     ir::Int modifyMemory(Node node);

@@ -123,16 +123,12 @@ const LayoutName& Parser::parseLayoutName() {
     unit_.fail(token.location, "'{}' is not a layout qualifier{}", given, suggestion.hint());
 }
 
-// Expressions came with GLSL 4.40, but programs for 4.30 count on them.
 int32_t Parser::parseLayoutValue(const LayoutName& row) {
     expect("=");
     const Location at = peek().location;
-    const bool takesExpressions = unit_.language.has({430});
-    if (!takesExpressions && peek().kind != TokenKind::Number) failExpected("an integer that is not negative");
-    const NestingGuard guard = nest();
-    const int32_t value =
-        expectConstantInteger(unit_, takesExpressions ? parseConditional() : makeNumber(unit_, advance()), row.name);
-    unit_.require(value >= 0, at, "the {} is negative or too large", row.name);
+    if (peek().kind != TokenKind::Number) failExpected("an integer that is not negative");
+    const int32_t value = expectConstantInteger(unit_, makeNumber(unit_, advance()), row.name);
+    unit_.require(value >= 0, at, "the {} is too large", row.name);
     return value;
 }
 
@@ -141,6 +137,9 @@ void Parser::parseLayout(LayoutQualifiers& layout) {
     do {
         const Location at = peek().location;
         const LayoutName& row = parseLayoutName();
+        const bool mayRepeat = (row.id != LayoutId::Location && row.id != LayoutId::Stream) ||
+                               unit_.language.has({420, 100, extension::k420Pack});
+        unit_.require(!layout.has(row.id) || mayRepeat, at, "the {} is given twice", row.name);
         const int32_t value = row.value < 0 ? parseLayoutValue(row) : row.value;
         const bool mayOverride =
             row.id != LayoutId::Primitive || (layout[row.id] == value && unit_.language.has(kFreeQualifiers));
