@@ -44,15 +44,15 @@ testing::AssertionResult draws(Color expected) {
     return allPixelsAre(expected, 1);
 }
 
-TEST_F(Programs, AnArrayOfAttributesIsListedByItsPlainName) {
+TEST_F(Programs, AnArrayOfAttributesIsListedByItsFirstElement) {
     const GLuint program = useProgram("#version 330\nin vec4 a[2]; void main() { gl_Position = a[0] + a[1]; }",
                                       fragmentShader("", "vec4(1)"));
     std::array<char, 8> name = {};
     GLint size = 0;
     glGetActiveAttrib(program, 0, name.size(), nullptr, &size, nullptr, name.data());
-    EXPECT_STREQ(name.data(), "a");
+    EXPECT_STREQ(name.data(), "a[0]");
     EXPECT_EQ(size, 2);
-    EXPECT_EQ(programInteger(program, GL_ACTIVE_ATTRIBUTE_MAX_LENGTH), 2);
+    EXPECT_EQ(programInteger(program, GL_ACTIVE_ATTRIBUTE_MAX_LENGTH), 5);
 }
 
 TEST_F(Programs, DeletedObjectsLiveWhileInUse) {
@@ -297,6 +297,26 @@ TEST_F(ProgramBinaries, VersionOneStillLoads) {
     EXPECT_EQ(glGetFragDataLocation(program, "c"), 2);
     EXPECT_EQ(programInteger(program, GL_TRANSFORM_FEEDBACK_VARYINGS), 1);
     EXPECT_EQ(programInteger(program, GL_TRANSFORM_FEEDBACK_BUFFER_MODE), GL_SEPARATE_ATTRIBS);
+
+    constexpr std::string_view kWithGeometry =
+        "TESSPROG\1\0\0\0\027\256\320\005\352\136\154\132"
+        "\3\0\0\0"
+        "\0\0\0\0\1\0\0\0\33\0\0\0#version 150\nvoid main() {}"
+        "\1\0\0\0\1\0\0\0\123\0\0\0#version 150\nlayout(lines) in; layout(points, max_vertices = 7) out; void main() {}"
+        "\2\0\0\0\1\0\0\0\33\0\0\0#version 150\nvoid main() {}"
+        "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"sv;
+    ASSERT_TRUE(loadBinary(program, kWithGeometry)) << programLog(program);
+    EXPECT_EQ(programInteger(program, GL_GEOMETRY_VERTICES_OUT), 7);
+    EXPECT_EQ(programInteger(program, GL_PROGRAM_SEPARABLE), GL_FALSE);
+}
+
+TEST_F(ProgramBinaries, HoldLaterStagesAndWhetherTheyAreSeparable) {
+    const char* text = "#version 430\nlayout(vertices = 5) out; void main() {}";
+    const GLuint copy = glCreateProgram();
+    ASSERT_TRUE(loadBinary(copy, binaryOf(glCreateShaderProgramv(GL_TESS_CONTROL_SHADER, 1, &text))))
+        << programLog(copy);
+    EXPECT_EQ(programInteger(copy, GL_TESS_CONTROL_OUTPUT_VERTICES), 5);
+    EXPECT_EQ(programInteger(copy, GL_PROGRAM_SEPARABLE), GL_TRUE);
 }
 
 }  // namespace

@@ -16,6 +16,17 @@ Source fragmentWith(std::string_view globals, std::string_view color = "0", std:
         text("#version {}\n{}\nout lowp vec4 color; void main() {{ color = vec4({}); }}", version, globals, color));
 }
 
+Source stageWith(pipeline::Stage stage, std::string_view globals, std::string_view body = "") {
+    return {stage, text("#version 430\n{}\nvoid main() {{ {} }}", globals, body)};
+}
+
+Source computeWith(std::string_view globals, std::string_view body = "") {
+    return stageWith(pipeline::Stage::Compute, text("layout(local_size_x = 1) in; {}", globals), body);
+}
+
+// As OpenGL 4.3 compiles.
+const Options kLatest = {.maxVersion = 430};
+
 template <class Range>
 auto& named(const Range& resources, std::string_view name) {
     const auto found =
@@ -25,7 +36,7 @@ auto& named(const Range& resources, std::string_view name) {
 }
 
 Program linked(const std::vector<Source>& sources, const LinkRequest& request = {}) {
-    Built built = build(sources, request);
+    Built built = build(sources, request, kLatest);
     if (!built.program) throw std::runtime_error(built.log);
     return std::move(*built.program);
 }
@@ -59,9 +70,29 @@ TEST(Link, NamesEachFault) {
         {{vertexWith(""), geometry("#version 150\nlayout(points) in; void main() {}")}, "its output primitive"},
         {{vertexWith("out float a[2];")}, "is not an output", {.capturedVaryings = {"a[2]"}}},
         {{vertexWith("out float a[2];")}, "captured twice", {.capturedVaryings = {"a", "a[1]"}}},
+        {{vertexWith(""), computeWith("")}, "cannot be linked with other stages"},
+        {{stageWith(pipeline::Stage::Compute, "")}, "declares its local size"},
+        {{computeWith("shared float a[8192];"), {pipeline::Stage::Compute, "#version 430\nshared int b;"}},
+         "more than 32768 bytes"},
+        {{computeWith("buffer B { int b; } b[17];")}, "17 storage blocks"},
+        {{computeWith("subroutine void T(); subroutine uniform T t;")}, "no function suits"},
+        {{computeWith("subroutine void T(); subroutine uniform T t; subroutine(T) void f() { t(); }")}, "no recursion"},
+        {{stageWith(pipeline::Stage::TessEvaluation, "layout(quads) in;")}, "no vertex shader"},
+        {{vertexWith("layout(binding = 0) uniform atomic_uint a[2];", "", "430"),
+          fragmentWith("layout(binding = 0, offset = 4) uniform atomic_uint b;", "0", "430")},
+         "'a' and 'b' overlap"},
+        {{vertexWith("layout(location = 1) out vec4 a;", "", "430"),
+          fragmentWith("layout(location = 2) in vec4 a;", "a", "430")},
+         "does not declare"},
+        {{vertexWith(""),
+          stageWith(
+              pipeline::Stage::Geometry,
+              "layout(points) in; layout(points, max_vertices = 1) out; out int a; layout(stream = 1) out int b;")},
+         "buffer of another stream",
+         {.capturedVaryings = {"a", "b"}}},
     };
     for (const auto& fault : faults) {
-        const Built built = build(fault.sources, fault.request);
+        const Built built = build(fault.sources, fault.request, kLatest);
         EXPECT_FALSE(built.program) << fault.cause;
         EXPECT_NE(built.log.find(fault.cause), std::string::npos) << fault.cause << "\n" << built.log;
     }
@@ -122,6 +153,30 @@ TEST(Link, PassesOnlyWhatIsReadOrCaptured) {
     EXPECT_EQ(program.reflection.attributes.size(), 1u);
     EXPECT_EQ(program.reflection.captureStrides[0], 12u);
     EXPECT_EQ(program.reflection.capturedComponents[2].component, pipeline::varying::kPointSize);
+}
+
+TEST(Link, MatchesVaryingsOfDifferentNamesByLocation) {
+    constexpr std::string_view kVersion = "330\n#extension GL_ARB_separate_shader_objects : require";
+    const Program program = linked(
+        {vertexWith("layout(location = 0) out float b; layout(location = 1) out float a;", "a = 1; b = 2;", kVersion),
+         fragmentWith("layout(location = 1) in float b;", "b", kVersion)});
+    EXPECT_EQ(runVertexShader(program, *codegen::findTarget("interp"), {})[pipeline::varying::kGeneric][0],
+              std::bit_cast<uint32_t>(1.f));
+}
+
+TEST(Link, LaysOutCapturesWithGapsAndStreams) {
+    const Reflection reflection =
+        linked({vertexWith(""), stageWith(pipeline::Stage::Geometry,
+                                          "layout(points) in; layout(points, max_vertices = 1) out; out int a; "
+                                          "layout(stream = 2) out dvec2 b;")},
+               {.capturedVaryings = {"gl_SkipComponents3", "a", "gl_NextBuffer", "gl_NextBuffer", "b",
+                                     "gl_SkipComponents2"}})
+            .reflection;
+    EXPECT_EQ(reflection.captureStrides, (std::array<uint32_t, 4>{16, 0, 24, 0}));
+    ASSERT_EQ(reflection.capturedComponents.size(), 5u);
+    EXPECT_EQ(reflection.capturedComponents[0].offset, 12u);
+    const pipeline::CapturedComponent& last = reflection.capturedComponents[4];
+    EXPECT_EQ((std::array<uint32_t, 3>{last.buffer, last.offset, last.stream}), (std::array{2u, 12u, 2u}));
 }
 
 TEST(Lint, WarnsOfLikelyMistakesAlone) {

@@ -149,6 +149,7 @@ void ProgramBinary(Context& context, GLuint program, GLenum binaryFormat, const 
         std::vector<LinkedShader> shaders;
         shaders.reserve(inputs.texts.size());
         for (const auto& source : inputs.texts) shaders.push_back({startCompile(context, source)});
+        object.nextLink.separable = inputs.separable;
         linkProgram(context, object, std::move(inputs), std::move(shaders));
     } catch (const BadBinary& bad) {
         refuseLink(context, object, "the program binary " + bad.cause);

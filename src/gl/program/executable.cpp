@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bitset>
 
 namespace tessera::gl {
 namespace {
@@ -47,9 +48,17 @@ Executable::Executable(glsl::Reflection linkedReflection, Shaders linkedShaders,
         if (attribute.type.columnWords() > 4)
             wideAttributes |= ((1u << attribute.elements() * attribute.type.columns) - 1) << attribute.location;
     }
-    // A sampler that only dead code reads keeps its texture, which has no kind.
-    for (size_t i = 0; i < samplers.size(); ++i) samplers[i].index = static_cast<uint8_t>(i);
     placeUniforms();
+
+    // A sampler that the code does not use keeps its texture, which has no kind, and so conflicts with no other.
+    std::bitset<pipeline::kMaxTextures> used;
+    for (const auto& shader : shaders) {
+        for (const uint8_t texture : shader ? shader->usage().textures : std::span<const uint8_t>()) used.set(texture);
+    }
+    for (size_t i = 0; i < samplers.size(); ++i) {
+        samplers[i].index = static_cast<uint8_t>(i);
+        if (!used[i]) samplers[i].kind = TextureKind::None;
+    }
 }
 
 void Executable::placeUniforms() {

@@ -156,7 +156,7 @@ void GetProgramInterfaceiv(Context& context, GLuint program, GLenum programInter
 GLuint GetProgramResourceIndex(Context& context, GLuint program, GLenum programInterface, const GLchar* name) {
     const Program& object = getProgram(context, program);
     requireInterface(context, programInterface, kNamed);
-    const std::string_view wanted = nameArgument(name);
+    const std::string_view wanted = name ? name : "";
     if (programInterface == GL_UNIFORM && object.linked)
         return static_cast<GLuint>(object.executable->uniformIndex(wanted));
     const bool isCaptured = programInterface == GL_TRANSFORM_FEEDBACK_VARYING;

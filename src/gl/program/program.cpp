@@ -253,7 +253,7 @@ Value queryProgram(Context& context, Program& program, GLenum name) {
     case GL_TRANSFORM_FEEDBACK_VARYING_MAX_LENGTH: return longestOf(GL_TRANSFORM_FEEDBACK_VARYING);
     case GL_TRANSFORM_FEEDBACK_BUFFER_MODE:
         return inputs.captureSeparately ? GL_SEPARATE_ATTRIBS : GL_INTERLEAVED_ATTRIBS;
-    case GL_PROGRAM_SEPARABLE: return inputs.separable;
+    case GL_PROGRAM_SEPARABLE: return program.linked && program.nextLink.separable;
     case GL_PROGRAM_BINARY_RETRIEVABLE_HINT: return program.retrievable;
     case GL_PROGRAM_BINARY_LENGTH: return program.linked ? encodeBinary(inputs).size() : 0;
     default: return queryStageLayout(program, name);

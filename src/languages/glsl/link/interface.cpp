@@ -70,9 +70,8 @@ void reportUndeclared(Linker& linker, const LinkedStage& producer, const LinkedS
 }
 
 // Later languages let the fragment shader decide more and more of how it is interpolated.
-Matching matchingIn(const Language& language) {
-    if (language.has({430})) return Matching::AnyInterpolation;
-    return language.has({.es = 310}) ? Matching::AnySampling : Matching::Exact;
+Leeway leewayFor(const Language& language, const Variable& input) {
+    return {language.has({430, 310}), language.has({430}), !language.es && firstLocation(input) >= 0};
 }
 
 void checkVarying(Linker& linker, const LinkedStage& producer, const LinkedStage& consumer, const Variable& input) {
@@ -86,15 +85,19 @@ void checkVarying(Linker& linker, const LinkedStage& producer, const LinkedStage
     const VaryingQualifiers &a = output->qualifiers.varying, &b = input.qualifiers.varying;
     linker.require(a.patch == b.patch, input.location,
                    "'{}' must be of the patch in both the {} and the {} shader, or in neither", name, from, to);
-    const Matching matching = matchingIn(consumer.language);
+    linker.check(consumer.stage != Stage::Fragment || !input.usage.referenced ||
+                     output->qualifiers.layout[LayoutId::Stream] <= 0,
+                 input.location, "the fragment shader reads '{}', which is not of stream 0", name);
+    const Leeway leeway = leewayFor(consumer.language, input);
     const Type &given = vertexType(producer, *output), &taken = vertexType(consumer, input);
-    if (!commonType(linker.arena, &given, &taken, matching)) {
+    if (!commonType(linker.arena, &given, &taken, leeway)) {
         linker.require(!taken.withoutArray().hasFields(), input.location,
                        "the {} and {} shaders disagree on the members or size of '{}'", from, to, name);
         linker.fail(input.location, "'{}' is {} in the {} shader, but {} in the {} shader", name, given, from, taken,
                     to);
     }
-    linker.check(orSmooth(a.interpolation) == orSmooth(b.interpolation) || matching == Matching::AnyInterpolation,
+    linker.check((orSmooth(a.interpolation) == orSmooth(b.interpolation) || leeway.interpolation) &&
+                     (a.sample == b.sample || leeway.sampling || consumer.language.es),
                  input.location, "the {} and {} shaders interpolate '{}' differently", from, to, name);
     linker.check(a.invariant == b.invariant || producer.language.allInvariant || consumer.language.has({420, 300}),
                  input.location, "'{}' must be invariant in both the {} and the {} shader, or in neither", name, from,
@@ -110,6 +113,8 @@ void checkPerVertexInput(Linker& linker, const LinkedStage& producer, const Link
         return names;
     };
     const Type* redeclared = producer.perVertexOutputs;
+    linker.check(redeclared || !linker.separable || consumer.language.es || !input.usage.referenced, {},
+                 "the {} shader of a separable program must redeclare gl_PerVertex", stageName(producer.stage));
     const bool agree = redeclared
                            ? memberNames(*redeclared) == memberNames(*input.type)
                            : !input.redeclared || consumer.language.es ||
@@ -155,7 +160,7 @@ std::vector<uint16_t> placesOf(const LinkedStage& stage, const Variable& varying
 const Variable* findOutput(const LinkedStage& producer, const Variable& input) {
     const int32_t location = firstLocation(input);
     const Variable* namesake = producer.find(StorageClass::Out, input.linkName());
-    if (namesake && input.isBlock()) return namesake;
+    if (namesake && input.isBlock() && producer.language.es) return namesake;
     if (location >= 0) {
         for (const Variable& output : producer.globals) {
             if (output.isInterface(StorageClass::Out) && !output.builtin && firstLocation(output) == location &&

@@ -190,6 +190,7 @@ void compileStages(Linker& linker, const LinkRequest& request, std::span<const L
 LinkResult link(const LinkRequest& request, const Options& options) {
     const FloatModeScope floatMode;
     Linker linker(options.limits);
+    linker.separable = request.separable;
     linker.traces = options.trace;
     LinkResult result = {Program()};
     attempt([&] {

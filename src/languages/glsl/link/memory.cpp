@@ -70,11 +70,11 @@ void UniformTable::addBlock(Entry& entry) {
         const uint32_t own = binding < 0 ? 0 : binding + static_cast<uint32_t>(blocks.size()) - first;
         linker_.require(std::cmp_less(own, bindings), variable.location, "the binding of '{}' lies beyond the last",
                         name);
-        blocks.push_back({name, bytes, own, entry.declaringStages, first});
+        blocks.push_back({name, bytes, own, 0, first});
     });
     if (isBuffer) return addBufferVariables(entry, first);
     forEachLeaf(std::string(variable.name.empty() ? "" : block.name), block, layout, [&](const Leaf& leaf) {
-        reflection.uniforms.emplace_back(describe(leaf, 0, entry.declaringStages)).block = static_cast<int32_t>(first);
+        reflection.uniforms.emplace_back(describe(leaf, 0, 0)).block = static_cast<int32_t>(first);
     });
 }
 
@@ -91,8 +91,7 @@ void UniformTable::addBufferVariables(const Entry& entry, uint32_t block) {
         if (isTopLevelArray) name += "[0]";
         forEachLeaf(std::move(name), isTopLevelArray ? *part : *member.type, layout, [&](const Leaf& leaf) {
             linker_.enforce(kUniformBound, variables.size(), entry.variable.location);
-            Uniform& variable = variables.emplace_back(
-                describe(leaf, fieldOffset(member, entry.address->layout), entry.declaringStages));
+            Uniform& variable = variables.emplace_back(describe(leaf, fieldOffset(member, entry.address->layout), 0));
             variable.block = static_cast<int32_t>(block);
             variable.isUnsized = leaf.type.runtimeSized;
             if (variable.isUnsized) variable.arraySize = 1;
@@ -100,6 +99,18 @@ void UniformTable::addBufferVariables(const Entry& entry, uint32_t block) {
             variable.topLevelSize = member.type->length;
             variable.topLevelStride = 4 * partStride(*member.type, layout);
         });
+    }
+}
+
+void UniformTable::reflectStagesOfBlock(const Entry& entry) {
+    Reflection& reflection = linker_.reflection;
+    const bool isBuffer = entry.variable.isInterface(StorageClass::Buffer);
+    const uint32_t first = entry.address->block - (isBuffer ? reflection.firstStorageBlock() : 1);
+    for (UniformBlock& block : isBuffer ? reflection.storageBlocks : reflection.blocks) {
+        if (block.first == first) block.stages = entry.reachingStages;
+    }
+    for (Uniform& member : isBuffer ? reflection.bufferVariables : reflection.uniforms) {
+        if (std::cmp_equal(member.block, first)) member.stages = entry.reachingStages;
     }
 }
 

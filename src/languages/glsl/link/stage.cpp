@@ -9,8 +9,8 @@
 namespace tessera::glsl {
 namespace {
 
-const Type* commonArray(Arena& arena, const Type& a, const Type& b, Matching matching) {
-    const Type* element = commonType(arena, a.element, b.element, matching);
+const Type* commonArray(Arena& arena, const Type& a, const Type& b, Leeway leeway) {
+    const Type* element = commonType(arena, a.element, b.element, leeway);
     if (element && (a.runtimeSized || b.runtimeSized))
         return a.runtimeSized == b.runtimeSized ? runtimeArrayType(arena, element) : nullptr;
     const auto needed = [](const Type& array) { return array.isUnsized() ? *array.usedLength : array.length; };
@@ -22,22 +22,21 @@ const Type* commonArray(Arena& arena, const Type& a, const Type& b, Matching mat
     return array;
 }
 
-bool areQualifiedAlike(const Field& a, const Field& b, Matching matching) {
+bool areQualifiedAlike(const Field& a, const Field& b, Leeway leeway) {
     const VaryingQualifiers &x = a.varying, &y = b.varying;
     const bool orderMatters = a.type->withoutArray().isMatrix() || a.type->contains(Type::kStructs);
     return (a.rowMajor == b.rowMajor || !orderMatters) && a.memory == b.memory && a.location == b.location &&
-           x.patch == y.patch &&
-           (orSmooth(x.interpolation) == orSmooth(y.interpolation) || matching == Matching::AnyInterpolation) &&
-           ((x.centroid == y.centroid && x.sample == y.sample) || matching != Matching::Exact);
+           x.patch == y.patch && (orSmooth(x.interpolation) == orSmooth(y.interpolation) || leeway.interpolation) &&
+           ((x.centroid == y.centroid && x.sample == y.sample) || leeway.sampling);
 }
 
-const Type* commonRecord(Arena& arena, const Type& a, const Type& b, Matching matching) {
-    if (a.name != b.name || a.fields.size() != b.fields.size()) return nullptr;
+const Type* commonRecord(Arena& arena, const Type& a, const Type& b, Leeway leeway) {
+    if ((a.name != b.name && !leeway.name) || a.fields.size() != b.fields.size()) return nullptr;
     std::vector<Field> fields(a.fields.begin(), a.fields.end());
     for (size_t i = 0; i < fields.size(); ++i) {
         const Field &x = a.fields[i], &y = b.fields[i];
-        const bool alike = x.name == y.name && areQualifiedAlike(x, y, matching);
-        fields[i].type = alike ? commonType(arena, x.type, y.type, matching) : nullptr;
+        const bool alike = x.name == y.name && areQualifiedAlike(x, y, leeway);
+        fields[i].type = alike ? commonType(arena, x.type, y.type, leeway) : nullptr;
         if (!fields[i].type) return nullptr;
     }
     return a.isBlock() ? recordType(arena, a.kind, a.name, fields) : &a;
@@ -277,12 +276,12 @@ bool isPerVertexOutput(const Variable& global) {
            (global.builtin->has(BuiltinVariable::kPerVertex) || global.isBlock());
 }
 
-const Type* commonType(Arena& arena, const Type* a, const Type* b, Matching matching) {
+const Type* commonType(Arena& arena, const Type* a, const Type* b, Leeway leeway) {
     if (a == b) return a;
     if (a->kind != b->kind) return nullptr;
     if (a->isSubroutine()) return a->name == b->name ? a : nullptr;
-    if (a->isArray()) return commonArray(arena, *a, *b, matching);
-    return a->hasFields() ? commonRecord(arena, *a, *b, matching) : nullptr;
+    if (a->isArray()) return commonArray(arena, *a, *b, leeway);
+    return a->hasFields() ? commonRecord(arena, *a, *b, leeway) : nullptr;
 }
 
 void mergeDeclaration(Linker& linker, Variable& merged, const Variable& other) {

@@ -17,7 +17,7 @@ struct Linker : Diagnostics {
     Arena arena;
     Reflection reflection;
     uint32_t sharedWords = 0;
-    bool traces = false;
+    bool separable = false, traces = false;
     Trace trace;
 };
 
@@ -57,11 +57,15 @@ inline Interpolation orSmooth(Interpolation mode) {
     return mode == Interpolation::Unspecified ? Interpolation::Smooth : mode;
 }
 
-// What the members of two blocks may differ in. Sampling is where in the pixel they are interpolated.
-enum class Matching : uint8_t { Exact, AnySampling, AnyInterpolation };
+// What two declarations may differ in.
+struct Leeway {
+    bool sampling = false;  // where in the pixel the members of a block are interpolated
+    bool interpolation = false;
+    bool name = false;  // of a structure or block
+};
 
 // The type that two shaders' declarations agree on, or null. An array with a size agrees with one without.
-const Type* commonType(Arena& arena, const Type* a, const Type* b, Matching matching = Matching::Exact);
+const Type* commonType(Arena& arena, const Type* a, const Type* b, Leeway leeway = {});
 // Checks another declaration of a global against the first, and adds to that what it says.
 void mergeDeclaration(Linker& linker, Variable& merged, const Variable& other);
 

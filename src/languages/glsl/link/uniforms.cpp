@@ -72,9 +72,18 @@ void UniformTable::charge(Quota quota, Stage stage, size_t count) {
                     "the program uses more than {} {}", ofProgram, row.what);
 }
 
-void UniformTable::checkPrecision(const Entry& entry, const Variable& other, const Language& language) {
+void UniformTable::checkEsQualifiers(const Entry& entry, const Variable& other, const Language& language) {
     const Variable& first = entry.variable;
-    if (first.isBlock()) return;  // the layout of its members does not depend on their precision
+    if (first.isBlock()) {
+        // The layout of its members does not depend on their precision. Khronos's suite wants even vectors ordered
+        // alike.
+        linker_.check(
+            !language.has({.es = 310}) || std::ranges::equal(entry.element().fields, other.type->withoutArray().fields,
+                                                             {}, &Field::rowMajor, &Field::rowMajor),
+            other.location, "the stages disagree on the members of '{}', or on their order of matrices",
+            first.linkName());
+        return;
+    }
     // Programs for ES 2.0 count on a uniform that one stage ignores being free to differ.
     if (!language.es || (language.version == 100 && !(first.usage.referenced && other.usage.referenced))) return;
     linker_.check(first.qualifiers.precision == other.qualifiers.precision && samePrecisions(*first.type, *other.type),
@@ -89,12 +98,11 @@ uint32_t UniformTable::merge(const LinkedStage& stage, const Variable& global) {
     const uint32_t index = isOwn ? next : indices.emplace(global.linkName(), next).first->second;
     Entry& entry = index == next ? entries_.emplace_back(Entry{global}) : entries_[index];
     if (index != next) {
-        checkPrecision(entry, global, stage.language);
+        checkEsQualifiers(entry, global, stage.language);
         linker_.check(entry.variable.name.empty() == global.name.empty(), global.location,
                       "the block '{}' must have an instance name in every stage, or in none", global.linkName());
         mergeDeclaration(linker_, entry.variable, global);
     }
-    entry.declaringStages |= stageBit(stage.stage);
     return index;
 }
 
@@ -249,6 +257,7 @@ void UniformTable::reflect() {
     for (uint32_t index = 0; Entry & entry : entries_) {
         if (entry.variable.initializer && !entry.address) place(entry, index);
         ++index;
+        if (entry.variable.isBlock()) reflectStagesOfBlock(entry);
         if (entry.element().isCounter() && entry.address) reflectCounter(entry);
         if (!isPlainUniform(entry.variable)) continue;
         if (isActive(entry) || entry.variable.qualifiers.layout.has(LayoutId::Location)) reflectVariable(entry);

@@ -28,8 +28,8 @@ public:
 private:
     struct Entry {
         Variable variable;
-        // Those that declare it, those whose main reaches it, and those whose optimised code reads it.
-        uint8_t declaringStages = 0, reachingStages = 0, usingStages = 0;
+        // Those whose main reaches it, and those whose optimised code reads it.
+        uint8_t reachingStages = 0, usingStages = 0;
         std::optional<UniformAddress> address;
         std::vector<uint8_t> samplers;
         std::vector<bool> usedWords;  // of built-in state, so that only what is read needs to be kept up to date
@@ -44,7 +44,7 @@ private:
     // uniforms.cpp
     static Uniform describe(const Leaf& leaf, uint32_t firstWord, uint8_t stages);
     uint32_t merge(const LinkedStage& stage, const Variable& global);
-    void checkPrecision(const Entry& entry, const Variable& other, const Language& language);
+    void checkEsQualifiers(const Entry& entry, const Variable& other, const Language& language);
     void charge(Quota quota, Stage stage, size_t count);
     void place(Entry& entry, uint32_t index);
     static bool isActive(const Entry& entry);
@@ -55,6 +55,7 @@ private:
     void layOutBlocks(StorageClass storage);
     void addBlock(Entry& entry);
     void addBufferVariables(const Entry& entry, uint32_t block);
+    void reflectStagesOfBlock(const Entry& entry);
     void placeShared(Entry& entry);
     void checkCounters();
     void placeCounter(Entry& entry);

@@ -28,12 +28,12 @@ pipeline::VaryingMode modeOf(const Variable& input, uint32_t word) {
     return {modes[static_cast<size_t>(given.interpolation)], given.centroid, given.sample};
 }
 
-// The name of a structure does not count, and neither does where in the pixel a value is taken.
+// Where in the pixel a value is taken does not count.
 void appendSignature(const Type& type, Precision precision, Interpolation interpolation, std::string& signature) {
     const Type& element = type.withoutArray();
     for (const Type* level = &type; level->isArray(); level = level->element) signature += text("[{}]", level->length);
     if (!element.isBlock()) signature += text("i{}", static_cast<int>(orSmooth(interpolation)));
-    if (!element.hasFields()) signature += text("p{}{}", static_cast<int>(precision), element);
+    signature += text("p{}{}", element.hasFields() ? 0 : static_cast<int>(precision), element);
     for (const Field& field : element.fields) {
         signature += text("({}@{}", field.name, field.location);
         appendSignature(*field.type, field.precision, field.varying.interpolation, signature);
