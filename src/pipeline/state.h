@@ -85,6 +85,7 @@ struct SamplerMode {
     // A bit for each axis along which the images have a texel more at either end, in place of the border colour.
     uint8_t borderAxes = 0;
     Compression compression = Compression::None;  // if the chain holds blocks, which decode to `format`
+    bool fetchesSrgb = false;                     // the format has sRGB decoding off, which a fetch ignores
 
     bool hasBorder(unsigned axis) const { return (borderAxes >> axis & 1) != 0; }
 };

@@ -81,8 +81,13 @@ public:
         for (size_t y = 0; y < rows; ++y)
             inner[1].push_back(at(columns - 1, y)), inner[3].push_back(at(0, rows - 1 - y));
         stitch(outer, inner);
-        for (size_t y = 1; y < rows; ++y)
-            for (size_t x = 1; x < columns; ++x) addQuad(at(x - 1, y - 1), at(x, y - 1), at(x, y), at(x - 1, y));
+        // Diagonals point to the middle, which keeps the mesh symmetrical.
+        for (size_t y = 1; y < rows; ++y) {
+            for (size_t x = 1; x < columns; ++x) {
+                const uint16_t a = at(x - 1, y - 1), b = at(x, y - 1), c = at(x, y), d = at(x - 1, y);
+                (2 * x <= columns) == (2 * y <= rows) ? addQuad(a, b, c, d) : addQuad(b, c, d, a);
+            }
+        }
     }
 
 private:
@@ -182,7 +187,7 @@ TessLevels effectiveLevels(TessMode mode, const TessLevels& levels) {
     for (unsigned i = 0; i < inners; ++i) effective.inner[i] = effectiveLevel(mode.spacing, levels.inner[i]);
 
     // An inner level of one counts as a little more, unless the patch stays in one piece.
-    constexpr float kJustAboveOne = 1 + 0x1p-10f;
+    constexpr float kJustAboveOne = 1 + 0x1p-23f;
     const bool isCut = std::max(std::ranges::max(effective.outer), std::ranges::max(effective.inner)) > 1;
     for (unsigned i = 0; isCut && i < inners; ++i)
         if (effective.inner[i] == 1) effective.inner[i] = effectiveLevel(mode.spacing, kJustAboveOne);
