@@ -126,12 +126,13 @@ std::shared_ptr<Buffer> bufferToBind(Context& context, GLuint name) {
 }
 
 IndexedBinding rangeBinding(GLenum target, std::shared_ptr<Buffer> buffer, GLintptr offset, GLsizeiptr size) {
-    if (!buffer) return {};
+    // ARB_shader_storage_buffer_object wants its offsets aligned even for no buffer.
+    if (!buffer && (target != GL_SHADER_STORAGE_BUFFER || offset % kStorageBufferAlignment == 0)) return {};
     const bool isCapture = target == GL_TRANSFORM_FEEDBACK_BUFFER;
     const unsigned alignment = std::ranges::find(kIndexedTargets, target, &IndexedTarget::target)->alignment;
     require(offset >= 0, GL_INVALID_VALUE, "the offset {} is negative", offset);
-    require(size > 0, GL_INVALID_VALUE, "the size {} is not positive", size);
     require(offset % alignment == 0, GL_INVALID_VALUE, "the offset {} is not a multiple of {}", offset, alignment);
+    require(size > 0, GL_INVALID_VALUE, "the size {} is not positive", size);
     require(!isCapture || size % alignment == 0, GL_INVALID_VALUE, "the size {} is not a multiple of {}", size,
             alignment);
     return {std::move(buffer), static_cast<size_t>(offset), static_cast<size_t>(size)};

@@ -27,7 +27,7 @@ struct Buffer : Object {
     // Null until it has data. Replacing it marks attributes, uniform buffers, textures and counting dirty.
     std::shared_ptr<pipeline::Buffer> storage;
     std::shared_ptr<pipeline::Buffer> spare;  // the storage before, if draws still had it when it was replaced
-    GLenum usage = GL_STATIC_DRAW, lastAccess = GL_READ_WRITE;
+    GLenum usage = GL_STATIC_DRAW;
     GLbitfield storageFlags = 0;
     bool immutable = false;
     uint8_t copiesLeft = 0;  // see rewriting.h

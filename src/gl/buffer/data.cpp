@@ -44,7 +44,6 @@ void replaceStorage(Context& context, Buffer& buffer, size_t size, const void* d
     }
     buffer.copiesLeft = 0;
     buffer.mapping = {};
-    buffer.lastAccess = GL_READ_WRITE;
     context.markDirty(kBufferUsers);
 }
 

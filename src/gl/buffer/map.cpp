@@ -37,9 +37,6 @@ void* mapRange(Context& context, Buffer& buffer, GLintptr offset, GLsizeiptr len
     if (accessFor(bits) == Access::Write) noteWrite(context, buffer, offset);
     std::byte* pointer = context.queue->access(*buffer.storage, offset, length, accessFor(bits));
     buffer.mapping = {pointer, static_cast<size_t>(offset), static_cast<size_t>(length), bits};
-    buffer.lastAccess = (bits & kReadWrite) == kReadWrite ? GL_READ_WRITE
-                        : bits & GL_MAP_READ_BIT          ? GL_READ_ONLY
-                                                          : GL_WRITE_ONLY;
     context.markDirty(dirty::kAttributes | dirty::kUniformBuffers | dirty::kCounting);
     return pointer;
 }
@@ -76,11 +73,19 @@ GLboolean unmap(Context& context, Buffer& buffer) {
     return GL_TRUE;
 }
 
+GLenum accessEnum(GLbitfield bits) {
+    switch (bits & kReadWrite) {
+    case GL_MAP_READ_BIT: return GL_READ_ONLY;
+    case GL_MAP_WRITE_BIT: return GL_WRITE_ONLY;
+    default: return GL_READ_WRITE;
+    }
+}
+
 Value parameterOf(const Context& context, const Buffer& buffer, GLenum name) {
     constexpr GLenum kDevicePointer = 0x8F1D;  // of GL_TESSERA_device_pointer, which Khronos's registry lacks
     if (name == kDevicePointer) return buffer.storage ? context.queue->deviceAddress(*buffer.storage) : uint64_t{0};
     switch (context.knows(name) ? name : GL_NONE) {
-    case GL_BUFFER_ACCESS: return context.isEs() ? GL_WRITE_ONLY : buffer.lastAccess;
+    case GL_BUFFER_ACCESS: return context.isEs() ? GL_WRITE_ONLY : accessEnum(buffer.mapping.access);
     case GL_BUFFER_ACCESS_FLAGS: return buffer.mapping.access;
     case GL_BUFFER_IMMUTABLE_STORAGE: return buffer.immutable;
     case GL_BUFFER_MAP_LENGTH: return buffer.mapping.length;

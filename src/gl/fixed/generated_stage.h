@@ -16,7 +16,7 @@ namespace tessera::gl {
 // A draw copies a changed block whole, so what changes from one object to the next has a block of its own.
 constexpr uint8_t kFixedSceneBlock = 196, kFixedObjectBlock = 198, kFixedFragmentBlock = 199;
 // Those before it are enough for the four stages that GLSL may have besides.
-constexpr uint8_t kFirstFixedTexture = 160;
+constexpr uint8_t kFirstFixedTexture = 168;
 
 struct StateBlock {
     uint8_t index = 0;

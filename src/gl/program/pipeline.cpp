@@ -38,6 +38,23 @@ Program* servingProgram(const ProgramPipeline& pipeline, size_t stage) {
     return program && program->executable->shaders[stage] ? program : nullptr;
 }
 
+// The other combined limits are the sums of the stages' own, which each program keeps.
+std::string combinedLimitFault(std::span<const Program* const> programs) {
+    constexpr glsl::Limits kMost;
+    int64_t images = 0, counters = 0;
+    for (const Program* program : programs) {
+        images += std::ranges::count_if(program->executable->samplers, [](const TextureUse& use) {
+            return use.isImage && use.kind != TextureKind::None;
+        });
+        counters += program->executable->reflection.counterCount;
+    }
+    if (images > kMost.combinedImageUniforms)
+        return text("its programs use more than {} images", kMost.combinedImageUniforms);
+    return counters > kMost.combinedCounters
+               ? text("its programs use more than {} atomic counters", kMost.combinedCounters)
+               : "";
+}
+
 std::string chainFault(const Context& context, const ProgramPipeline& pipeline) {
     const ProgramChain chain(pipeline);
     const std::span<const Program* const> programs = chain.programs();
@@ -50,6 +67,7 @@ std::string chainFault(const Context& context, const ProgramPipeline& pipeline) 
         if (std::count(programs.begin(), programs.end(), programs[i]) > 1)
             return text("another program lies between the stages of program {}", programs[i]->name);
     }
+    if (std::string fault = combinedLimitFault(programs); !fault.empty()) return fault;
     const auto has = [&](Stage stage) { return servingProgram(pipeline, indexOf(stage)) != nullptr; };
     if (!has(Stage::Vertex) && (has(Stage::TessControl) || has(Stage::TessEvaluation) || has(Stage::Geometry)))
         return "it has a tessellation or geometry shader, but no vertex shader";

@@ -33,7 +33,7 @@ struct Limits {
     int32_t stageCounterBuffers = 8, combinedCounterBuffers = 40, counterBufferBindings = 16,
             counterBufferBytes = 16384;
     int32_t stageCounters = 4096, combinedCounters = 4096;
-    int32_t stageImageUniforms = 8, combinedImageUniforms = 40, imageUnits = 40, imageSamples = 16;
+    int32_t stageImageUniforms = 16, combinedImageUniforms = 40, imageUnits = 40, imageSamples = 16;
     int32_t combinedOutputResources = 128;
     int32_t subroutines = 256, subroutineUniformLocations = 1024;
     int32_t patchComponents = 120, controlTotalOutputComponents = 4096;

@@ -131,6 +131,7 @@ struct Reflection {
     std::vector<UniformBlock> blocks, storageBlocks, counterBuffers;
     std::vector<uint32_t> defaultBlock;  // the initial words of constant block 0, which all stages share
     uint32_t samplerCount = 0;           // with the images: the program uses the draw's textures below this
+    uint32_t counterCount = 0;           // summed over the stages
     bool scalarComparisons = false;      // a shadow sampler is read by a function that returns a float
     bool prints = false;                 // it calls debugPrintfEXT
     std::array<StageSubroutines, pipeline::kStageCount> subroutines;

@@ -24,11 +24,4 @@ void checkInterface(Linker& linker, const LinkedStage& producer, const LinkedSta
 void checkInputsAreDeclared(Linker& linker, const LinkedStage& producer, const LinkedStage& consumer,
                             const ir::Function& code);
 
-// Whether the low byte of its immediate is one of the draw's textures.
-inline bool usesTexture(ir::Op op) {
-    return op == ir::Op::Texture || op == ir::Op::ReadImage || op == ir::Op::WriteImage;
-}
-// Whether its immediate names a word of a global, for the linker to replace.
-inline bool readsInput(ir::Op op) { return op == ir::Op::Input || op == ir::Op::InputOf || op == ir::Op::InputAt; }
-
 }  // namespace tessera::glsl

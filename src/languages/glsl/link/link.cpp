@@ -152,6 +152,7 @@ ir::Function compileStage(Linker& linker, const LinkRequest& request, const Link
     linker.require(stage.stage != Stage::TessControl ||
                        std::cmp_less_equal(varyings.wordsOfPatch(vertices), limits.controlTotalOutputComponents),
                    {}, "a patch has more than {} components", limits.controlTotalOutputComponents);
+    uniforms.noteBlocks(stage.stage, code);
     source.code = ir::optimize(code);
     if (linker.reflection.prints && !linker.traces) removeMarkers(source.code);
     uniforms.resolve(stage.stage, source.code);

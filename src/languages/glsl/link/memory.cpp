@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "ir/shader_ops.h"
+#include "languages/glsl/link/instructions.h"
 #include "languages/glsl/link/uniforms.h"
 
 namespace tessera::glsl {
@@ -102,13 +103,23 @@ void UniformTable::addBufferVariables(const Entry& entry, uint32_t block) {
     }
 }
 
-void UniformTable::reflectStagesOfBlock(const Entry& entry) {
+void UniformTable::noteBlocks(Stage stage, const ir::Function& code) {
+    Reflection& reflection = linker_.reflection;
+    const uint32_t firstStorage = reflection.firstStorageBlock(), end = reflection.firstCounterBuffer();
+    if (end == 1) return;
+    for (const ir::Instruction& instruction : code.code) {
+        if (instruction.op != ir::Op::Uniform && !accessesBuffer(instruction.op)) continue;
+        const uint32_t block = instruction.op == ir::Op::Uniform ? instruction.immediate : ir::blockOf(instruction);
+        if (block == 0 || block >= end) continue;
+        (block < firstStorage ? reflection.blocks[block - 1] : reflection.storageBlocks[block - firstStorage]).stages |=
+            stageBit(stage);
+    }
+}
+
+void UniformTable::reflectStagesOfMembers(const Entry& entry) {
     Reflection& reflection = linker_.reflection;
     const bool isBuffer = entry.variable.isInterface(StorageClass::Buffer);
     const uint32_t first = entry.address->block - (isBuffer ? reflection.firstStorageBlock() : 1);
-    for (UniformBlock& block : isBuffer ? reflection.storageBlocks : reflection.blocks) {
-        if (block.first == first) block.stages = entry.reachingStages;
-    }
     for (Uniform& member : isBuffer ? reflection.bufferVariables : reflection.uniforms) {
         if (std::cmp_equal(member.block, first)) member.stages = entry.reachingStages;
     }
@@ -168,6 +179,7 @@ void UniformTable::chargeCounters(Stage stage) {
         buffers.set(entry.address->block);
     }
     charge(Quota::Counters, stage, counters);
+    linker_.reflection.counterCount += static_cast<uint32_t>(counters);
     charge(Quota::CounterBuffers, stage, buffers.count());
 }
 

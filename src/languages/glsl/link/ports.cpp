@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "languages/glsl/builtin/variables.h"
+#include "languages/glsl/link/instructions.h"
 #include "languages/glsl/link/interface.h"
 #include "languages/glsl/link/locations.h"
 #include "languages/glsl/link/varyings.h"

@@ -5,7 +5,8 @@
 
 #include "ir/shader_ops.h"
 #include "languages/glsl/compiler.h"
-#include "languages/glsl/link/interface.h"
+#include "languages/glsl/link/instructions.h"
+#include "support/text.h"
 
 namespace tessera::glsl {
 namespace {
@@ -33,11 +34,6 @@ uint16_t sourceOf(std::span<const OuterVarying> outputs, const OuterVarying& inp
         }
     }
     return byName;
-}
-
-bool accessesBuffer(ir::Op op) {
-    return op == ir::Op::BufferSize || op == ir::Op::ReadBuffer || op == ir::Op::WriteBuffer ||
-           op == ir::Op::ModifyBuffer;
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "ir/shader_ops.h"
-#include "languages/glsl/link/interface.h"
+#include "languages/glsl/link/instructions.h"
 
 namespace tessera::glsl {
 namespace {
@@ -257,7 +257,7 @@ void UniformTable::reflect() {
     for (uint32_t index = 0; Entry & entry : entries_) {
         if (entry.variable.initializer && !entry.address) place(entry, index);
         ++index;
-        if (entry.variable.isBlock()) reflectStagesOfBlock(entry);
+        if (entry.variable.isBlock()) reflectStagesOfMembers(entry);
         if (entry.element().isCounter() && entry.address) reflectCounter(entry);
         if (!isPlainUniform(entry.variable)) continue;
         if (isActive(entry) || entry.variable.qualifiers.layout.has(LayoutId::Location)) reflectVariable(entry);

@@ -21,6 +21,8 @@ public:
     void add(const LinkedStage& stage);
     void layOut();
     UniformAddress locate(const LinkedStage& stage, const Variable& global);
+    // Notes which blocks the code refers to, before it is optimised.
+    void noteBlocks(Stage stage, const ir::Function& code);
     // Notes what optimised code still uses, and gives its Uniform instructions their true blocks.
     void resolve(Stage stage, ir::Function& code);
     void reflect();
@@ -55,7 +57,7 @@ private:
     void layOutBlocks(StorageClass storage);
     void addBlock(Entry& entry);
     void addBufferVariables(const Entry& entry, uint32_t block);
-    void reflectStagesOfBlock(const Entry& entry);
+    void reflectStagesOfMembers(const Entry& entry);
     void placeShared(Entry& entry);
     void checkCounters();
     void placeCounter(Entry& entry);

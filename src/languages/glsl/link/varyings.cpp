@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "languages/glsl/builtin/variables.h"
+#include "languages/glsl/link/instructions.h"
 #include "languages/glsl/link/interface.h"
 
 namespace tessera::glsl {
