@@ -160,6 +160,7 @@ int64_t integerArgument(const Signature& signature, const Parameter& parameter, 
     if (!parameter.suggestions.empty() && input.below(16) != 0) return input.pick(parameter.suggestions);
     if (parameter.type == "GLenum") return input.below(2) == 0 ? anyEnumerant(input) : likelySetting(input);
     if (signature.name.starts_with("glPixelStore")) return smallInteger(input);
+    if (parameter.name == "stride" && input.below(2) == 0) return 0;
     if (parameter.name == "param" && input.below(2) == 0) return likelySetting(input);
 
     const auto isPointer = [](const Parameter& each) { return each.type.ends_with('*'); };

@@ -24,6 +24,13 @@ TransformFeedback& activeObject(Context& context) {
     return *context.capture->bound;
 }
 
+// Unlike the other commands that attach by name, these have GL_INVALID_VALUE for a wrong one.
+std::shared_ptr<Buffer> captureBuffer(Context& context, GLuint name) {
+    require(name == 0 || context.shared->buffers.find(name) != nullptr, GL_INVALID_VALUE,
+            "{} is not the name of a buffer", name);
+    return bufferToAttach(context, name);
+}
+
 void attach(TransformFeedback& object, GLuint index, IndexedBinding binding) {
     requireInactive(object);
     captureBinding(object, index) = std::move(binding);
@@ -158,13 +165,13 @@ void ResumeTransformFeedback(Context& context) {
 
 void TransformFeedbackBufferBase(Context& context, GLuint xfb, GLuint index, GLuint buffer) {
     TransformFeedback& object = namedObject(context, xfb);
-    attach(object, index, {bufferToAttach(context, buffer)});
+    attach(object, index, {captureBuffer(context, buffer)});
 }
 
 void TransformFeedbackBufferRange(Context& context, GLuint xfb, GLuint index, GLuint buffer, GLintptr offset,
                                   GLsizeiptr size) {
     TransformFeedback& object = namedObject(context, xfb);
-    attach(object, index, rangeBinding(GL_TRANSFORM_FEEDBACK_BUFFER, bufferToAttach(context, buffer), offset, size));
+    attach(object, index, rangeBinding(GL_TRANSFORM_FEEDBACK_BUFFER, captureBuffer(context, buffer), offset, size));
 }
 
 void GetTransformFeedbackiv(Context& context, GLuint xfb, GLenum pname, GLint* param) {

@@ -312,6 +312,7 @@ Value queryFragmentState(Context& context, GLenum name) {
     case GL_BLEND_COLOR: return queriedColor(context, state.color.blendColor);
     case GL_CLAMP_FRAGMENT_COLOR: return state.color.clampFragmentColor;
     case GL_CLAMP_READ_COLOR: return state.color.clampReadColor;
+    case GL_FRAGMENT_SHADER_DISCARDS_SAMPLES_EXT: return true;  // a shader that fetches runs for each sample
     case GL_INDEX_WRITEMASK: return Value::mask(state.color.indexMask);
     case GL_LOGIC_OP_MODE: return state.color.logicOp;
     case GL_MAX_DUAL_SOURCE_DRAW_BUFFERS: return kMaxDualSourceDrawBuffers;

@@ -81,7 +81,8 @@ const void* pointerState(Context& context, GLenum name) {
 }  // namespace
 
 Value GetState(Context& context, GLenum pname) {
-    requireEnum(context.knows(pname), pname, "state variable");
+    // The limit on strides came with OpenGL 4.4, but belongs to the bindings of 4.3, and programs ask for it there.
+    requireEnum(context.knows(pname) || pname == GL_MAX_VERTEX_ATTRIB_STRIDE, pname, "state variable");
     for (const auto table : kQueryTables) {
         if (const Value value = table(context, pname)) return value;
     }
