@@ -43,7 +43,7 @@ pipeline::Format depthStencilFormat(int depthBits, int stencilBits) {
 
 std::vector<Config> basicConfigs(std::initializer_list<pipeline::Format> colors) {
     std::vector<Config> configs;
-    for (const uint32_t samples : {1u, pipeline::kMultisampleCount}) {
+    for (const uint32_t samples : {1u, 2u, 4u, 8u, 16u}) {
         for (const pipeline::Format depthStencil :
              {pipeline::kDepth24Stencil8, kDepth24, kDepth16, {}, kDepth32Stencil8, kDepth32}) {
             for (const pipeline::Format color : colors) {

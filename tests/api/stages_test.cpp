@@ -134,7 +134,7 @@ TEST_P(SampleCounts, ResolveEdgesInSoManySteps) {
         drawRectangle(-1, -1, (static_cast<float>(step) - 0.5f) / 8 / kSize, 1);
         shades.insert(colorAt(kSize / 2, 5).green);
     }
-    EXPECT_EQ(shades.size(), GetParam() + 1u);
+    EXPECT_EQ(shades.size(), std::min(GetParam(), 15) + 1u);  // a pixel has 15 columns of samples
     EXPECT_EQ(countWhile(GL_SAMPLES_PASSED, 0, [] { drawRectangle(); }), 1u * GetParam() * kSize * kSize);
 }
 

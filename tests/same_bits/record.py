@@ -18,7 +18,7 @@ GL_ARRAY_BUFFER = 0x8892
 def shorten(line):
     """Cuts the noise that would make the file large, and the one loop that would make the interpreter slow."""
     words = line.split()
-    if words[:2] == ["glBufferData", str(GL_ARRAY_BUFFER)]:
+    if words[:2] == ["glBufferData", str(GL_ARRAY_BUFFER)] and words[3] != "0":
         floats = struct.iter_unpack("<f", bytes.fromhex(words[3][1:]))
         words[3] = "#" + b"".join(struct.pack("<f", round(128 * value) / 128) for value, in floats).hex()
     elif words[0] == "glTexImage2D" and words[-1] != "0":

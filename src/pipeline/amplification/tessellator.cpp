@@ -54,7 +54,7 @@ public:
     }
 
     void makeTriangles() {
-        Ring outer = outerRing({{0, 0}, {1, 0}, {0, 1}}, {levels_.outer[1], levels_.outer[2], levels_.outer[0]});
+        Ring outer = outerRing({{0, 1}, {0, 0}, {1, 0}}, {levels_.outer[0], levels_.outer[1], levels_.outer[2]});
         const std::vector<int32_t> cuts = cut(levels_.inner[0]);
         for (size_t depth = 1; 2 * depth < cuts.size(); ++depth) {
             Ring inner = innerTriangle(cuts, depth);
@@ -143,7 +143,7 @@ private:
                 // The weights of the side's end, of the opposite corner, and of the side's start.
                 const int32_t end = i == depth ? 2 * inset : cuts[i] - inset;
                 const std::array<int32_t, 3> weights = {end, 2 * inset, kOne - end - 2 * inset};
-                ring[side].push_back(add({weights[(3 - side) % 3], weights[(4 - side) % 3]}));
+                ring[side].push_back(add({weights[(4 - side) % 3], weights[(5 - side) % 3]}));
             }
         }
         close(ring);

@@ -25,7 +25,7 @@ inline bool isFilled(const RasterState& state) {
 
 // How far a sample lies from its pixel's centre along an axis, at most, in sub-pixels.
 constexpr int32_t sampleReach(unsigned samples) {
-    return kHalfPixel - (samples < kMaxSamples ? kHalfPixel >> std::countr_zero(samples) : 0);
+    return kHalfPixel - (kHalfPixel >> std::countr_zero(std::min(samples, 8u)));
 }
 
 // Along an axis, the pixels with a sample at or after a position in sub-pixels, and those with one before it.

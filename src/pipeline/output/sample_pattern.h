@@ -1,5 +1,5 @@
-// Where a pixel's samples lie. These are the standard positions of Vulkan, in an order that puts the centre among those
-// of each group.
+// Where a pixel's samples lie. These are Vulkan's standard positions, but for two of the sixteen, which it has on the
+// pixel's edge. Their order puts the centre among those of each group.
 #pragma once
 
 #include <array>
@@ -24,7 +24,7 @@ constexpr std::array<SampleOffset, 2 * kMaxSamples - 1> kSamplePatterns = {{
     {-2, -6}, {6, -2}, {-6, 2}, {2, 6},
     {1, -3}, {-1, 3}, {5, 1}, {-3, -5}, {-5, 5}, {-7, -1}, {3, 7}, {7, -7},
     {1, 1}, {-1, -3}, {-3, 2}, {4, -1}, {-5, -2}, {-2, 6}, {5, 3}, {3, -5},
-    {2, 5}, {0, -7}, {-4, -6}, {-6, 4}, {-8, 0}, {7, -4}, {6, 7}, {-7, -8},
+    {2, 5}, {0, -7}, {-4, -6}, {-6, 4}, {-7, 1}, {7, -4}, {6, 7}, {-7, -7},
     // clang-format on
 }};
 
