@@ -44,6 +44,28 @@ TEST_F(ImageUnits, AnInvalidUnitReadsZero) {
     EXPECT_EQ(load(), 0);
 }
 
+// It touches only a few pages.
+TEST_F(ImageUnits, NeighbouringPixelsWriteBothEndsOfAHugeImage) {
+    glTexStorage3D(GL_PROXY_TEXTURE_3D, 1, GL_R32UI, 1024, 1024, 1200);
+    GLint width = 0;
+    glGetTexLevelParameteriv(GL_PROXY_TEXTURE_3D, 0, GL_TEXTURE_WIDTH, &width);
+    if (width == 0) GTEST_SKIP() << "the device has less than 5 GB";
+    const GLuint texture = bindFreshTexture(GL_TEXTURE_3D);
+    glTexStorage3D(GL_TEXTURE_3D, 1, GL_R32UI, 1024, 1024, 1200);
+    glBindImageTexture(0, texture, 0, GL_TRUE, 0, GL_READ_WRITE, GL_R32UI);
+    const std::string image = "layout(r32ui) uniform uimage3D i;\n";
+    useProgram("#version 430\nin vec4 position; void main() { gl_Position = position; }", "#version 430\n" + image + R"(
+        void main() {
+            int slice = int(gl_FragCoord.x) % 3 * 599;
+            if (slice != 599) imageAtomicAdd(i, ivec3(1023, 1023, slice), 1u);
+            else imageStore(i, ivec3(1023, 1023, slice), uvec4(7));
+        })");
+    drawRectangle();
+    glMemoryBarrier(GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
+    EXPECT_EQ(evaluate(image, "for (int k = 0; k < 4; ++k) result[k] = imageLoad(i, ivec3(1023, 1023, k * 599)).r;"),
+              (Floats4{22 * kSize, 7, 21 * kSize, 0}));
+}
+
 TEST_F(ImageUnits, AFramebufferWithoutAttachmentsShadesItsDefaultSize) {
     GLuint buffer = 0, framebuffer = 0;
     std::array<uint32_t, 2> counts = {};

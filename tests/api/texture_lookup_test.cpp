@@ -99,6 +99,15 @@ TEST_F(TextureLookups, TheModeChoosesDepthOrStencil) {
     EXPECT_EQ(lookUp("usampler2D", "texture(t, vec2(0))"), (Floats4{77, 0, 0, 1}));
 }
 
+TEST_F(TextureLookups, AFetchAlwaysDecodesSrgb) {
+    bindFreshTexture(GL_TEXTURE_2D);
+    const Color grey = {128, 128, 128};
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_SRGB8_ALPHA8, 1, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE, &grey);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_SRGB_DECODE_EXT, GL_SKIP_DECODE_EXT);
+    EXPECT_NEAR(lookUp("sampler2D", "texture(t, vec2(0))")[0], 0.502, 0.001);
+    EXPECT_NEAR(lookUp("sampler2D", "texelFetch(t, zero, 0)")[0], 0.216, 0.001);
+}
+
 TEST_F(TextureLookups, ABufferTextureEndsWithItsRange) {
     GLuint buffer = 0;
     glCreateBuffers(1, &buffer);

@@ -52,6 +52,7 @@ void describeImages(Context& context, const TextureUnit& unit, Texture& texture,
     pipeline::SamplerMode& mode = binding.mode;
     mode.kind = texture.kind;
     mode.format = sampler.decodesSrgb ? base.format->storage : withoutSrgb(base.format->storage);
+    mode.fetchesSrgb = mode.format != base.format->storage;
     mode.magnify = sampler.magnify;
     mode.minify = sampler.minify;
     mode.mip = hasMipmaps(texture.kind) ? sampler.mip : pipeline::MipFilter::None;

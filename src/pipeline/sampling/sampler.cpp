@@ -32,8 +32,9 @@ void forEachLevel(Int lower, Int upper, FunctionRef<void(Int)> visit) {
     });
 }
 
-// Only linear filters and gathers reach over a cube's edge.
 SamplerMode modeFor(TextureOp op, SamplerMode mode) {
+    if (op == TextureOp::Fetch && mode.fetchesSrgb) mode.format.encoding = Encoding::Srgb;
+    // Only linear filters and gathers reach over a cube's edge.
     mode.seamless &= op == TextureOp::Gather || mode.minify == Filter::Linear || mode.magnify == Filter::Linear;
     return mode;
 }
