@@ -128,6 +128,12 @@ void UniformTable::layOut() {
     for (Entry& entry : entries_) {
         Variable& variable = entry.variable;
         if (entry.address) continue;
+        for (const Field& member :
+             variable.isInterface(StorageClass::Buffer) ? entry.element().fields : std::span<const Field>()) {
+            const Type& type = *member.type;
+            linker_.require(!type.isUnsized() || type.runtimeSized || *type.usedLength != 0, variable.location,
+                            "'{}' is not the last member of its block, and no subscript implies its size", member.name);
+        }
         variable.type = activeType(linker_.arena, variable);
         if (variable.isInterface(StorageClass::Uniform) && (variable.usage.referenced || variable.initializer))
             linker_.enforce(kUniformBound, usedComponents_ += variable.type->components, variable.location);
