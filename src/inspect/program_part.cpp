@@ -20,7 +20,7 @@ struct ResourceNumbers {
     }
 };
 
-// Fixed function and the debugger have the numbers from these on.
+// The numbers of fixed function and of the debugger lie above these.
 constexpr ResourceNumbers kProgramNumbers = {Selector::kBlock, 160};
 
 }  // namespace

@@ -187,6 +187,15 @@ TEST_F(EsFormats, SignedAndWideTargetsReadBackWhole) {
     EXPECT_EQ(clearedTo(GL_R16, 0.25f, GL_UNSIGNED_SHORT), 0xffff000000004000u);
 }
 
+TEST_F(EsFormats, TexelsAndBlocksDoNotMix) {
+    const SolidAstcBlock block;
+    glTexImage2D(GL_TEXTURE_2D, 0, kAstc8x5, 1, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE, &block);
+    EXPECT_TRUE(errorIs(GL_INVALID_VALUE));
+    glCompressedTexImage2D(GL_TEXTURE_2D, 0, kAstc8x5, 1, 1, 0, sizeof block, &block);
+    glCompressedTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, 1, 1, GL_RGBA, sizeof block, &block);
+    EXPECT_TRUE(errorIs(GL_INVALID_OPERATION));
+}
+
 TEST_F(EsFormats, AStencilTextureTakesIndices) {
     const uint8_t index = 0x5a;
     glBindFramebuffer(GL_FRAMEBUFFER, 1);

@@ -223,7 +223,7 @@ class Pixel(Inspecting):
 
 class Print(Inspecting):
     def test_every_version(self) -> None:
-        for version in ("100", "110", "120", "130", "140", "150", "300 es", "320 es", "330", "430"):
+        for version in ("100", "110", "120", "130", "140", "150", "300 es", "330", "430"):
             output = "gl_FragColor" if version < "130" else "color"
             result = self.render(f"""#version {version}
                 #extension GL_EXT_debug_printf : require

@@ -78,8 +78,7 @@ const InternalFormat* effectiveEsFormat(const InternalFormat& requested, ClientF
             });
         return row != std::end(kUnsizedRows) ? findInternalFormat(row->effective) : nullptr;
     }
-    // The extensions for S3TC, RGTC and BPTC let the driver compress, but ETC and ASTC are only ever given as blocks.
-    if (requested.compression >= pipeline::Compression::Etc2Rgb) return nullptr;
+    if (!esTakesTexels(requested)) return nullptr;
     ClientFormat natural = naturalClientFormat(requested.storage);
     if (isOneOf(requested.name, GL_BGRA_EXT, kBgra8)) natural.format = GL_BGRA_EXT;
     if (requested.name == GL_RGB10) natural.type = GL_NONE;  // it is stored in 16 bits, which ES has no type for

@@ -5,6 +5,9 @@
 
 namespace tessera::gl {
 
+// The extensions for S3TC, RGTC and BPTC let the driver compress, but ETC and ASTC are only ever given as blocks.
+inline bool esTakesTexels(const InternalFormat& format) { return format.compression < pipeline::Compression::Etc2Rgb; }
+
 // The format of an image that is specified with these pixels. Null if ES does not allow the combination.
 const InternalFormat* effectiveEsFormat(const InternalFormat& requested, ClientFormat client);
 

@@ -1,6 +1,7 @@
 // Compressed images: their blocks, and the commands that take and return them.
 #include "gl/texture/blocks.h"
 
+#include "gl/es1/es1.h"
 #include "gl/pixel/image_transfer.h"
 #include "gl/texture/decoding.h"
 #include "gl/texture/specification.h"
@@ -59,6 +60,10 @@ void compressedImage(Context& context, unsigned dimensions, GLenum target, GLint
 
 void compressedSubImage(Context& context, const TextureLevel& level, Offset offset, Extent size, GLenum name,
                         ClientBlocks client) {
+    // To ES, an uncompressed format is one more that differs from the image's.
+    const InternalFormat* named = findInternalFormat(context, name);
+    require(!context.isEs() || !named || named->isCompressed(), GL_INVALID_OPERATION, "{} is not compressed",
+            Enum{name});
     const InternalFormat& format = compressedFormat(context, name);
     requireSuitsTarget(level.texture.kind, format);
     require(level.image().format == &format, GL_INVALID_OPERATION, "the image's format is not {}", Enum{name});
@@ -122,6 +127,8 @@ void CompressedTexImage1D(Context& context, GLenum target, GLint level, GLenum i
 
 void CompressedTexImage2D(Context& context, GLenum target, GLint level, GLenum internalformat, GLsizei width,
                           GLsizei height, GLint border, GLsizei imageSize, const void* data) {
+    if (context.isEs1() && isPaletted(internalformat))
+        return palettedImage(context, target, level, internalformat, {width, height, border}, imageSize, data);
     compressedImage(context, 2, target, level, internalformat, {width, height}, border, {imageSize, data});
 }
 
@@ -137,6 +144,7 @@ void CompressedTexSubImage1D(Context& context, GLenum target, GLint level, GLint
 
 void CompressedTexSubImage2D(Context& context, GLenum target, GLint level, GLint xoffset, GLint yoffset, GLsizei width,
                              GLsizei height, GLenum format, GLsizei imageSize, const void* data) {
+    require(!context.isEs1() || !isPaletted(format), GL_INVALID_OPERATION, "a paletted image is only replaced whole");
     compressedSubImage(context, boundLevel(context, target, level, 2), {xoffset, yoffset}, {width, height}, format,
                        {imageSize, data});
 }

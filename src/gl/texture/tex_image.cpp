@@ -31,7 +31,8 @@ bool canDownload(PixelKind client, PixelKind image) {
 const InternalFormat& chooseFormat(const Context& context, GLenum requested, ClientFormat client) {
     const PixelKind kind = clientLayout(context, client).kind;
     const InternalFormat* format = findInternalFormat(context, requested);
-    require(format != nullptr, GL_INVALID_VALUE, "{} is not a texture format", Enum{requested});
+    require(format && (!context.isEs() || esTakesTexels(*format)), GL_INVALID_VALUE, "{} is not a texture format",
+            Enum{requested});
     if (context.isEs()) format = effectiveEsFormat(*format, client);
     requireAgreement(format && canUpload(kind, kindOf(format->storage)), client, requested);
     requireTakesTexels(*format);
