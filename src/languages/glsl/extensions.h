@@ -14,7 +14,7 @@ struct Availability {
     uint16_t desktop = kNever, es = kNever;
     ExtensionSet extensions = 0;
     bool compatibilityOnly = false;
-    uint16_t removedFromEs = kNever, removedFromDesktop = kNever;
+    uint16_t removedFromEs = kNever;
 };
 
 constexpr Availability kEverywhere = {110, 100};

@@ -63,8 +63,7 @@ struct Language {
 
     bool hasInCore(const Availability& feature) const {
         if (es) return version >= feature.es && version < feature.removedFromEs;
-        return version >= feature.desktop && version < feature.removedFromDesktop &&
-               (compatibility || !feature.compatibilityOnly);
+        return version >= feature.desktop && (compatibility || !feature.compatibilityOnly);
     }
     bool has(const Availability& feature) const {
         return hasInCore(feature) || ((feature.extensions & enabled) != 0 && (!es || version < feature.removedFromEs));

@@ -6,9 +6,17 @@
 namespace tessera::glsl {
 namespace {
 
+// Some targets flush a double just below the least normal float, although that is the nearest one.
+ir::Float narrow(ir::Double value) {
+    const ir::Bool isJustBelow = (value.high & 0x7fffffff) == 0x380fffff;
+    const ir::Bool roundsUp = isJustBelow & lessUnsigned(0xdfffffffu, value.low);
+    const ir::Float leastNormal = floatFromBits((value.high & 0x80000000u) | 0x00800000);
+    return select(roundsUp, leastNormal, toFloat(value));
+}
+
 Component fromDouble(ir::Double value, Scalar to) {
     switch (to) {
-    case Scalar::Float: return toFloat(value);
+    case Scalar::Float: return narrow(value);
     case Scalar::Int: return truncToInt(value);
     case Scalar::Uint: return truncToUnsigned(value);
     default: return value != ir::doubleConstant(0);

@@ -15,7 +15,7 @@ struct Component : ir::Handle {
     ir::Value high = ir::kNoValue;  // the second word of a double
 
     Component() = default;
-    Component(ir::Handle value) : ir::Handle(value) {}
+    Component(const ir::Handle& value) : ir::Handle(value) {}
     Component(ir::Double value) : ir::Handle(value.low), high(value.high.id) {}
     bool isDouble() const { return high != ir::kNoValue; }
     ir::Float asFloat() const { return ir::as<ir::Float>(id); }

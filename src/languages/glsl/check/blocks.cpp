@@ -209,6 +209,8 @@ void reserveBlockName(Unit& unit, const BlockDeclaration& block) {
 const Type* declareStruct(Unit& unit, const Identifier& name, std::span<const Declaration> members) {
     for (const auto& [qualifiers, type, identifier] : members) {
         forbidQualifiers(unit, qualifiers, identifier.location, "a member of a structure");
+        unit.check(!qualifiers.precise || !unit.language.es, identifier.location,
+                   "a member of a structure cannot be 'precise'");
         unit.require(!type->contains(Type::kCounters | Type::kSubroutines), identifier.location,
                      "a structure cannot hold {}", *type);
         unit.checkUserName(identifier);

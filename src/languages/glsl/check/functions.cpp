@@ -88,7 +88,8 @@ Variable* makeParameter(Unit& unit, const Declaration& declaration) {
     const Location at = declaration.identifier.location;
     Qualifiers qualifiers = declaration.qualifiers;
     if (qualifiers.storage == StorageClass::None) qualifiers.storage = StorageClass::In;
-    if (type.withoutArray().isImage() && !unit.language.es) qualifiers.layout[LayoutId::Format] = -1;
+    // ARB_shader_image_load_store gives a parameter a format, but GLSL 4.20 does not.
+    if (type.withoutArray().isImage() && !unit.language.hasInCore(kImages)) qualifiers.layout[LayoutId::Format] = -1;
     const bool isWritten = qualifiers.storage == StorageClass::Out || qualifiers.storage == StorageClass::InOut;
     unit.require((isWritten || qualifiers.storage == StorageClass::In) && qualifiers.varying == VaryingQualifiers() &&
                      qualifiers.layout == LayoutQualifiers() && !qualifiers.subroutine,

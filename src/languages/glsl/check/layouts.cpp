@@ -264,8 +264,8 @@ void declareDefaults(Unit& unit, Location at, const Qualifiers& qualifiers) {
     unit.require(unit.atGlobalScope() && layout != LayoutQualifiers(), at, "this declaration declares nothing");
     unit.check(qualifiers.varying == VaryingQualifiers() && qualifiers.memory == 0 && !qualifiers.subroutine, at,
                "a default can hold only a layout");
-    if (storage == StorageClass::Uniform && layout.has(LayoutId::Offset) && !unit.language.es)
-        return declareCounterOffset(unit, at, layout);
+    // Desktop programs write a counter's default without its type, where it has no effect.
+    if (storage == StorageClass::Uniform && layout.has(LayoutId::Offset) && !unit.language.es) return;
     if (storage == StorageClass::Uniform || storage == StorageClass::Buffer) {
         allowLayouts(unit, layout, {LayoutId::Packing, LayoutId::RowMajor}, at, "all blocks");
         checkPacking(unit, qualifiers, at);

@@ -180,13 +180,11 @@ constexpr KeywordGroup kGroups[] = {
      kEverywhere,
      "asm class union enum typedef template this goto inline noinline public static extern external interface long "
      "short half fixed input output hvec2 hvec3 hvec4 fvec2 fvec3 fvec4 sampler3DRect sizeof cast namespace using "},
-    {{}, {.desktop = 110, .es = 100, .removedFromEs = 300, .removedFromDesktop = 430}, "packed "},
+    {{}, kBeforeEs300, "packed "},
     {{}, {130, 100}, "superp "},
-    {{}, {.desktop = 130, .removedFromDesktop = 430}, "row_major "},
+    {{}, {130}, "row_major "},
     {{}, kSince130, "common partition active filter "},
-    {{},
-     {.desktop = 130, .removedFromDesktop = 420},
-     "image1DShadow image2DShadow image1DArrayShadow image2DArrayShadow "},
+    {{}, {130}, "image1DShadow image2DShadow image1DArrayShadow image2DArrayShadow "},
     {{}, kReservedByEs300, "resource "},
 };
 
