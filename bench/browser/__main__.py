@@ -24,6 +24,7 @@ FLAGS = """--headless --ozone-platform=x11 --use-gl=angle --use-angle=gl --ignor
     --window-size=1280,860 --disable-quic --no-first-run --disable-background-networking --disable-component-update
     --disable-sync""".split()
 FLAGS += ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server", "--log-level=3"]
+FLAGS += ["--webgl-msaa-sample-count=4"]  # all that llvmpipe has
 PATIENCE = 120  # seconds
 
 

@@ -20,10 +20,15 @@ def material(colour: list[float], metallic: float, roughness: float) -> object:
     return record
 
 
+def never_free(thing: object) -> None:
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(thing))
+
+
 def renderer_on_glx() -> str:
     """Filament keeps its context on a thread of its own, so this asks another on the same screen."""
     window = open3d.visualization.Visualizer()
     window.create_window(width=64, height=64, visible=False)
+    never_free(window)  # an X server resets when its last client leaves
     get_string = ctypes.CFUNCTYPE(ctypes.c_char_p, ctypes.c_uint)(("glGetString", ctypes.CDLL("libGL.so.1")))
     return str(get_string(GL_RENDERER).decode())
 
@@ -35,6 +40,7 @@ def create() -> Scene:
     application.initialize()
     application.create_window("", 64, 64)
     target = rendering.OffscreenRenderer(1280, 720)
+    never_free(target)  # or it would end Filament before the window, which then crashes at exit on any driver
     world = target.scene
     floor = open3d.geometry.TriangleMesh.create_box(7, 7, 0.1).translate([-3.5, -3.5, -0.1])
     world.add_geometry("floor", floor.compute_triangle_normals(), material([0.6, 0.6, 0.55], 0, 0.8))
