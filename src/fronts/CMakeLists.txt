@@ -73,11 +73,12 @@ tessera_preload(${main} tessera_preload libEGL_tessera.so.0 libGLX_tessera.so.0 
 # In place of libglvnd, for machines that lack it.
 tessera_front(${standalone} EGL 1 ${egl})
 tessera_front(${standalone} GL 1 ${gl} ${glx})
+tessera_front(${standalone} GLESv1_CM 1 ${gl})
 tessera_front(${standalone} GLESv2 2 ${gl})
 tessera_front(${standalone} GLX 0 ${glx})
 tessera_front(${standalone} OpenGL 0 ${gl})
 tessera_preload(${standalone} tessera_standalone libEGL.so libEGL.so.1 libGL.so libGL.so.1 libGLESv2.so libGLESv2.so.2
-    libGLX.so libGLX.so.0 libOpenGL.so libOpenGL.so.0)
+    libGLESv1_CM.so libGLESv1_CM.so.1 libGLX.so libGLX.so.0 libOpenGL.so libOpenGL.so.0)
 
 configure_file(egl_vendor.json ${PROJECT_BINARY_DIR}/${main}/egl_vendor.json COPYONLY)
 install(FILES egl_vendor.json DESTINATION ${main})

@@ -1,4 +1,4 @@
-// The GL functions of libOSMesa.so.8, libGL.so.1, libOpenGL.so.0 and libGLESv2.so.2.
+// The GL functions of libOSMesa.so.8, libGL.so.1, libOpenGL.so.0 and both libraries of OpenGL ES.
 #include "fronts/stub.h"
 #include "gl/enums.h"
 

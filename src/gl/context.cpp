@@ -16,7 +16,8 @@ namespace {
 
 std::shared_ptr<RenderState> makeRenderState(Api api) {
     auto state = std::make_shared<RenderState>();
-    if (api != Api::Compatibility) state->shading.clampVertexColor = state->color.clampFragmentColor = GL_FALSE;
+    if (api == Api::Core || api == Api::Es)
+        state->shading.clampVertexColor = state->color.clampFragmentColor = GL_FALSE;
     state->color.framebufferSrgb = state->seamlessCubeMaps = api == Api::Es;
     return state;
 }

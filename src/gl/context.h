@@ -65,13 +65,14 @@ enum : uint32_t {
 // Reasons for an entry point to leave its fast path. Each has a mask of those that concern it.
 namespace gate {
 enum : uint8_t {
-    kCompatibility = 1 << 0,  // the context's Api: exactly one of these three is set
+    kCompatibility = 1 << 0,  // the context's Api: exactly one of these four is set
     kCore = 1 << 1,
     kEs = 1 << 2,
-    kInsideBegin = 1 << 3,
-    kPendingVertices = 1 << 4,  // flushVertices() runs before the command
-    kCompiling = 1 << 5,        // the command goes to compileCall()
-    kReset = 1 << 6,            // the context is lost, and asked to be told
+    kEs1 = 1 << 3,
+    kInsideBegin = 1 << 4,
+    kPendingVertices = 1 << 5,  // flushVertices() runs before the command
+    kCompiling = 1 << 6,        // the command goes to compileCall()
+    kReset = 1 << 7,            // the context is lost, and asked to be told
 };
 }  // namespace gate
 

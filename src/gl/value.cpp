@@ -35,6 +35,8 @@ Integer saturateTo(int64_t value) {
 
 GLint roundToInt(double value) { return roundTo<GLint>(value); }
 
+GLfixed toFixed(double value) { return roundTo<GLfixed>(value * 65536); }
+
 Value Value::normalized(Value reals) {
     reals.kind_ = Kind::Normalized;
     return reals;
@@ -87,6 +89,11 @@ void Value::store(GLdouble* destination) const {
     for (size_t i = 0; destination && i < count_; ++i) destination[i] = real(i);
 }
 
+void Value::storeFixed(GLfixed* destination) const {
+    if (kind_ == Kind::Integer || kind_ == Kind::Mask) return store(destination);
+    for (size_t i = 0; destination && i < count_; ++i) destination[i] = toFixed(real(i));
+}
+
 void Value::storeBits(GLint* destination) const {
     Value copy = *this;
     if (kind_ == Kind::Bits) copy.kind_ = Kind::Mask;
@@ -99,6 +106,7 @@ GLfloat Parameter::asFloat(size_t index) const {
     switch (type_) {
     case Type::Float: return static_cast<const GLfloat*>(values_)[index];
     case Type::Double: return static_cast<float>(static_cast<const GLdouble*>(values_)[index]);
+    case Type::Fixed: return fromFixed(asInt(index));
     case Type::PureUint: return static_cast<float>(static_cast<const GLuint*>(values_)[index]);
     default: return static_cast<float>(asInt(index));
     }

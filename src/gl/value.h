@@ -23,6 +23,8 @@ inline Bits4 makeBits4(uint32_t x, uint32_t y, uint32_t z, uint32_t w) {
 
 // Nearest integer, saturated; NaN gives zero.
 GLint roundToInt(double value);
+inline GLfloat fromFixed(GLfixed value) { return static_cast<GLfloat>(value) / 65536; }
+GLfixed toFixed(double value);
 // To [0, 1]; NaN gives zero.
 template <std::floating_point T>
 T saturate(T value) {
@@ -70,6 +72,8 @@ public:
     void store(GLuint64* destination) const;
     void store(GLfloat* destination) const;
     void store(GLdouble* destination) const;
+    // In 16.16 bits. Integers are taken for enumerants, and stay as they are.
+    void storeFixed(GLfixed* destination) const;
     // For the glGet*Iiv and glGet*Iuiv forms.
     void storeBits(GLint* destination) const;
     void storeBits(GLuint* destination) const;
@@ -92,7 +96,7 @@ private:
 // The last argument of a family such as glTexParameter{f,i,fv,iv,Iiv,Iuiv}.
 class Parameter {
 public:
-    enum class Type : uint8_t { Float, Double, Int, PureInt, PureUint };
+    enum class Type : uint8_t { Float, Double, Int, PureInt, PureUint, Fixed };
 
     Parameter(const void* values, Type type, bool isVector) : values_(values), type_(type), isVector_(isVector) {}
     Parameter(const GLfloat* values) : Parameter(values, Type::Float, true) {}
@@ -102,7 +106,7 @@ public:
     bool isVector() const { return isVector_; }
 
     GLfloat asFloat(size_t index = 0) const;
-    GLint asInt(size_t index = 0) const;  // floats round to nearest
+    GLint asInt(size_t index = 0) const;  // floats round to nearest. Enumerants in fixed point are not scaled
     GLenum asEnum() const { return static_cast<GLenum>(asInt()); }
     bool asBool() const { return asFloat() != 0; }
 

@@ -42,7 +42,6 @@ ContextResult checkRequest(const ContextRequest& request) {
     const bool isEs = request.api == Api::Es;
     if (!versionExists(request))
         return {nullptr, Refusal::NoSuchVersion, text("there is no version {}.{}", request.major, request.minor)};
-    if (isEs && request.major == 1) return {nullptr, Refusal::NoSuchVersion, "OpenGL ES 1 is not supported"};
     if (request.flags.forwardCompatible && (isEs || request.major < 3))
         return {nullptr, Refusal::BadFlags, "only OpenGL 3.0 and later can be forward compatible"};
     if (request.flags.noError && (request.flags.debug || request.flags.robustAccess))
@@ -56,7 +55,7 @@ ContextResult checkRequest(const ContextRequest& request) {
 }
 
 Api servingApi(const ContextRequest& request) {
-    if (request.api == Api::Es) return Api::Es;
+    if (request.api == Api::Es) return request.major == 1 ? Api::Es1 : Api::Es;
     const bool wantsCore = request.api == Api::Core && request.major * 10 + request.minor >= 32;
     return wantsCore || request.flags.forwardCompatible ? Api::Core : Api::Compatibility;
 }

@@ -13,7 +13,8 @@ namespace tessera::gl {
 
 struct Context;
 
-enum class Api : uint8_t { Compatibility, Core, Es };
+// A request for Es gets Es1 if its major version is 1.
+enum class Api : uint8_t { Compatibility, Core, Es, Es1 };
 
 struct ContextFlags {
     bool debug = false, forwardCompatible = false, robustAccess = false, loseContextOnReset = false;

@@ -11,6 +11,7 @@ constexpr unsigned kSecondaryColor = 18;
 constexpr unsigned kFog = 19;
 constexpr unsigned kEdgeFlag = 20;
 constexpr unsigned kColorIndex = 21;
+constexpr unsigned kPointSize = 22;
 constexpr unsigned kTextureCoordinate = 24;  // one for each of the eight units
 
 // Where the third and fourth component of a generic attribute of doubles go. A shader with one has no conventional

@@ -40,6 +40,7 @@ EGLConfig chooseConfig(EGLDisplay display, int samples) {
 }
 
 std::vector<EGLint> contextAttributes(Api api, const ContextOptions& options) {
+    if (api == Api::Es1) return {EGL_NONE};
     std::vector<EGLint> attributes = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_OPENGL_DEBUG, options.debug};
     if (options.notifiesOfReset)
         attributes.insert(attributes.end(),
@@ -84,7 +85,7 @@ Context::Context(Api api, const ContextOptions& options)
     : display_(eglGetPlatformDisplay(options.device ? EGL_PLATFORM_DEVICE_EXT : EGL_PLATFORM_SURFACELESS_MESA,
                                      options.device, nullptr)) {
     requireEgl(eglInitialize(display_, nullptr, nullptr), "eglInitialize");
-    requireEgl(eglBindAPI(api == Api::Es ? EGL_OPENGL_ES_API : EGL_OPENGL_API), "eglBindAPI");
+    requireEgl(eglBindAPI(api >= Api::Es ? EGL_OPENGL_ES_API : EGL_OPENGL_API), "eglBindAPI");
     EGLConfig config = chooseConfig(display_, options.samples);
     context_ = eglCreateContext(display_, config, options.share ? options.share->context_ : EGL_NO_CONTEXT,
                                 contextAttributes(api, options).data());

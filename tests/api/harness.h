@@ -15,7 +15,7 @@
 
 namespace tessera::test {
 
-enum class Api : uint8_t { Compatibility, Core, Es };
+enum class Api : uint8_t { Compatibility, Core, Es, Es1 };
 
 // The width and height of a fixture's default framebuffer.
 constexpr int kSize = 64;
@@ -68,6 +68,7 @@ protected:
 using CompatibilityTest = ApiTest<Api::Compatibility>;
 using CoreTest = ApiTest<Api::Core>;
 using EsTest = ApiTest<Api::Es>;
+using Es1Test = ApiTest<Api::Es1>;
 
 struct ShaderSource {
     GLenum stage;

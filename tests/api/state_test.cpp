@@ -40,6 +40,8 @@ void callAs(const char* name) {
     callWithZeros(name, static_cast<Function*>(nullptr));
 }
 
+using GLclampx = GLfixed;  // which only the headers of OpenGL ES 1 have
+
 // All that the registry gives to our versions and advertised extensions.
 constexpr EntryPoint kEntryPoints[] = {
 #define TESSERA_ENTRY_POINT(Result, name, parameters, arguments) {#name, callAs<Result parameters>},
@@ -48,7 +50,7 @@ constexpr EntryPoint kEntryPoints[] = {
 };
 
 TEST(EntryPoints, AreAllBuiltAndSurviveZerosAndNullPointers) {
-    for (const Api api : {Api::Compatibility, Api::Core, Api::Es}) {
+    for (const Api api : {Api::Compatibility, Api::Core, Api::Es, Api::Es1}) {
         const Context context(api);
         for (const auto& [name, call] : kEntryPoints) {
             const Messages messages;

@@ -59,9 +59,7 @@ class Scope:
 
     def _suits(self, test: Test) -> bool:
         return (
-            test.api != "gles1"
-            and not test.command[0].endswith("_gles1")
-            and _samples(test) <= MAX_SAMPLES
+            _samples(test) <= MAX_SAMPLES
             and _has_version(max(test.api_version, test.shader_version), test.api.startswith("gles"))
             and all(name.startswith("!") != (name.removeprefix("!") in self.extensions) for name in test.extensions)
         )

@@ -120,6 +120,7 @@ void run(Input input) {
     constexpr gl::Api kApis[] = {gl::Api::Compatibility, gl::Api::Compatibility, gl::Api::Core, gl::Api::Es};
     gl::ContextRequest request = {input.pick(kApis), 3};
     if (request.api == gl::Api::Core) request.minor = 3;
+    if (request.api == gl::Api::Es && input.below(3) == 1) request.major = 1;
     const auto surface = std::make_shared<Surface>(input.below(4) == 1 ? pipeline::kGroupSamples : 1);
     const gl::ContextPointer first = gl::createContext(cpu::device(), request).context;
     request.shareWith = first.get();

@@ -53,7 +53,8 @@ TEST_F(Egl, EveryConfigIsConformantAndHasTheBuffersThatItClaims) {
     ASSERT_GT(count, 0);
     configs.resize(count);
     for (EGLConfig config : configs) {
-        EXPECT_EQ(attribute(config, EGL_CONFORMANT), EGL_OPENGL_BIT | EGL_OPENGL_ES2_BIT | EGL_OPENGL_ES3_BIT);
+        EXPECT_EQ(attribute(config, EGL_CONFORMANT),
+                  EGL_OPENGL_BIT | EGL_OPENGL_ES_BIT | EGL_OPENGL_ES2_BIT | EGL_OPENGL_ES3_BIT);
         const bool isUnusual = attribute(config, EGL_RED_SIZE) == 5 || attribute(config, EGL_DEPTH_SIZE) == 32;
         EXPECT_EQ(attribute(config, EGL_CONFIG_CAVEAT), isUnusual ? EGL_SLOW_CONFIG : EGL_NONE);
         drawTo(eglCreatePbufferSurface(display, config, EglList{EGL_WIDTH, kSize, EGL_HEIGHT, kSize}));
@@ -74,7 +75,7 @@ TEST_F(Egl, ChoosingPrefersTheSmallestBuffersThatSuffice) {
     EXPECT_EQ(attribute(choose({EGL_SURFACE_TYPE, 0, EGL_SAMPLES, 5}), EGL_SAMPLES), 8);
     EXPECT_EQ(choose({EGL_CONFIG_ID, attribute(least, EGL_CONFIG_ID), EGL_DEPTH_SIZE, 99}), least);
     EXPECT_EQ(choose({EGL_SURFACE_TYPE, EGL_WINDOW_BIT}), nullptr);
-    EXPECT_EQ(choose({EGL_SURFACE_TYPE, 0, EGL_RENDERABLE_TYPE, EGL_OPENGL_ES_BIT}), nullptr);
+    EXPECT_EQ(choose({EGL_SURFACE_TYPE, 0, EGL_RENDERABLE_TYPE, EGL_OPENVG_BIT}), nullptr);
 }
 
 TEST_F(Egl, AContextHasTheHighestVersionThatServesTheRequest) {

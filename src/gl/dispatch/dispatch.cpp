@@ -9,7 +9,7 @@
 namespace tessera::gl {
 namespace {
 
-constexpr uint8_t kApiBits = gate::kCompatibility | gate::kCore | gate::kEs;
+constexpr uint8_t kApiBits = gate::kCompatibility | gate::kCore | gate::kEs | gate::kEs1;
 
 void prepareToRun(Context& context, Command command) {
     const unsigned reasons = context.gate & infoOf(command).gateMask;

@@ -4,6 +4,7 @@
 #include "gl/fixed/fixed_state.h"
 #include "gl/state/render_state.h"
 #include "gl/texture/units.h"
+#include "gl/vertex/arrays.h"
 
 namespace tessera::gl {
 namespace {
@@ -121,7 +122,8 @@ VertexKey vertexKey(const Context& context, WantedOutputs wanted) {
     key.fogFromCoordinate = wanted.fog && fixed.fog.source == GL_FOG_COORD;
     key.clipVertex = wanted.clipVertex || context.render->clip.distances != 0;
     key.attenuatedPoints = context.render->point.isAttenuated();
-    key.pointSize = wanted.pointSize || key.attenuatedPoints;
+    key.pointSizeArray = hasPointSizeArray(context);
+    key.pointSize = wanted.pointSize || key.attenuatedPoints || key.pointSizeArray;
     key.projectiveModelview = fixed.modelview.shape == MatrixShape::General;
     key.normalScaling = fixed.transform.normalize       ? NormalScaling::Normalize
                         : fixed.transform.rescaleNormal ? NormalScaling::Rescale

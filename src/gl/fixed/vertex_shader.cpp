@@ -125,7 +125,7 @@ private:
     }
 
     Float pointSize() {
-        const Float size = scene_.scalar("gl_Point.size");
+        const Float size = key_.pointSizeArray ? input(attribute::kPointSize)[0] : scene_.scalar("gl_Point.size");
         if (!key_.attenuatedPoints) return size;
         return size * ir::inverseSqrt(
                           quadratic(ir::sqrt(squaredLength(eyePoint())), "gl_Point.distanceConstantAttenuation",

@@ -23,7 +23,8 @@ struct VertexKey {
     uint8_t colorOutputs = 0;  // four bits for the primary colour, and four for the secondary
     bool fogOutput = false, fogFromCoordinate = false, clipVertex = false, pointSize = false;
     bool lighting = false, twoSided = false, localViewer = false, separateSpecular = false;
-    bool projectiveModelview = false, attenuatedPoints = false;
+    bool projectiveModelview = false, attenuatedPoints = false, pointSizeArray = false;
+    uint8_t padding = 0;  // keys are compared as bytes
     NormalScaling normalScaling = NormalScaling::None;
     std::array<Light, kMaxLights> lights;
     std::array<Unit, kMaxFixedTextureUnits> units;

@@ -31,7 +31,10 @@ GETTERS = (
     "TexParameter|TextureParameter|SamplerParameter|TexLevelParameter|TextureLevelParameter|Light|Material"
     "|TexEnv|TexGen|BufferParameter|NamedBufferParameter|ProgramEnvParameter|ProgramLocalParameter|QueryObject"
 )
-PARAMETER_TYPES = {"f": "Float", "d": "Double", "i": "Int", "Ii": "PureInt", "Iui": "PureUint"}
+# The commands of OpenGL ES 1 that end in x, by whether their counterparts end in f.
+FIXED_AS_FLOAT = "ClearDepth|DepthRange|Color4|Normal3|MultiTexCoord4|Rotate|Scale|Translate"
+FIXED_AS_PLAIN = "AlphaFunc|ClearColor|LineWidth|PointSize|PolygonOffset|SampleCoverage"
+PARAMETER_TYPES = {"f": "Float", "d": "Double", "i": "Int", "Ii": "PureInt", "Iui": "PureUint", "x": "Fixed"}
 UNIFORM_TYPES = {"f": "Float", "i": "Int", "ui": "Uint", "d": "Double"}
 # The member that takes floats, and what its last arguments default to.
 FLOAT_MEMBERS = {
@@ -137,6 +140,21 @@ def _state_getter(match: re.Match[str], command: Command) -> Forward:
     return _returning_value("GetIndexedState" if match[1] else "GetState", "store", command)
 
 
+def _fixed_getter(match: re.Match[str], command: Command) -> Forward:
+    return _returning_value(match[1], "storeFixed", command)
+
+
+def _converted(member: str, vector_size: int, command: Command) -> Forward | None:
+    """OpenGL ES 1's forms with fixed-point numbers, or with floats in place of doubles."""
+    if command.name == member:
+        return None
+    arguments = []
+    for parameter in command.parameters:
+        convert = "fromFixed({})" if re.search("GLfixed|GLclampx", parameter.type) else "{}"
+        arguments += map(convert.format, _components([parameter], vector_size))
+    return Forward(_call(member, arguments))
+
+
 def _counted_pointer(match: re.Match[str], command: Command) -> Forward:
     """EXT_vertex_array's count of static elements is only a hint."""
     arguments = [name for name in _names(command.parameters) if name != "count"]
@@ -177,9 +195,14 @@ FAMILIES: list[tuple[re.Pattern[str], Callable[[re.Match[str], Command], Forward
     (DOUBLE_ATTRIBUTE, _double_attribute),
     (re.compile(r"(RasterPos|WindowPos)([2-4])[sifd]v?"), _position),
     (re.compile(r"(Rect|EvalCoord|Program(?:Env|Local)Parameter)([1-4])?[sifd]v?(ARB)?"), _same_size),
-    (re.compile(rf"({SETTERS}|PixelStore|PixelTransfer)(Iui|Ii|[fid])(v?)"), _setter),
+    (re.compile(rf"({SETTERS}|PixelStore|PixelTransfer)(Iui|Ii|[fidx])(v?)"), _setter),
     (re.compile(rf"(Get(?:{GETTERS}))(I)?(?:u?i(?:64)?|[fd])v(?:ARB)?"), _getter),
     (re.compile(r"Get(?:Boolean|Integer|Integer64|Float|Double)(i_)?v"), _state_getter),
+    (re.compile(rf"(Get(?:{GETTERS}))xv"), _fixed_getter),
+    (re.compile(rf"({FIXED_AS_FLOAT})x"), lambda match, command: _converted(f"{match[1]}f", 0, command)),
+    (re.compile(rf"({FIXED_AS_PLAIN})x"), lambda match, command: _converted(match[1], 0, command)),
+    (re.compile(r"(Frustum|Ortho)[fx]"), lambda match, command: _converted(match[1], 0, command)),
+    (re.compile(r"DrawTex[sifx]v?OES"), lambda _, command: _converted("DrawTexfOES", 5, command)),
     (re.compile(r"(\w+Pointer)EXT"), _counted_pointer),
     (re.compile(r"(Program)?Uniform([1-4])(f|d|i|ui)(v?)"), _uniform),
     (re.compile(r"(Program)?UniformMatrix([2-4])(?:x([2-4]))?([fd])v"), _uniform_matrix),

@@ -17,6 +17,7 @@ using GLint = int;
 using GLuint = unsigned int;
 using GLsizei = int;
 using GLfixed = int32_t;
+using GLclampx = int32_t;
 using GLint64 = int64_t;
 using GLuint64 = uint64_t;
 using GLintptr = intptr_t;

@@ -16,10 +16,16 @@ class Api(enum.IntFlag):
     COMPAT = 1
     CORE = 2
     ES = 4
+    ES1 = 8
 
 
 # The registry's name for each API, its profile, and the version that is built.
-TARGETS = {Api.COMPAT: ("gl", "compatibility", 4.3), Api.CORE: ("gl", "core", 4.3), Api.ES: ("gles2", "", 3.2)}
+TARGETS = {
+    Api.COMPAT: ("gl", "compatibility", 4.3),
+    Api.CORE: ("gl", "core", 4.3),
+    Api.ES: ("gles2", "", 3.2),
+    Api.ES1: ("gles1", "common", 1.1),
+}
 
 VENDOR_SUFFIX = re.compile(r"(ARB|EXT|KHR|NV|OES|SGIS)$")
 # An extension's command stands for the unsuffixed one with the same parameters. These only look as if they did.
@@ -137,7 +143,7 @@ def _available_names(root: Element, extensions: dict[str, Api]) -> dict[str, Api
     available = {
         item.attrib["name"]: Api.NONE
         for feature in root.iter("feature")
-        if feature.attrib["api"] in ("gl", "gles2")
+        if feature.attrib["api"] in ("gl", "gles1", "gles2")
         for block in feature.iter("require")
         for item in block
     }

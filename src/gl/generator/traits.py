@@ -57,7 +57,7 @@ def is_listed(command: Command) -> bool:
 
 def gate_mask(command: Command) -> str:
     """The bits of gl::gate that take the command off its fast path."""
-    names = {Api.COMPAT: "kCompatibility", Api.CORE: "kCore", Api.ES: "kEs"}
+    names = {Api.COMPAT: "kCompatibility", Api.CORE: "kCore", Api.ES: "kEs", Api.ES1: "kEs1"}
     bits = [name for api, name in names.items() if not api & command.apis]
     if not _is_immediate(command) and not ALLOWED_INSIDE_BEGIN.fullmatch(command.name):
         bits += ["kInsideBegin", "kPendingVertices"]

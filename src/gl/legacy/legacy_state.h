@@ -74,6 +74,7 @@ struct LegacyState {
     std::vector<std::shared_ptr<const SavedAttributes>> attributeStack;
     std::vector<std::shared_ptr<const SavedClientAttributes>> clientAttributeStack;
     std::shared_ptr<RectangleShaders> rectangleShaders;  // these two are made on first use
+    std::shared_ptr<pipeline::Shader> drawTextureShader;
     std::unique_ptr<pipeline::Queue> rasterQueue;
     std::shared_ptr<pipeline::Image> rectangleImage;   // kept for the next pixel rectangle of its shape
     std::shared_ptr<pipeline::Buffer> shadedVertices;  // kept for the next ShadedPrimitives

@@ -11,7 +11,7 @@ namespace tessera::gl {
 namespace {
 
 // The generator's registry.py names the same versions.
-constexpr int kDesktopVersion = 43, kEsVersion = 32;
+constexpr int kDesktopVersion = 43, kEsVersion = 32, kEs1Version = 11;
 
 // Indexed by enumerant, since every glEnable and glGet asks.
 struct EnumerantApis {
@@ -25,6 +25,7 @@ struct EnumerantApis {
 
 int highestVersion(Api api) {
     if (api == Api::Es) return kEsVersion;
+    if (api == Api::Es1) return kEs1Version;
     return settings().glVersion != 0 ? settings().glVersion : kDesktopVersion;
 }
 
@@ -66,7 +67,7 @@ std::vector<std::string> Profile::languageVersionNames() const {
 }
 
 std::string Profile::name() const {
-    if (isEs()) return text("OpenGL ES {}.{}", version / 10, version % 10);
+    if (isEs() || isEs1()) return text("OpenGL ES {}.{}", version / 10, version % 10);
     return text("OpenGL {}.{} with the {} profile", version / 10, version % 10, isCore() ? "core" : "compatibility");
 }
 

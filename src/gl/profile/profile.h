@@ -15,9 +15,11 @@ struct Profile {
     // The highest version of the API, which serves the requests for all earlier ones.
     explicit Profile(Api served) : api(served), version(highestVersion(served)) {}
 
-    bool isCompatibility() const { return api == Api::Compatibility; }
+    // OpenGL ES 1 is the compatibility profile with fewer commands and enumerants, and so does not count as ES.
+    bool isCompatibility() const { return api == Api::Compatibility || api == Api::Es1; }
     bool isCore() const { return api == Api::Core; }
     bool isEs() const { return api == Api::Es; }
+    bool isEs1() const { return api == Api::Es1; }
 
     // Whether the registry gives this enumerant to the API, in its version or an advertised extension.
     bool knows(GLenum value) const;

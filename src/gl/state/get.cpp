@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "gl/debug/debug_state.h"
+#include "gl/es1/es1.h"
 #include "gl/query/query.h"
 #include "gl/state/render_state.h"
 #include "gl/state/tables.h"
@@ -55,9 +56,9 @@ Value queryContextState(Context& context, GLenum name) {
 }
 
 constexpr std::array kQueryTables = {
-    queryViewState,   queryRasterState,  queryFragmentState, queryDepthStencilState,
-    queryBufferState, queryVertexState,  queryTextureState,  queryProgramState,
-    queryLegacyState, queryCaptureState, queryContextState,  queryDebugState,
+    queryEs1State,     queryViewState,    queryRasterState,  queryFragmentState, queryDepthStencilState,
+    queryBufferState,  queryVertexState,  queryTextureState, queryProgramState,  queryLegacyState,
+    queryCaptureState, queryContextState, queryDebugState,
 };
 
 constexpr std::array kIndexedQueryTables = {queryIndexedViewState,   queryIndexedFragmentState,

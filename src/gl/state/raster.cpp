@@ -4,6 +4,7 @@
 #include "gl/draw/update.h"
 #include "gl/state/render_state.h"
 #include "gl/state/tables.h"
+#include "gl/vertex/arrays.h"
 
 namespace tessera::gl {
 namespace {
@@ -49,8 +50,9 @@ void updatePoints(const Context& context, pipeline::RasterState& raster) {
     raster.pointSize = clampSize(point.size, 0, kMaxPointSize);
     raster.minPointSize = clampSize(point.minSize, context.isEs() ? 1 : 0, kMaxPointSize);
     raster.maxPointSize = clampSize(point.maxSize, 0, kMaxPointSize);
-    raster.shaderPointSize =
-        context.vertexOrigin == Context::Origin::Fixed ? point.isAttenuated() : point.programSize || context.isEs();
+    raster.shaderPointSize = context.vertexOrigin == Context::Origin::Fixed
+                                 ? point.isAttenuated() || hasPointSizeArray(context)
+                                 : point.programSize || context.isEs();
     raster.pointSprite = point.sprite || !context.isCompatibility();
     raster.pointSmooth = point.smooth && !point.sprite;
     raster.pointOriginLowerLeft = point.spriteOrigin == GL_LOWER_LEFT;

@@ -17,6 +17,7 @@ std::string extensionList(const Context& context) {
 std::string versionString(const Context& context) {
     const int major = context.version / 10, minor = context.version % 10;
     if (context.isEs()) return text("OpenGL ES {}.{} Tessera " TESSERA_VERSION, major, minor);
+    if (context.isEs1()) return "OpenGL ES-CM 1.1 Tessera " TESSERA_VERSION;
     const char* profile = context.isCore() ? "Core" : "Compatibility";
     return text("{}.{} ({} Profile) Tessera " TESSERA_VERSION, major, minor, profile);
 }
@@ -27,6 +28,7 @@ std::string languageString(const Context& context) {
 }
 
 std::string stringState(Context& context, GLenum name) {
+    requireEnum(context.knows(name), name, "string");
     switch (name) {
     case GL_EXTENSIONS: return extensionList(context);
     case GL_RENDERER: return text("Tessera ({})", context.device.description());
@@ -58,7 +60,7 @@ const GLubyte* asBytes(const char* string) { return reinterpret_cast<const GLuby
 }  // namespace
 
 const GLubyte* GetString(Context& context, GLenum name) {
-    if (name == GL_PROGRAM_ERROR_STRING_ARB && context.isCompatibility()) return asBytes(programErrorString(context));
+    if (name == GL_PROGRAM_ERROR_STRING_ARB && context.knows(name)) return asBytes(programErrorString(context));
     return asBytes(permanent(stringState(context, name)));
 }
 

@@ -25,7 +25,7 @@ void decodeBox(Context& context, const StoredImage& image, Offset offset, Extent
 // A guess: overdraw and the number of lookups are unknown.
 uint64_t pixelsOfDraw(const Context& context) {
     const pipeline::Framebuffer& framebuffer = context.drawState.framebuffer;
-    const pipeline::Rect& viewport = context.render->viewport.area;
+    const ViewportArea& viewport = context.render->viewports[0].area;
     return std::max(
         std::min<uint64_t>(viewport.width, framebuffer.width) * std::min<uint64_t>(viewport.height, framebuffer.height),
         kFewestPixels);

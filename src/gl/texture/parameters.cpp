@@ -51,6 +51,10 @@ bool setOwnParameter(TextureParameters& parameters, GLenum name, Parameter value
         parameters.readsStencil = valueNamed(kDepthStencilModes, value.asEnum(), "depth and stencil texture mode");
         break;
     case GL_GENERATE_MIPMAP: parameters.generatesMipmaps = value.asBool(); break;
+    case GL_TEXTURE_CROP_RECT_OES:
+        require(value.isVector(), GL_INVALID_ENUM, "GL_TEXTURE_CROP_RECT_OES takes four values");
+        parameters.crop = {value.asInt(0), value.asInt(1), value.asInt(2), value.asInt(3)};
+        break;
     case GL_TEXTURE_PRIORITY: parameters.priority = saturate(value.asFloat()); break;
     default: return false;
     }
@@ -97,6 +101,7 @@ Value findParameter(const Texture& texture, GLenum name) {
     case GL_IMAGE_FORMAT_COMPATIBILITY_TYPE: return GL_IMAGE_FORMAT_COMPATIBILITY_BY_SIZE;
     case GL_GENERATE_MIPMAP: return parameters.generatesMipmaps;
     case GL_TEXTURE_PRIORITY: return Value::normalized(parameters.priority);
+    case GL_TEXTURE_CROP_RECT_OES: return parameters.crop;
     case GL_TEXTURE_RESIDENT: return true;
     case GL_TEXTURE_IMMUTABLE_FORMAT: return texture.isImmutable();
     case GL_TEXTURE_IMMUTABLE_LEVELS: return texture.window.storedLevels;

@@ -32,6 +32,7 @@ struct TextureParameters {
     bool readsStencil = false;  // if the format has depth too
     bool generatesMipmaps = false;
     float priority = 1;
+    std::array<int32_t, 4> crop = {};  // what glDrawTex shows: x, y, width and height
 };
 
 using TextureList = std::vector<std::weak_ptr<Texture>>;

@@ -49,6 +49,9 @@ inline unsigned bindingIndex(GLuint index) {
     return index;
 }
 
+// Whether each point has a size of its own, as OpenGL ES 1 allows.
+bool hasPointSizeArray(const Context& context);
+
 // Answers the state queries of the conventional arrays.
 Value queryConventionalArray(Context& context, GLenum name);
 

@@ -43,13 +43,16 @@ constexpr ConventionalArray
     kColorIndices = {attribute::kColorIndex, {typeBits(Uint8, Int16, Int32, Float, Double), 1, 1}, false, GL_INDEX_ARRAY,
         GL_NONE, GL_INDEX_ARRAY_TYPE, GL_INDEX_ARRAY_STRIDE, GL_INDEX_ARRAY_COUNT_EXT,
         GL_INDEX_ARRAY_BUFFER_BINDING, GL_INDEX_ARRAY_POINTER},
+    kPointSizes = {attribute::kPointSize, {typeBits(Float), 1, 1}, false, GL_POINT_SIZE_ARRAY_OES,
+        GL_NONE, GL_POINT_SIZE_ARRAY_TYPE_OES, GL_POINT_SIZE_ARRAY_STRIDE_OES, GL_NONE,
+        GL_POINT_SIZE_ARRAY_BUFFER_BINDING_OES, GL_POINT_SIZE_ARRAY_POINTER_OES},
     kTextureCoordinates = {attribute::kTextureCoordinate, {kCoordinates, 1, 4}, false, GL_TEXTURE_COORD_ARRAY,
         GL_TEXTURE_COORD_ARRAY_SIZE, GL_TEXTURE_COORD_ARRAY_TYPE, GL_TEXTURE_COORD_ARRAY_STRIDE,
         GL_TEXTURE_COORD_ARRAY_COUNT_EXT, GL_TEXTURE_COORD_ARRAY_BUFFER_BINDING, GL_TEXTURE_COORD_ARRAY_POINTER};
 // clang-format on
 
-constexpr std::array kArrays = {kPositions,       kNormals,        kPrimaryColors, kTextureCoordinates,
-                                kSecondaryColors, kFogCoordinates, kEdgeFlags,     kColorIndices};
+constexpr std::array kArrays = {kPositions,      kNormals,   kPrimaryColors, kTextureCoordinates, kSecondaryColors,
+                                kFogCoordinates, kEdgeFlags, kColorIndices,  kPointSizes};
 
 // The arrays of glInterleavedArrays in the order in which they lie, with 0 components for those that are absent.
 struct InterleavedLayout {
@@ -82,18 +85,22 @@ unsigned slotOf(const Context& context, const ConventionalArray& array) {
 
 void point(Context& context, const ConventionalArray& array, GLint size, GLenum type, GLsizei stride,
            const void* pointer) {
-    setPointer(context, slotOf(context, array), makeFormat(context, array.rules, size, type, array.normalized), stride,
+    FormatRules rules = array.rules;
+    if (context.isEs1()) rules.types |= typeBits(Int8, Fixed);
+    setPointer(context, slotOf(context, array), makeFormat(context, rules, size, type, array.normalized), stride,
                pointer);
 }
 
 Capability capabilityOf(Context& context, const ConventionalArray& array) {
-    return {context.vertex->array->enabled, 1u << slotOf(context, array), dirty::kAttributes};
+    const uint32_t sizesPoints = array.slot == attribute::kPointSize ? dirty::kFixedVertex | dirty::kRaster : 0;
+    return {context.vertex->array->enabled, 1u << slotOf(context, array), dirty::kAttributes | sizesPoints};
 }
 
 Capability clientCapability(Context& context, GLenum name) {
     const Capability capability = findVertexCapability(context, name);
-    requireEnum(capability && !isOneOf(name, GL_PRIMITIVE_RESTART, GL_PRIMITIVE_RESTART_FIXED_INDEX), name,
-                "client capability");
+    requireEnum(
+        capability && context.knows(name) && !isOneOf(name, GL_PRIMITIVE_RESTART, GL_PRIMITIVE_RESTART_FIXED_INDEX),
+        name, "client capability");
     return capability;
 }
 
@@ -129,6 +136,14 @@ void IndexPointer(Context& context, GLenum type, GLsizei stride, const void* poi
 
 void TexCoordPointer(Context& context, GLint size, GLenum type, GLsizei stride, const void* pointer) {
     point(context, kTextureCoordinates, size, type, stride, pointer);
+}
+
+void PointSizePointerOES(Context& context, GLenum type, GLsizei stride, const void* pointer) {
+    point(context, kPointSizes, 1, type, stride, pointer);
+}
+
+bool hasPointSizeArray(const Context& context) {
+    return context.isEs1() && (context.vertex->array->enabled >> attribute::kPointSize & 1) != 0;
 }
 
 void InterleavedArrays(Context& context, GLenum format, GLsizei stride, const void* pointer) {

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstring>
 #include <map>
+#include <optional>
 
 #include "pipeline/amplification/stream_shaders.h"
 #include "support/float_mode.h"

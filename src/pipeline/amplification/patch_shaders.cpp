@@ -1,6 +1,7 @@
 #include "pipeline/amplification/patch_shaders.h"
 
 #include <bit>
+#include <optional>
 
 #include "ir/optimize.h"
 #include "ir/shader_ops.h"

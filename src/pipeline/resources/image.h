@@ -16,13 +16,14 @@ namespace tessera::pipeline {
 
 constexpr uint32_t kMaxImageSize = 16384;
 constexpr unsigned kMaxLevels = 15;
-constexpr unsigned kMultisampleCount = 4;
+// A pixel has a power of two of samples. Devices draw a group of them at a time, each group by itself.
+constexpr unsigned kMaxSamples = 16, kGroupSamples = 4;
 
 struct ImageShape {
     Format format;
     uint32_t width = 1, height = 1;
-    uint32_t layers = 1;   // array layers, cube faces or 3D slices
-    uint32_t samples = 1;  // or kMultisampleCount
+    uint32_t layers = 1;  // array layers, cube faces or 3D slices
+    uint32_t samples = 1;
 };
 
 // Where generated code finds an image. Rows are interleaved in pairs, so that a quad of pixels is contiguous and

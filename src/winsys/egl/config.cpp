@@ -10,7 +10,7 @@ namespace {
 using winsys::kDontCare;
 using winsys::Match;
 
-constexpr EGLint kApis = EGL_OPENGL_BIT | EGL_OPENGL_ES2_BIT | EGL_OPENGL_ES3_BIT;
+constexpr EGLint kApis = EGL_OPENGL_BIT | EGL_OPENGL_ES_BIT | EGL_OPENGL_ES2_BIT | EGL_OPENGL_ES3_BIT;
 
 constexpr winsys::Criterion kCriteria[] = {
     {EGL_ALPHA_MASK_SIZE, Match::AtLeast, 0},
@@ -37,8 +37,7 @@ constexpr winsys::Criterion kCriteria[] = {
     {EGL_NATIVE_VISUAL_ID, Match::Ignored, 0},
     {EGL_NATIVE_VISUAL_TYPE, Match::Exact, kDontCare},
     {EGL_RED_SIZE, Match::AtLeast, 0},
-    // EGL's default is OpenGL ES 1, which we lack. Programs that leave this out go on to use another API.
-    {EGL_RENDERABLE_TYPE, Match::Mask, 0},
+    {EGL_RENDERABLE_TYPE, Match::Mask, EGL_OPENGL_ES_BIT},
     {EGL_SAMPLE_BUFFERS, Match::AtLeast, 0},
     {EGL_SAMPLES, Match::AtLeast, 0},
     {EGL_STENCIL_SIZE, Match::AtLeast, 0},

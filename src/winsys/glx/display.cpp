@@ -54,7 +54,7 @@ std::vector<unsigned> rendererIntegers(int name) {
     case GLX_RENDERER_PREFERRED_PROFILE_MESA: return {GLX_CONTEXT_CORE_PROFILE_BIT_ARB};
     case GLX_RENDERER_OPENGL_CORE_PROFILE_VERSION_MESA: return versionOf(gl::Api::Core);
     case GLX_RENDERER_OPENGL_COMPATIBILITY_PROFILE_VERSION_MESA: return versionOf(gl::Api::Compatibility);
-    case GLX_RENDERER_OPENGL_ES_PROFILE_VERSION_MESA: return {0, 0};
+    case GLX_RENDERER_OPENGL_ES_PROFILE_VERSION_MESA: return versionOf(gl::Api::Es1);
     case GLX_RENDERER_OPENGL_ES2_PROFILE_VERSION_MESA: return versionOf(gl::Api::Es);
     default: return {};
     }
