@@ -36,7 +36,7 @@ public:
     void forEach(FunctionRef<void(const Name&)> visit) const;
 
 private:
-    static constexpr size_t kExpectedNames = 64;
+    static constexpr size_t kExpectedNames = 128;
     Arena& lasting_;
     Arena scratch_;
     std::pmr::unordered_map<std::string_view, Name> names_;
