@@ -67,7 +67,7 @@ protected:
         std::vector<Floats> colors;
         const auto generate = [&](auto point, auto, auto pointer) {
             const auto at = [&](size_t i) { return ir::floatFromBits(point[i]); };
-            return accessTexture(samplerKey(binding), pointer, {op, 0, {at(0), at(1), at(2)}, at(2), at(3)},
+            return accessTexture(samplerKey(binding), pointer, {op, 0, 0, {at(0), at(1), at(2)}, at(2), at(3)},
                                  Stage::Fragment, Locality::FirstOfBlock);
         };
         for (const ColorBits& color : runLanes(inputs, &descriptor, generate)) colors.push_back(floatsOfBits(color));
@@ -263,7 +263,8 @@ TEST_F(Blits, DownsampleAveragesEightTexelsOfAVolume) {
         return Floats{x * 1.0f, y * 2.0f, z * 1.0f};
     });
     const auto smaller = device->createImage({kRgba32Float, 1, 1, 2});
-    Blitter(*device, *queue).downsample(TextureKind::Volume, *larger, *smaller);
+    Blitter(*device, *queue)
+        .downsample(TextureKind::Volume, {larger.get(), 0, kRgba32Float}, {smaller.get(), 0, kRgba32Float}, 2);
     EXPECT_EQ(colorsOf(*smaller), (std::vector<Floats>{{0.5f, 1, 0.5f, 0}, {0.5f, 1, 2.5f, 0}}));
 }
 

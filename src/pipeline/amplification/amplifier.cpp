@@ -2,8 +2,6 @@
 
 #include <bit>
 #include <cstring>
-#include <map>
-#include <optional>
 
 #include "pipeline/amplification/stream_shaders.h"
 #include "support/float_mode.h"
@@ -13,7 +11,6 @@ namespace {
 
 constexpr size_t kMostControlPointBytes = size_t{1} << 30, kBytesOfSlice = 8 << 20;
 constexpr uint32_t kMostPatchesOfSlice = 32768;
-constexpr size_t kVerticesOfDraw = 1 << 18;
 constexpr size_t kMostKeptShaders = 256, kMostSpareBuffers = 4;
 
 constexpr unsigned kVertex = indexOf(Stage::Vertex), kGeometry = indexOf(Stage::Geometry);
@@ -63,7 +60,7 @@ void Amplifier::drawPatches(const DrawState& state, const DrawCall& call) {
     own_.constants[kControlPointBlock] = wholeOf(*controlPoints);
     own_.constants[kPatchConstantBlock] = {std::as_bytes(std::span(&constants_, 1))};
 
-    const std::optional<PatchLayout> layout = control != nullptr ? std::optional(PatchLayout(*control)) : std::nullopt;
+    const auto layout = control != nullptr ? std::make_unique<PatchLayout>(*control) : nullptr;
     const auto perSlice =
         static_cast<uint32_t>(std::min<size_t>(kMostPatchesOfSlice, kBytesOfSlice / (layout ? layout->stride() : 1)));
     for (const uint32_t total = perInstance * call.instances; constants_.first < total;
@@ -120,39 +117,19 @@ std::vector<TessLevels> Amplifier::runControlShader(const Shader& control, Buffe
 
 void Amplifier::evaluate(const DrawState& state, std::span<const TessLevels> levels) {
     const TessMode mode = state.shaders[indexOf(Stage::TessEvaluation)]->source().layout.tessellation;
-    std::map<std::array<uint32_t, 6>, Tessellation> known;
-    std::vector<const Tessellation*> patches;
-    size_t vertices = 0;
-    for (uint32_t patch = 0; patch < levels.size(); ++patch) {
-        const TessLevels effective = effectiveLevels(mode, levels[patch]);
-        patches.push_back(
-            &known.try_emplace(std::bit_cast<std::array<uint32_t, 6>>(effective), mode, effective).first->second);
-        vertices += patches.back()->vertices.size();
-        if (vertices < kVerticesOfDraw && patch + 1 < levels.size()) continue;
-        drawDomain(state, patches, static_cast<uint32_t>(patch + 1 - patches.size()));
-        patches.clear();
-        known.clear();
-        vertices = 0;
+    for (uint32_t first = 0; first < levels.size();) {
+        const DomainBatch batch(mode, levels, first);
+        if (batch.indexCount() != 0) drawDomain(state, batch);
+        first += batch.patchCount();
     }
 }
 
-void Amplifier::drawDomain(const DrawState& state, std::span<const Tessellation* const> patches, uint32_t firstPatch) {
-    size_t vertexCount = 0, indexCount = 0;
-    for (const Tessellation* patch : patches)
-        vertexCount += patch->vertices.size(), indexCount += patch->indices.size();
-    if (indexCount == 0) return;
-    const size_t indexOffset = vertexCount * sizeof(DomainVertex), bytes = indexOffset + indexCount * sizeof(uint32_t);
+void Amplifier::drawDomain(const DrawState& state, const DomainBatch& batch) {
+    const size_t indexOffset = batch.vertexCount() * sizeof(DomainVertex),
+                 bytes = indexOffset + batch.indexCount() * sizeof(uint32_t);
     Buffer& buffer = spareBuffer(bytes);
     std::byte* const memory = queue_.access(buffer, 0, bytes, Access::InPlace);
-    auto* vertex = reinterpret_cast<DomainVertex*>(memory);
-    auto* index = reinterpret_cast<uint32_t*>(memory + indexOffset);
-    for (uint32_t number = firstPatch, base = 0; const Tessellation* patch : patches) {
-        for (const std::array<float, 2>& coordinates : patch->vertices) *vertex++ = {coordinates, number};
-        index = std::transform(patch->indices.begin(), patch->indices.end(), index,
-                               [base](uint32_t each) { return base + each; });
-        base += static_cast<uint32_t>(patch->vertices.size());
-        ++number;
-    }
+    batch.write(reinterpret_cast<DomainVertex*>(memory), reinterpret_cast<uint32_t*>(memory + indexOffset));
 
     const Shader *control = state.shaders[indexOf(Stage::TessControl)],
                  &evaluation = *state.shaders[indexOf(Stage::TessEvaluation)];
@@ -166,7 +143,7 @@ void Amplifier::drawDomain(const DrawState& state, std::span<const Tessellation*
     own_.raster.edgeFlagAttribute = -1;
     drawStreams(state,
                 {.topology = evaluation.source().layout.tessellation.topology(),
-                 .count = static_cast<uint32_t>(indexCount),
+                 .count = static_cast<uint32_t>(batch.indexCount()),
                  .indices = &buffer,
                  .indexOffset = indexOffset,
                  .indexBytes = sizeof(uint32_t)},

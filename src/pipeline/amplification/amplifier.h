@@ -11,7 +11,7 @@
 
 #include <unordered_map>
 
-#include "pipeline/amplification/patch_shaders.h"
+#include "pipeline/amplification/domain_batch.h"
 #include "pipeline/commands/queue.h"
 #include "support/digest.h"
 
@@ -38,7 +38,7 @@ private:
     std::shared_ptr<Buffer> shadeControlPoints(const DrawState& state, DrawCall call, const Shader& reader);
     std::vector<TessLevels> runControlShader(const Shader& control, Buffer& patches);
     void evaluate(const DrawState& state, std::span<const TessLevels> levels);
-    void drawDomain(const DrawState& state, std::span<const Tessellation* const> patches, uint32_t firstPatch);
+    void drawDomain(const DrawState& state, const DomainBatch& batch);
     // With the vertex shader and attributes that `own_` has.
     void drawStreams(const DrawState& state, const DrawCall& call, bool followsTessellation);
     void selectStream(const DrawState& state, unsigned stream);

@@ -1,7 +1,6 @@
 #include "pipeline/amplification/patch_shaders.h"
 
 #include <bit>
-#include <optional>
 
 #include "ir/optimize.h"
 #include "ir/shader_ops.h"
@@ -118,7 +117,7 @@ ShaderSource controlAsCompute(const Shader& control) {
 }
 
 ShaderSource evaluationAsVertex(const Shader& evaluation, const Shader* control) {
-    const std::optional<PatchLayout> layout = control != nullptr ? std::optional(PatchLayout(*control)) : std::nullopt;
+    const auto layout = control != nullptr ? std::make_unique<PatchLayout>(*control) : nullptr;
     const VertexLayout inputs = controlPointLayout(evaluation);
     const bool isTriangle = evaluation.source().layout.tessellation.domain == TessDomain::Triangles;
     ir::Builder builder("evaluation");

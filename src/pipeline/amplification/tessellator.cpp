@@ -43,12 +43,16 @@ public:
     Generator(TessMode mode, const TessLevels& levels, Tessellation& result)
         : mode_(mode), levels_(levels), result_(result) {}
 
+    size_t indexCount() const { return nextIndex_ - result_.indices.data(); }
+
     void makeIsolines() {
         const std::vector<int32_t> lines = cutSide(TessSpacing::Equal, levels_.outer[0]), cuts = cut(levels_.outer[1]);
         for (size_t line = 0; line + 1 < lines.size(); ++line) {
             for (size_t i = 0; i < cuts.size(); ++i) {
                 const uint16_t vertex = add({cuts[i], lines[line]});
-                if (i != 0) result_.indices.insert(result_.indices.end(), {static_cast<uint16_t>(vertex - 1), vertex});
+                if (i == 0) continue;
+                *nextIndex_++ = vertex - 1;
+                *nextIndex_++ = vertex;
             }
         }
     }
@@ -106,7 +110,7 @@ private:
 
     void addTriangle(uint16_t a, uint16_t b, uint16_t c) {
         if (mode_.clockwise) std::swap(b, c);
-        result_.indices.insert(result_.indices.end(), {a, b, c});
+        for (const uint16_t corner : {a, b, c}) *nextIndex_++ = corner;
     }
 
     void addQuad(uint16_t a, uint16_t b, uint16_t c, uint16_t d) {
@@ -171,6 +175,7 @@ private:
     TessMode mode_;
     const TessLevels& levels_;
     Tessellation& result_;
+    uint16_t* nextIndex_ = result_.indices.data();
 };
 
 }  // namespace
@@ -194,17 +199,27 @@ TessLevels effectiveLevels(TessMode mode, const TessLevels& levels) {
     return effective;
 }
 
+size_t mostVerticesFor(TessMode mode, const TessLevels& effective) {
+    const auto cuts = [](float level) { return static_cast<size_t>(level) + 3; };
+    const auto& [outer, inner] = effective;
+    if (mode.domain == TessDomain::Isolines) return cuts(outer[0]) * cuts(outer[1]);
+    const size_t inside = cuts(inner[0]) * cuts(inner[mode.domain == TessDomain::Quads ? 1 : 0]);
+    return inside + cuts(outer[0]) + cuts(outer[1]) + cuts(outer[2]) + cuts(outer[3]);
+}
+
 Tessellation::Tessellation(TessMode mode, const TessLevels& effective) {
     if (effective.outer[0] == 0) return;
+    // A flat mesh has fewer than two triangles for each vertex.
+    vertices.reserve(mostVerticesFor(mode, effective));
+    indices.resize(6 * mostVerticesFor(mode, effective));
     Generator generator(mode, effective, *this);
     switch (mode.domain) {
     case TessDomain::Triangles: generator.makeTriangles(); break;
     case TessDomain::Quads: generator.makeQuads(); break;
     case TessDomain::Isolines: generator.makeIsolines(); break;
     }
-    if (!mode.points) return;
-    indices.resize(vertices.size());
-    std::iota(indices.begin(), indices.end(), 0);
+    indices.resize(mode.points ? vertices.size() : generator.indexCount());
+    if (mode.points) std::iota(indices.begin(), indices.end(), 0);
 }
 
 }  // namespace tessera::pipeline

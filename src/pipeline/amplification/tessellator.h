@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <vector>
 
 #include "shader/interface.h"
@@ -18,7 +19,11 @@ struct TessLevels {
 // zero for a patch that is discarded. Patches that agree in these have the same Tessellation.
 TessLevels effectiveLevels(TessMode mode, const TessLevels& levels);
 
+// No Tessellation with these effective levels has more vertices.
+size_t mostVerticesFor(TessMode mode, const TessLevels& effective);
+
 struct Tessellation {
+    Tessellation() = default;
     Tessellation(TessMode mode, const TessLevels& effective);
 
     std::vector<std::array<float, 2>> vertices;  // u and v, so that 1 - u, 1 - v and 1 - u - v are exact

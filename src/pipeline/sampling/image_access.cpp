@@ -10,6 +10,24 @@ namespace {
 using namespace ir;
 using namespace sampling;
 
+// Eight neighbouring invocations mostly read eight texels of a row, or four of two rows. Those lie within 64 bytes, and
+// then two loads and a permutation serve a vector of sixteen.
+Int loadNearby(Pointer base, Int bytes) {
+    constexpr uint32_t kHalf = 8, kWindowBytes = 64;
+    const Bool isUpper = laneIndex() >= kHalf;
+    const Int lower = firstWhere(bytes, Bool(true)), upper = firstWhere(bytes, isUpper);
+    const Int within = bytes - select(isUpper, upper, lower);
+    const Variable<Int> word;
+    when(
+        ballot(lessUnsigned(kWindowBytes - 1, within)) == 0,
+        [&] {
+            const Int index = (within >> 2) + select(isUpper, Int(kWindowBytes / 4), Int(0));
+            word.set(loadWindow(base + lower, base + upper, index, {}));
+        },
+        [&] { word.set(load(base, bytes)); });
+    return word.get();
+}
+
 // The texel that a request names, in a buffer or in the first level of a chain.
 class ImageTexel {
 public:
@@ -37,11 +55,15 @@ public:
         slice_ = level.slice(layer, sample);
     }
 
-    TexelWords load() const {
+    TexelWords load(bool triesWindows) const {
         TexelWords texel;
         for (unsigned i = 0; i < layout_.planes(); ++i) {
-            const Int word =
-                level_ ? level_->loadWord(i, x_, y_, slice_, element()) : ir::load(buffer_, x_ + 4 * i, element());
+            Int word;
+            if (level_ && triesWindows && layout_.elementBytes() == 4)
+                reach(i, [&](Pointer base, Int bytes) { word = loadNearby(base, bytes); });
+            else
+                word =
+                    level_ ? level_->loadWord(i, x_, y_, slice_, element()) : ir::load(buffer_, x_ + 4 * i, element());
             texel[i] = select(inside_, word, Int(0));
         }
         return texel;
@@ -87,12 +109,14 @@ private:
 
 }  // namespace
 
-Word4 accessImage(const SamplerKey& key, Pointer descriptor, const ImageRequest& request, Bool mayWrite) {
+Word4 accessImage(const SamplerKey& key, Pointer descriptor, const ImageRequest& request, Bool mayWrite,
+                  bool hasSixteenNeighbours) {
     const Int zero = 0;
     Word4 result = {zero, zero, zero, zero};
     if (key.mode.kind == TextureKind::None) return result;
     const ImageTexel texel(key, descriptor, request);
-    if (request.op == ImageOp::Load) return decodeTexel(key.mode.format, texel.load());
+    if (request.op == ImageOp::Load)
+        return decodeTexel(key.mode.format, texel.load(hasSixteenNeighbours && !key.isHuge));
     if (request.op == ImageOp::Atomic) {
         result[0] = texel.modify(request.atomic, request.value[0], request.value[1], mayWrite);
         return result;

@@ -218,7 +218,7 @@ ir::Value ShaderHost::image(const ir::Instruction& instruction) {
     const ir::ImageRequest request = ir::decodeImage(instruction);
     const size_t rank = rankIn(shader_.usage().textures, request.image);
     const ir::Pointer described = descriptor(rank);
-    return ir::tuple(accessImage(samplers_[rank], described, request, mayWrite()));
+    return ir::tuple(accessImage(samplers_[rank], described, request, mayWrite(), hasSixteenNeighbours()));
 }
 
 ir::Value ShaderHost::texture(const ir::Instruction& instruction) {

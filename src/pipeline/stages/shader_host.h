@@ -42,6 +42,8 @@ protected:
     virtual ir::Int fragmentInput(const ir::Instruction& /*instruction*/) { return 0; }
     // False in a lane that only pads a vector, or helps its neighbours with derivatives.
     virtual ir::Bool mayWrite() { return ir::Bool(true); }
+    // As accessImage() takes it.
+    virtual bool hasSixteenNeighbours() const { return wholeBlock_; }
     virtual AddressSpace sharedMemory() { return {bindings_, 0}; }
     // Discard, EmitVertex, EndPrimitive or Barrier.
     virtual void command(ir::Op /*op*/) {}

@@ -10,6 +10,7 @@
 #include "devices/cpu/kernels/jobs.h"
 #include "ir/op_info.h"
 #include "pipeline/stages/compute_stage.h"
+#include "support/settings.h"
 
 namespace tessera::cpu {
 namespace {
@@ -71,6 +72,9 @@ private:
         if (layout_.groupSize[0] % lanes_ != 0) return localIdOf(localIndex(), axis);
         const Int ofFirst = localIdOf(first_, axis);
         return axis == 0 ? ofFirst + ir::laneIndex() : ofFirst;
+    }
+    bool hasSixteenNeighbours() const override {
+        return lanes_ == 16 && layout_.groupSize[0] % 8 == 0 && !debugging(DebugFlag::NoFastPaths);
     }
     AddressSpace sharedMemory() override {
         return {loadPointer(ir::parameter(1), given(offsetof(ComputeJob, shared))), uint32_t{layout_.sharedBytes}};
