@@ -4,6 +4,7 @@ tessera_layer(ir support)
 tessera_layer(codegen ir)
 tessera_layer(shader ir)
 tessera_layer(pipeline shader)
+set_property(SOURCE pipeline/amplification/domain_batch.cpp PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)  # to vectorise
 tessera_layer(devices/cpu pipeline codegen)
 target_compile_options(tessera_cpu PRIVATE $<$<CONFIG:Release>:-O3>)  # its loops gain from vectorising
 add_subdirectory(devices/cuda)

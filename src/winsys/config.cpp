@@ -46,6 +46,9 @@ std::vector<Config> basicConfigs(std::initializer_list<pipeline::Format> colors)
     for (const uint32_t samples : {1u, 2u, 4u, 8u, 16u}) {
         for (const pipeline::Format depthStencil :
              {pipeline::kDepth24Stencil8, kDepth24, kDepth16, {}, kDepth32Stencil8, kDepth32}) {
+            // An X server has too few visuals for every combination.
+            const bool isUsual = samples == 1 || samples == 4;
+            if (!isUsual && depthStencil != pipeline::kDepth24Stencil8 && depthStencil.hasDepth()) continue;
             for (const pipeline::Format color : colors) {
                 configs.push_back(
                     {{.color = color, .depthStencil = depthStencil, .samples = samples, .doubleBuffered = true}});

@@ -120,6 +120,22 @@ TEST_F(Stages, SendInvocationsToViewportsAndStreams) {
     EXPECT_EQ(count.read()[0], 15u);
 }
 
+TEST_F(Stages, CountIntoAQueryBuffer) {
+    useProgram(kPassPosition, kPaintGreen);
+    GLuint query = 0;
+    glGenQueries(1, &query);
+    glBeginQuery(GL_SAMPLES_PASSED, query);
+    drawRectangle();
+    glEndQuery(GL_SAMPLES_PASSED);
+    const Storage<> results(0, {7, 7, 7});
+    glGetQueryBufferObjectui64v(query, results.name(), GL_QUERY_RESULT, 4);
+    glBindBuffer(GL_QUERY_BUFFER, results.name());
+    glGetQueryObjectuiv(query, GL_QUERY_RESULT_AVAILABLE, nullptr);
+    EXPECT_EQ(results.read(), (std::vector<GLuint>{1, kSize * kSize, 0}));
+    glGetQueryBufferObjectui64v(query, results.name(), GL_QUERY_RESULT, 8);
+    EXPECT_TRUE(errorIs(GL_INVALID_OPERATION));
+}
+
 class SampleCounts : public testing::TestWithParam<int> {
 protected:
     Context context{Api::Core, {.samples = GetParam()}};

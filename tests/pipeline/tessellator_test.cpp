@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <random>
@@ -10,7 +11,21 @@
 namespace tessera::pipeline {
 namespace {
 
-Tessellation tessellate(TessMode mode, const TessLevels& levels) { return {mode, effectiveLevels(mode, levels)}; }
+struct Tessellation {
+    std::vector<std::array<float, 2>> vertices;
+    std::vector<uint16_t> indices;
+};
+
+Tessellation tessellate(TessMode mode, const TessLevels& levels) {
+    const TessLevels effective = effectiveLevels(mode, levels);
+    const TessMesh mesh(mode, segmentsOf(mode, effective));
+    std::vector<DomainVertex> placed(mesh.vertexCount + 1);
+    placeVertices(mode, effective, 7, placed.data());
+    EXPECT_EQ(std::ranges::count(placed, 7u, &DomainVertex::patch), mesh.vertexCount);
+    Tessellation result = {{}, mesh.indices};
+    for (uint32_t i = 0; i < mesh.vertexCount; ++i) result.vertices.push_back({placed[i].u, placed[i].v});
+    return result;
+}
 
 TEST(Tessellator, CoversTheDomainWithTrianglesThatShareTheirEdges) {
     std::mt19937 random(1);

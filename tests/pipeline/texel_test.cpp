@@ -202,8 +202,10 @@ TEST(Compression, EveryEncoderKeepsAGradient) {
         unpackTexels(format, texels.data(), decoded);
         for (size_t texel = 0; texel < colors.size(); ++texel) {
             const Floats expected = floatsOfBits(unpackTexel(format, packTexel(format, colors[texel])));
+            // BC6H interpolates the bits of halves, which bends a line that starts from zero.
+            const double tolerance = format.encoding == Encoding::Float ? 0.08 : 0.04;
             for (size_t c = 0; c < 4; ++c)
-                ASSERT_NEAR(floatsOfBits(decoded[texel])[c], expected[c], 0.04) << "scheme " << i;
+                ASSERT_NEAR(floatsOfBits(decoded[texel])[c], expected[c], tolerance) << "scheme " << i;
         }
     }
 }

@@ -19,6 +19,7 @@ struct ContextKind {
 ContextKind kindOf(Api api) {
     if (api == Api::Compatibility) return {"OpenGL", EGL_OPENGL_API, {EGL_NONE}};
     if (api == Api::Es) return {"OpenGL ES", EGL_OPENGL_ES_API, {EGL_CONTEXT_MAJOR_VERSION, 2, EGL_NONE}};
+    if (api == Api::Es1) return {"OpenGL ES 1", EGL_OPENGL_ES_API, {EGL_NONE}};
     return {"OpenGL core", EGL_OPENGL_API, {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 2, EGL_NONE}};
 }
 

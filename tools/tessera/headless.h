@@ -41,7 +41,7 @@ private:
 
 #define FIND(library, function) (library).find<decltype(function)>(#function)
 
-enum class Api : uint8_t { Compatibility, Core, Es };
+enum class Api : uint8_t { Compatibility, Core, Es, Es1 };
 const char* nameOf(Api api);
 
 // Needs the driver's environment to have been applied.

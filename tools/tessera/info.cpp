@@ -54,6 +54,10 @@ void printEgl(bool listExtensions) {
         if (api == Api::Compatibility) printRenderer(driver.glString(GL_RENDERER));
         printContext(driver, nameOf(api), listExtensions);
     }
+    // It has no shading language, and no numbered extensions.
+    driver.makeContext(Api::Es1);
+    printRow(nameOf(Api::Es1), driver.glString(GL_VERSION));
+    if (listExtensions) printWords(driver.glString(GL_EXTENSIONS));
     for (const std::string& name : driver.deviceNames()) printRow("Device", name);
     printRow("EGL", driver.eglString(EGL_VERSION));
     if (listExtensions) printWords(driver.clientExtensions() + " " + driver.eglString(EGL_EXTENSIONS));

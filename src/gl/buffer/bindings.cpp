@@ -17,7 +17,7 @@ struct Target {
     std::shared_ptr<Buffer> BufferState::*binding;
 };
 
-constexpr std::array<Target, 12> kTargets = {{
+constexpr std::array<Target, 13> kTargets = {{
     {GL_ARRAY_BUFFER, GL_ARRAY_BUFFER_BINDING, &BufferState::array},
     {GL_UNIFORM_BUFFER, GL_UNIFORM_BUFFER_BINDING, &BufferState::uniform},
     {GL_COPY_READ_BUFFER, GL_COPY_READ_BUFFER_BINDING, &BufferState::copyRead},
@@ -30,6 +30,7 @@ constexpr std::array<Target, 12> kTargets = {{
     {GL_ATOMIC_COUNTER_BUFFER, GL_ATOMIC_COUNTER_BUFFER_BINDING, &BufferState::counter},
     {GL_DRAW_INDIRECT_BUFFER, GL_DRAW_INDIRECT_BUFFER_BINDING, &BufferState::drawIndirect},
     {GL_DISPATCH_INDIRECT_BUFFER, GL_DISPATCH_INDIRECT_BUFFER_BINDING, &BufferState::dispatchIndirect},
+    {GL_QUERY_BUFFER, GL_QUERY_BUFFER_BINDING, &BufferState::query},
 }};
 
 std::shared_ptr<Buffer>& bindingPoint(Context& context, GLenum target) {

@@ -8,6 +8,7 @@
 
 #include "gl/hooks.h"
 #include "gl/program/plain_uniform.h"
+#include "gl/query/results.h"
 #include "gl/vertex/arrays.h"
 #include "support/float_mode.h"
 

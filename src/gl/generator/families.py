@@ -29,7 +29,7 @@ NORMALIZED_ATTRIBUTES = {"Normal", "Color", "SecondaryColor"}
 SETTERS = "TexParameter|TextureParameter|SamplerParameter|Light|LightModel|Material|Fog|TexEnv|TexGen|PointParameter"
 GETTERS = (
     "TexParameter|TextureParameter|SamplerParameter|TexLevelParameter|TextureLevelParameter|Light|Material"
-    "|TexEnv|TexGen|BufferParameter|NamedBufferParameter|ProgramEnvParameter|ProgramLocalParameter|QueryObject"
+    "|TexEnv|TexGen|BufferParameter|NamedBufferParameter|ProgramEnvParameter|ProgramLocalParameter"
 )
 # The commands of OpenGL ES 1 that end in x, by whether their counterparts end in f.
 FIXED_AS_FLOAT = "ClearDepth|DepthRange|Color4|Normal3|MultiTexCoord4|Rotate|Scale|Translate"
@@ -155,6 +155,15 @@ def _converted(member: str, vector_size: int, command: Command) -> Forward | Non
     return Forward(_call(member, arguments))
 
 
+def _query_result(_: re.Match[str], command: Command) -> Forward:
+    return Forward(_call("returnQueryResult", _names(command.parameters)))
+
+
+def _buffered_query_result(match: re.Match[str], command: Command) -> Forward:
+    integer = f"GL{match[1]}int{match[2] or ''}"
+    return Forward(_call(f"writeQueryResult<{integer}>", _names(command.parameters)))
+
+
 def _counted_pointer(match: re.Match[str], command: Command) -> Forward:
     """EXT_vertex_array's count of static elements is only a hint."""
     arguments = [name for name in _names(command.parameters) if name != "count"]
@@ -197,6 +206,8 @@ FAMILIES: list[tuple[re.Pattern[str], Callable[[re.Match[str], Command], Forward
     (re.compile(r"(Rect|EvalCoord|Program(?:Env|Local)Parameter)([1-4])?[sifd]v?(ARB)?"), _same_size),
     (re.compile(rf"({SETTERS}|PixelStore|PixelTransfer)(Iui|Ii|[fidx])(v?)"), _setter),
     (re.compile(rf"(Get(?:{GETTERS}))(I)?(?:u?i(?:64)?|[fd])v(?:ARB)?"), _getter),
+    (re.compile(r"GetQueryObjectu?i(?:64)?v"), _query_result),
+    (re.compile(r"GetQueryBufferObject(u?)i(64)?v"), _buffered_query_result),
     (re.compile(r"Get(?:Boolean|Integer|Integer64|Float|Double)(i_)?v"), _state_getter),
     (re.compile(rf"(Get(?:{GETTERS}))xv"), _fixed_getter),
     (re.compile(rf"({FIXED_AS_FLOAT})x"), lambda match, command: _converted(f"{match[1]}f", 0, command)),

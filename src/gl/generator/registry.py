@@ -38,10 +38,8 @@ NOT_ALIASES = {
 }
 # ARB_viewport_array lists these, and the registry does not say what they stand for.
 MORE_ALIASES = {"glDepthRangeArraydvNV": "glDepthRangeArrayv", "glDepthRangeIndexeddNV": "glDepthRangeIndexed"}
-# Advertised extensions list these for the sake of others that are not: imaging and query buffers.
-WITHOUT_PREREQUISITE = re.compile(
-    r"Getn(ColorTable|ConvolutionFilter|Histogram|Minmax|SeparableFilter)|GetQueryBufferObject.*"
-)
+# Advertised extensions list these for the sake of one that is not: imaging.
+WITHOUT_PREREQUISITE = re.compile(r"Getn(ColorTable|ConvolutionFilter|Histogram|Minmax|SeparableFilter)")
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,10 @@ void GetActiveAttrib(Context& context, GLuint program, GLuint index, GLsizei buf
     const Program& object = getProgram(context, program);
     const size_t count = object.reflection().attributes.size();
     require(index < count, GL_INVALID_VALUE, "index {} is beyond the program's {} active attributes", index, count);
-    describeVariable(resourceAt(object, GL_PROGRAM_INPUT, index), bufSize, length, size, type, name);
+    // Programs match an array by its plain name, which is what this query gave before there were interfaces.
+    ProgramResource attribute = resourceAt(object, GL_PROGRAM_INPUT, index);
+    if (attribute.name.ends_with("[0]")) attribute.name.resize(attribute.name.size() - 3);
+    describeVariable(attribute, bufSize, length, size, type, name);
 }
 
 GLint GetFragDataLocation(Context& context, GLuint program, const GLchar* name) {

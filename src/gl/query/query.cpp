@@ -158,11 +158,12 @@ void GetQueryIndexediv(Context& context, GLenum target, GLuint index, GLenum pna
     Value(isBoolean(target) ? 1 : 64).store(params);
 }
 
-Value GetQueryObject(Context& context, GLuint id, GLenum pname) {
+Value queryParameter(Context& context, GLuint id, GLenum pname) {
     Query& query = finishedQuery(context, id);
     switch (context.knows(pname) ? pname : GL_NONE) {
     case GL_QUERY_RESULT: return resultOf(context, query);
     case GL_QUERY_RESULT_AVAILABLE: return isAvailable(context, query, {});
+    case GL_QUERY_RESULT_NO_WAIT: return isAvailable(context, query, {}) ? resultOf(context, query) : Value();
     case GL_QUERY_TARGET: return query.target;
     default: failEnum(pname, "parameter of a query");
     }

@@ -39,6 +39,9 @@ void clear(Context& context, GLuint name, GLint level, const std::optional<Regio
     Texture& texture = namedTexture(context, name);
     require(texture.kind != TextureKind::Buffer, GL_INVALID_OPERATION, "a buffer texture cannot be cleared");
     const TextureLevel whole = levelOf(texture, level);
+    const InternalFormat* stored = texture.image(level).format;
+    require(client.format != GL_DEPTH_STENCIL || (stored && kindOf(stored->storage) == PixelKind::DepthStencil),
+            GL_INVALID_OPERATION, "the image does not have both depth and stencil");
     const PixelLayout layout = clientLayout(context, client);
     std::array<pipeline::TexelBits, kCubeFaces> texels;
     for (int32_t face = 0; face < texture.faceCount(); ++face) {

@@ -11,7 +11,7 @@ namespace {
 
 constexpr size_t kMostControlPointBytes = size_t{1} << 30, kBytesOfSlice = 8 << 20;
 constexpr uint32_t kMostPatchesOfSlice = 32768;
-constexpr size_t kMostKeptShaders = 256, kMostSpareBuffers = 4;
+constexpr size_t kMostKeptShaders = 256, kMostSpareBuffers = 8;
 
 constexpr unsigned kVertex = indexOf(Stage::Vertex), kGeometry = indexOf(Stage::Geometry);
 
@@ -118,9 +118,9 @@ std::vector<TessLevels> Amplifier::runControlShader(const Shader& control, Buffe
 void Amplifier::evaluate(const DrawState& state, std::span<const TessLevels> levels) {
     const TessMode mode = state.shaders[indexOf(Stage::TessEvaluation)]->source().layout.tessellation;
     for (uint32_t first = 0; first < levels.size();) {
-        const DomainBatch batch(mode, levels, first);
-        if (batch.indexCount() != 0) drawDomain(state, batch);
-        first += batch.patchCount();
+        domain_.gather(mode, levels, first);
+        if (domain_.indexCount() != 0) drawDomain(state, domain_);
+        first += domain_.patchCount();
     }
 }
 

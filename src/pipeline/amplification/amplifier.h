@@ -12,6 +12,7 @@
 #include <unordered_map>
 
 #include "pipeline/amplification/domain_batch.h"
+#include "pipeline/amplification/patch_shaders.h"
 #include "pipeline/commands/queue.h"
 #include "support/digest.h"
 
@@ -55,6 +56,7 @@ private:
     Submit submit_;
     DrawState own_;
     PatchConstants constants_ = {};
+    DomainBatch domain_;
     std::vector<CapturedComponent> captured_;
     std::unordered_map<Digest, std::shared_ptr<Shader>, DigestHash> shaders_;
     std::vector<std::shared_ptr<Buffer>> spareBuffers_;

@@ -1,60 +1,49 @@
 #include "pipeline/amplification/domain_batch.h"
 
 #include <algorithm>
-#include <bit>
-#include <map>
-#include <utility>
 
 #include "support/tasks/scheduler.h"
 
 namespace tessera::pipeline {
-namespace {
 
-constexpr size_t kVerticesOfDraw = 1 << 18, kVerticesWorthSharing = 1 << 14;
-
-void forEachItem(size_t count, size_t vertices, FunctionRef<void(size_t)> body) {
-    if (vertices >= kVerticesWorthSharing) return parallelFor(count, body);
-    for (size_t item = 0; item < count; ++item) body(item);
+const TessMesh& DomainBatch::meshFor(const TessSegments& segments) {
+    constexpr size_t kOverhead = 128;
+    uint64_t key = static_cast<unsigned>(mode_.domain) << 2 | unsigned{mode_.clockwise} << 1 | unsigned{mode_.points};
+    for (const uint8_t count : segments) key = key << 8 | count;
+    const auto [found, isNew] = meshes_.try_emplace(key, mode_, segments);
+    if (isNew) keptBytes_ += found->second.indices.capacity() * sizeof(uint16_t) + kOverhead;
+    return found->second;
 }
 
-}  // namespace
-
-DomainBatch::DomainBatch(TessMode mode, std::span<const TessLevels> levels, uint32_t first) : first_(first) {
-    using LevelBits = std::array<uint32_t, sizeof(TessLevels) / sizeof(uint32_t)>;
-    std::map<LevelBits, uint32_t> numbers;
-    std::vector<TessLevels> distinct;
-    size_t vertices = 0, newVertices = 0;
-    for (const TessLevels& asked : levels.subspan(first)) {
-        const TessLevels effective = effectiveLevels(mode, asked);
-        const auto [known, isNew] = numbers.try_emplace(std::bit_cast<LevelBits>(effective), distinct.size());
-        if (isNew) distinct.push_back(effective);
-        patches_.push_back({known->second});
-        const size_t most = mostVerticesFor(mode, effective);
-        newVertices += isNew ? most : 0;
-        vertices += most;
-        if (vertices >= kVerticesOfDraw) break;
+void DomainBatch::gather(TessMode mode, std::span<const TessLevels> levels, uint32_t first) {
+    constexpr size_t kVerticesOfDraw = 1 << 17, kMostKeptBytes = 8 << 20;
+    if (keptBytes_ > kMostKeptBytes) {
+        meshes_.clear();
+        keptBytes_ = 0;
     }
-
-    tessellations_.resize(distinct.size());
-    forEachItem(distinct.size(), newVertices, [&](size_t item) { tessellations_[item] = {mode, distinct[item]}; });
-    for (Patch& patch : patches_) {
-        const Tessellation& own = tessellations_[patch.tessellation];
-        patch.firstVertex = std::exchange(vertexCount_, vertexCount_ + own.vertices.size());
-        patch.firstIndex = std::exchange(indexCount_, indexCount_ + own.indices.size());
+    mode_ = mode;
+    first_ = first;
+    vertexCount_ = indexCount_ = 0;
+    patches_.clear();
+    for (size_t patch = first; patch < levels.size() && vertexCount_ < kVerticesOfDraw; ++patch) {
+        const TessLevels effective = effectiveLevels(mode, levels[patch]);
+        const TessMesh& mesh = meshFor(segmentsOf(mode, effective));
+        patches_.push_back({effective, &mesh, vertexCount_, indexCount_});
+        vertexCount_ += mesh.vertexCount;
+        indexCount_ += mesh.indices.size();
     }
 }
 
 void DomainBatch::write(DomainVertex* vertices, uint32_t* indices) const {
-    forEachItem(patches_.size(), vertexCount_, [&](size_t item) {
-        const Patch patch = patches_[item];
-        const Tessellation& own = tessellations_[patch.tessellation];
-        const auto number = static_cast<uint32_t>(first_ + item);
-        std::ranges::transform(own.vertices, vertices + patch.firstVertex, [=](std::array<float, 2> at) {
-            return DomainVertex{at, number};
-        });
-        std::ranges::transform(own.indices, indices + patch.firstIndex,
-                               [=](uint32_t index) { return patch.firstVertex + index; });
-    });
+    constexpr size_t kVerticesWorthSharing = 1 << 14;
+    const auto writePatch = [&](size_t item) {
+        const Patch& patch = patches_[item];
+        placeVertices(mode_, patch.levels, static_cast<uint32_t>(first_ + item), vertices + patch.firstVertex);
+        std::ranges::transform(patch.mesh->indices, indices + patch.firstIndex,
+                               [base = patch.firstVertex](uint32_t index) { return base + index; });
+    };
+    if (vertexCount_ >= kVerticesWorthSharing) return parallelFor(patches_.size(), writePatch);
+    for (size_t item = 0; item < patches_.size(); ++item) writePatch(item);
 }
 
 }  // namespace tessera::pipeline

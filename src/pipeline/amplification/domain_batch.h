@@ -2,15 +2,16 @@
 #pragma once
 
 #include <span>
+#include <unordered_map>
 
-#include "pipeline/amplification/patch_shaders.h"
+#include "pipeline/amplification/tessellator.h"
 
 namespace tessera::pipeline {
 
 class DomainBatch {
 public:
-    // Takes patches from `first` on, as many as suit one draw. Those with equal levels are tessellated once.
-    DomainBatch(TessMode mode, std::span<const TessLevels> levels, uint32_t first);
+    // Takes patches from `first` on, as many as suit one draw, in place of those that it had.
+    void gather(TessMode mode, std::span<const TessLevels> levels, uint32_t first);
 
     uint32_t patchCount() const { return static_cast<uint32_t>(patches_.size()); }
     size_t vertexCount() const { return vertexCount_; }
@@ -20,13 +21,19 @@ public:
 
 private:
     struct Patch {
-        uint32_t tessellation, firstVertex = 0, firstIndex = 0;
+        TessLevels levels;
+        const TessMesh* mesh;
+        uint32_t firstVertex, firstIndex;
     };
 
-    uint32_t first_;
-    std::vector<Tessellation> tessellations_;
+    const TessMesh& meshFor(const TessSegments& segments);
+
+    TessMode mode_;
+    uint32_t first_ = 0, vertexCount_ = 0, indexCount_ = 0;
     std::vector<Patch> patches_;
-    uint32_t vertexCount_ = 0, indexCount_ = 0;
+    // Levels change with every frame, but their segments seldom do.
+    std::unordered_map<uint64_t, TessMesh> meshes_;
+    size_t keptBytes_ = 0;
 };
 
 }  // namespace tessera::pipeline

@@ -16,12 +16,6 @@ struct PatchConstants {
     TessLevels levels;      // if there is no control shader
 };
 
-// The only attribute of the evaluation shader, as three integers.
-struct DomainVertex {
-    std::array<float, 2> coordinates;
-    uint32_t patch;  // from PatchConstants::first
-};
-
 // Where kPatchBlock has what a control shader writes for one patch: its TessLevels, its other own components, and its
 // vertices.
 class PatchLayout {
@@ -46,7 +40,8 @@ inline VertexLayout controlPointLayout(const Shader& reader) { return VertexLayo
 
 // A work group has several patches, and kPatchBlock has room for whole groups.
 ShaderSource controlAsCompute(const Shader& control);
-// `control` may be null. It also writes the number of the patch as varying::kPrimitiveId.
+// It takes DomainVertices, whose patches count from PatchConstants::first. `control` may be null.
+// It also writes the number of the patch as varying::kPrimitiveId.
 ShaderSource evaluationAsVertex(const Shader& evaluation, const Shader* control);
 
 }  // namespace tessera::pipeline

@@ -11,6 +11,8 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <span>
+#include <utility>
 
 namespace tessera::pipeline {
 namespace {
@@ -24,140 +26,174 @@ float effectiveLevel(TessSpacing spacing, float level) {
     return spacing == TessSpacing::Equal ? std::ceil(clamped) : clamped;
 }
 
-// Where the segments of a side end, from 0 to kOne. The two short ones of a fractional level lie nearest to the middle.
-std::vector<int32_t> cutSide(TessSpacing spacing, float level) {
-    auto segments = static_cast<unsigned>(std::ceil(level));
-    if (spacing != TessSpacing::Equal && segments % 2 != (spacing == TessSpacing::FractionalOdd ? 1 : 0)) ++segments;
-    std::vector<int32_t> cuts(segments + 1);
-    const double length = kOne / double{level};
-    for (unsigned i = 0; i <= segments / 2; ++i) {
-        const double at = i < segments / 2 ? i * length : (kOne - (segments % 2 != 0 ? length : 0)) / 2;
-        cuts[i] = static_cast<int32_t>(at + 0.5);
-        cuts[segments - i] = kOne - cuts[i];
-    }
-    return cuts;
+unsigned segmentsFor(TessSpacing spacing, float level) {
+    const auto segments = static_cast<unsigned>(std::ceil(level));
+    if (spacing == TessSpacing::Equal || segments == 0) return segments;
+    return segments % 2 == (spacing == TessSpacing::FractionalOdd ? 1 : 0) ? segments : segments + 1;
 }
 
-class Generator {
+TessSpacing spacingOfOuter(TessMode mode, unsigned index) {
+    return mode.domain == TessDomain::Isolines && index == 0 ? TessSpacing::Equal : mode.spacing;
+}
+
+// ---- Vertices. They are numbered ring by ring, and counterclockwise from the start of outer level 0's side.
+
+// Where the segments of a side end, from 0 to kOne. The two short ones of a fractional level lie nearest to the middle.
+struct Cuts {
+    Cuts(TessSpacing spacing, float level) : segments(segmentsFor(spacing, level)) {
+        const double length = kOne / double{level};
+        for (unsigned i = 0; i <= segments / 2; ++i) {
+            const double place = i < segments / 2 ? i * length : (kOne - (segments % 2 != 0 ? length : 0)) / 2;
+            at[i] = static_cast<int32_t>(std::lrint(place));
+            at[segments - i] = kOne - at[i];
+        }
+    }
+
+    unsigned segments;
+    std::array<int32_t, kMaxTessLevel + 1> at = {};
+};
+
+class VertexPlacer {
 public:
-    Generator(TessMode mode, const TessLevels& levels, Tessellation& result)
-        : mode_(mode), levels_(levels), result_(result) {}
+    VertexPlacer(TessMode mode, const TessLevels& levels, uint32_t patch, DomainVertex* vertices)
+        : mode_(mode), levels_(levels), patch_(patch), next_(vertices) {}
 
-    size_t indexCount() const { return nextIndex_ - result_.indices.data(); }
+    void placeIsolines() {
+        const Cuts lines(TessSpacing::Equal, levels_.outer[0]), cuts(mode_.spacing, levels_.outer[1]);
+        for (unsigned line = 0; line < lines.segments; ++line)
+            for (unsigned i = 0; i <= cuts.segments; ++i) add(cuts.at[i], lines.at[line]);
+    }
 
-    void makeIsolines() {
-        const std::vector<int32_t> lines = cutSide(TessSpacing::Equal, levels_.outer[0]), cuts = cut(levels_.outer[1]);
-        for (size_t line = 0; line + 1 < lines.size(); ++line) {
-            for (size_t i = 0; i < cuts.size(); ++i) {
-                const uint16_t vertex = add({cuts[i], lines[line]});
-                if (i == 0) continue;
-                *nextIndex_++ = vertex - 1;
-                *nextIndex_++ = vertex;
+    void placeTriangles() {
+        placeOutline(std::array<Corner, 3>{{{0, 1}, {0, 0}, {1, 0}}});
+        const Cuts cuts(mode_.spacing, levels_.inner[0]);
+        for (unsigned depth = 1; 2 * depth < cuts.segments; ++depth) placeInnerTriangle(cuts, depth);
+        if (cuts.segments % 2 == 0) add(kOne / 3, kOne / 3);
+    }
+
+    // All that lies inside the outer ring is one grid, row by row.
+    void placeQuads() {
+        placeOutline(std::array<Corner, 4>{{{0, 1}, {0, 0}, {1, 0}, {1, 1}}});
+        const Cuts us(mode_.spacing, levels_.inner[0]), vs(mode_.spacing, levels_.inner[1]);
+        for (unsigned y = 1; y < vs.segments; ++y)
+            for (unsigned x = 1; x < us.segments; ++x) add(us.at[x], vs.at[y]);
+    }
+
+private:
+    struct Corner {
+        int32_t u, v;
+    };
+
+    void add(int32_t u, int32_t v) { *next_++ = {static_cast<float>(u) / kOne, static_cast<float>(v) / kOne, patch_}; }
+
+    void placeOutline(std::span<const Corner> corners) {
+        for (size_t side = 0; side < corners.size(); ++side) {
+            const Corner from = corners[side], to = corners[(side + 1) % corners.size()];
+            const Cuts cuts(mode_.spacing, levels_.outer[side]);
+            for (unsigned i = 0; i < cuts.segments; ++i)
+                add(from.u * kOne + (to.u - from.u) * cuts.at[i], from.v * kOne + (to.v - from.v) * cuts.at[i]);
+        }
+    }
+
+    // Its vertices lie straight inwards from the cuts of the outer sides, of which it lacks `depth` at either end.
+    void placeInnerTriangle(const Cuts& cuts, unsigned depth) {
+        const int32_t inset = cuts.at[depth] / 3;
+        for (unsigned side = 0; side < 3; ++side) {
+            for (unsigned i = depth; i < cuts.segments - depth; ++i) {
+                // The weights of the side's end, of the opposite corner, and of the side's start.
+                const int32_t end = i == depth ? 2 * inset : cuts.at[i] - inset;
+                const std::array<int32_t, 3> weights = {end, 2 * inset, kOne - end - 2 * inset};
+                add(weights[(4 - side) % 3], weights[(5 - side) % 3]);
             }
         }
     }
 
-    void makeTriangles() {
-        Ring outer = outerRing({{0, 1}, {0, 0}, {1, 0}}, {levels_.outer[0], levels_.outer[1], levels_.outer[2]});
-        const std::vector<int32_t> cuts = cut(levels_.inner[0]);
-        for (size_t depth = 1; 2 * depth < cuts.size(); ++depth) {
-            Ring inner = innerTriangle(cuts, depth);
+    TessMode mode_;
+    const TessLevels& levels_;
+    uint32_t patch_;
+    DomainVertex* next_;
+};
+
+// ---- Primitives
+
+class Connector {
+public:
+    Connector(TessMode mode, const TessSegments& segments, TessMesh& mesh)
+        : clockwise_(mode.clockwise), segments_(segments), mesh_(mesh) {}
+
+    void connectIsolines() {
+        for (unsigned line = 0; line < segments_[0]; ++line) {
+            const uint32_t first = take(segments_[1] + 1);
+            for (unsigned i = 0; i < segments_[1]; ++i) add({first + i, first + i + 1});
+        }
+    }
+
+    void connectTriangles() {
+        Ring outer = takeRing({segments_[0], segments_[1], segments_[2]});
+        for (unsigned depth = 1; 2 * depth <= segments_[kInner]; ++depth) {
+            const unsigned length = segments_[kInner] - 2 * depth;
+            Ring inner = length != 0 ? takeRing({length, length, length}) : Ring(3, {take(1)});
             stitch(outer, inner);
             outer = std::move(inner);
         }
         if (outer[0].size() == 2) addTriangle(outer[0][0], outer[1][0], outer[2][0]);
     }
 
-    void makeQuads() {
-        const Ring outer = outerRing({{0, 0}, {1, 0}, {1, 1}, {0, 1}},
-                                     {levels_.outer[1], levels_.outer[2], levels_.outer[3], levels_.outer[0]});
-        if (levels_.inner[0] == 1) return addQuad(outer[0][0], outer[1][0], outer[2][0], outer[3][0]);
+    void connectQuads() {
+        const Ring outer = takeRing({segments_[0], segments_[1], segments_[2], segments_[3]});
+        if (segments_[kInner] == 1) return addQuad(outer[1][0], outer[2][0], outer[3][0], outer[0][0]);
 
-        // All that lies inside the outer ring is one grid.
-        const std::vector<int32_t> us = cut(levels_.inner[0]), vs = cut(levels_.inner[1]);
-        const size_t first = result_.vertices.size(), columns = us.size() - 2, rows = vs.size() - 2;
-        const auto at = [&](size_t x, size_t y) { return static_cast<uint16_t>(first + y * columns + x); };
-        for (size_t y = 0; y < rows; ++y)
-            for (size_t x = 0; x < columns; ++x) add({us[x + 1], vs[y + 1]});
+        const uint32_t columns = segments_[kInner] - 1, rows = segments_[kInner + 1] - 1, first = take(columns * rows);
+        const auto at = [&](uint32_t x, uint32_t y) { return first + y * columns + x; };
         Ring inner(4);
-        for (size_t x = 0; x < columns; ++x)
-            inner[0].push_back(at(x, 0)), inner[2].push_back(at(columns - 1 - x, rows - 1));
-        for (size_t y = 0; y < rows; ++y)
-            inner[1].push_back(at(columns - 1, y)), inner[3].push_back(at(0, rows - 1 - y));
+        for (uint32_t y = 0; y < rows; ++y)
+            inner[0].push_back(at(0, rows - 1 - y)), inner[2].push_back(at(columns - 1, y));
+        for (uint32_t x = 0; x < columns; ++x)
+            inner[1].push_back(at(x, 0)), inner[3].push_back(at(columns - 1 - x, rows - 1));
         stitch(outer, inner);
         // Diagonals point to the middle, which keeps the mesh symmetrical.
-        for (size_t y = 1; y < rows; ++y) {
-            for (size_t x = 1; x < columns; ++x) {
-                const uint16_t a = at(x - 1, y - 1), b = at(x, y - 1), c = at(x, y), d = at(x - 1, y);
+        for (uint32_t y = 1; y < rows; ++y) {
+            for (uint32_t x = 1; x < columns; ++x) {
+                const uint32_t a = at(x - 1, y - 1), b = at(x, y - 1), c = at(x, y), d = at(x - 1, y);
                 (2 * x <= columns) == (2 * y <= rows) ? addQuad(a, b, c, d) : addQuad(b, c, d, a);
             }
         }
     }
 
 private:
-    struct Place {
-        int32_t u, v;
-    };
+    static constexpr size_t kInner = 4;
+
     // Its sides, counterclockwise. Each has both its corners.
-    using Ring = std::vector<std::vector<uint16_t>>;
+    using Ring = std::vector<std::vector<uint32_t>>;
 
-    std::vector<int32_t> cut(float level) const { return cutSide(mode_.spacing, level); }
+    // Returns the first of so many further vertices.
+    uint32_t take(uint32_t count) { return std::exchange(mesh_.vertexCount, mesh_.vertexCount + count); }
 
-    uint16_t add(Place place) {
-        result_.vertices.push_back({static_cast<float>(place.u) / kOne, static_cast<float>(place.v) / kOne});
-        return static_cast<uint16_t>(result_.vertices.size() - 1);
+    Ring takeRing(std::initializer_list<unsigned> lengths) {
+        Ring ring;
+        for (const unsigned length : lengths) {
+            std::vector<uint32_t>& side = ring.emplace_back(length + 1);
+            std::iota(side.begin(), side.end(), take(length));
+        }
+        ring.back().back() = ring[0][0];
+        return ring;
     }
 
-    void addTriangle(uint16_t a, uint16_t b, uint16_t c) {
-        if (mode_.clockwise) std::swap(b, c);
-        for (const uint16_t corner : {a, b, c}) *nextIndex_++ = corner;
+    void add(std::initializer_list<uint32_t> corners) {
+        for (const uint32_t corner : corners) mesh_.indices.push_back(static_cast<uint16_t>(corner));
     }
 
-    void addQuad(uint16_t a, uint16_t b, uint16_t c, uint16_t d) {
+    void addTriangle(uint32_t a, uint32_t b, uint32_t c) { clockwise_ ? add({a, c, b}) : add({a, b, c}); }
+
+    void addQuad(uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
         addTriangle(a, b, c);
         addTriangle(a, c, d);
-    }
-
-    static void close(Ring& ring) {
-        for (size_t side = 0; side < ring.size(); ++side) ring[side].push_back(ring[(side + 1) % ring.size()][0]);
-    }
-
-    // The corners are in whole numbers.
-    Ring outerRing(const std::vector<Place>& corners, const std::vector<float>& levels) {
-        Ring ring(corners.size());
-        for (size_t side = 0; side < ring.size(); ++side) {
-            const Place from = corners[side], to = corners[(side + 1) % ring.size()];
-            const std::vector<int32_t> cuts = cut(levels[side]);
-            for (size_t i = 0; i + 1 < cuts.size(); ++i)
-                ring[side].push_back(
-                    add({from.u * kOne + (to.u - from.u) * cuts[i], from.v * kOne + (to.v - from.v) * cuts[i]}));
-        }
-        close(ring);
-        return ring;
-    }
-
-    // Its vertices lie straight inwards from the cuts of the outer sides, of which it lacks `depth` at either end.
-    Ring innerTriangle(const std::vector<int32_t>& cuts, size_t depth) {
-        const size_t last = cuts.size() - 1 - depth;
-        if (last == depth) return Ring(3, {add({kOne / 3, kOne / 3})});
-        const int32_t inset = cuts[depth] / 3;
-        Ring ring(3);
-        for (size_t side = 0; side < ring.size(); ++side) {
-            for (size_t i = depth; i < last; ++i) {
-                // The weights of the side's end, of the opposite corner, and of the side's start.
-                const int32_t end = i == depth ? 2 * inset : cuts[i] - inset;
-                const std::array<int32_t, 3> weights = {end, 2 * inset, kOne - end - 2 * inset};
-                ring[side].push_back(add({weights[(4 - side) % 3], weights[(5 - side) % 3]}));
-            }
-        }
-        close(ring);
-        return ring;
     }
 
     // Each triangle takes the segment whose middle comes first along the side.
     void stitch(const Ring& outer, const Ring& inner) {
         for (size_t side = 0; side < outer.size(); ++side) {
-            const std::vector<uint16_t>&far = outer[side], &near = inner[side];
+            const std::vector<uint32_t>&far = outer[side], &near = inner[side];
             const size_t farSegments = far.size() - 1, nearSegments = near.size() - 1;
             for (size_t i = 0, j = 0; i < farSegments || j < nearSegments;) {
                 const bool farFirst = (2 * i + 1) * (nearSegments + 2) <= (2 * j + 3) * farSegments;
@@ -172,10 +208,9 @@ private:
         }
     }
 
-    TessMode mode_;
-    const TessLevels& levels_;
-    Tessellation& result_;
-    uint16_t* nextIndex_ = result_.indices.data();
+    bool clockwise_;
+    const TessSegments& segments_;
+    TessMesh& mesh_;
 };
 
 }  // namespace
@@ -186,8 +221,7 @@ TessLevels effectiveLevels(TessMode mode, const TessLevels& levels) {
     TessLevels effective = {};
     for (unsigned i = 0; i < outers; ++i) {
         if (!(levels.outer[i] > 0)) return {};
-        const bool countsLines = mode.domain == TessDomain::Isolines && i == 0;
-        effective.outer[i] = effectiveLevel(countsLines ? TessSpacing::Equal : mode.spacing, levels.outer[i]);
+        effective.outer[i] = effectiveLevel(spacingOfOuter(mode, i), levels.outer[i]);
     }
     for (unsigned i = 0; i < inners; ++i) effective.inner[i] = effectiveLevel(mode.spacing, levels.inner[i]);
 
@@ -199,27 +233,34 @@ TessLevels effectiveLevels(TessMode mode, const TessLevels& levels) {
     return effective;
 }
 
-size_t mostVerticesFor(TessMode mode, const TessLevels& effective) {
-    const auto cuts = [](float level) { return static_cast<size_t>(level) + 3; };
-    const auto& [outer, inner] = effective;
-    if (mode.domain == TessDomain::Isolines) return cuts(outer[0]) * cuts(outer[1]);
-    const size_t inside = cuts(inner[0]) * cuts(inner[mode.domain == TessDomain::Quads ? 1 : 0]);
-    return inside + cuts(outer[0]) + cuts(outer[1]) + cuts(outer[2]) + cuts(outer[3]);
+TessSegments segmentsOf(TessMode mode, const TessLevels& effective) {
+    TessSegments segments = {};
+    for (unsigned i = 0; i < 4; ++i) segments[i] = segmentsFor(spacingOfOuter(mode, i), effective.outer[i]);
+    for (unsigned i = 0; i < 2; ++i) segments[4 + i] = segmentsFor(mode.spacing, effective.inner[i]);
+    return segments;
 }
 
-Tessellation::Tessellation(TessMode mode, const TessLevels& effective) {
-    if (effective.outer[0] == 0) return;
-    // A flat mesh has fewer than two triangles for each vertex.
-    vertices.reserve(mostVerticesFor(mode, effective));
-    indices.resize(6 * mostVerticesFor(mode, effective));
-    Generator generator(mode, effective, *this);
+TessMesh::TessMesh(TessMode mode, const TessSegments& segments) {
+    if (segments[0] == 0) return;
+    Connector connector(mode, segments, *this);
     switch (mode.domain) {
-    case TessDomain::Triangles: generator.makeTriangles(); break;
-    case TessDomain::Quads: generator.makeQuads(); break;
-    case TessDomain::Isolines: generator.makeIsolines(); break;
+    case TessDomain::Triangles: connector.connectTriangles(); break;
+    case TessDomain::Quads: connector.connectQuads(); break;
+    case TessDomain::Isolines: connector.connectIsolines(); break;
     }
-    indices.resize(mode.points ? vertices.size() : generator.indexCount());
-    if (mode.points) std::iota(indices.begin(), indices.end(), 0);
+    if (!mode.points) return;
+    indices.resize(vertexCount);
+    std::iota(indices.begin(), indices.end(), 0);
+}
+
+void placeVertices(TessMode mode, const TessLevels& effective, uint32_t patch, DomainVertex* vertices) {
+    if (effective.outer[0] == 0) return;
+    VertexPlacer placer(mode, effective, patch, vertices);
+    switch (mode.domain) {
+    case TessDomain::Triangles: return placer.placeTriangles();
+    case TessDomain::Quads: return placer.placeQuads();
+    case TessDomain::Isolines: return placer.placeIsolines();
+    }
 }
 
 }  // namespace tessera::pipeline

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
 #include <vector>
 
 #include "shader/interface.h"
@@ -16,18 +15,27 @@ struct TessLevels {
 };
 
 // The levels as the generator takes them: clamped, rounded unless they are fractional, and zero where unused. All are
-// zero for a patch that is discarded. Patches that agree in these have the same Tessellation.
+// zero for a patch that is discarded.
 TessLevels effectiveLevels(TessMode mode, const TessLevels& levels);
 
-// No Tessellation with these effective levels has more vertices.
-size_t mostVerticesFor(TessMode mode, const TessLevels& effective);
+// How many segments each level makes, in the same order. They alone decide which vertices form primitives.
+using TessSegments = std::array<uint8_t, 6>;
+TessSegments segmentsOf(TessMode mode, const TessLevels& effective);
 
-struct Tessellation {
-    Tessellation() = default;
-    Tessellation(TessMode mode, const TessLevels& effective);
+struct TessMesh {
+    TessMesh(TessMode mode, const TessSegments& segments);
 
-    std::vector<std::array<float, 2>> vertices;  // u and v, so that 1 - u, 1 - v and 1 - u - v are exact
-    std::vector<uint16_t> indices;               // of TessMode::topology()
+    uint32_t vertexCount = 0;
+    std::vector<uint16_t> indices;  // of TessMode::topology()
 };
+
+// The only attribute of an evaluation shader that has become a vertex shader.
+struct DomainVertex {
+    float u, v;  // such that 1 - u, 1 - v and 1 - u - v are exact
+    uint32_t patch;
+};
+
+// Writes the vertices of the TessMesh.
+void placeVertices(TessMode mode, const TessLevels& effective, uint32_t patch, DomainVertex* vertices);
 
 }  // namespace tessera::pipeline

@@ -14,7 +14,7 @@ size_t Image::layOut(size_t pairStride, size_t sampleStride) {
     memory_.heightAsFloat = static_cast<float>(shape_.height);
     memory_.layersAsFloat = static_cast<float>(shape_.layers);
     // The sampler reads windows of texels that may hang over the end.
-    return bytes_ = memory_.planeStride * layoutOf(shape_.format).planes() + 4 * pairStride + 64;
+    return bytes_ = memory_.planeStride * layoutOf(shape_.format).planes() + 4 * pairStride + 128;
 }
 
 MipChain::MipChain(std::vector<std::shared_ptr<Image>> levels, LayerRange layers)

@@ -10,18 +10,20 @@ namespace {
 using namespace ir;
 using namespace sampling;
 
-// Eight neighbouring invocations mostly read eight texels of a row, or four of two rows. Those lie within 64 bytes, and
-// then two loads and a permutation serve a vector of sixteen.
-Int loadNearby(Pointer base, Int bytes) {
+// Neighbouring invocations mostly read neighbouring texels. Those of half a vector then lie within 64 bytes, and two
+// loads and a permutation take the place of a gather.
+Int loadNearby(Pointer base, Int bytes, Neighbours neighbours) {
     constexpr uint32_t kHalf = 8, kWindowBytes = 64;
-    const Bool isUpper = laneIndex() >= kHalf;
-    const Int lower = firstWhere(bytes, Bool(true)), upper = firstWhere(bytes, isUpper);
-    const Int within = bytes - select(isUpper, upper, lower);
+    const bool isOneRow = neighbours == Neighbours::Sixteen;
+    const Bool startsAnew = Bool(!isOneRow) & (laneIndex() >= kHalf);
+    const Int lower = firstWhere(bytes, Bool(true)),
+              upper = isOneRow ? lower + kWindowBytes : firstWhere(bytes, startsAnew);
+    const Int within = bytes - select(startsAnew, upper, lower);
     const Variable<Int> word;
     when(
-        ballot(lessUnsigned(kWindowBytes - 1, within)) == 0,
+        ballot(lessUnsigned((isOneRow ? 2 : 1) * kWindowBytes - 1, within)) == 0,
         [&] {
-            const Int index = (within >> 2) + select(isUpper, Int(kWindowBytes / 4), Int(0));
+            const Int index = (within >> 2) + select(startsAnew, Int(kWindowBytes / 4), Int(0));
             word.set(loadWindow(base + lower, base + upper, index, {}));
         },
         [&] { word.set(load(base, bytes)); });
@@ -55,12 +57,12 @@ public:
         slice_ = level.slice(layer, sample);
     }
 
-    TexelWords load(bool triesWindows) const {
+    TexelWords load(Neighbours neighbours) const {
         TexelWords texel;
         for (unsigned i = 0; i < layout_.planes(); ++i) {
             Int word;
-            if (level_ && triesWindows && layout_.elementBytes() == 4)
-                reach(i, [&](Pointer base, Int bytes) { word = loadNearby(base, bytes); });
+            if (level_ && neighbours != Neighbours::Unknown && layout_.elementBytes() == 4)
+                reach(i, [&](Pointer base, Int bytes) { word = loadNearby(base, bytes, neighbours); });
             else
                 word =
                     level_ ? level_->loadWord(i, x_, y_, slice_, element()) : ir::load(buffer_, x_ + 4 * i, element());
@@ -110,13 +112,13 @@ private:
 }  // namespace
 
 Word4 accessImage(const SamplerKey& key, Pointer descriptor, const ImageRequest& request, Bool mayWrite,
-                  bool hasSixteenNeighbours) {
+                  Neighbours neighbours) {
     const Int zero = 0;
     Word4 result = {zero, zero, zero, zero};
     if (key.mode.kind == TextureKind::None) return result;
     const ImageTexel texel(key, descriptor, request);
     if (request.op == ImageOp::Load)
-        return decodeTexel(key.mode.format, texel.load(hasSixteenNeighbours && !key.isHuge));
+        return decodeTexel(key.mode.format, texel.load(key.isHuge ? Neighbours::Unknown : neighbours));
     if (request.op == ImageOp::Atomic) {
         result[0] = texel.modify(request.atomic, request.value[0], request.value[1], mayWrite);
         return result;

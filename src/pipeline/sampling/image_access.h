@@ -5,10 +5,12 @@
 
 namespace tessera::pipeline {
 
+// In a vector of sixteen, how many lanes at a time tend to read texels that lie together. It changes no result.
+enum class Neighbours : uint8_t { Unknown, Eight, Sixteen };
+
 // A texel outside the image reads as zeros, and is never written. Neither is any in a lane without `mayWrite`.
 // An atomic operation gives the old value first.
-// The last argument says that the vector is sixteen pixels or invocations that lie side by side. It changes no result.
 ir::Word4 accessImage(const SamplerKey& key, ir::Pointer descriptor, const ir::ImageRequest& request, ir::Bool mayWrite,
-                      bool hasSixteenNeighbours);
+                      Neighbours neighbours);
 
 }  // namespace tessera::pipeline

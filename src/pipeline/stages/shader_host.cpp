@@ -4,7 +4,6 @@
 #include <bit>
 #include <utility>
 
-#include "pipeline/sampling/image_access.h"
 #include "pipeline/stages/draw_record.h"
 #include "support/tasks/shader_clock.h"
 
@@ -218,7 +217,7 @@ ir::Value ShaderHost::image(const ir::Instruction& instruction) {
     const ir::ImageRequest request = ir::decodeImage(instruction);
     const size_t rank = rankIn(shader_.usage().textures, request.image);
     const ir::Pointer described = descriptor(rank);
-    return ir::tuple(accessImage(samplers_[rank], described, request, mayWrite(), hasSixteenNeighbours()));
+    return ir::tuple(accessImage(samplers_[rank], described, request, mayWrite(), neighbours()));
 }
 
 ir::Value ShaderHost::texture(const ir::Instruction& instruction) {

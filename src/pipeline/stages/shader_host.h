@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "ir/typed.h"
+#include "pipeline/sampling/image_access.h"
 #include "pipeline/stages/variant.h"
 
 namespace tessera::pipeline {
@@ -42,8 +43,7 @@ protected:
     virtual ir::Int fragmentInput(const ir::Instruction& /*instruction*/) { return 0; }
     // False in a lane that only pads a vector, or helps its neighbours with derivatives.
     virtual ir::Bool mayWrite() { return ir::Bool(true); }
-    // As accessImage() takes it.
-    virtual bool hasSixteenNeighbours() const { return wholeBlock_; }
+    virtual Neighbours neighbours() const { return wholeBlock_ ? Neighbours::Eight : Neighbours::Unknown; }
     virtual AddressSpace sharedMemory() { return {bindings_, 0}; }
     // Discard, EmitVertex, EndPrimitive or Barrier.
     virtual void command(ir::Op /*op*/) {}

@@ -73,8 +73,10 @@ private:
         const Int ofFirst = localIdOf(first_, axis);
         return axis == 0 ? ofFirst + ir::laneIndex() : ofFirst;
     }
-    bool hasSixteenNeighbours() const override {
-        return lanes_ == 16 && layout_.groupSize[0] % 8 == 0 && !debugging(DebugFlag::NoFastPaths);
+    Neighbours neighbours() const override {
+        if (lanes_ != 16 || layout_.groupSize[0] % 8 != 0 || debugging(DebugFlag::NoFastPaths))
+            return Neighbours::Unknown;
+        return layout_.groupSize[0] % 16 == 0 ? Neighbours::Sixteen : Neighbours::Eight;
     }
     AddressSpace sharedMemory() override {
         return {loadPointer(ir::parameter(1), given(offsetof(ComputeJob, shared))), uint32_t{layout_.sharedBytes}};
