@@ -70,6 +70,8 @@ tessera_python_test(winsys_at_16_bits scripts.xvfb --depth 16 $<TARGET_FILE:wins
 tessera_python_test(winsys_without_libglvnd scripts.xvfb
     $<TARGET_FILE:tessera_command> run --standalone -- $<TARGET_FILE:winsys_tests>)
 
+add_subdirectory(wayland)
+
 foreach(name layering libraries command hosts outputs check glmark2 gallery workbench inspect)
     tessera_python_test(${name} unittest tests.system.test_${name})
 endforeach()

@@ -72,6 +72,8 @@ public:
     virtual std::shared_ptr<pipeline::Image> image(Buffer buffer) = 0;
     // Called by glViewport: the moment to notice that a window has a new size, and call drawableChanged().
     virtual void checkSize(Context& context) = 0;
+    // Called before the size is used: one whose images were not asked for since drawableChanged() may take a new size.
+    virtual void prepareSize() {}
     // Called by glFlush and glFinish, when Front may have been drawn to.
     virtual void presentFront(Context& context) = 0;
 

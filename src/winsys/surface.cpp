@@ -4,6 +4,7 @@
 #include <atomic>
 #include <new>
 #include <optional>
+#include <vector>
 
 #include "pipeline/commands/blitter.h"
 #include "support/tasks/fork.h"
@@ -27,11 +28,26 @@ gl::Context* currentContextOn(const pipeline::Device& device) {
     return context && &context->device() == &device ? gl::currentContext() : nullptr;
 }
 
+std::vector<pipeline::Box> clippedTo(const pipeline::Box& whole, Damage damage) {
+    std::vector<pipeline::Box> inside;
+    for (const pipeline::Box& box : damage) {
+        const int32_t x = std::max(box.x, 0), y = std::max(box.y, 0);
+        const int64_t width = std::min<int64_t>(int64_t{box.x} + box.width, whole.width) - x;
+        const int64_t height = std::min<int64_t>(int64_t{box.y} + box.height, whole.height) - y;
+        if (width <= 0 || height <= 0) continue;
+        inside.push_back(
+            {.x = x, .y = y, .width = static_cast<int32_t>(width), .height = static_cast<int32_t>(height)});
+    }
+    return inside;
+}
+
 }  // namespace
 
 Size largestPbufferWithin(Size size) {
     return {std::min<uint32_t>(size.width, kMaxPbufferSize), std::min<uint32_t>(size.height, kMaxPbufferSize)};
 }
+
+Size sizeOf(const pipeline::Image& image) { return {image.shape().width, image.shape().height}; }
 
 pipeline::Box wholeOf(const pipeline::Image& image) {
     return {.width = static_cast<int32_t>(image.shape().width), .height = static_cast<int32_t>(image.shape().height)};
@@ -85,15 +101,47 @@ void Surface::allocate(Size size) {
     (visual.doubleBuffered ? back_ : front_) = std::move(color);
     width = size.width;
     height = size.height;
+    backWasShown_ = false;
 }
 
 void Surface::followTargetSize() {
+    if (sizeSettled_) return;
     const Size wanted = target_->size();
     const Size size = {std::min(wanted.width, pipeline::kMaxImageSize),
                        std::min(wanted.height, pipeline::kMaxImageSize)};
     if (mainColor() && size == Size{width, height}) return;
     allocate(size);
     ++resizeCount;
+}
+
+void Surface::checkSizeOnce() {
+    if (std::exchange(sizeChecked_, true)) return;
+    target_->updateSize();
+    followTargetSize();
+}
+
+void Surface::prepareSize() {
+    if (!isSizedByProgram()) return;
+    const std::lock_guard lock(mutex_);
+    followTargetSize();
+}
+
+// Where the next frame's beginning matters, GL is made to ask for the images again.
+void Surface::endFrame() {
+    if (std::exchange(sizeSettled_, false)) ++resizeCount;
+    followTargetSize();
+}
+
+int Surface::bufferAge() {
+    if (!target_) return 0;
+    std::unique_lock lock(mutex_);
+    checkSizeOnce();
+    followTargetSize();
+    sizeSettled_ = isSizedByProgram();
+    const int age = backWasShown_ ? 1 : 0;
+    lock.unlock();
+    noticeResizes();
+    return age;
 }
 
 Size Surface::size() const {
@@ -103,6 +151,7 @@ Size Surface::size() const {
 
 std::shared_ptr<pipeline::Image> Surface::image(Buffer buffer) {
     const std::lock_guard lock(mutex_);
+    sizeSettled_ = isSizedByProgram();
     if (buffer != Buffer::Front) return buffer == Buffer::Back ? back_ : depthStencil_;
     if (!front_) {
         front_ = createImage(visual.color, visual.samples, {width, height});
@@ -131,9 +180,9 @@ const std::shared_ptr<pipeline::Image>& Surface::resolved(Tools& tools, const st
 void Surface::checkSize(gl::Context&) {
     if (!target_) return;
     const ForkGuard::Within underShareLock;  // Xlib may call us back, where we make a guard
-    if (const std::lock_guard lock(mutex_); !std::exchange(sizeChecked_, true)) {
-        target_->updateSize();
-        followTargetSize();
+    {
+        const std::lock_guard lock(mutex_);
+        checkSizeOnce();
     }
     noticeResizes();
 }
@@ -142,25 +191,29 @@ void Surface::presentFront(gl::Context&) {
     if (!target_) return;
     Tools tools(device_);
     if (const std::lock_guard lock(mutex_); front_) {
-        target_->present(tools.queue(), *resolved(tools, front_));
+        target_->present(tools.queue(), *resolved(tools, front_), {});
         sizeChecked_ = false;
         // A back buffer may hold half a frame, so it is resized only by a swap.
-        if (!back_) followTargetSize();
+        if (!back_) endFrame();
     }
     noticeResizes();
 }
 
-void Surface::swap() {
+void Surface::swap(Damage damage) {
     if (!visual.doubleBuffered) return;
     if (!target_) image(Buffer::Front);
+    prepareSize();
     Tools tools(device_);
     {
         const std::lock_guard lock(mutex_);
         if (front_) tools.queue().copy(*back_, wholeOf(*back_), *front_, wholeOf(*front_));
         if (target_) {
-            target_->present(tools.queue(), *resolved(tools, back_));
+            // Damage counts from the last swap, which must be what the target shows.
+            if (front_ || !backWasShown_) damage = {};
+            target_->present(tools.queue(), *resolved(tools, back_), clippedTo(wholeOf(*back_), damage));
+            backWasShown_ = true;
             sizeChecked_ = false;
-            followTargetSize();
+            endFrame();
         }
     }
     tools.flush();
@@ -170,7 +223,7 @@ void Surface::swap() {
 void Surface::copyTo(Target& target) {
     Tools tools(device_);
     const std::lock_guard lock(mutex_);
-    target.present(tools.queue(), *resolved(tools, mainColor()));
+    target.present(tools.queue(), *resolved(tools, mainColor()), {});
     target.synchronize();
     tools.flush();
 }

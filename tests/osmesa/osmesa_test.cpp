@@ -189,7 +189,7 @@ TEST_F(OsMesa, NoWindowSystemEntersTheProcess) {
     startRgba();
     std::ifstream maps("/proc/self/maps");
     for (std::string line; std::getline(maps, line);) {
-        for (const char* name : {"libEGL", "libGL", "libX11", "libxcb"})
+        for (const char* name : {"libEGL", "libGL", "libX11", "libxcb", "libwayland"})
             EXPECT_EQ(line.find(name), std::string::npos) << line;
     }
 }

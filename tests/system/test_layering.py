@@ -24,7 +24,7 @@ FOUNDATIONS: dict[str, list[str]] = {
     "fronts": ["winsys"],
 }
 # These reach the driver as any program does.
-CLIENTS = ["bench", "examples", "tools", "tests/api", "tests/winsys"]
+CLIENTS = ["bench", "examples", "tools", "tests/api", "tests/wayland", "tests/winsys"]
 
 
 def visible_from(layer: str) -> set[str]:
@@ -60,6 +60,10 @@ class Layering(unittest.TestCase):
 
     def test_window_systems_see_only_the_embedding_header_of_gl(self) -> None:
         self.assertEqual(headers_from("winsys", "gl/"), {"gl/winsys.h"})
+
+    def test_egl_sees_only_the_interface_of_each_platform(self) -> None:
+        self.assertEqual({Path(header).name for header in headers_from("winsys/egl", "winsys/platform/")},
+                         {"platform.h"})
 
     def test_the_debugger_sees_only_the_observer_of_gl(self) -> None:
         self.assertEqual(headers_from("inspect", "gl/"), {"gl/observer.h"})

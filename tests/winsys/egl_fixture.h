@@ -44,6 +44,11 @@ protected:
         EXPECT_TRUE(eglGetConfigAttrib(display, config, name, &value));
         return value;
     }
+    EGLint query(EGLSurface surface, EGLint name) const {
+        EGLint value = -1;
+        EXPECT_TRUE(eglQuerySurface(display, surface, name, &value));
+        return value;
+    }
     EGLContext createContext(const EglList& attributes = {}, EGLContext share = EGL_NO_CONTEXT) const {
         return eglCreateContext(display, EGL_NO_CONFIG_KHR, share, attributes);
     }

@@ -119,6 +119,28 @@ TEST_F(EglX11, TheSurfaceFollowsTheWindowsSize) {
     EXPECT_EQ(server->shownAt(window, 100, 74), kGreen);
 }
 
+TEST_F(EglX11, TheBackBufferHoldsTheLastFrameUntilAResize) {
+    const auto swapWithDamage =
+        reinterpret_cast<PFNEGLSWAPBUFFERSWITHDAMAGEKHRPROC>(eglGetProcAddress("eglSwapBuffersWithDamageKHR"));
+    EGLSurface surface = createWindowSurface();
+    EGLint age = -1;
+    EXPECT_TRUE(failsWith(EGL_BAD_SURFACE, eglQuerySurface(display, surface, EGL_BUFFER_AGE_EXT, &age)));
+    drawTo(surface);
+    EXPECT_EQ(query(surface, EGL_BUFFER_AGE_EXT), 0);
+    clearTo(kBlue);
+    eglSwapBuffers(display, surface);
+    EXPECT_EQ(query(surface, EGL_BUFFER_AGE_EXT), 1);
+
+    drawCornerMark();
+    EGLint corner[] = {0, 0, 1, 1};
+    EXPECT_TRUE(failsWith(EGL_BAD_PARAMETER, swapWithDamage(display, surface, corner, -1)));
+    EXPECT_TRUE(failsWith(EGL_BAD_PARAMETER, swapWithDamage(display, surface, nullptr, 1)));
+    ASSERT_TRUE(swapWithDamage(display, surface, corner, 1));
+    EXPECT_EQ(server->shownAt(window, 0, kSize - 1), kRed);
+    XResizeWindow(server->display(), window, 101, 75);
+    EXPECT_EQ(query(surface, EGL_BUFFER_AGE_EXT), 0);
+}
+
 TEST_F(EglX11, GlAndXDrawIntoOnePixmap) {
     Pixmap pixmap = server->createPixmap(kGreen);
     drawTo(eglCreatePlatformPixmapSurface(display, choose({EGL_SURFACE_TYPE, EGL_PIXMAP_BIT}), &pixmap, nullptr));

@@ -90,8 +90,9 @@ Completeness checkObject(const Context& context, const Framebuffer& framebuffer)
 
 Completeness checkFramebuffer(const Context& context, const Framebuffer& framebuffer) {
     if (!framebuffer.isWindow()) return checkObject(context, framebuffer);
-    const Drawable* drawable = drawableOf(context, framebuffer);
+    Drawable* drawable = drawableOf(context, framebuffer);
     if (!drawable) return {GL_FRAMEBUFFER_UNDEFINED, "the context has no surface"};
+    drawable->prepareSize();
     return {.width = drawable->width, .height = drawable->height, .samples = drawable->visual.samples};
 }
 

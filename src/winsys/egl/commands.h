@@ -43,6 +43,7 @@ EGLBoolean SurfaceAttrib(EGLDisplay handle, EGLSurface surface, EGLint name, EGL
 EGLBoolean BindTexImage(EGLDisplay handle, EGLSurface surface, EGLint buffer);
 EGLBoolean ReleaseTexImage(EGLDisplay handle, EGLSurface surface, EGLint buffer);
 EGLBoolean SwapBuffers(EGLDisplay handle, EGLSurface surface);
+EGLBoolean SwapBuffersWithDamage(EGLDisplay handle, EGLSurface surface, const EGLint* rectangles, EGLint count);
 EGLBoolean SwapInterval(EGLDisplay handle, EGLint interval);
 EGLBoolean CopyBuffers(EGLDisplay handle, EGLSurface surface, EGLNativePixmapType pixmap);
 

@@ -68,7 +68,7 @@ winsys::ConfigRequest readConfigRequest(const Display& display, const EGLint* at
         require(request.set(name, static_cast<int>(value)), EGL_BAD_ATTRIBUTE, "configs have no attribute {:#x}", name);
         require(isValidRequest(name, value), EGL_BAD_ATTRIBUTE, "attribute {:#x} cannot be {}", name, value);
     }
-    if (!display.connection || (request.wanted(EGL_SURFACE_TYPE) & EGL_WINDOW_BIT) == 0) {
+    if (!display.hasWindows() || (request.wanted(EGL_SURFACE_TYPE) & EGL_WINDOW_BIT) == 0) {
         request.set(EGL_NATIVE_VISUAL_TYPE, kDontCare);
     }
     if (request.wanted(EGL_CONFIG_ID) != kDontCare) request.ignoreAllBut(EGL_CONFIG_ID);
@@ -79,9 +79,7 @@ winsys::ConfigRequest readConfigRequest(const Display& display, const EGLint* at
 int wantedPixmapDepth(const Display& display, const winsys::ConfigRequest& request) {
     const int pixmap = request.wanted(EGL_MATCH_NATIVE_PIXMAP);
     if (pixmap == EGL_NONE || pixmap == kDontCare) return 0;
-    const auto native = display.connection ? display.connection->describe(pixmap) : std::nullopt;
-    require(native && !native->isWindow, EGL_BAD_NATIVE_PIXMAP, "{:#x} is not a pixmap", pixmap);
-    return native->visual ? native->visual->depth : -1;
+    return display.windowSystem->pixmapDepth(static_cast<uint32_t>(pixmap));
 }
 
 std::array<int, 7> sortKey(const Config& config, const winsys::ConfigRequest& request) {
@@ -109,15 +107,15 @@ std::vector<const Config*> allConfigs(const Display& display) {
 }  // namespace
 
 // Configs on a visual with alpha come last: a compositor would blend their windows with the desktop.
-std::vector<Config> createConfigs(const std::vector<x11::Visual>& visuals) {
+std::vector<Config> createConfigs(const std::vector<winsys::NativeVisual>& visuals) {
     std::vector<Config> configs;
-    const auto add = [&](const winsys::Config& basic, const std::optional<x11::Visual>& visual) {
+    const auto add = [&](const winsys::Config& basic, const std::optional<winsys::NativeVisual>& visual) {
         configs.push_back({basic, static_cast<EGLint>(configs.size() + 1), visual});
     };
     const std::vector<winsys::Config> basics =
         winsys::basicConfigs({pipeline::kRgba8, pipeline::kRgb8, winsys::kRgb565});
     for (const winsys::Config& basic : basics) add(basic, visuals.empty() ? std::nullopt : std::optional(visuals[0]));
-    const auto translucent = std::ranges::find_if(visuals, &x11::Visual::hasAlpha);
+    const auto translucent = std::ranges::find_if(visuals, &winsys::NativeVisual::hasAlpha);
     if (translucent == visuals.end() || translucent == visuals.begin()) return configs;
     for (const winsys::Config& basic : basics) {
         if (basic.colorBits(3) != 0) add(basic, *translucent);
@@ -143,14 +141,14 @@ std::optional<EGLint> Config::attribute(EGLint name) const {
     case EGL_CONFORMANT:
     case EGL_RENDERABLE_TYPE: return kApis;
     case EGL_SURFACE_TYPE:
-        return EGL_PBUFFER_BIT | EGL_SWAP_BEHAVIOR_PRESERVED_BIT | (visual ? EGL_WINDOW_BIT | EGL_PIXMAP_BIT : 0);
+        return EGL_PBUFFER_BIT | EGL_SWAP_BEHAVIOR_PRESERVED_BIT | (visual ? visual->surfaceTypes : 0);
     case EGL_MAX_PBUFFER_WIDTH:
     case EGL_MAX_PBUFFER_HEIGHT: return winsys::kMaxPbufferSize;
     case EGL_MAX_PBUFFER_PIXELS: return winsys::kMaxPbufferSize * winsys::kMaxPbufferSize;
     case EGL_MAX_SWAP_INTERVAL: return 1;
     case EGL_NATIVE_RENDERABLE: return visual.has_value();
     case EGL_NATIVE_VISUAL_ID: return visual ? visual->id : 0;
-    case EGL_NATIVE_VISUAL_TYPE: return visual ? EGLint{XCB_VISUAL_CLASS_TRUE_COLOR} : EGL_NONE;
+    case EGL_NATIVE_VISUAL_TYPE: return visual ? visual->type : EGL_NONE;
     case EGL_CONFIG_CAVEAT: return isSlow() ? EGL_SLOW_CONFIG : EGL_NONE;
     case EGL_TRANSPARENT_TYPE: return EGL_NONE;
     case EGL_ALPHA_MASK_SIZE:

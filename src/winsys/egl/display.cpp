@@ -6,6 +6,9 @@
 #include <tuple>
 
 #include "winsys/egl/commands.h"
+#include "winsys/platform/headless/platform.h"
+#include "winsys/platform/wayland/platform.h"
+#include "winsys/platform/x11/platform.h"
 
 namespace tessera::egl {
 namespace {
@@ -16,14 +19,16 @@ constexpr const char* kVersion = "1.5 Tessera " TESSERA_VERSION;
 constexpr const char* kClientExtensions =
     "EGL_EXT_client_extensions EGL_EXT_device_base EGL_EXT_device_enumeration EGL_EXT_device_query "
     "EGL_EXT_platform_base EGL_KHR_client_get_all_proc_addresses EGL_KHR_debug "
-    "EGL_EXT_platform_device EGL_EXT_platform_x11 EGL_EXT_platform_xcb EGL_KHR_platform_x11 "
-    "EGL_MESA_platform_surfaceless";
+    "EGL_EXT_platform_device EGL_EXT_platform_wayland EGL_EXT_platform_x11 EGL_EXT_platform_xcb "
+    "EGL_KHR_platform_wayland EGL_KHR_platform_x11 EGL_MESA_platform_surfaceless";
 
 constexpr const char* kDisplayExtensions =
-    "EGL_EXT_create_context_robustness EGL_KHR_context_flush_control EGL_KHR_create_context "
+    "EGL_EXT_buffer_age EGL_EXT_create_context_robustness EGL_EXT_swap_buffers_with_damage "
+    "EGL_KHR_context_flush_control EGL_KHR_create_context "
     "EGL_KHR_create_context_no_error EGL_KHR_fence_sync EGL_KHR_get_all_proc_addresses "
     "EGL_KHR_gl_colorspace EGL_KHR_gl_renderbuffer_image EGL_KHR_gl_texture_2D_image EGL_KHR_image_base "
-    "EGL_KHR_no_config_context EGL_KHR_surfaceless_context EGL_KHR_wait_sync EGL_MESA_configless_context";
+    "EGL_KHR_no_config_context EGL_KHR_surfaceless_context EGL_KHR_swap_buffers_with_damage "
+    "EGL_KHR_wait_sync EGL_MESA_configless_context";
 
 constinit thread_local ThreadState threadState;
 
@@ -108,38 +113,50 @@ EGLenum servingPlatform(EGLenum platform, const void* native) {
     }
 }
 
-// Null if the display has no window system.
-std::shared_ptr<x11::Connection> connect(const Display& display) {
-    if (display.platform == EGL_PLATFORM_SURFACELESS_MESA || display.platform == EGL_PLATFORM_DEVICE_EXT)
-        return nullptr;
-    std::shared_ptr<x11::Connection> connection;
-    if (!display.native) {
-        connection = display.connection ? display.connection : x11::Connection::openDefault();
-    } else if (display.platform == EGL_PLATFORM_X11_KHR) {
-        connection = x11::Connection::ofDisplay(display.native);
-    } else if (x11::xcb()) {
-        connection = std::make_shared<x11::Connection>(static_cast<xcb_connection_t*>(display.native), 0, false);
+// X11 comes first, since only there can a program make windows without giving EGL its connection.
+std::shared_ptr<winsys::Platform> openDefaultPlatform() {
+    std::shared_ptr<winsys::Platform> platform = x11::openPlatform(x11::Binding::Xlib, nullptr, -1);
+    if (!platform && namedPlatform() == EGL_PLATFORM_WAYLAND_KHR) platform = wayland::openPlatform(nullptr);
+    return platform ? platform : std::make_shared<headless::Platform>();
+}
+
+std::shared_ptr<winsys::Platform> openPlatform(const Display& display) {
+    // A connection of our own outlasts eglTerminate, since an X server resets when its last client leaves.
+    if (!display.native && display.windowSystem && display.hasWindows()) return display.windowSystem;
+    std::shared_ptr<winsys::Platform> platform;
+    switch (display.platform) {
+    case EGL_NONE: return openDefaultPlatform();
+    case EGL_PLATFORM_X11_KHR:
+    case EGL_PLATFORM_XCB_EXT:
+        platform = x11::openPlatform(display.platform == EGL_PLATFORM_XCB_EXT ? x11::Binding::Xcb : x11::Binding::Xlib,
+                                     display.native, display.screen);
+        require(platform != nullptr, EGL_NOT_INITIALIZED,
+                "cannot reach the X server: check DISPLAY, and that libxcb.so.1 and libX11-xcb.so.1 are installed");
+        return platform;
+    case EGL_PLATFORM_WAYLAND_KHR:
+        platform = wayland::openPlatform(display.native);
+        require(platform != nullptr, EGL_NOT_INITIALIZED,
+                "cannot reach a Wayland compositor with wl_shm: check WAYLAND_DISPLAY and XDG_RUNTIME_DIR, and that "
+                "libwayland-client.so.0 is installed");
+        return platform;
+    default: return std::make_shared<headless::Platform>();
     }
-    require(connection || display.platform == EGL_NONE, EGL_NOT_INITIALIZED,
-            "cannot reach the X server: check DISPLAY, and that libxcb.so.1 and libX11-xcb.so.1 are installed");
-    return connection;
+}
+
+EGLenum guessPlatform(void* native) {
+    if (isDevice(native)) return EGL_PLATFORM_DEVICE_EXT;
+    return wayland::isDisplay(native) ? EGL_PLATFORM_WAYLAND_KHR : EGL_PLATFORM_X11_KHR;
 }
 
 void initialize(Display& display) {
     pipeline::Device& device = deviceFor(display);
-    std::shared_ptr<x11::Connection> connection = connect(display);
-    std::vector<x11::Visual> visuals;
-    if (connection) {
-        const int screen = display.screen < 0 ? connection->defaultScreen() : display.screen;
-        visuals = connection->visuals(screen);
-        require(!visuals.empty(), EGL_NOT_INITIALIZED, "screen {} has no TrueColor visual of 16 or 32 bits", screen);
-    }
-    const std::vector<Config> configs = createConfigs(visuals);
+    std::shared_ptr<winsys::Platform> windowSystem = openPlatform(display);
+    const std::vector<Config> configs = createConfigs(windowSystem->visuals());
 
     const std::lock_guard lock(winsys::globalMutex());
     if (display.initialized) return;
     display.device = &device;
-    display.connection.swap(connection);
+    display.windowSystem.swap(windowSystem);
     // Copied in place, so that a config's handle survives eglTerminate, as programs assume.
     display.configs.assign(configs.begin(), configs.end());
     display.initialized = true;
@@ -189,12 +206,15 @@ EGLDisplay GetPlatformDisplay(EGLenum platform, void* native, const Word* attrib
     switch (platform) {
     case EGL_PLATFORM_X11_KHR:
     case EGL_PLATFORM_XCB_EXT: break;
+    case EGL_PLATFORM_WAYLAND_KHR:
+        require(!native || wayland::isDisplay(native), EGL_BAD_PARAMETER, "{} is not a wl_display", native);
+        break;
     case EGL_PLATFORM_DEVICE_EXT: require(isDevice(native), EGL_BAD_PARAMETER, "{} is not a device", native); break;
     case EGL_NONE:
     case EGL_PLATFORM_SURFACELESS_MESA:
         require(!native, EGL_BAD_PARAMETER, "this platform has no native display");
         break;
-    default: fail(EGL_BAD_PARAMETER, "platform {:#x} is not surfaceless, device, X11 or XCB", platform);
+    default: fail(EGL_BAD_PARAMETER, "platform {:#x} is not surfaceless, device, Wayland, X11 or XCB", platform);
     }
     const int screen = screenAttribute(platform, {attributes, EGL_NONE});
     return displays().byHandle.add(displays().byOrigin.findOrAdd({platform, native, screen}, [&] {
@@ -212,14 +232,14 @@ template EGLDisplay GetPlatformDisplay(EGLenum, void*, const EGLAttrib*);
 // It guesses the platform as libglvnd does.
 EGLDisplay GetDisplay(void* native) {
     EGLenum platform = namedPlatform();
-    if (platform == EGL_NONE && native) platform = isDevice(native) ? EGL_PLATFORM_DEVICE_EXT : EGL_PLATFORM_X11_KHR;
+    if (platform == EGL_NONE && native) platform = guessPlatform(native);
     return GetPlatformDisplay<EGLAttrib>(platform, native, nullptr);
 }
 
 EGLBoolean Initialize(EGLDisplay handle, EGLint* major, EGLint* minor) {
     Display& display = Display::find(handle);
     // A new Xlib display may have the address of one that was closed without eglTerminate.
-    if (display.initialized && display.connection && !display.connection->handle()) Terminate(handle);
+    if (display.initialized && display.windowSystem->isClosed()) Terminate(handle);
     if (!display.initialized) initialize(display);
     if (major) *major = 1;
     if (minor) *minor = 5;
@@ -232,7 +252,7 @@ EGLBoolean Terminate(EGLDisplay handle) {
     display.images.removeAll();
     display.syncs.removeAll();
     display.contexts.removeAll();
-    display.surfaces.removeAll();
+    for (const auto& [key, surface] : display.surfaces.removeAll()) surface->detach();
     return EGL_TRUE;
 }
 

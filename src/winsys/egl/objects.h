@@ -12,7 +12,7 @@
 #include "winsys/context.h"
 #include "winsys/error.h"
 #include "winsys/handles.h"
-#include "winsys/platform/x11/connection.h"
+#include "winsys/platform/platform.h"
 
 namespace tessera::egl {
 
@@ -34,7 +34,7 @@ struct Labelled {
 
 struct Config : winsys::Config {
     EGLint id = 0;
-    std::optional<x11::Visual> visual;  // for windows and pixmaps
+    std::optional<winsys::NativeVisual> visual;  // for windows and pixmaps
 
     // Empty if configs have no such attribute.
     std::optional<EGLint> attribute(EGLint name) const;
@@ -59,10 +59,16 @@ struct Surface final : winsys::Surface, Labelled {
         return winsys::Surface::image(type == EGL_PBUFFER_BIT && buffer == Buffer::Front ? Buffer::Back : buffer);
     }
 
+    bool isLost() const { return target() && target()->isLost(); }
+    // When its handle ends. It lives on while it is current.
+    void detach() const {
+        if (target()) target()->detach();
+    }
+
     EGLint type = EGL_PBUFFER_BIT;
     Config config;
     SurfaceSettings settings;
-    uint32_t nativeId = 0;
+    uintptr_t nativeHandle = 0;
     bool boundAsTexture = false;
 };
 
@@ -97,13 +103,15 @@ struct Display : Labelled {
     std::shared_ptr<Sync> sync(EGLSync handle) const;
     std::shared_ptr<Image> image(EGLImage handle) const;
 
+    bool hasWindows() const { return configs.front().visual.has_value(); }
+
     EGLenum platform = EGL_NONE;  // EGL_NONE for the default display: X11 if there is a server
     void* native = nullptr;
     int screen = -1;  // or the connection's default
 
     std::atomic<bool> initialized = false;
     pipeline::Device* device = nullptr;
-    std::shared_ptr<x11::Connection> connection;  // null without a window system
+    std::shared_ptr<winsys::Platform> windowSystem;
     std::vector<Config> configs;
     winsys::Handles<Surface> surfaces;
     winsys::Handles<Context> contexts;
@@ -111,7 +119,7 @@ struct Display : Labelled {
     winsys::Handles<Image> images;
 };
 
-std::vector<Config> createConfigs(const std::vector<x11::Visual>& visuals);
+std::vector<Config> createConfigs(const std::vector<winsys::NativeVisual>& visuals);
 // What glEGLImageTargetTexture2DOES calls.
 gl::SharedImage resolveImage(void* handle);
 // Sets the thread's error, and tells the debug callback.

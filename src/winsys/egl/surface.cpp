@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "winsys/egl/commands.h"
-#include "winsys/platform/x11/presenter.h"
 
 namespace tessera::egl {
 namespace {
@@ -73,43 +72,34 @@ EGLSurface publish(Display& display, const std::shared_ptr<Surface>& surface, EG
     return display.surfaces.add(surface);
 }
 
-x11::NativeDrawable findNative(const Display& display, EGLint type, uintptr_t id) {
-    const bool isWindow = type == EGL_WINDOW_BIT;
-    const EGLint error = isWindow ? EGL_BAD_NATIVE_WINDOW : EGL_BAD_NATIVE_PIXMAP;
-    require(display.connection != nullptr, error, "this display has no window system: use a pbuffer");
-    const auto native = id <= UINT32_MAX ? display.connection->describe(id) : std::nullopt;
-    require(native && native->isWindow == isWindow, error, "{:#x} is not a {}", id, isWindow ? "window" : "pixmap");
-    require(native->visual.has_value(), EGL_BAD_MATCH, "{:#x} is not TrueColor with 16 or 32 bits to a pixel", id);
-    return *native;
-}
-
-EGLSurface createNativeSurface(Display& display, EGLConfig configHandle, EGLint type, uintptr_t id,
+EGLSurface createNativeSurface(Display& display, EGLConfig configHandle, EGLint type, uintptr_t native,
                                const Attributes& attributes) {
     // A display without windows says so whatever the config.
-    if (display.connection) display.config(configHandle);
-    const x11::NativeDrawable native = findNative(display, type, id);
-    const Config& config = display.config(configHandle);
-    const SurfaceSettings settings = readSettings(type, attributes);
+    const Config& config = display.hasWindows() ? display.config(configHandle) : display.configs.front();
     for (const auto& [handle, other] : display.surfaces.all()) {
-        require(other->nativeId != native.id, EGL_BAD_ALLOC, "{:#x} already has a surface", id);
+        require(other->type != type || other->nativeHandle != native || other->isLost(), EGL_BAD_ALLOC,
+                "{:#x} already has a surface", native);
     }
-    const auto surface = std::make_shared<Surface>(buffersFor(config, settings),
-                                                   x11::createPresenter(display.connection, native), *display.device);
-    surface->nativeId = native.id;
+    std::unique_ptr<winsys::Target> target = display.windowSystem->createTarget(type, native, config);
+    const SurfaceSettings settings = readSettings(type, attributes);
+    const auto surface = std::make_shared<Surface>(buffersFor(config, settings), std::move(target), *display.device);
+    surface->nativeHandle = native;
     if (type == EGL_PIXMAP_BIT) surface->takeTargetPixels();
     return publish(display, surface, type, config, settings);
 }
 
-// The platform commands take the address of an identifier, which has 64 bits in Xlib and 32 in XCB.
 EGLSurface createPlatformSurface(EGLDisplay handle, EGLConfig config, EGLint type, const void* native,
                                  const Attributes& attributes) {
     Display& display = Display::findInitialized(handle);
-    uintptr_t id = 0;
-    if (native && display.connection) {
-        const bool isXcb = display.platform == EGL_PLATFORM_XCB_EXT;
-        id = isXcb ? *static_cast<const uint32_t*>(native) : *static_cast<const uintptr_t*>(native);
-    }
-    return createNativeSurface(display, config, type, id, attributes);
+    // EGL_KHR_platform_wayland gives this error, where other platforms without pixmaps blame the pixmap.
+    require(type != EGL_PIXMAP_BIT || display.platform != EGL_PLATFORM_WAYLAND_KHR, EGL_BAD_PARAMETER,
+            "Wayland has no pixmaps");
+    return createNativeSurface(display, config, type, display.windowSystem->handleOf(native), attributes);
+}
+
+void requireDrawnTo(const Surface& surface) {
+    require(&surface == winsys::currentBinding().draw.get(), EGL_BAD_SURFACE,
+            "this thread does not draw to the surface");
 }
 
 std::shared_ptr<Surface> findTexturePbuffer(EGLDisplay handle, EGLSurface surfaceHandle, EGLint buffer) {
@@ -129,6 +119,7 @@ std::optional<EGLint> attributeOf(Surface& surface, EGLint name) {
     switch (name) {
     case EGL_WIDTH:
     case EGL_HEIGHT: surface.synchronize(); return name == EGL_WIDTH ? surface.size().width : surface.size().height;
+    case EGL_BUFFER_AGE_EXT: requireDrawnTo(surface); return surface.bufferAge();
     case EGL_CONFIG_ID: return surface.config.id;
     case EGL_GL_COLORSPACE: return settings.colorSpace;
     case EGL_RENDER_BUFFER: return settings.renderBuffer;
@@ -194,9 +185,11 @@ EGLSurface CreatePbufferFromClientBuffer(EGLDisplay handle, EGLenum, EGLClientBu
     fail(EGL_BAD_PARAMETER, "only OpenVG has client buffers");
 }
 
-EGLBoolean DestroySurface(EGLDisplay handle, EGLSurface surface) {
+EGLBoolean DestroySurface(EGLDisplay handle, EGLSurface surfaceHandle) {
     Display& display = Display::findInitialized(handle);
-    display.surfaces.remove(display.surface(surface).get());
+    const auto surface = display.surface(surfaceHandle);
+    display.surfaces.remove(surface.get());
+    surface->detach();
     return EGL_TRUE;
 }
 
@@ -248,26 +241,39 @@ EGLBoolean ReleaseTexImage(EGLDisplay handle, EGLSurface surface, EGLint buffer)
     return EGL_TRUE;
 }
 
-EGLBoolean SwapBuffers(EGLDisplay handle, EGLSurface surfaceHandle) {
+EGLBoolean SwapBuffers(EGLDisplay handle, EGLSurface surface) {
+    return SwapBuffersWithDamage(handle, surface, nullptr, 0);
+}
+
+EGLBoolean SwapBuffersWithDamage(EGLDisplay handle, EGLSurface surfaceHandle, const EGLint* rectangles, EGLint count) {
     const auto surface = Display::findInitialized(handle).surface(surfaceHandle);
-    require(surface == winsys::currentBinding().draw, EGL_BAD_SURFACE, "this thread does not draw to the surface");
+    requireDrawnTo(*surface);
+    require(count >= 0, EGL_BAD_PARAMETER, "n_rects is {}", count);
+    require(count == 0 || rectangles, EGL_BAD_PARAMETER, "rects is null");
+    std::vector<pipeline::Box> damage(count);
+    for (pipeline::Box& box : damage) {
+        box = {.x = rectangles[0], .y = rectangles[1], .width = rectangles[2], .height = rectangles[3]};
+        rectangles += 4;
+    }
     gl::flushForSwap(*gl::currentContext());
-    if (surface->type == EGL_WINDOW_BIT) surface->swap();
+    if (surface->type == EGL_WINDOW_BIT) surface->swap(damage);
+    require(!surface->isLost(), EGL_BAD_NATIVE_WINDOW, "the window or its compositor has gone");
     return EGL_TRUE;
 }
 
-// Any interval is met, since there is no vertical blank to wait for.
-EGLBoolean SwapInterval(EGLDisplay handle, EGLint) {
+EGLBoolean SwapInterval(EGLDisplay handle, EGLint interval) {
     Display::findInitialized(handle);
     require(winsys::currentContext<Context>(), EGL_BAD_CONTEXT, "no context is current");
-    require(winsys::currentBinding().draw != nullptr, EGL_BAD_SURFACE, "the current context has no surface");
+    const std::shared_ptr<winsys::Surface>& surface = winsys::currentBinding().draw;
+    require(surface != nullptr, EGL_BAD_SURFACE, "the current context has no surface");
+    if (winsys::Target* target = surface->target()) target->setSwapInterval(interval);
     return EGL_TRUE;
 }
 
 EGLBoolean CopyBuffers(EGLDisplay handle, EGLSurface surfaceHandle, EGLNativePixmapType pixmap) {
     const Display& display = Display::findInitialized(handle);
     const auto surface = display.surface(surfaceHandle);
-    const auto target = x11::createPresenter(display.connection, findNative(display, EGL_PIXMAP_BIT, pixmap));
+    const auto target = display.windowSystem->createTarget(EGL_PIXMAP_BIT, pixmap, surface->config);
     surface->copyTo(*target);
     target->synchronize();
     return EGL_TRUE;

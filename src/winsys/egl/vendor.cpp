@@ -140,6 +140,8 @@ winsys::FunctionTable functions() {
         extension<"eglQueryDeviceAttribEXT", QueryDeviceAttrib, Route::Device>(),
         extension<"eglQueryDeviceStringEXT", QueryDeviceString, Route::Device>(),
         extension<"eglQueryDisplayAttribEXT", QueryDisplayAttrib>(),
+        extension<"eglSwapBuffersWithDamageEXT", SwapBuffersWithDamage>(),
+        extension<"eglSwapBuffersWithDamageKHR", SwapBuffersWithDamage>(),
         extension<"eglWaitSyncKHR", WaitSync>(),
         // libglvnd has its own of these. They serve our libEGL.so.1.
         {"eglGetProcAddress", tesseraFindFunction},

@@ -37,7 +37,9 @@ public:
     ClientTarget(const ClientBuffer& buffer, winsys::Size size) : buffer_(buffer), size_(size) {}
 
     winsys::Size size() const override { return size_; }
-    void present(pipeline::Queue& queue, pipeline::Image& picture) override { buffer_.write(queue, picture); }
+    void present(pipeline::Queue& queue, pipeline::Image& picture, winsys::Damage) override {
+        buffer_.write(queue, picture);
+    }
 
 private:
     const ClientBuffer& buffer_;

@@ -152,12 +152,10 @@ void Connection::addVisuals(const xcb_setup_t& setup, const xcb_screen_t& screen
             if (bytes == 0 || type._class != XCB_VISUAL_CLASS_TRUE_COLOR) continue;
             const uint32_t alphaMask =
                 depth.data->depth == 32 ? ~(type.red_mask | type.green_mask | type.blue_mask) : 0;
-            const Visual visual = {.id = type.visual_id,
-                                   .screen = static_cast<int>(roots_.size()),
-                                   .depth = depth.data->depth,
-                                   .bytesPerPixel = bytes,
-                                   .bigEndian = setup.image_byte_order == XCB_IMAGE_ORDER_MSB_FIRST,
-                                   .masks = {type.red_mask, type.green_mask, type.blue_mask, alphaMask}};
+            const winsys::PixelLayout layout = {.bytesPerPixel = bytes,
+                                                .bigEndian = setup.image_byte_order == XCB_IMAGE_ORDER_MSB_FIRST,
+                                                .masks = {type.red_mask, type.green_mask, type.blue_mask, alphaMask}};
+            const Visual visual = {layout, type.visual_id, static_cast<int>(roots_.size()), depth.data->depth};
             visuals_.insert(visual.id == screen.root_visual ? visuals_.begin() + first : visuals_.end(), visual);
         }
     }

@@ -1,7 +1,6 @@
 // A connection to an X server. Every request is checked, so no error of ours reaches the program's handler.
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <cstdlib>
 #include <memory>
@@ -10,20 +9,18 @@
 #include <vector>
 
 #include "support/tasks/scheduler.h"
+#include "winsys/platform/pixels.h"
 #include "winsys/platform/x11/libraries.h"
 #include "winsys/surface.h"
 
 namespace tessera::x11 {
 
 // A TrueColor visual with 16 or 32 bits to a pixel.
-struct Visual {
+struct Visual : winsys::PixelLayout {
     uint32_t id = 0;
     int screen = 0;
-    uint8_t depth = 0, bytesPerPixel = 0;
-    bool bigEndian = false;
-    std::array<uint32_t, 4> masks = {};  // red, green, blue and alpha
+    uint8_t depth = 0;
 
-    bool hasAlpha() const { return masks[3] != 0; }
     bool operator==(const Visual&) const = default;
 };
 

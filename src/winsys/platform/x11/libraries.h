@@ -1,30 +1,15 @@
-// The X libraries, loaded when they are first needed: rendering without a window needs none of them.
+// The functions of XCB that the driver uses.
 #pragma once
 
 #include <xcb/shm.h>
 #include <xcb/xcb.h>
 #include <xcb/xcbext.h>
 
+#include "winsys/platform/shared_library.h"
+
 namespace tessera::x11 {
 
-// A base for a table of one library's functions, each declared with TESSERA_IMPORT.
-class SharedLibrary {
-public:
-    explicit SharedLibrary(const char* name);
-
-    // Whether the library and all the table's functions were found.
-    explicit operator bool() const { return complete_; }
-
-protected:
-    void* find(const char* name);
-
-private:
-    void* handle_;
-    bool complete_ = true;
-};
-
-#define TESSERA_IMPORT(function) \
-    decltype(&::function) function = reinterpret_cast<decltype(&::function)>(find(#function))
+using winsys::SharedLibrary;
 
 struct Xcb : SharedLibrary {
     Xcb() : SharedLibrary("libxcb.so.1") {}

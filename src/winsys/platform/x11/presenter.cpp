@@ -11,10 +11,10 @@
 #include <optional>
 #include <utility>
 
-#include "winsys/platform/x11/pixels.h"
-
 namespace tessera::x11 {
 namespace {
+
+using winsys::sizeOf;
 
 // The memory for one picture in the server's layout.
 class Frame {
@@ -86,8 +86,6 @@ private:
     xcb_shm_seg_t segment_ = 0;
 };
 
-winsys::Size sizeOf(const pipeline::Image& image) { return {image.shape().width, image.shape().height}; }
-
 // Sends pictures through one connection, from one thread at a time.
 class Sender {
 public:
@@ -114,7 +112,7 @@ public:
 
     // The server has finished with the last picture. This waits for no answer from it.
     void send(pipeline::ImageReader read, const pipeline::Image& picture) {
-        readPicture(read, picture, visual_, frame_->pixels());
+        readPicture(read, picture, winsys::wholeOf(picture), visual_, frame_->pixels());
         frame_->send(drawable_, graphics_, visual_.depth);
         xcb().xcb_flush(handle());
     }
@@ -141,7 +139,8 @@ public:
         if (handle()) size_ = connection_->receiveSize(connection_->requestSize(drawable_)).value_or(size_);
     }
 
-    void present(pipeline::Queue& queue, pipeline::Image& picture) override {
+    // Damage is no help: the server may have lost any part of the window since the last picture.
+    void present(pipeline::Queue& queue, pipeline::Image& picture, winsys::Damage) override {
         if (!handle()) return;
         if (queue.isAsynchronous()) queue.flush();
         waitForLastPresent();
