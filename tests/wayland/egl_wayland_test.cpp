@@ -80,7 +80,7 @@ protected:
         const Window window = createHiddenWindow(wanted);
         xdg_surface* role = own(xdg_wm_base_get_xdg_surface(shell, window.surface));
         xdg_surface_add_listener(role, &kAcknowledge, nullptr);
-        own(xdg_surface_get_toplevel(role));
+        xdg_toplevel_set_fullscreen(own(xdg_surface_get_toplevel(role)), nullptr);
         wl_surface_commit(window.surface);
         // Weston configures a window when it is next idle, which may be after its first answer.
         for (int trip = 0; trip < 2; ++trip) wl_display_roundtrip(connection);

@@ -9,6 +9,7 @@
 #include <wayland-client.h>
 
 #include <filesystem>
+#include <fstream>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -31,10 +32,10 @@ public:
         setenv("WAYLAND_DISPLAY", "test", 1);
         unsetenv("WAYLAND_SOCKET");
         const std::string size = std::to_string(kSize);
-        // Its kiosk shell puts a window in the middle of the screen, and draws nothing of its own there.
-        process_ =
-            start({"weston", "--backend=headless-backend.so", "--use-pixman", "--shell=kiosk-shell.so", "--no-config",
-                   "--debug", "--socket=test", "--log=log", "--width", size.c_str(), "--height", size.c_str()});
+        const std::string config = folder_ + "/weston.ini";
+        std::ofstream(config) << "[shell]\nstartup-animation=none\npanel-position=none\n[input-method]\npath=\n";
+        process_ = start({"weston", "--backend=headless-backend.so", "--use-pixman", "--config", config.c_str(),
+                          "--debug", "--socket=test", "--log=log", "--width", size.c_str(), "--height", size.c_str()});
     }
     ~Weston() {
         kill();
@@ -59,7 +60,8 @@ public:
 
     Screenshot screenshot() const {
         waitpid(start({"weston-screenshooter"}), nullptr, 0);
-        for (const std::filesystem::path file : std::filesystem::directory_iterator(folder_)) {
+        for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
+            const std::filesystem::path& file = entry.path();
             if (file.extension() != ".png") continue;
             int width = 0, height = 0;
             auto* pixels = reinterpret_cast<Color*>(stbi_load(file.c_str(), &width, &height, nullptr, sizeof(Color)));
