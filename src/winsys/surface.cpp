@@ -209,7 +209,7 @@ void Surface::swap(Damage damage) {
         if (front_) tools.queue().copy(*back_, wholeOf(*back_), *front_, wholeOf(*front_));
         if (target_) {
             // Damage counts from the last swap, which must be what the target shows.
-            if (front_ || !backWasShown_) damage = {};
+            if (!std::exchange(backWasShown_, false) || front_) damage = {};
             target_->present(tools.queue(), *resolved(tools, back_), clippedTo(wholeOf(*back_), damage));
             backWasShown_ = true;
             sizeChecked_ = false;

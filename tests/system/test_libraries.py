@@ -49,7 +49,7 @@ class Libraries(unittest.TestCase):
         self.assertEqual([name for name in used if not re.fullmatch(f"{exact}|fe[gs]etround", name)], [])
 
     def test_the_fronts_need_only_the_core(self) -> None:
-        self.assertEqual(len(STANDALONE), 5)
+        self.assertEqual(len(STANDALONE), 6)
         for front in FRONTS + STANDALONE:
             self.assertEqual(needed_beyond_libc(front), [CORE.name])
 

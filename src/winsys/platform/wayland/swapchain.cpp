@@ -71,12 +71,9 @@ void Swapchain::recall(pipeline::Queue& queue, pipeline::Image& picture) const {
 // This never waits for a release, which might not come, but only for the compositor to catch up. If that still holds
 // too many buffers, the oldest is destroyed: its memory lasts for as long as the compositor needs it.
 Buffer& Swapchain::acquire(winsys::Size size) {
-    const auto findFree = [&] {
-        std::erase_if(buffers_, [&](const auto& buffer) { return !buffer->isHeld && buffer->size() != size; });
-        return std::ranges::find(buffers_, false, &Buffer::isHeld);
-    };
-    if (buffers_.size() == kMaxBuffers && findFree() == buffers_.end()) events_.roundTrip();
-    if (const auto found = findFree(); found != buffers_.end()) {
+    if (std::ranges::count(buffers_, true, &Buffer::isHeld) == kMaxBuffers) events_.roundTrip();
+    std::erase_if(buffers_, [&](const auto& buffer) { return !buffer->isHeld && buffer->size() != size; });
+    if (const auto found = std::ranges::find(buffers_, false, &Buffer::isHeld); found != buffers_.end()) {
         std::rotate(buffers_.begin(), found, found + 1);
     } else {
         if (buffers_.size() == kMaxBuffers) buffers_.pop_back();
