@@ -31,7 +31,7 @@ def shorten(line):
 def record(source):
     name = source.stem.replace("_", "-")
     entry = source.read_text().partition("exhibit<")[2]
-    api = {"Gl21": "compatibility", "Core33": "core", "Core43": "core", "Es20": "es"}[re.search(r"Api::(\w+)", entry)[1]]
+    api = {"Gl": "compatibility", "Core": "core", "Es": "es"}[re.search(r"Api::(\D+)", entry)[1]]
     samples = 0 if ", 0})" in entry else 4
     environment = driver_environment(BUILD / "bin/tessera")
     environment["LD_PRELOAD"] += f":{BUILD}/lib/librecord.so"

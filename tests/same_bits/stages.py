@@ -46,10 +46,10 @@ def samples(scene, case):
     scene.use_program(430, vertex=VERTEX, fragment=f"in vec4 shade; out vec4 color; void main() {{ color = {value}; }}")
     scene.Clear("DEPTH_BUFFER_BIT")
     scene.Enable("DEPTH_TEST")
-    for mode, vertices, reach in (("TRIANGLES", 18, 1.3), ("TRIANGLE_STRIP", 60, 0.15), ("LINES", 8, 1), ("POINTS", 9, 1)):
+    for primitives in (("TRIANGLES", 18, 1.3), ("TRIANGLE_STRIP", 60, 0.15), ("LINES", 8, 1), ("POINTS", 9, 1)):
         scene.maybe_enable("SAMPLE_ALPHA_TO_COVERAGE SAMPLE_MASK", 0.3)
         scene.SampleMaski(0, scene.below(1 << 16))
-        scene.primitives(mode, vertices, reach)
+        scene.primitives(*primitives)
     scene.resolve(**formats)
 
 
@@ -86,7 +86,7 @@ def advanced_blending(scene, name):
 
 
 def compute(scene, case):
-    """Neighbours trade their results through shared memory, and write them to an image that is then read as a target."""
+    """Neighbours trade their results through shared memory, and write them to an image."""
     scene.BindTexture("TEXTURE_2D", 1)
     scene.TexStorage2D("TEXTURE_2D", 1, "RGBA32F", WIDTH, HEIGHT)
     scene.BindImageTexture(0, 1, 0, False, 0, "READ_WRITE", "RGBA32F")

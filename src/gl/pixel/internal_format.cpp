@@ -311,7 +311,7 @@ unsigned componentBits(const InternalFormat& format, Component component) {
 }
 
 InternalFormat::Trait apiTrait(const Context& context) {
-    return context.isEs() || context.isEs1() ? kEs : context.isCore() ? kCore : kCompatibility;
+    return context.hasEsFormats() ? kEs : context.isCore() ? kCore : kCompatibility;
 }
 
 std::span<const InternalFormat> internalFormats() { return kFormatsByName; }

@@ -20,6 +20,7 @@ struct Profile {
     bool isCore() const { return api == Api::Core; }
     bool isEs() const { return api == Api::Es; }
     bool isEs1() const { return api == Api::Es1; }
+    bool hasEsFormats() const { return isEs() || isEs1(); }
 
     // Whether the registry gives this enumerant to the API, in its version or an advertised extension.
     bool knows(GLenum value) const;

@@ -2,7 +2,7 @@
 #include "gl/query/query.h"
 
 #include "gl/draw/draw.h"
-#include "gl/value.h"
+#include "gl/query/results.h"
 #include "pipeline/commands/fence.h"
 
 namespace tessera::gl {

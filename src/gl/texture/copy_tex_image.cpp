@@ -13,8 +13,8 @@ namespace tessera::gl {
 namespace {
 
 void requireCopyable(const Context& context, pipeline::Format source, const InternalFormat& format) {
-    const bool copyable =
-        context.isEs() ? esCanCopy(source, format) : !format.isColor() || source.isInteger() == format.isInteger();
+    const bool copyable = context.hasEsFormats() ? esCanCopy(source, format)
+                                                 : !format.isColor() || source.isInteger() == format.isInteger();
     require(copyable, GL_INVALID_OPERATION, "the read buffer's {} pixels of type {} cannot be copied to {}",
             Enum{baseFormat(source)}, Enum{componentType(source)}, Enum{format.name});
 }
@@ -50,7 +50,7 @@ void copyImage(Context& context, unsigned dimensions, GLenum target, GLint level
     requireEnum(format && requested > 4 && kindOf(format->storage) != PixelKind::Stencil, requested, "texture format");
     const ReadSource source(context, kindOf(format->storage));
     requireCopyable(context, source.format(), *format);
-    if (context.isEs()) format = effectiveEsCopyFormat(*format, source.format());
+    if (context.hasEsFormats()) format = effectiveEsCopyFormat(*format, source.format());
     require(format != nullptr, GL_INVALID_OPERATION, "the read buffer's component sizes do not suit {}",
             Enum{requested});
     copyInto(context, source, from, *newImage.specify(requested, *format), newImage.origin(), size);

@@ -31,9 +31,9 @@ bool canDownload(PixelKind client, PixelKind image) {
 const InternalFormat& chooseFormat(const Context& context, GLenum requested, ClientFormat client) {
     const PixelKind kind = clientLayout(context, client).kind;
     const InternalFormat* format = findInternalFormat(context, requested);
-    require(format && (!context.isEs() || esTakesTexels(*format)), GL_INVALID_VALUE, "{} is not a texture format",
-            Enum{requested});
-    if (context.isEs()) format = effectiveEsFormat(*format, client);
+    require(format && (!context.hasEsFormats() || esTakesTexels(*format)), GL_INVALID_VALUE,
+            "{} is not a texture format", Enum{requested});
+    if (context.hasEsFormats()) format = effectiveEsFormat(*format, client);
     requireAgreement(format && canUpload(kind, kindOf(format->storage)), client, requested);
     requireTakesTexels(*format);
     return *format;
@@ -64,9 +64,10 @@ void subImage(Context& context, const TextureLevel& level, Offset offset, const 
     const PixelView source = unpackSource(context, request);
     requireSubImage(level, offset, request.size);
     const StoredImage& image = level.image();
-    const bool agrees = context.isEs() ? effectiveEsFormat(*image.format, request.client) ||
-                                             effectiveEsFormat(*findInternalFormat(image.requested), request.client)
-                                       : canUpload(source.layout.kind, kindOf(image.format->storage));
+    const bool agrees = context.hasEsFormats()
+                            ? effectiveEsFormat(*image.format, request.client) ||
+                                  effectiveEsFormat(*findInternalFormat(image.requested), request.client)
+                            : canUpload(source.layout.kind, kindOf(image.format->storage));
     requireAgreement(agrees, request.client, image.requested);
     requireTakesTexels(*image.format);
     upload(context, level, offset, source);
