@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from .catalogue import Test
 
-GL_VERSION, ES_VERSION = 4.3, 3.2
+GL_VERSION, ES_VERSION = 4.6, 3.2
 MAX_SAMPLES = 16
 
 GENERAL_GROUPS = {

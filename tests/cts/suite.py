@@ -15,6 +15,7 @@ LISTS = {
     "KHR-GLES32": "gles/khronos_mustpass/main/gles32-khr-main.txt",
     "KHR-GL33": "gl/khronos_mustpass/main/gl33-main.txt",
     "KHR-GL43": "gl/khronos_mustpass/main/gl43-main.txt",
+    "KHR-GL46": "gl/khronos_mustpass/main/gl46-main.txt",
     "dEQP-EGL": "egl/aosp_mustpass/main/egl-main.txt",
 }
 
