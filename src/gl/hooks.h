@@ -42,6 +42,7 @@ private:
 
 void initTextures(Context& context);
 Value queryTextureState(Context& context, GLenum name);
+Value queryIndexedTextureState(Context& context, GLenum name, GLuint index);
 // First in a draw, for dirty::kFramebuffer. Fails if the framebuffer is incomplete.
 void updateFramebuffer(Context& context);
 // After updateShaders, for dirty::kTextures.

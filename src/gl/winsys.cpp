@@ -23,21 +23,6 @@ bool versionExists(const ContextRequest& request) {
     return request.minor <= (request.api == Api::Es ? kEs : kDesktop)[request.major - 1];
 }
 
-ContextResult refuseVersion(const ContextRequest& request) {
-    const int highest = highestVersion(request.api);
-    const char* name = request.api == Api::Es ? "OpenGL ES" : "OpenGL";
-    std::string reason = text("{} {}.{} was requested, and the highest version is {}.{}", name, request.major,
-                              request.minor, highest / 10, highest % 10);
-    if (request.api != Api::Es) {
-        reason +=
-            text("; if the program uses no more than that, set TESSERA_GL_VERSION={}.{}", request.major, request.minor);
-    }
-    // Many programs count down from the newest version, so one line is enough.
-    static std::once_flag logged;
-    std::call_once(logged, logLine, reason);
-    return {nullptr, Refusal::VersionTooHigh, std::move(reason)};
-}
-
 ContextResult checkRequest(const ContextRequest& request) {
     const bool isEs = request.api == Api::Es;
     if (!versionExists(request))
@@ -46,7 +31,6 @@ ContextResult checkRequest(const ContextRequest& request) {
         return {nullptr, Refusal::BadFlags, "only OpenGL 3.0 and later can be forward compatible"};
     if (request.flags.noError && (request.flags.debug || request.flags.robustAccess))
         return {nullptr, Refusal::BadFlags, "a context without errors cannot be robust or for debugging"};
-    if (request.major * 10 + request.minor > highestVersion(request.api)) return refuseVersion(request);
     if (request.shareWith && request.shareWith->flags.loseContextOnReset != request.flags.loseContextOnReset)
         return {nullptr, Refusal::BadShare, "contexts that share objects need the same reset notification strategy"};
     if (request.shareWith && request.shareWith->flags.noError != request.flags.noError)

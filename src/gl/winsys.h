@@ -37,7 +37,7 @@ struct ContextRequest {
     ImageResolver resolveImage = nullptr;
 };
 
-enum class Refusal : uint8_t { None, NoSuchVersion, VersionTooHigh, BadFlags, BadShare, OutOfMemory };
+enum class Refusal : uint8_t { None, NoSuchVersion, BadFlags, BadShare, OutOfMemory };
 
 struct ContextDeleter {
     void operator()(Context* context) const noexcept;  // the context is current on no thread
@@ -47,10 +47,10 @@ using ContextPointer = std::unique_ptr<Context, ContextDeleter>;
 struct ContextResult {
     ContextPointer context;
     Refusal refusal = Refusal::None;
-    std::string reason;  // for the caller to report. That of VersionTooHigh is already logged, once
+    std::string reason;  // for the caller to report
 };
 
-// The context has the highest version that serves the request: 4.3, ES 3.2, or what TESSERA_GL_VERSION says.
+// The context has the highest version that serves the request: 4.6, ES 3.2 or ES 1.1.
 ContextResult createContext(pipeline::Device& device, const ContextRequest& request);
 int highestVersion(Api api);  // major * 10 + minor
 

@@ -43,14 +43,6 @@ unsigned parseThreads(std::string_view value) {
     return 0;
 }
 
-int parseGlVersion(std::string_view value) {
-    if (value.empty()) return 0;
-    constexpr std::string_view kVersions[] = {"3.3", "4.0", "4.1", "4.2", "4.3", "4.4", "4.5", "4.6"};
-    if (std::ranges::count(kVersions, value) != 0) return (value[0] - '0') * 10 + (value[2] - '0');
-    logLine(text("TESSERA_GL_VERSION={} is ignored: use 3.3, or 4.0 to 4.6", value));
-    return 0;
-}
-
 unsigned parseTimeout(std::string_view value) {
     if (const auto seconds = wholeNumber(value)) return *seconds;
     if (!value.empty())
@@ -88,7 +80,6 @@ const Settings& settings() {
     static const Settings& instance = *new Settings{
         .threads = parseThreads(variable("TESSERA_THREADS")),
         .isa = std::string(variable("TESSERA_ISA")),
-        .glVersion = parseGlVersion(variable("TESSERA_GL_VERSION")),
         .timeout = parseTimeout(variable("TESSERA_TIMEOUT")),
         .debugFlags = parseDebugFlags(variable("TESSERA_DEBUG")),
     };

@@ -30,7 +30,6 @@ enum class DebugFlag : uint8_t {
 struct Settings {
     unsigned threads = 0;  // 0 follows CPU affinity and the cgroup's quota
     std::string isa;       // empty picks the best; the code generator knows the names
-    int glVersion = 0;     // TESSERA_GL_VERSION as major * 10 + minor, or 0
     unsigned timeout = 0;  // TESSERA_TIMEOUT in seconds; 0 for none
     uint32_t debugFlags = 0;
 };

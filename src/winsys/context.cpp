@@ -81,7 +81,6 @@ Context::Context(const gl::ContextRequest& request, const RefusalCodes& codes, p
     switch (result.refusal) {
     case gl::Refusal::None: break;
     case gl::Refusal::NoSuchVersion: throw Error{codes.noSuchVersion, result.reason};
-    case gl::Refusal::VersionTooHigh: throw Error{codes.versionTooHigh, result.reason};
     case gl::Refusal::BadFlags: throw Error{codes.badFlags, result.reason};
     case gl::Refusal::BadShare: throw Error{codes.badShare, result.reason};
     case gl::Refusal::OutOfMemory: throw Error{codes.outOfMemory, result.reason};

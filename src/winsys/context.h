@@ -10,7 +10,7 @@ namespace tessera::winsys {
 
 // What a window system calls each refusal to make a context.
 struct RefusalCodes {
-    int noSuchVersion, versionTooHigh, badFlags, badShare, outOfMemory;
+    int noSuchVersion, badFlags, badShare, outOfMemory;
 };
 
 // Below OpenGL 3.2, the profile that a program asks for is ignored.

@@ -65,12 +65,28 @@ using CoreState = CoreTest;
 using LegacyState = CompatibilityTest;
 using EsState = EsTest;
 
-TEST_F(CoreState, ALaterVersionsCommandReportsItsName) {
+TEST_F(CoreState, AnotherApisCommandReportsItsName) {
     const Messages messages;
-    glBindTextures(0, 0, nullptr);
+    glLoadIdentity();
     EXPECT_TRUE(errorIs(GL_INVALID_OPERATION));
-    EXPECT_EQ(messages.texts, std::vector<std::string>{"GL_INVALID_OPERATION in glBindTextures: not part of OpenGL "
-                                                       "4.3 with the core profile or of its extensions"});
+    EXPECT_EQ(messages.texts, std::vector<std::string>{"GL_INVALID_OPERATION in glLoadIdentity: not part of OpenGL "
+                                                       "4.6 with the core profile or of its extensions"});
+}
+
+TEST_F(LegacyState, TheImagingSubsetsBoundedQueriesAreErrors) {
+    glGetnMinmaxARB(GL_MINMAX, GL_FALSE, GL_RGBA, GL_FLOAT, 0, nullptr);
+    EXPECT_TRUE(errorIs(GL_INVALID_OPERATION));
+}
+
+TEST_F(CoreState, TheBackBufferMayBeTheOnlyDrawBuffer) {
+    const GLenum buffers[] = {GL_BACK, GL_NONE};
+    glDrawBuffers(2, buffers);
+    EXPECT_TRUE(errorIs(GL_INVALID_OPERATION));
+    glDrawBuffer(GL_NONE);
+    glDrawBuffers(1, buffers);
+    glClearColor(0, 1, 0, 1);
+    glClear(GL_COLOR_BUFFER_BIT);
+    EXPECT_TRUE(allPixelsAre(kGreen));
 }
 
 TEST_F(CoreState, RemovedCommandsAndEnumerantsAreErrors) {

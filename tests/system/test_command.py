@@ -129,7 +129,7 @@ class Info(unittest.TestCase):
             self.assertRegex(result.stdout, "Renderer +Tessera.*interp.*\nSlow +.*lacks AVX2")
 
     def test_a_bad_setting_lists_the_good_values(self) -> None:
-        cases = {"ISA": "interp", "DEBUG": "nofast", "THREADS": "256", "GL_VERSION": "4.6"}
+        cases = {"ISA": "interp", "DEBUG": "nofast", "THREADS": "256"}
         for name, good_value in cases.items():
             with self.subTest(name):
                 result = run(TESSERA, "info", **{f"TESSERA_{name}": "wrong"})

@@ -80,7 +80,7 @@ TEST_F(Egl, ChoosingPrefersTheSmallestBuffersThatSuffice) {
 
 TEST_F(Egl, AContextHasTheHighestVersionThatServesTheRequest) {
     ASSERT_TRUE(bind(createContext()));
-    EXPECT_TRUE(version().starts_with("4.3"));
+    EXPECT_TRUE(version().starts_with("4.6"));
     EXPECT_EQ(getInteger(GL_CONTEXT_PROFILE_MASK), GL_CONTEXT_COMPATIBILITY_PROFILE_BIT);
     EXPECT_EQ(glCheckFramebufferStatus(GL_FRAMEBUFFER), GLenum{GL_FRAMEBUFFER_UNDEFINED});
 
@@ -97,7 +97,7 @@ TEST_F(Egl, AContextHasTheHighestVersionThatServesTheRequest) {
 TEST_F(Egl, MistakesGetTheirErrors) {
     EGLint value = 0;
     void* const stranger = &value;
-    EXPECT_TRUE(failsWith(EGL_BAD_MATCH, createContext({EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 4})));
+    EXPECT_TRUE(failsWith(EGL_BAD_MATCH, createContext({EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 7})));
     EXPECT_TRUE(failsWith(EGL_BAD_MATCH, createContext({EGL_CONTEXT_MAJOR_VERSION, 2, EGL_CONTEXT_MINOR_VERSION, 2})));
     EXPECT_TRUE(failsWith(EGL_BAD_ATTRIBUTE, createContext({EGL_WIDTH, 1})));
     EXPECT_TRUE(failsWith(EGL_BAD_CONTEXT, createContext({}, stranger)));

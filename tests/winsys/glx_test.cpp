@@ -188,7 +188,7 @@ TEST_F(Glx, ProfilesAreMadeAndMayHaveNoDrawable) {
 
 TEST_F(Glx, MistakesReachTheErrorHandler) {
     const std::pair<std::vector<int>, int> refusals[] = {
-        {{GLX_CONTEXT_MAJOR_VERSION_ARB, 4, GLX_CONTEXT_MINOR_VERSION_ARB, 4}, glxError(GLXBadFBConfig)},
+        {{GLX_CONTEXT_MAJOR_VERSION_ARB, 4, GLX_CONTEXT_MINOR_VERSION_ARB, 7}, BadMatch},
         {{GLX_CONTEXT_MAJOR_VERSION_ARB, 1, GLX_CONTEXT_MINOR_VERSION_ARB, 9}, BadMatch},
         {{GLX_CONTEXT_PROFILE_MASK_ARB, 3}, glxError(GLXBadProfileARB)},
         {{GLX_CONTEXT_FLAGS_ARB, 1 << 20}, BadValue},

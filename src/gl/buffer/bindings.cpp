@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "gl/draw/capture.h"
+#include "gl/multi_bind.h"
 #include "gl/state/tables.h"
 #include "gl/vertex/vertex_array.h"
 
@@ -17,7 +18,7 @@ struct Target {
     std::shared_ptr<Buffer> BufferState::*binding;
 };
 
-constexpr std::array<Target, 13> kTargets = {{
+constexpr std::array<Target, 14> kTargets = {{
     {GL_ARRAY_BUFFER, GL_ARRAY_BUFFER_BINDING, &BufferState::array},
     {GL_UNIFORM_BUFFER, GL_UNIFORM_BUFFER_BINDING, &BufferState::uniform},
     {GL_COPY_READ_BUFFER, GL_COPY_READ_BUFFER_BINDING, &BufferState::copyRead},
@@ -30,6 +31,7 @@ constexpr std::array<Target, 13> kTargets = {{
     {GL_ATOMIC_COUNTER_BUFFER, GL_ATOMIC_COUNTER_BUFFER_BINDING, &BufferState::counter},
     {GL_DRAW_INDIRECT_BUFFER, GL_DRAW_INDIRECT_BUFFER_BINDING, &BufferState::drawIndirect},
     {GL_DISPATCH_INDIRECT_BUFFER, GL_DISPATCH_INDIRECT_BUFFER_BINDING, &BufferState::dispatchIndirect},
+    {GL_PARAMETER_BUFFER, GL_PARAMETER_BUFFER_BINDING, &BufferState::parameter},
     {GL_QUERY_BUFFER, GL_QUERY_BUFFER_BINDING, &BufferState::query},
 }};
 
@@ -79,6 +81,19 @@ void bindIndexed(Context& context, GLenum target, GLuint index, IndexedBinding b
     bindingPoint(context, target) = binding.buffer;
     point = std::move(binding);
     context.markDirty(dirty::kUniformBuffers);
+}
+
+// Unlike the single commands, these leave the target's general binding alone, and make no buffers.
+template <class BindingOf>
+void bindSeveral(Context& context, Command command, GLenum target, GLuint first, GLsizei count, const GLuint* buffers,
+                 BindingOf bindingOf) {
+    const size_t limit = indexedPoints(context, target).size();
+    if (target == GL_TRANSFORM_FEEDBACK_BUFFER) requireInactive(*context.capture->bound);
+    bindEach(context, command, first, count, limit, [&](GLuint index, GLuint entry) {
+        indexedPoint(context, target, index) =
+            buffers ? bindingOf(bufferToAttach(context, buffers[entry]), entry) : IndexedBinding{};
+        context.markDirty(dirty::kUniformBuffers);
+    });
 }
 
 // Deletion reaches the context's own binding points and its bound containers, and no others.
@@ -171,6 +186,20 @@ void BindBufferBase(Context& context, GLenum target, GLuint index, GLuint buffer
 void BindBufferRange(Context& context, GLenum target, GLuint index, GLuint buffer, GLintptr offset, GLsizeiptr size) {
     indexedPoint(context, target, index);
     bindIndexed(context, target, index, rangeBinding(target, bufferToBind(context, buffer), offset, size));
+}
+
+void BindBuffersBase(Context& context, GLenum target, GLuint first, GLsizei count, const GLuint* buffers) {
+    bindSeveral(context, Command::BindBuffersBase, target, first, count, buffers,
+                [](std::shared_ptr<Buffer> buffer, GLuint) { return IndexedBinding{std::move(buffer)}; });
+}
+
+void BindBuffersRange(Context& context, GLenum target, GLuint first, GLsizei count, const GLuint* buffers,
+                      const GLintptr* offsets, const GLsizeiptr* sizes) {
+    bindSeveral(context, Command::BindBuffersRange, target, first, count, buffers,
+                [&](std::shared_ptr<Buffer> buffer, GLuint entry) {
+                    require(offsets && sizes, GL_INVALID_VALUE, "the offsets or the sizes are null");
+                    return rangeBinding(target, std::move(buffer), offsets[entry], sizes[entry]);
+                });
 }
 
 void BindBufferOffsetEXT(Context& context, GLenum target, GLuint index, GLuint buffer, GLintptr offset) {

@@ -46,7 +46,7 @@ struct IndexedBinding {
 // The element array binding is the vertex array's, and the indexed capture bindings the transform feedback object's.
 struct BufferState {
     std::shared_ptr<Buffer> array, copyRead, copyWrite, pixelPack, pixelUnpack, texture, capture, uniform;
-    std::shared_ptr<Buffer> storage, counter, drawIndirect, dispatchIndirect, query;
+    std::shared_ptr<Buffer> storage, counter, drawIndirect, dispatchIndirect, parameter, query;
     // A change to any of these sets dirty::kUniformBuffers.
     std::array<IndexedBinding, kMaxUniformBufferBindings> uniformBindings;
     std::array<IndexedBinding, kMaxStorageBufferBindings> storageBindings;

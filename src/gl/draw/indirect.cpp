@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstring>
 #include <limits>
+#include <optional>
 #include <vector>
 
 #include "gl/buffer/buffer.h"
@@ -40,12 +41,31 @@ void requireArraysInBuffers(const Context& context) {
     }
 }
 
+// The commands of one call: `most` of them, unless the parameter buffer has a smaller count at `countOffset`.
+struct CommandList {
+    const void* indirect;
+    GLsizei most, stride;
+    std::optional<GLintptr> countOffset = {};
+};
+
+size_t readDrawCount(Context& context, GLintptr offset) {
+    require(offset % 4 == 0, GL_INVALID_VALUE, "the draw count's offset {} is not a multiple of four", offset);
+    Buffer* buffer = context.buffer->parameter.get();
+    require(buffer != nullptr, GL_INVALID_OPERATION, "no buffer is bound to GL_PARAMETER_BUFFER");
+    GLsizei count = 0;
+    std::memcpy(&count,
+                accessBuffer(context, *buffer, static_cast<size_t>(offset), sizeof count, pipeline::Access::Read),
+                sizeof count);
+    return static_cast<size_t>(std::max(count, 0));
+}
+
 // They are copied, since one draw may write what the next is read from.
 template <class Command>
-std::vector<Command> readCommands(Context& context, const void* indirect, GLsizei drawCount, GLsizei givenStride) {
+std::vector<Command> readCommands(Context& context, const CommandList& list) {
+    const void* indirect = list.indirect;
     const auto offset = reinterpret_cast<uintptr_t>(indirect);
-    const size_t count = checkedCount(drawCount, "draw count");
-    const size_t stride = givenStride == 0 ? sizeof(Command) : checkedCount(givenStride, "stride");
+    const size_t most = checkedCount(list.most, "draw count");
+    const size_t stride = list.stride == 0 ? sizeof(Command) : checkedCount(list.stride, "stride");
     require(stride % 4 == 0, GL_INVALID_VALUE, "the stride {} is not a multiple of four", stride);
     require(offset % 4 == 0, GL_INVALID_VALUE, "the offset {} is not a multiple of four", offset);
     requireArraysInBuffers(context);
@@ -53,8 +73,9 @@ std::vector<Command> readCommands(Context& context, const void* indirect, GLsize
     Buffer* buffer = context.buffer->drawIndirect.get();
     require(buffer || (context.isCompatibility() && indirect), GL_INVALID_OPERATION,
             "no buffer is bound to GL_DRAW_INDIRECT_BUFFER");
-    if (count == 0) return {};
-    const size_t size = (count - 1) * stride + sizeof(Command);
+    const size_t count = list.countOffset ? std::min(most, readDrawCount(context, *list.countOffset)) : most;
+    if (most == 0) return {};
+    const size_t size = (most - 1) * stride + sizeof(Command);
     const std::byte* bytes = buffer ? accessBuffer(context, *buffer, offset, size, pipeline::Access::Read)
                                     : static_cast<const std::byte*>(indirect);
     std::vector<Command> commands(count);
@@ -62,11 +83,9 @@ std::vector<Command> readCommands(Context& context, const void* indirect, GLsize
     return commands;
 }
 
-}  // namespace
-
-void MultiDrawArraysIndirect(Context& context, GLenum mode, const void* indirect, GLsizei drawcount, GLsizei stride) {
+void drawListedArrays(Context& context, GLenum mode, const CommandList& list) {
     const pipeline::Topology topology = topologyOf(context, mode);
-    const std::vector commands = readCommands<ArraysCommand>(context, indirect, drawcount, stride);
+    const std::vector commands = readCommands<ArraysCommand>(context, list);
     if (!prepareArrayDraw(context, mode)) return;
     for (uint32_t i = 0; i < commands.size(); ++i) {
         const auto [count, instances, first, baseInstance] = commands[i];
@@ -74,10 +93,9 @@ void MultiDrawArraysIndirect(Context& context, GLenum mode, const void* indirect
     }
 }
 
-void MultiDrawElementsIndirect(Context& context, GLenum mode, GLenum type, const void* indirect, GLsizei drawcount,
-                               GLsizei stride) {
+void drawListedElements(Context& context, GLenum mode, GLenum type, const CommandList& list) {
     pipeline::DrawCall call = indexedCall(context, mode, type);
-    const std::vector commands = readCommands<ElementsCommand>(context, indirect, drawcount, stride);
+    const std::vector commands = readCommands<ElementsCommand>(context, list);
     require(context.vertex->array->elements != nullptr, GL_INVALID_OPERATION,
             "no buffer is bound to GL_ELEMENT_ARRAY_BUFFER");
     if (!prepareArrayDraw(context, mode)) return;
@@ -92,12 +110,33 @@ void MultiDrawElementsIndirect(Context& context, GLenum mode, GLenum type, const
     }
 }
 
+}  // namespace
+
 void DrawArraysIndirect(Context& context, GLenum mode, const void* indirect) {
-    MultiDrawArraysIndirect(context, mode, indirect, 1, 0);
+    drawListedArrays(context, mode, {indirect, 1, 0});
+}
+
+void MultiDrawArraysIndirect(Context& context, GLenum mode, const void* indirect, GLsizei drawcount, GLsizei stride) {
+    drawListedArrays(context, mode, {indirect, drawcount, stride});
+}
+
+void MultiDrawArraysIndirectCount(Context& context, GLenum mode, const void* indirect, GLintptr drawcount,
+                                  GLsizei maxdrawcount, GLsizei stride) {
+    drawListedArrays(context, mode, {indirect, maxdrawcount, stride, drawcount});
 }
 
 void DrawElementsIndirect(Context& context, GLenum mode, GLenum type, const void* indirect) {
-    MultiDrawElementsIndirect(context, mode, type, indirect, 1, 0);
+    drawListedElements(context, mode, type, {indirect, 1, 0});
+}
+
+void MultiDrawElementsIndirect(Context& context, GLenum mode, GLenum type, const void* indirect, GLsizei drawcount,
+                               GLsizei stride) {
+    drawListedElements(context, mode, type, {indirect, drawcount, stride});
+}
+
+void MultiDrawElementsIndirectCount(Context& context, GLenum mode, GLenum type, const void* indirect,
+                                    GLintptr drawcount, GLsizei maxdrawcount, GLsizei stride) {
+    drawListedElements(context, mode, type, {indirect, maxdrawcount, stride, drawcount});
 }
 
 }  // namespace tessera::gl

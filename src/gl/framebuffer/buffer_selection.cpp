@@ -44,6 +44,12 @@ void requireEsOrder(const Framebuffer& framebuffer, std::span<const GLenum> buff
 void drawBuffers(Context& context, Framebuffer& framebuffer, GLsizei count, const GLenum* names) {
     require(count <= GLsizei{kMaxDrawBuffers}, GL_INVALID_VALUE, "{} is more than GL_MAX_DRAW_BUFFERS", count);
     const std::span<const GLenum> buffers = nameList(count, names);
+    if (!context.isEs() && std::ranges::count(buffers, GLenum{GL_BACK}) != 0) {
+        // As in OpenGL ES, it names the one buffer that a window draws to.
+        require(count == 1 && framebuffer.isWindow(), GL_INVALID_OPERATION,
+                "GL_BACK can only be the default framebuffer's one draw buffer");
+        return drawBuffer(context, framebuffer, canSelect(context, framebuffer, GL_BACK) ? GL_BACK : GL_FRONT_LEFT);
+    }
     uint32_t used = 0;
     for (const GLenum buffer : buffers) {
         requireEnum(context.isEs() || buffer < GL_FRONT || buffer > GL_FRONT_AND_BACK, buffer, "single colour buffer");

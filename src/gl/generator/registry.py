@@ -21,8 +21,8 @@ class Api(enum.IntFlag):
 
 # The registry's name for each API, its profile, and the version that is built.
 TARGETS = {
-    Api.COMPAT: ("gl", "compatibility", 4.3),
-    Api.CORE: ("gl", "core", 4.3),
+    Api.COMPAT: ("gl", "compatibility", 4.6),
+    Api.CORE: ("gl", "core", 4.6),
     Api.ES: ("gles2", "", 3.2),
     Api.ES1: ("gles1", "common", 1.1),
 }
@@ -38,7 +38,7 @@ NOT_ALIASES = {
 }
 # ARB_viewport_array lists these, and the registry does not say what they stand for.
 MORE_ALIASES = {"glDepthRangeArraydvNV": "glDepthRangeArrayv", "glDepthRangeIndexeddNV": "glDepthRangeIndexed"}
-# Advertised extensions list these for the sake of one that is not: imaging.
+# OpenGL 4.5 and ARB_robustness list these for the sake of the imaging subset, which is not offered.
 WITHOUT_PREREQUISITE = re.compile(r"Getn(ColorTable|ConvolutionFilter|Histogram|Minmax|SeparableFilter)")
 
 
@@ -55,7 +55,7 @@ class Command:
     name: str  # without "gl"
     result: str
     parameters: list[Parameter]
-    apis: Api = Api.NONE  # none for a command of a later version, which only reports an error
+    apis: Api = Api.NONE  # none for a command of the imaging subset, which only reports an error
     exported_names: set[str] = field(default_factory=set)
 
 

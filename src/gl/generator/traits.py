@@ -25,7 +25,8 @@ NEVER_LISTED = re.compile(
             r"(Attach|Detach|Compile)Shader|Shader(Source|Binary)|(Link|Validate)Program|Program(Binary|Parameteri)",
             r"Bind(Attrib|FragData)Location.*|ReleaseShaderCompiler|MaxShaderCompilerThreads.*",
             r"Debug.*|(Push|Pop)DebugGroup|Object(Ptr)?Label|LabelObjectEXT",
-            r"(Bind|Validate)ProgramPipeline|MemoryBarrier",
+            r"(Bind|Validate)ProgramPipeline|MemoryBarrier(ByRegion)?|SpecializeShader|CompileShaderIncludeARB",
+            r"Bind(Textures|Samplers|ImageTextures)",
         ]
     )
 )

@@ -56,7 +56,8 @@ bool isInstancedOrIndirect(Command command) {
                     Command::DrawElementsInstanced, Command::DrawElementsInstancedBaseInstance,
                     Command::DrawElementsInstancedBaseVertex, Command::DrawElementsInstancedBaseVertexBaseInstance,
                     Command::DrawArraysIndirect, Command::DrawElementsIndirect, Command::MultiDrawArraysIndirect,
-                    Command::MultiDrawElementsIndirect, Command::DispatchComputeIndirect});
+                    Command::MultiDrawElementsIndirect, Command::MultiDrawArraysIndirectCount,
+                    Command::MultiDrawElementsIndirectCount, Command::DispatchComputeIndirect});
 }
 
 // A proxy is a question, and is answered at once.

@@ -8,7 +8,7 @@
 namespace tessera::gl {
 
 constexpr unsigned kMaxVertexAttributes = pipeline::attribute::kGenericCount;
-constexpr int kMaxVertexRelativeOffset = 2047, kMaxVertexStride = 2048;  // only OpenGL ES limits strides
+constexpr int kMaxVertexRelativeOffset = 2047, kMaxVertexStride = 2048;
 constexpr unsigned kMaxDrawBuffers = pipeline::kMaxColorTargets, kMaxDualSourceDrawBuffers = 1;
 constexpr unsigned kMaxTextureUnits = 160;  // combined image units
 constexpr unsigned kMaxFixedTextureUnits = pipeline::kMaxTextureCoordinates;

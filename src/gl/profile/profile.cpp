@@ -4,14 +4,13 @@
 #include <algorithm>
 
 #include "gl/dispatch/tables.h"
-#include "support/settings.h"
 #include "support/text.h"
 
 namespace tessera::gl {
 namespace {
 
 // The generator's registry.py names the same versions.
-constexpr int kDesktopVersion = 43, kEsVersion = 32, kEs1Version = 11;
+constexpr int kDesktopVersion = 46, kEsVersion = 32, kEs1Version = 11;
 
 // Indexed by enumerant, since every glEnable and glGet asks.
 struct EnumerantApis {
@@ -26,7 +25,7 @@ struct EnumerantApis {
 int highestVersion(Api api) {
     if (api == Api::Es) return kEsVersion;
     if (api == Api::Es1) return kEs1Version;
-    return settings().glVersion != 0 ? settings().glVersion : kDesktopVersion;
+    return kDesktopVersion;
 }
 
 bool Profile::knows(GLenum value) const {
@@ -49,20 +48,14 @@ std::vector<const char*> Profile::extensionNames() const {
     return names;
 }
 
-uint16_t Profile::languageVersion() const {
-    if (isEs() || version >= 33) return static_cast<uint16_t>(10 * std::min(version, kDesktopVersion));
-    return static_cast<uint16_t>(version >= 30 ? 130 + 10 * (version - 30) : 120);
-}
-
 std::vector<std::string> Profile::languageVersionNames() const {
     std::vector<std::string> names;
-    for (const int number : {430, 420, 410, 400, 330, 150, 140, 130, 120, 110}) {
-        if (number > languageVersion()) continue;
+    for (const int number : {460, 450, 440, 430, 420, 410, 400, 330, 150, 140, 130, 120, 110}) {
         names.push_back(text("{}{}", number, number >= 150 ? " core" : ""));
         if (number >= 150 && isCompatibility()) names.push_back(text("{} compatibility", number));
     }
     // The empty name stands for shaders without #version.
-    names.insert(names.end(), {"300 es", "100", ""});
+    names.insert(names.end(), {"320 es", "310 es", "300 es", "100", ""});
     return names;
 }
 

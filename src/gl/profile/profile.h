@@ -27,11 +27,11 @@ struct Profile {
     std::vector<const char*> extensionNames() const;
 
     // The highest version of the shading language, as #version writes it.
-    uint16_t languageVersion() const;
+    uint16_t languageVersion() const { return static_cast<uint16_t>(10 * version); }
     // All that may follow #version, the newest first.
     std::vector<std::string> languageVersionNames() const;
     // OpenGL ES 3.0 and OpenGL 4.2 changed how signed integers are normalized, so that zero is exact.
-    bool normalizesZeroExactly() const { return isEs() || version >= 42; }
+    bool normalizesZeroExactly() const { return !isEs1(); }
 
     std::string name() const;  // such as "OpenGL ES 3.2"
 

@@ -61,9 +61,9 @@ constexpr std::array kQueryTables = {
     queryCaptureState, queryContextState, queryDebugState,
 };
 
-constexpr std::array kIndexedQueryTables = {queryIndexedViewState,   queryIndexedFragmentState,
-                                            queryIndexedBufferState, queryIndexedVertexState,
-                                            queryImageUnit,          queryIndexedProgramState};
+constexpr std::array kIndexedQueryTables = {
+    queryIndexedViewState, queryIndexedFragmentState, queryIndexedBufferState, queryIndexedVertexState,
+    queryImageUnit,        queryIndexedProgramState,  queryIndexedTextureState};
 
 const void* pointerState(Context& context, GLenum name) {
     requireEnum(context.knows(name), name, "pointer");
@@ -82,8 +82,7 @@ const void* pointerState(Context& context, GLenum name) {
 }  // namespace
 
 Value GetState(Context& context, GLenum pname) {
-    // The limit on strides came with OpenGL 4.4, but belongs to the bindings of 4.3, and programs ask for it there.
-    requireEnum(context.knows(pname) || pname == GL_MAX_VERTEX_ATTRIB_STRIDE, pname, "state variable");
+    requireEnum(context.knows(pname), pname, "state variable");
     for (const auto table : kQueryTables) {
         if (const Value value = table(context, pname)) return value;
     }

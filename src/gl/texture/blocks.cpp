@@ -74,13 +74,20 @@ void compressedSubImage(Context& context, const TextureLevel& level, Offset offs
     store(context, level, offset, size, blocks);
 }
 
-void getCompressedImage(Context& context, const TextureLevel& level, int64_t capacity, void* pointer) {
+void getCompressedBox(Context& context, const TextureLevel& level, Offset offset, Extent size, int64_t capacity,
+                      void* pointer) {
     const InternalFormat* format = level.image().format;
     require(format && format->isCompressed(), GL_INVALID_OPERATION, "level {} of texture {} is not compressed",
             level.level, level.texture.name);
+    require(coversWholeBlocks(*format, offset, size, level.size()), GL_INVALID_VALUE,
+            "{}x{} texels at ({}, {}) are not whole blocks", size.width, size.height, offset.x, offset.y);
     const pipeline::HostTexels blocks =
-        packBlocks(context, {*format, level.size(), pointer, clientDimensionsOf(level), capacity});
-    if (blocks.data) readBlocks(context, level, {}, level.size(), blocks);
+        packBlocks(context, {*format, size, pointer, clientDimensionsOf(level), capacity});
+    if (blocks.data && !size.empty()) readBlocks(context, level, offset, size, blocks);
+}
+
+void getCompressedImage(Context& context, const TextureLevel& level, int64_t capacity, void* pointer) {
+    getCompressedBox(context, level, {}, level.size(), capacity, pointer);
 }
 
 }  // namespace
@@ -184,6 +191,16 @@ void GetnCompressedTexImage(Context& context, GLenum target, GLint lod, GLsizei 
 
 void GetCompressedTextureImage(Context& context, GLuint texture, GLint level, GLsizei bufSize, void* pixels) {
     getCompressedImage(context, namedLevel(context, texture, level, 0), bufSize, pixels);
+}
+
+void GetCompressedTextureSubImage(Context& context, GLuint texture, GLint level, GLint xoffset, GLint yoffset,
+                                  GLint zoffset, GLsizei width, GLsizei height, GLsizei depth, GLsizei bufSize,
+                                  void* pixels) {
+    const TextureLevel source = namedLevel(context, texture, level, 0);
+    const Offset offset = {xoffset, yoffset, zoffset};
+    const Extent size = {width, height, depth};
+    requireReadableBox(source, offset, size);
+    getCompressedBox(context, source, offset, size, bufSize, pixels);
 }
 
 }  // namespace tessera::gl

@@ -34,7 +34,7 @@ Side renderbufferSide(Context& context, GLuint name, GLint level, Offset offset)
 Side findSide(Context& context, GLuint name, GLenum target, GLint level, Offset offset) {
     if (target == GL_RENDERBUFFER) return renderbufferSide(context, name, level, offset);
     const Target found = findTarget(context, target);
-    requireEnum(found.isBindable() && found.kind != TextureKind::Buffer, target, "target for image copies");
+    requireEnum(found.isBindable() && dimensionsOf(found.kind) != 0, target, "target for image copies");
     Texture* texture = context.shared->textures.find(name);
     require(context.shared->textures.isReserved(name), GL_INVALID_VALUE, "{} is not the name of a texture", name);
     require(texture != nullptr, GL_INVALID_OPERATION, "texture {} has never been bound", name);

@@ -50,9 +50,11 @@ void describeImages(Context& context, const TextureUnit& unit, Texture& texture,
     const SamplerParameters& sampler = samplerFor(unit, texture);
     const StoredImage& base = *texture.levels().baseImage;
     pipeline::SamplerMode& mode = binding.mode;
-    mode.kind = texture.kind;
-    mode.format = sampler.decodesSrgb ? base.format->storage : withoutSrgb(base.format->storage);
-    mode.fetchesSrgb = mode.format != base.format->storage;
+    mode.kind = sampledKind(texture.kind);
+    // An external texture gives its colours in their own encoding.
+    const bool isExternal = texture.kind == kExternalKind;
+    mode.format = sampler.decodesSrgb && !isExternal ? base.format->storage : withoutSrgb(base.format->storage);
+    mode.fetchesSrgb = mode.format != base.format->storage && !isExternal;
     mode.magnify = sampler.magnify;
     mode.minify = sampler.minify;
     mode.mip = hasMipmaps(texture.kind) ? sampler.mip : pipeline::MipFilter::None;

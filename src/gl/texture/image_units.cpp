@@ -1,6 +1,7 @@
 // glBindImageTexture, its queries, and the rules of which accesses through a unit are valid.
 #include "gl/texture/image_units.h"
 
+#include "gl/multi_bind.h"
 #include "gl/texture/targets.h"
 #include "gl/texture/units.h"
 
@@ -16,9 +17,13 @@ ImageUnit& imageUnitAt(Context& context, GLuint index) {
 }
 
 // An unsized format counts as the one that it is stored in.
-bool suitsImageUnit(const InternalFormat& format, const ImageUnit& unit) {
+const InternalFormat& sizedFormat(const InternalFormat& format) {
     const bool isUnsized = format.has(InternalFormat::kUnsized) && !format.has(InternalFormat::kGenericCompressed);
-    const InternalFormat& sized = isUnsized ? sizedFormatOf(format.storage) : format;
+    return isUnsized ? sizedFormatOf(format.storage) : format;
+}
+
+bool suitsImageUnit(const InternalFormat& format, const ImageUnit& unit) {
+    const InternalFormat& sized = sizedFormat(format);
     return sized.has(InternalFormat::kImageTexel) &&
            layoutOf(sized.storage).bytes == layoutOf(unit.format->storage).bytes;
 }
@@ -33,6 +38,16 @@ bool isUsableLevel(Texture& texture, int32_t level) {
 TextureKind kindOfOneLayer(TextureKind kind) {
     if (kind == TextureKind::LineArray) return TextureKind::Line;
     return kind == TextureKind::MultisampleArray ? TextureKind::Multisample : TextureKind::Plane;
+}
+
+// What glBindImageTextures takes for the unit's format.
+GLenum ownImageFormat(const Texture& texture) {
+    const bool isBuffer = texture.kind == TextureKind::Buffer;
+    require(isBuffer || texture.image(0).storage, GL_INVALID_OPERATION, "level 0 of texture {} is empty", texture.name);
+    const InternalFormat& format = sizedFormat(isBuffer ? *texture.bufferFormat : *texture.image(0).format);
+    require(format.has(InternalFormat::kImageTexel), GL_INVALID_OPERATION,
+            "texture {} has format {}, which image units lack", texture.name, Enum{format.name});
+    return format.name;
 }
 
 }  // namespace
@@ -57,7 +72,7 @@ void bindImageUnit(Context& context, unsigned index, pipeline::TextureBinding& b
     if (isOneLayer) layers = {layers.first + static_cast<uint32_t>(unit.layer), 1};
     if (!unit.chain || unit.chain->levels().front() != image.storage || unit.chain->layers() != layers)
         unit.chain = std::make_shared<pipeline::MipChain>(std::vector{image.storage}, layers);
-    binding.mode = {isOneLayer ? kindOfOneLayer(texture.kind) : texture.kind, unit.format->storage};
+    binding.mode = {isOneLayer ? kindOfOneLayer(texture.kind) : sampledKind(texture.kind), unit.format->storage};
     binding.chain = unit.chain.get();
 }
 
@@ -94,13 +109,23 @@ void BindImageTexture(Context& context, GLuint unit, GLuint texture, GLint level
             Enum{format});
     if (object && context.isEs()) {
         require(!isMultisample(object->kind), GL_INVALID_ENUM, "OpenGL ES has no multisample images");
-        require(object->isImmutable() || object->kind == TextureKind::Buffer, GL_INVALID_OPERATION,
-                "OpenGL ES needs immutable storage for an image, which texture {} lacks", texture);
+        require(object->isImmutable() || object->kind == TextureKind::Buffer || object->kind == kExternalKind,
+                GL_INVALID_OPERATION, "OpenGL ES needs immutable storage for an image, which texture {} lacks",
+                texture);
     }
     // The chain must not keep the storage of another texture alive.
     std::shared_ptr<pipeline::MipChain> chain = object == bound.texture ? std::move(bound.chain) : nullptr;
     bound = {std::move(object), level, layer, layered != GL_FALSE, access, found, std::move(chain)};
     context.markDirty(dirty::kTextures);
+}
+
+void BindImageTextures(Context& context, GLuint first, GLsizei count, const GLuint* textures) {
+    bindEach(context, Command::BindImageTextures, first, count, kMaxImageUnits, [&](GLuint unit, GLuint entry) {
+        const GLuint name = textures ? textures[entry] : 0;
+        if (name == 0) return BindImageTexture(context, unit, 0, 0, GL_FALSE, 0, GL_READ_ONLY, GL_R8);
+        BindImageTexture(context, unit, name, 0, GL_TRUE, 0, GL_READ_WRITE,
+                         ownImageFormat(namedTexture(context, name)));
+    });
 }
 
 }  // namespace tessera::gl

@@ -9,7 +9,7 @@
 namespace tessera::gl {
 namespace {
 
-using pipeline::Swizzle, pipeline::Wrap;
+using pipeline::Swizzle;
 
 constexpr EnumPair<Swizzle> kSwizzles[] = {
     {GL_RED, Swizzle::Red},     {GL_GREEN, Swizzle::Green}, {GL_BLUE, Swizzle::Blue},
@@ -61,13 +61,6 @@ bool setOwnParameter(TextureParameters& parameters, GLenum name, Parameter value
     return true;
 }
 
-void requireSuitsRectangle(const SamplerParameters& sampler) {
-    const auto repeats = [](Wrap wrap) { return wrap == Wrap::Repeat || wrap == Wrap::MirroredRepeat; };
-    require(std::none_of(sampler.wrap.begin(), sampler.wrap.end(), repeats), GL_INVALID_ENUM,
-            "a rectangle texture cannot repeat");
-    require(sampler.mip == pipeline::MipFilter::None, GL_INVALID_ENUM, "a rectangle texture has no mipmaps to filter");
-}
-
 // `noSampler` is the error for sampling parameters on a multisample texture.
 void setParameter(Context& context, Texture& texture, GLenum name, Parameter value, GLenum noSampler) {
     requireEnum(context.knows(name), name, "texture parameter");
@@ -77,7 +70,8 @@ void setParameter(Context& context, Texture& texture, GLenum name, Parameter val
                 "a multisample texture has no {}", Enum{name});
         requireEnum(setSamplerParameter(context, parameters.sampler, name, value), name, "texture parameter");
     }
-    if (texture.kind == TextureKind::Rectangle) requireSuitsRectangle(parameters.sampler);
+    require(suitsKind(texture.kind, parameters.sampler), GL_INVALID_ENUM, "a {} texture cannot have this {}",
+            Enum{targetOf(texture.kind)}, Enum{name});
     require(hasMipmaps(texture.kind) || parameters.baseLevel == 0, GL_INVALID_OPERATION,
             "a {} texture has only level 0", Enum{targetOf(texture.kind)});
     if (texture.isImmutable()) {
@@ -109,6 +103,7 @@ Value findParameter(const Texture& texture, GLenum name) {
     case GL_TEXTURE_VIEW_NUM_LEVELS: return texture.immutableLevels();
     case GL_TEXTURE_VIEW_MIN_LAYER: return texture.window.firstLayer;
     case GL_TEXTURE_VIEW_NUM_LAYERS: return texture.immutableLayers();
+    case GL_REQUIRED_TEXTURE_IMAGE_UNITS_OES: return 1;
     case GL_TEXTURE_TARGET: return targetOf(texture.kind);
     default: return getSamplerParameter(parameters.sampler, name);
     }

@@ -119,6 +119,14 @@ Value GetTextureLevelParameter(Context& context, GLuint texture, GLint level, GL
     return getLevelParameter(context, namedTexture(context, texture), level, 0, pname);
 }
 
+Value queryIndexedTextureState(Context& context, GLenum name, GLuint index) {
+    const TextureKind kind = kindOfBindingQuery(name);
+    if (context.isEs() || (kind == TextureKind::None && name != GL_SAMPLER_BINDING)) return {};
+    require(index < kMaxTextureUnits, GL_INVALID_VALUE, "there is no texture unit {}", index);
+    const TextureUnit& unit = context.texture->units[index];
+    return name == GL_SAMPLER_BINDING ? nameOf(unit.sampler) : unit.texture(kind).name;
+}
+
 Value queryTextureState(Context& context, GLenum name) {
     const TextureState& state = *context.texture;
     const TextureUnit& unit = state.units[state.activeUnit];

@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "gl/multi_bind.h"
 #include "gl/texture/enum_map.h"
 #include "gl/texture/units.h"
 #include "pipeline/sampling/sampler.h"
@@ -31,6 +32,7 @@ constexpr EnumPair<Wrap> kWraps[] = {
     {GL_CLAMP_TO_EDGE, Wrap::ClampToEdge},
     {GL_CLAMP_TO_BORDER, Wrap::ClampToBorder},
     {GL_CLAMP, Wrap::Clamp},
+    {GL_MIRROR_CLAMP_TO_EDGE, Wrap::MirrorClampToEdge},
 };
 
 constexpr EnumPair<bool> kCompareModes[] = {{GL_NONE, false}, {GL_COMPARE_REF_TO_TEXTURE, true}};
@@ -131,6 +133,11 @@ void BindSampler(Context& context, GLuint unit, GLuint sampler) {
     if (sampler != 0) namedSampler(context, sampler);
     context.texture->units[unit].sampler = context.shared->samplers.share(sampler);
     context.markDirty(kTexturingChanged);
+}
+
+void BindSamplers(Context& context, GLuint first, GLsizei count, const GLuint* samplers) {
+    bindEach(context, Command::BindSamplers, first, count, kMaxTextureUnits,
+             [&](GLuint unit, GLuint entry) { BindSampler(context, unit, samplers ? samplers[entry] : 0); });
 }
 
 void SamplerParameter(Context& context, GLuint sampler, GLenum pname, Parameter parameter) {

@@ -60,9 +60,11 @@ void bindTextureImage(Context& context, const SharedImage& image) {
 }
 
 void EGLImageTargetTexture2DOES(Context& context, GLenum target, GLeglImageOES image) {
-    requireEnum(target == GL_TEXTURE_2D, target, "target for an EGLImage");
+    const Target found = findTarget(context, target);
+    const TextureKind kind = found.isBindable() ? found.kind : TextureKind::None;
+    requireEnum(kind == TextureKind::Plane || kind == kExternalKind, target, "target for an EGLImage");
     StoredImage stored = resolve(context, image);
-    Texture& texture = boundTexture(context, TextureKind::Plane);
+    Texture& texture = boundTexture(context, kind);
     requireMutable(texture);
     becomeOnlyImage(context, texture, std::move(stored));
 }

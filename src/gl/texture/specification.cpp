@@ -5,6 +5,16 @@
 #include "gl/texture/units.h"
 
 namespace tessera::gl {
+namespace {
+
+void requireInsideLevel(const TextureLevel& level, Offset offset, Extent size) {
+    const Extent whole = level.size();
+    require(liesInside(offset, size, whole, level.border()), GL_INVALID_VALUE,
+            "{}x{}x{} texels at ({}, {}, {}) do not lie inside the image of {}x{}x{}", size.width, size.height,
+            size.depth, offset.x, offset.y, offset.z, whole.width, whole.height, whole.depth);
+}
+
+}  // namespace
 
 NewImage::NewImage(Context& context, unsigned dimensions, GLenum target, GLint level, Extent size, GLint border)
     : context_(context), target_(findTarget(context, target)), level_(level), border_(border), size_(size) {
@@ -95,13 +105,17 @@ void requireSubImage(const TextureLevel& level, Offset offset, Extent size) {
     const InternalFormat* format = level.image().format;
     require(format != nullptr, GL_INVALID_OPERATION, "level {} of texture {} has not been specified", level.level,
             level.texture.name);
-    const Extent whole = level.size();
-    require(liesInside(offset, size, whole, level.border()), GL_INVALID_VALUE,
-            "{}x{}x{} texels at ({}, {}, {}) do not lie inside the image of {}x{}x{}", size.width, size.height,
-            size.depth, offset.x, offset.y, offset.z, whole.width, whole.height, whole.depth);
+    requireInsideLevel(level, offset, size);
     require(format->name != GL_ETC1_RGB8_OES, GL_INVALID_OPERATION, "an ETC1 image can only be replaced whole");
-    require(!format->isCompressed() || coversWholeBlocks(*format, offset, size, whole), GL_INVALID_OPERATION,
+    require(!format->isCompressed() || coversWholeBlocks(*format, offset, size, level.size()), GL_INVALID_OPERATION,
             "{}x{} texels at ({}, {}) are not whole blocks", size.width, size.height, offset.x, offset.y);
+}
+
+void requireReadableBox(const TextureLevel& level, Offset offset, Extent size) {
+    requireSize(size);
+    require(offset.x >= 0 && offset.y >= 0 && offset.z >= 0, GL_INVALID_VALUE, "the offset ({}, {}, {}) is negative",
+            offset.x, offset.y, offset.z);
+    requireInsideLevel(level, offset, size);
 }
 
 void texelsChanged(Context& context, const TextureLevel& level, Offset offset, Extent size) {

@@ -41,6 +41,9 @@ int32_t grantedSamples(const Context& context, const InternalFormat& format, GLs
 // GL_INVALID_OPERATION unless the image is specified. GL_INVALID_VALUE unless the box lies inside it and its border.
 // In a compressed image, GL_INVALID_OPERATION unless the box is whole blocks or reaches the edge.
 void requireSubImage(const TextureLevel& level, Offset offset, Extent size);
+// For reading part of a level, which may be unspecified: GL_INVALID_VALUE for a box that is negative or reaches
+// outside.
+void requireReadableBox(const TextureLevel& level, Offset offset, Extent size);
 bool liesInside(Offset offset, Extent size, Extent imageSize, Offset border);
 
 // Follows every write of texels to a box, which has been clipped: compresses them, and updates automatic mipmaps.

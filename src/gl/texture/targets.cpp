@@ -54,11 +54,12 @@ constexpr KindRow kKinds[kTextureKindCount] = {
      3,
      {kMax, kMax, kMaxArrayLayers},
      true},
+    {GL_TEXTURE_EXTERNAL_OES, GL_NONE, GL_TEXTURE_BINDING_EXTERNAL_OES, 0, {kMax, kMax}, true},
 };
 
 const KindRow& rowOf(TextureKind kind) { return kKinds[static_cast<size_t>(kind)]; }
 
-bool takesImages(TextureKind kind) { return kind != TextureKind::Buffer && !isMultisample(kind); }
+bool takesImages(TextureKind kind) { return dimensionsOf(kind) != 0 && !isMultisample(kind); }
 
 }  // namespace
 
@@ -69,7 +70,7 @@ Target findTarget(const Context& context, GLenum target) {
     for (size_t index = 1; index < kTextureKindCount; ++index) {
         const KindRow& row = kKinds[index];
         const auto kind = static_cast<TextureKind>(index);
-        if (target == row.target && (row.inEs || !context.isEs())) return {.kind = kind};
+        if (target == row.target && (context.isEs() ? row.inEs : kind != kExternalKind)) return {.kind = kind};
         if (target == row.proxy && target != GL_NONE && !context.isEs()) return {.kind = kind, .isProxy = true};
     }
     return {};

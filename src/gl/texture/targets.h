@@ -22,7 +22,7 @@ Target findTarget(const Context& context, GLenum target);
 GLenum targetOf(TextureKind kind);
 // The kind whose binding this glGet name asks for, or None.
 TextureKind kindOfBindingQuery(GLenum name);
-// How many sizes the commands that specify its images take; 0 for a buffer texture.
+// How many sizes the commands that specify its images take; 0 for a buffer texture or an external one.
 unsigned dimensionsOf(TextureKind kind);
 Extent maxSizeOf(TextureKind kind);
 

@@ -72,24 +72,36 @@ void subImage(Context& context, const TextureLevel& level, Offset offset, const 
     upload(context, level, offset, source);
 }
 
-void getImage(Context& context, const TextureLevel& level, ClientFormat client, int64_t capacity, void* pixels) {
+// The box may reach into the border.
+void getBox(Context& context, const TextureLevel& level, Offset offset, Extent size, ClientFormat client,
+            int64_t capacity, void* pixels) {
     const PixelKind kind = clientLayout(context, client).kind;
     requireEnum(kind != PixelKind::Index && client.type != GL_BITMAP, client.format, "format for texture images");
     const StoredImage& image = level.image();
     if (!image.storage) return;
     requireAgreement(canDownload(kind, kindOf(image.format->storage)), client, image.requested);
     const unsigned dimensions = level.allFaces ? 3 : dimensionsOf(level.texture.kind);
-    const PixelView whole =
-        imageDestination(context, {client, grown(level.size(), level.border()), pixels, dimensions, capacity});
+    const PixelView whole = imageDestination(context, {client, size, pixels, dimensions, capacity});
+    if (size.empty()) return;
     if (Observer* watcher = observer()) watcher->delivered(ContextView(context), false);
     decodeImages(context, level.texture);
-    if (image.frame) readImage(*context.queue, *image.frame, image.locate({}), image.arrange(whole));
+    if (image.frame) {
+        const Offset border = level.border(), inFrame = {offset.x + border.x, offset.y + border.y, offset.z + border.z};
+        readImage(*context.queue, *image.frame, image.locate(inFrame), image.arrange(whole));
+    }
+    const Overlap inside = overlap(offset, size, level.size());
+    if (inside.size.empty()) return;
     const std::shared_ptr<pipeline::Image> storage = image.storage;
     const pipeline::Format format = image.format->storage;
-    const Offset corner = image.locate({});
-    const PixelView inner = image.arrange(whole.part(level.border(), level.size()));
+    const Offset corner = image.locate(inside.inImage);
+    const PixelView inner = image.arrange(whole.part(inside.inBox, inside.size));
     const auto read = [&] { readImage(*context.queue, {*storage, format}, corner, inner); };
     context.buffer->pixelPack != nullptr ? read() : whileUnlocked(context, read);
+}
+
+void getImage(Context& context, const TextureLevel& level, ClientFormat client, int64_t capacity, void* pixels) {
+    getBox(context, level, borderOf(level.texture.kind, -level.image().border), grown(level.size(), level.border()),
+           client, capacity, pixels);
 }
 
 }  // namespace
@@ -155,6 +167,16 @@ void GetnTexImage(Context& context, GLenum target, GLint level, GLenum format, G
 void GetTextureImage(Context& context, GLuint texture, GLint level, GLenum format, GLenum type, GLsizei bufSize,
                      void* pixels) {
     getImage(context, namedLevel(context, texture, level, 0), {format, type}, bufSize, pixels);
+}
+
+void GetTextureSubImage(Context& context, GLuint texture, GLint level, GLint xoffset, GLint yoffset, GLint zoffset,
+                        GLsizei width, GLsizei height, GLsizei depth, GLenum format, GLenum type, GLsizei bufSize,
+                        void* pixels) {
+    const TextureLevel source = namedLevel(context, texture, level, 0);
+    const Offset offset = {xoffset, yoffset, zoffset};
+    const Extent size = {width, height, depth};
+    requireReadableBox(source, offset, size);
+    getBox(context, source, offset, size, {format, type}, bufSize, pixels);
 }
 
 }  // namespace tessera::gl

@@ -55,6 +55,16 @@ pipeline::ImageShape shapeOf(TextureKind kind, const ImageSpecification& specifi
             static_cast<uint32_t>(std::max(specification.samples, 1))};
 }
 
+bool suitsKind(TextureKind kind, const SamplerParameters& sampler) {
+    using pipeline::Wrap;
+    if (kind != TextureKind::Rectangle && kind != kExternalKind) return true;
+    const auto suits = [&](Wrap wrap) {
+        return wrap == Wrap::ClampToEdge ||
+               (kind != kExternalKind && (wrap == Wrap::Clamp || wrap == Wrap::ClampToBorder));
+    };
+    return sampler.mip == pipeline::MipFilter::None && suits(sampler.wrap[0]) && suits(sampler.wrap[1]);
+}
+
 Texture::Texture(GLuint objectName, TextureKind textureKind, Api api) : Object(objectName), kind(textureKind) {
     if (api == Api::Compatibility) parameters_.depthMode = GL_LUMINANCE;
     if (!hasMipmaps(kind)) {
@@ -199,6 +209,7 @@ bool Texture::isComplete(const Context& context, const SamplerParameters& sample
     const Levels& range = levels();
     if (!range.baseImage) return false;
     if (isMultisample(kind)) return true;
+    if (kind == kExternalKind && !suitsKind(kind, sampler)) return false;
     if (sampler.mip != MipFilter::None && !range.mipmapComplete) return false;
     const InternalFormat& format = *range.baseImage->format;
     // OES_depth_texture's unsized formats may be filtered.

@@ -10,7 +10,11 @@ namespace tessera::gl {
 
 using pipeline::TextureKind, pipeline::isCube, pipeline::isMultisample;
 
-constexpr unsigned kTextureKindCount = static_cast<unsigned>(TextureKind::CubeArray) + 1;
+// GL_TEXTURE_EXTERNAL_OES has bindings of its own, and is a plane to the pipeline.
+constexpr TextureKind kExternalKind{static_cast<uint8_t>(TextureKind::CubeArray) + 1};
+constexpr TextureKind sampledKind(TextureKind kind) { return kind == kExternalKind ? TextureKind::Plane : kind; }
+
+constexpr unsigned kTextureKindCount = static_cast<unsigned>(kExternalKind) + 1;
 constexpr int32_t kCubeFaces = 6;
 constexpr size_t kWholeBuffer = ~size_t{0};
 
@@ -21,7 +25,8 @@ constexpr bool hasLayers(TextureKind kind) {
 }
 
 constexpr bool hasMipmaps(TextureKind kind) {
-    return kind != TextureKind::Rectangle && kind != TextureKind::Buffer && !isMultisample(kind);
+    return kind != TextureKind::Rectangle && kind != TextureKind::Buffer && kind != kExternalKind &&
+           !isMultisample(kind);
 }
 
 struct TextureParameters {
@@ -109,6 +114,9 @@ private:
     int32_t immutableLevels_ = 0;
     std::optional<Levels> levels_;
 };
+
+// Whether a texture of this kind can have these filters and wrap modes.
+bool suitsKind(TextureKind kind, const SamplerParameters& sampler);
 
 // What a buffer texture reads of its buffer's present storage.
 pipeline::BufferRange bufferTexels(const Texture& texture);

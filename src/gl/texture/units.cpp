@@ -5,6 +5,7 @@
 
 #include "gl/framebuffer/framebuffer.h"
 #include "gl/hooks.h"
+#include "gl/multi_bind.h"
 #include "gl/pixel/pixel_state.h"
 #include "gl/texture/targets.h"
 
@@ -104,6 +105,11 @@ void BindTextureUnit(Context& context, GLuint unit, GLuint texture) {
     }
     context.texture->units[unit].bound = context.texture->defaults;
     context.markDirty(kTexturingChanged);
+}
+
+void BindTextures(Context& context, GLuint first, GLsizei count, const GLuint* textures) {
+    bindEach(context, Command::BindTextures, first, count, kMaxTextureUnits,
+             [&](GLuint unit, GLuint entry) { BindTextureUnit(context, unit, textures ? textures[entry] : 0); });
 }
 
 // Every texture is resident, so `residences` is never written.

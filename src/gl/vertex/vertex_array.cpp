@@ -2,7 +2,7 @@
 #include <bit>
 
 #include "gl/buffer/bindings.h"
-#include "gl/debug/debug.h"
+#include "gl/multi_bind.h"
 #include "gl/state/tables.h"
 #include "gl/vertex/arrays.h"
 
@@ -13,7 +13,8 @@ constexpr GLsizei kDefaultStride = 16;
 
 void requireStride(const Context& context, GLsizei stride) {
     require(stride >= 0, GL_INVALID_VALUE, "the stride {} is negative", stride);
-    require(stride <= kMaxVertexStride || !context.isEs(), GL_INVALID_VALUE,
+    // Programs from before OpenGL 4.4 know of no limit.
+    require(stride <= kMaxVertexStride || context.isCompatibility(), GL_INVALID_VALUE,
             "the stride {} is beyond GL_MAX_VERTEX_ATTRIB_STRIDE", stride);
 }
 
@@ -54,6 +55,16 @@ void setBuffer(Context& context, VertexArray& array, GLuint index, GLuint buffer
     binding = {bufferToBind(context, buffer), static_cast<uintptr_t>(offset), static_cast<uint32_t>(stride),
                binding.divisor};
     context.markDirty(dirty::kAttributes);
+}
+
+void setBuffers(Context& context, Command command, VertexArray& array, GLuint first, GLsizei count,
+                const GLuint* buffers, const GLintptr* offsets, const GLsizei* strides) {
+    bindEach(context, command, first, count, kMaxVertexAttributes, [&](GLuint index, GLuint entry) {
+        if (!buffers) return setBuffer(context, array, index, 0, 0, kDefaultStride);
+        require(offsets && strides, GL_INVALID_VALUE, "the offsets or the strides are null");
+        bufferToAttach(context, buffers[entry]);
+        setBuffer(context, array, index, buffers[entry], offsets[entry], strides[entry]);
+    });
 }
 
 }  // namespace
@@ -220,23 +231,16 @@ void VertexArrayVertexBuffer(Context& context, GLuint vaobj, GLuint bindingindex
     setBuffer(context, namedVertexArray(context, vaobj), bindingindex, buffer, offset, stride);
 }
 
+void BindVertexBuffers(Context& context, GLuint first, GLsizei count, const GLuint* buffers, const GLintptr* offsets,
+                       const GLsizei* strides) {
+    setBuffers(context, Command::BindVertexBuffers, editedVertexArray(context), first, count, buffers, offsets,
+               strides);
+}
+
 void VertexArrayVertexBuffers(Context& context, GLuint vaobj, GLuint first, GLsizei count, const GLuint* buffers,
                               const GLintptr* offsets, const GLsizei* strides) {
-    VertexArray& array = namedVertexArray(context, vaobj);
-    require(count >= 0, GL_INVALID_VALUE, "the count {} is negative", count);
-    require(uint64_t{first} + count <= kMaxVertexAttributes, GL_INVALID_OPERATION,
-            "{} bindings from {} go beyond GL_MAX_VERTEX_ATTRIB_BINDINGS", count, first);
-    require(!buffers || (offsets && strides), GL_INVALID_VALUE, "the offsets or the strides are null");
-    // A bad entry is skipped, and the others are still bound.
-    for (GLsizei i = 0; i < count; ++i) {
-        try {
-            if (buffers) bufferToAttach(context, buffers[i]);
-            buffers ? setBuffer(context, array, first + i, buffers[i], offsets[i], strides[i])
-                    : setBuffer(context, array, first + i, 0, 0, kDefaultStride);
-        } catch (const Error&) {
-            recordCurrentException(context, "glVertexArrayVertexBuffers");
-        }
-    }
+    setBuffers(context, Command::VertexArrayVertexBuffers, namedVertexArray(context, vaobj), first, count, buffers,
+               offsets, strides);
 }
 
 void VertexArrayElementBuffer(Context& context, GLuint vaobj, GLuint buffer) {

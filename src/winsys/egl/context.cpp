@@ -4,11 +4,8 @@
 namespace tessera::egl {
 namespace {
 
-constexpr winsys::RefusalCodes kRefusalCodes = {.noSuchVersion = EGL_BAD_MATCH,
-                                                .versionTooHigh = EGL_BAD_MATCH,
-                                                .badFlags = EGL_BAD_MATCH,
-                                                .badShare = EGL_BAD_MATCH,
-                                                .outOfMemory = EGL_BAD_ALLOC};
+constexpr winsys::RefusalCodes kRefusalCodes = {
+    .noSuchVersion = EGL_BAD_MATCH, .badFlags = EGL_BAD_MATCH, .badShare = EGL_BAD_MATCH, .outOfMemory = EGL_BAD_ALLOC};
 
 bool readBoolean(const winsys::Attribute& attribute) {
     require(attribute.value == EGL_TRUE || attribute.value == EGL_FALSE, EGL_BAD_ATTRIBUTE,

@@ -76,7 +76,6 @@ gl::ContextRequest readRequest(const int* attributes) {
 GLXContext createContext(const Config& config, GLXContext shareHandle, gl::ContextRequest request) {
     const bool isEs = request.api == gl::Api::Es;
     const winsys::RefusalCodes codes = {.noSuchVersion = isEs ? kBadProfile : BadMatch,
-                                        .versionTooHigh = isEs ? kBadProfile : kBadConfig,
                                         .badFlags = BadMatch,
                                         .badShare = BadMatch,
                                         .outOfMemory = BadAlloc};

@@ -94,7 +94,7 @@ void* CreateContextAttribs(const int* attributes, void* shareHandle) {
     const auto share = shareHandle ? findContext(shareHandle) : nullptr;
     request.context.shareWith = share ? &share->gl() : nullptr;
     const auto context =
-        std::make_shared<Context>(request.context, winsys::RefusalCodes{kError, kError, kError, kError, kError});
+        std::make_shared<Context>(request.context, winsys::RefusalCodes{kError, kError, kError, kError});
     context->config.depthStencil = winsys::depthStencilFormat(request.depthBits, request.stencilBits);
     context->config.accumulationBits = request.accumulationBits > 0 ? winsys::kAccumulationBits : 0;
     context->buffer.format = request.format;
