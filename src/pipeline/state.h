@@ -31,7 +31,11 @@ enum class AttributeType : uint8_t {
     Fixed,
     Int1010102,
     Uint1010102,
+    Float111110,
 };
+
+// An element of AttributeType::Float111110 is such a texel.
+constexpr Format kPackedFloats = {Channels::Rgb, Packing::Bits111110, Encoding::Float};
 
 enum class AttributeConversion : uint8_t {
     Cast,
@@ -66,7 +70,7 @@ constexpr bool isMultisample(TextureKind kind) {
 enum class Filter : uint8_t { Nearest, Linear };
 enum class MipFilter : uint8_t { None, Nearest, Linear };
 // Clamp is GL_CLAMP: the coordinate is clamped to [0, 1], and linear filtering then mixes in the border.
-enum class Wrap : uint8_t { Repeat, MirroredRepeat, ClampToEdge, ClampToBorder, Clamp };
+enum class Wrap : uint8_t { Repeat, MirroredRepeat, ClampToEdge, ClampToBorder, Clamp, MirrorClampToEdge };
 enum class Swizzle : uint8_t { Red, Green, Blue, Alpha, Zero, One };
 
 struct SamplerMode {
@@ -137,7 +141,7 @@ struct RasterState {
     std::array<FillMode, 2> fill = {};       // front, back
     int8_t edgeFlagAttribute = -1;           // read as a float when a fill mode is not Fill
     std::array<bool, 3> offsetEnabled = {};  // by FillMode
-    float offsetFactor = 0, offsetUnits = 0;
+    float offsetFactor = 0, offsetUnits = 0, offsetClamp = 0;
     bool polygonSmooth = false, polygonStippled = false;
     std::array<uint32_t, 32> polygonStipple = {};  // bit x % 32 of word y % 32
 
@@ -301,8 +305,11 @@ struct CaptureState {
     Counter* vertices = nullptr;  // written so far, and so where the next goes. Null turns capture off
 };
 
+struct Statistics;
+
 struct QueryState {
     Counter *samplesPassed = nullptr, *primitivesGenerated = nullptr, *primitivesCaptured = nullptr;
+    Statistics* statistics = nullptr;  // the queue sees to these, and no device does
 };
 
 struct StreamCounters {

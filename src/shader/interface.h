@@ -23,9 +23,10 @@ constexpr unsigned kMaxGroupInvocations = 1024, kMaxSharedBytes = 32768, kMaxGro
 // buffer or a buffer of atomic counters is a block.
 constexpr unsigned kMaxTextures = 200;
 constexpr unsigned kMaxProgramBlocks = 200;
-// After a program's own blocks come one with the CallConstants, and those of the tessellator.
+// After a program's own blocks come one with the CallConstants, those of the tessellator, and a count of fragments.
 constexpr unsigned kCallBlock = kMaxProgramBlocks, kFirstTessellatorBlock = kCallBlock + 1;
-constexpr unsigned kMaxConstantBlocks = kFirstTessellatorBlock + 3;
+constexpr unsigned kStatisticsBlock = kFirstTessellatorBlock + 3;
+constexpr unsigned kMaxConstantBlocks = kStatisticsBlock + 1;
 
 // What a shader can ask about the call that runs it. Whoever draws supplies them, if a shader uses kCallBlock.
 struct CallConstants {
@@ -64,7 +65,8 @@ constexpr unsigned kColor = 0;  // one slot for each target
 constexpr unsigned kSecondSource = 4 * kMaxColorTargets;
 constexpr unsigned kDepth = kSecondSource + 4;
 constexpr unsigned kSampleMask = kDepth + 1;
-constexpr unsigned kCount = kSampleMask + 1;
+constexpr unsigned kStencil = kSampleMask + 1;  // an integer, whose low bits replace the reference of both faces
+constexpr unsigned kCount = kStencil + 1;
 }  // namespace fragment_output
 
 enum class SystemValue : uint8_t {

@@ -128,6 +128,7 @@ private:
         const int doubled = (index % (2 * size) + 2 * size) % (2 * size);
         if (wrap == Wrap::Repeat) return doubled % size;
         if (wrap == Wrap::MirroredRepeat) return std::min(doubled, 2 * size - 1 - doubled);
+        if (wrap == Wrap::MirrorClampToEdge) return std::min(std::max(index, -1 - index), size - 1);
         if (wrap == Wrap::ClampToEdge) return std::clamp(index, 0, size - 1);
         return index < size ? index : -1;
     }
@@ -151,7 +152,7 @@ TEST_F(Sampler, FollowsTheSpecificationForEveryFilterAndWrap) {
         mode.magnify = static_cast<Filter>(random() % 2);
         mode.minify = static_cast<Filter>(random() % 2);
         mode.mip = static_cast<MipFilter>(random() % 3);
-        for (unsigned axis = 0; axis < (volume ? 3 : 2); ++axis) mode.wrap[axis] = static_cast<Wrap>(random() % 5);
+        for (unsigned axis = 0; axis < (volume ? 3 : 2); ++axis) mode.wrap[axis] = static_cast<Wrap>(random() % 6);
         binding.border = bitsOfFloats({0.2f, 0.4f, 0.6f, 0.8f});
 
         // The first half are close together, as a triangle's pixels are.

@@ -112,5 +112,63 @@ def compute(scene, case):
     scene.read()
 
 
+def clamped_offsets(scene, case):
+    scene.new_framebuffer(DEPTH_STENCIL_ATTACHMENT=("DEPTH24_STENCIL8", "DEPTH32F_STENCIL8")[case])
+    scene.Clear("DEPTH_BUFFER_BIT")
+    for capability in ("DEPTH_TEST", "POLYGON_OFFSET_FILL", "POLYGON_OFFSET_LINE"):
+        scene.Enable(capability)
+    for fill, reach in (("FILL", 1.3), ("FILL", 0.3), ("FILL", 0.3), ("LINE", 1)):
+        sign = scene.one_of((-1, 1))
+        scene.PolygonMode("FRONT_AND_BACK", fill)
+        scene.PolygonOffsetClamp(sign * scene.real(1, 3), scene.real(-99, 99), sign * scene.real(0.02, 0.08))
+        scene.primitives(reach=reach)
+    scene.read_depth_and_stencil()
+
+
+def mirror_once(scene, case):
+    """The coordinates are vertices of packed floats."""
+    scene.BindTexture("TEXTURE_2D", 1)
+    scene.TexImage2D("TEXTURE_2D", 0, "RGBA8", 7, 5, 0, "RGBA", "UNSIGNED_BYTE", scene.noise(7 * 5 * 4))
+    for name in ("WRAP_S", "WRAP_T"):
+        scene.TexParameteri("TEXTURE_2D", f"TEXTURE_{name}", "MIRROR_CLAMP_TO_EDGE")
+    for name in ("MIN_FILTER", "MAG_FILTER"):
+        scene.TexParameteri("TEXTURE_2D", f"TEXTURE_{name}", "LINEAR" if case else "NEAREST")
+    lookup = "textureGather" if case == 2 else "texture"
+    scene.use_program(430, vertex="""layout(location = 1) in vec3 floats; out vec2 at;
+        void main() { gl_Position = vec4(gl_VertexID % 2 * 2 - 1, gl_VertexID / 2 * 2 - 1, 0, 1);
+                      at = gl_Position.xy * floats.xy + floats.z / 8; }""", fragment=f"""uniform sampler2D image;
+        in vec2 at; out vec4 color; void main() {{ color = {lookup}(image, at); }}""")
+    words = [(0x3c0 + scene.below(96)) | (0x3c0 + scene.below(96)) << 11 | scene.below(0x200) << 22 for _ in range(4)]
+    scene.BindBuffer("ARRAY_BUFFER", 1)
+    scene.BufferData("ARRAY_BUFFER", 16, b"".join(each.to_bytes(4, "little") for each in words), "STATIC_DRAW")
+    scene.VertexAttribPointer(1, 3, "UNSIGNED_INT_10F_11F_11F_REV", False, 0, 0)
+    scene.EnableVertexAttribArray(1)
+    scene.new_framebuffer(COLOR_ATTACHMENT0="RGBA32F")
+    scene.DrawArrays("TRIANGLE_STRIP", 0, 4)
+    scene.read()
+
+
+def stencil_export(scene, count):
+    """Its statistics are read too."""
+    formats = {"COLOR_ATTACHMENT0": "RGBA8", "DEPTH_STENCIL_ATTACHMENT": "DEPTH24_STENCIL8"}
+    scene.new_framebuffer(count, **formats)
+    scene.use_program(430, vertex=VERTEX, fragment="""#extension GL_ARB_shader_stencil_export : require
+        in vec4 shade; out vec4 color; void main() { color = shade; gl_FragStencilRefARB = int(shade.r * 300); }""")
+    scene.Clear("DEPTH_BUFFER_BIT")
+    scene.Enable("DEPTH_TEST")
+    scene.Enable("STENCIL_TEST")
+    scene.StencilFunc("GEQUAL", 0, 0xff)
+    scene.StencilOp("DECR", "INVERT", "REPLACE")
+    scene.primitives()
+    targets = ("FRAGMENT_SHADER_INVOCATIONS", "VERTEX_SHADER_INVOCATIONS", "CLIPPING_OUTPUT_PRIMITIVES")
+    for query, target in enumerate(targets, 1):
+        scene.BeginQuery(target, query)
+    scene.primitives("TRIANGLE_STRIP")
+    for query, target in enumerate(targets, 1):
+        scene.EndQuery(target)
+        scene.GetQueryObjectuiv(query, "QUERY_RESULT", "@4")
+    scene.resolve(**formats)
+
+
 FAMILIES = {tessellation: range(9), samples: range(16), viewports: range(3), advanced_blending: ADVANCED_EQUATIONS,
-            compute: range(len(FUNCTIONS))}
+            compute: range(len(FUNCTIONS)), clamped_offsets: range(2), mirror_once: range(3), stencil_export: (0, 4, 8)}

@@ -8,6 +8,7 @@
 #include "gl/draw/draw.h"
 #include "gl/hooks.h"
 #include "gl/program/stages.h"
+#include "pipeline/commands/statistics.h"
 #include "support/scope_exit.h"
 
 namespace tessera::gl {
@@ -43,6 +44,11 @@ void dispatchGroups(Context& context, const GroupCounts& groups) {
     if (std::ranges::min(groups) == 0 || !passesRenderCondition(context)) return;
     updateTextures(context);
     std::ranges::copy(groups, context.callConstants.groupCounts);
+    if (pipeline::Statistics* statistics = aside.queries.statistics) {
+        const pipeline::Shader& shader = *context.drawState.shaders[indexOf(pipeline::Stage::Compute)];
+        statistics->totals[pipeline::Statistics::kComputeInvocations] +=
+            uint64_t{groups[0]} * groups[1] * groups[2] * shader.source().layout.groupInvocations();
+    }
     if (Observer* watcher = observer())
         return watcher->dispatch(ContextView(context), context.drawState, {.groups = groups});
     context.queue->dispatch(context.drawState, {}, groups);

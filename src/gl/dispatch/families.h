@@ -84,7 +84,8 @@ inline void setDoubles(Context& context, unsigned index, double x, double y = 0,
     submitAttribute(context, index, std::bit_cast<Bits4>(std::array{x, y}), AttributeKind::Double);
 }
 
-// The first `size` fields of a 2_10_10_10_REV word.
-void setPacked(Context& context, unsigned slot, unsigned size, GLenum type, bool normalized, GLuint word);
+// The first `size` fields of a packed word. Only the commands for generic attributes take one of floats.
+void setPacked(Context& context, unsigned slot, unsigned size, GLenum type, bool normalized, GLuint word,
+               bool isGeneric);
 
 }  // namespace tessera::gl

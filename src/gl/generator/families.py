@@ -98,7 +98,8 @@ def _packed_attribute(match: re.Match[str], command: Command) -> Forward:
     base, size = match.groups()
     slot, values = _slot_and_values(base, command)
     normalized = "normalized != 0" if base == "VertexAttrib" else str(base in NORMALIZED_ATTRIBUTES).lower()
-    return Forward(_call("setPacked", [slot, size, "type", normalized, *_components(values[-1:], 1)]))
+    is_generic = str(base == "VertexAttrib").lower()
+    return Forward(_call("setPacked", [slot, size, "type", normalized, *_components(values[-1:], 1), is_generic]))
 
 
 def _through_floats(member: str, defaults: list[str], vector_size: int, command: Command) -> Forward | None:

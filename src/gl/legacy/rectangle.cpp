@@ -153,7 +153,7 @@ void drawRectangle(Context& context, pipeline::DrawState state, const RectangleD
         .multisample = state.raster.multisample};
     state.capture = {};
     state.furtherStreams = {};
-    state.queries.primitivesGenerated = state.queries.primitivesCaptured = nullptr;
+    state.queries = {.samplesPassed = state.queries.samplesPassed};
     const pipeline::DrawCall call = {.topology = pipeline::Topology::TriangleStrip, .count = 4};
     if (Observer* watcher = observer()) return watcher->draw(ContextView(context), state, call, true);
     context.queue->draw(state, {}, call);

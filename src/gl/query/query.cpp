@@ -1,5 +1,7 @@
-// Occlusion, primitive and timer queries, and conditional rendering.
+// The commands of all queries, and conditional rendering.
 #include "gl/query/query.h"
+
+#include <cstring>
 
 #include "gl/draw/draw.h"
 #include "gl/value.h"
@@ -8,7 +10,14 @@
 namespace tessera::gl {
 namespace {
 
-bool isBoolean(GLenum target) { return isOneOf(target, GL_ANY_SAMPLES_PASSED, GL_ANY_SAMPLES_PASSED_CONSERVATIVE); }
+bool isBoolean(GLenum target) {
+    return isOneOf(target, GL_ANY_SAMPLES_PASSED, GL_ANY_SAMPLES_PASSED_CONSERVATIVE, GL_TRANSFORM_FEEDBACK_OVERFLOW,
+                   GL_TRANSFORM_FEEDBACK_STREAM_OVERFLOW);
+}
+
+bool isStatistic(Context& context, GLenum target) {
+    return !context.query->statistics.activeFor(context, target).empty();
+}
 
 // By index, which for most targets can only be zero.
 std::span<std::shared_ptr<Query>> activeQueries(Context& context, GLenum target) {
@@ -20,7 +29,9 @@ std::span<std::shared_ptr<Query>> activeQueries(Context& context, GLenum target)
     case GL_PRIMITIVES_GENERATED: return state.primitivesGenerated;
     case GL_TIME_ELAPSED: return {&state.timeElapsed, 1};
     case GL_TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN: return state.primitivesCaptured;
-    default: failEnum(target, "query target");
+    default:
+        requireEnum(isStatistic(context, target), target, "query target");
+        return state.statistics.activeFor(context, target);
     }
 }
 
@@ -37,9 +48,9 @@ std::shared_ptr<Query>& activeQuery(Context& context, GLenum target, GLuint inde
 
 void publishCounters(Context& context) {
     const auto counterOf = [](const std::shared_ptr<Query>& query) { return query ? query->counter.get() : nullptr; };
-    const QueryState& state = *context.query;
+    QueryState& state = *context.query;
     context.drawState.queries = {counterOf(state.occlusion), counterOf(state.primitivesGenerated[0]),
-                                 counterOf(state.primitivesCaptured[0])};
+                                 counterOf(state.primitivesCaptured[0]), state.statistics.publish()};
     for (unsigned i = 1; i < pipeline::kMaxVertexStreams; ++i) {
         pipeline::StreamCounters& stream = context.drawState.furtherStreams[i - 1];
         stream.primitivesGenerated = counterOf(state.primitivesGenerated[i]);
@@ -82,9 +93,17 @@ bool isAvailable(Context& context, const Query& query, std::chrono::nanoseconds 
 uint64_t resultOf(Context& context, Query& query) {
     if (query.end) {
         isAvailable(context, query, std::chrono::nanoseconds::max());
-        query.result = query.counter ? context.queue->read(*query.counter)
-                                     : query.end->time() - (query.begin ? query.begin->time() : 0);
+        if (query.counter) {
+            query.result = context.queue->read(*query.counter);
+        } else if (query.fragments) {
+            constexpr size_t kBytes = sizeof query.result;
+            std::memcpy(&query.result, context.queue->access(*query.fragments, 0, kBytes, pipeline::Access::Read),
+                        kBytes);
+        } else if (isOneOf(query.target, GL_TIME_ELAPSED, GL_TIMESTAMP)) {
+            query.result = query.end->time() - (query.begin ? query.begin->time() : 0);
+        }
         query.counter = nullptr;
+        query.fragments = nullptr;
         query.begin = query.end = nullptr;
     }
     return isBoolean(query.target) ? query.result != 0 : query.result;
@@ -118,12 +137,14 @@ void BeginQueryIndexed(Context& context, GLenum target, GLuint index, GLuint id)
     std::shared_ptr<Query>& active = activeQuery(context, target, index);
     if (active) fail(GL_INVALID_OPERATION, "a {} query is already active", Enum{active->target});
     std::shared_ptr<Query> query = queryToStart(context, target, id);
+    query->stream = index;
     if (target == GL_TIME_ELAPSED) {
         query->begin = takeTime(context);
+    } else if (isStatistic(context, target)) {
+        context.query->statistics.begin(context, *query);
     } else {
         query->counter = context.device.createCounter();
     }
-    query->stream = index;
     query->active = true;
     active = std::move(query);
     publishCounters(context);
@@ -133,6 +154,7 @@ void EndQueryIndexed(Context& context, GLenum target, GLuint index) {
     std::shared_ptr<Query>& active = activeQuery(context, target, index);
     require(active && active->target == target, GL_INVALID_OPERATION, "no {} query is active", Enum{target});
     active->end = target == GL_TIME_ELAPSED ? takeTime(context) : context.queue->looseFence();
+    if (isStatistic(context, target)) context.query->statistics.end(*active);
     active->active = false;
     active.reset();
     publishCounters(context);
@@ -173,11 +195,12 @@ void BeginConditionalRender(Context& context, GLuint id, GLenum mode) {
     QueryState& state = *context.query;
     require(!state.condition, GL_INVALID_OPERATION, "conditional rendering has already begun");
     require(context.queries.find(id) != nullptr, GL_INVALID_VALUE, "{} is not the name of a query", id);
-    requireEnum(mode >= GL_QUERY_WAIT && mode <= GL_QUERY_BY_REGION_NO_WAIT, mode, "conditional rendering mode");
+    requireEnum(mode >= GL_QUERY_WAIT && mode <= GL_QUERY_BY_REGION_NO_WAIT_INVERTED && context.knows(mode), mode,
+                "conditional rendering mode");
     Query& query = finishedQuery(context, id);
     require(query.target == GL_SAMPLES_PASSED || isBoolean(query.target), GL_INVALID_OPERATION,
-            "query {} is not an occlusion query", id);
-    state.conditionPasses = resultOf(context, query) != 0;
+            "query {} is neither an occlusion nor an overflow query", id);
+    state.conditionPasses = (resultOf(context, query) != 0) != (mode >= GL_QUERY_WAIT_INVERTED);
     state.condition = context.queries.share(id);
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "gl/context.h"
+#include "gl/query/statistics.h"
 
 namespace tessera::gl {
 
@@ -13,7 +14,8 @@ struct Query : Object {
     GLenum target;
     GLuint stream = 0;
     bool active = false;
-    std::shared_ptr<pipeline::Counter> counter;  // until it is read into the result
+    std::shared_ptr<pipeline::Counter> counter;   // until it is read into the result
+    std::shared_ptr<pipeline::Buffer> fragments;  // likewise, for pipeline::Statistics
     // The result is available once `end` is done. Programs take that to mean that all earlier commands are.
     std::shared_ptr<pipeline::Fence> begin, end;
     uint64_t result = 0;
@@ -23,6 +25,7 @@ struct QueryState {
     // The active queries. The three kinds of occlusion query exclude one another.
     std::shared_ptr<Query> occlusion, timeElapsed;
     std::array<std::shared_ptr<Query>, pipeline::kMaxVertexStreams> primitivesGenerated, primitivesCaptured;
+    StatisticsQueries statistics;
     std::shared_ptr<Query> condition;
     bool conditionPasses = true;
 };

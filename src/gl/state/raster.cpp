@@ -33,6 +33,7 @@ void updatePolygons(const Context& context, pipeline::RasterState& raster) {
     raster.offsetEnabled = {polygon.offsetFill, polygon.offsetLine, polygon.offsetPoint};
     raster.offsetFactor = polygon.offsetFactor;
     raster.offsetUnits = polygon.offsetUnits;
+    raster.offsetClamp = polygon.offsetClamp;
     raster.polygonSmooth = polygon.smooth;
     raster.polygonStippled = polygon.stippled;
 }
@@ -183,9 +184,12 @@ void PolygonMode(Context& context, GLenum face, GLenum mode) {
     if (face != GL_FRONT) change(context, context.render->polygon.mode[1], mode, dirty::kRaster);
 }
 
-void PolygonOffset(Context& context, GLfloat factor, GLfloat units) {
+void PolygonOffset(Context& context, GLfloat factor, GLfloat units) { PolygonOffsetClamp(context, factor, units, 0); }
+
+void PolygonOffsetClamp(Context& context, GLfloat factor, GLfloat units, GLfloat clamp) {
     change(context, context.render->polygon.offsetFactor, factor, dirty::kRaster);
     change(context, context.render->polygon.offsetUnits, units, dirty::kRaster);
+    change(context, context.render->polygon.offsetClamp, clamp, dirty::kRaster);
 }
 
 Capability findRasterCapability(Context& context, GLenum name) {
@@ -248,6 +252,7 @@ Value queryRasterState(Context& context, GLenum name) {
     case GL_POINT_SIZE_RANGE: return std::array{1.0f, kMaxPointSize};
     case GL_POINT_SPRITE_COORD_ORIGIN: return state.point.spriteOrigin;
     case GL_POLYGON_MODE: return state.polygon.mode;
+    case GL_POLYGON_OFFSET_CLAMP: return state.polygon.offsetClamp;
     case GL_POLYGON_OFFSET_FACTOR: return state.polygon.offsetFactor;
     case GL_POLYGON_OFFSET_UNITS: return state.polygon.offsetUnits;
     case GL_PRIMITIVE_BOUNDING_BOX: return state.boundingBox;

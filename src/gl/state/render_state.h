@@ -55,7 +55,7 @@ struct PolygonState {
     GLenum cullFace = GL_BACK, frontFace = GL_CCW;
     std::array<GLenum, 2> mode = {GL_FILL, GL_FILL};  // front, back
     bool offsetFill = false, offsetLine = false, offsetPoint = false;
-    float offsetFactor = 0, offsetUnits = 0;
+    float offsetFactor = 0, offsetUnits = 0, offsetClamp = 0;
 };
 
 struct MultisampleState {

@@ -21,10 +21,11 @@ namespace types {
 using enum pipeline::AttributeType;
 constexpr uint32_t kIntegers = typeBits(Int8, Uint8, Int16, Uint16, Int32, Uint32);
 constexpr uint32_t kReals = typeBits(Half, Float, Double), kPacked = typeBits(Int1010102, Uint1010102);
+constexpr uint32_t kPackedFloats = typeBits(Float111110);
 }  // namespace types
 
-constexpr FormatRules kGenericRules = {types::kIntegers | types::kReals | types::kPacked | typeBits(types::Fixed), 1, 4,
-                                       true};
+constexpr FormatRules kGenericRules = {
+    types::kIntegers | types::kReals | types::kPacked | types::kPackedFloats | typeBits(types::Fixed), 1, 4, true};
 constexpr FormatRules kIntegerRules = {types::kIntegers, 1, 4, false, true};
 constexpr FormatRules kDoubleRules = {typeBits(types::Double), 1, 4, false, false, true};
 

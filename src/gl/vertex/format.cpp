@@ -21,7 +21,7 @@ struct TypeInfo {
 };
 
 // By AttributeType.
-constexpr std::array<TypeInfo, 13> kTypes = {{
+constexpr std::array<TypeInfo, 14> kTypes = {{
     {GL_NONE, 0, false},
     {GL_BYTE, 1, true},
     {GL_UNSIGNED_BYTE, 1, false},
@@ -35,6 +35,7 @@ constexpr std::array<TypeInfo, 13> kTypes = {{
     {GL_FIXED, 4, true},
     {GL_INT_2_10_10_10_REV, 4, true},
     {GL_UNSIGNED_INT_2_10_10_10_REV, 4, false},
+    {GL_UNSIGNED_INT_10F_11F_11F_REV, 4, false},
 }};
 
 const TypeInfo& infoOf(AttributeType type) { return kTypes[static_cast<size_t>(type)]; }
@@ -44,8 +45,8 @@ AttributeType typeOf(const Context& context, GLenum type, uint32_t allowed) {
     if (type == GL_HALF_FLOAT_OES && context.isEs()) type = GL_HALF_FLOAT;
     const auto row = std::find_if(kTypes.begin(), kTypes.end(), [&](auto& each) { return each.type == type; });
     const auto found = static_cast<AttributeType>(row - kTypes.begin());
-    requireEnum((typeBits(found) & allowed) != 0 && (type != GL_DOUBLE || !context.isEs()), type,
-                "type for this array");
+    if (context.isEs()) allowed &= ~typeBits(types::Double, types::Float111110);
+    requireEnum((typeBits(found) & allowed) != 0, type, "type for this array");
     return found;
 }
 
@@ -81,6 +82,8 @@ uint32_t convertInteger(AttributeMode mode, uint32_t field, unsigned bits) {
 
 uint32_t decodeComponent(AttributeMode mode, const std::byte* element, unsigned index) {
     if (isPacked(mode.type)) return convertInteger(mode, load<uint32_t>(element) >> (10 * index), index < 3 ? 10 : 2);
+    if (mode.type == AttributeType::Float111110)
+        return pipeline::unpackTexel(pipeline::kPackedFloats, {load<uint32_t>(element)})[index];
     const size_t size = infoOf(mode.type).bytes;
     const std::byte* bytes = element + index * size;
     constexpr pipeline::Format kHalf = {pipeline::Channels::R, pipeline::Packing::Bits16, pipeline::Encoding::Float};
@@ -107,15 +110,15 @@ CurrentValue decodeElement(AttributeMode mode, const std::byte* element) {
 ArrayFormat makeFormat(const Context& context, const FormatRules& rules, GLint size, GLenum type, bool normalized) {
     AttributeMode mode = {.type = typeOf(context, type, rules.types)};
     mode.bgra = size == GL_BGRA && rules.allowsBgra && !context.isEs();
-    const bool packed = isPacked(mode.type);
+    const bool packed = isPacked(mode.type), packsFloats = mode.type == AttributeType::Float111110;
     if (mode.bgra) {
         require(packed || type == GL_UNSIGNED_BYTE, GL_INVALID_OPERATION, "GL_BGRA does not go with {}", Enum{type});
         require(normalized, GL_INVALID_OPERATION, "GL_BGRA must be normalized");
     } else {
         require(size >= rules.minSize && size <= rules.maxSize, GL_INVALID_VALUE, "the size {} is not from {} to {}",
                 size, rules.minSize, rules.maxSize);
-        require(!packed || size == rules.maxSize, GL_INVALID_OPERATION, "{} does not go with size {}", Enum{type},
-                size);
+        require(packsFloats ? size == 3 : !packed || size == rules.maxSize, GL_INVALID_OPERATION,
+                "{} does not go with size {}", Enum{type}, size);
         mode.components = static_cast<uint8_t>(size);
     }
     if (rules.keepsIntegers) {
@@ -123,15 +126,18 @@ ArrayFormat makeFormat(const Context& context, const FormatRules& rules, GLint s
     } else if (normalized && (typeBits(mode.type) & (types::kIntegers | types::kPacked))) {
         mode.conversion = normalization(context);
     }
-    const auto elementBytes = static_cast<uint8_t>(infoOf(mode.type).bytes * (packed ? 1 : mode.components));
+    const auto elementBytes =
+        static_cast<uint8_t>(infoOf(mode.type).bytes * (packed || packsFloats ? 1 : mode.components));
     if (rules.keepsDoubles)
         mode = {AttributeType::Uint32, static_cast<uint8_t>(std::min(2 * size, 4)), AttributeConversion::KeepInteger};
     return {mode, size, type, normalized, elementBytes};
 }
 
-void setPacked(Context& context, unsigned slot, unsigned size, GLenum type, bool normalized, GLuint word) {
+void setPacked(Context& context, unsigned slot, unsigned size, GLenum type, bool normalized, GLuint word,
+               bool isGeneric) {
     const StandardFloatModeScope floatMode;
-    const AttributeMode mode = {typeOf(context, type, types::kPacked), static_cast<uint8_t>(size),
+    const uint32_t allowed = types::kPacked | (isGeneric && size < 4 ? types::kPackedFloats : 0);
+    const AttributeMode mode = {typeOf(context, type, allowed), static_cast<uint8_t>(size),
                                 normalized ? normalization(context) : AttributeConversion::Cast};
     const CurrentValue value = decodeElement(mode, reinterpret_cast<const std::byte*>(&word));
     submitAttribute(context, slot, value.bits, value.kind);

@@ -168,7 +168,8 @@ private:
 // Depth-only passes often keep a shader whose inputs nobody has set up.
 bool needsFragmentShader(const pipeline::DrawState& state) {
     const pipeline::ShaderUsage& usage = state.shaders[kFragment]->usage();
-    bool writes = usage.discards || usage.writesMemory() || usage.outputs[pipeline::fragment_output::kDepth];
+    bool writes = usage.discards || usage.writesMemory() || usage.outputs[pipeline::fragment_output::kDepth] ||
+                  usage.outputs[pipeline::fragment_output::kStencil];
     for (size_t i = 0; i < pipeline::kMaxColorTargets; ++i)
         writes |= state.framebuffer.colors[i].image && state.output.colors[i].writeMask != 0;
     return writes && !state.raster.discard;

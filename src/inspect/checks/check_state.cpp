@@ -204,7 +204,7 @@ void checkBindings(const Draw& draw, Findings& findings) {
 void checkEffect(const Draw& draw, uint64_t passed, Findings& findings) {
     const DrawState& state = draw.state;
     const pipeline::QueryState& queries = state.queries;
-    if (state.capture.vertices || queries.samplesPassed || queries.primitivesGenerated) return;
+    if (state.capture.vertices || queries.samplesPassed || queries.primitivesGenerated || queries.statistics) return;
     if (draw.isDispatch() || writesMemory(state)) return;
     if (std::ranges::any_of(state.furtherStreams,
                             [](const auto& each) { return each.vertices || each.primitivesGenerated; }))

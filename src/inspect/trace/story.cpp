@@ -99,6 +99,8 @@ private:
                 lines_ += text("      out depth = {}\n", spellFloat(std::bit_cast<float>(event.words[0])));
             if (written[fragment_output::kSampleMask])
                 lines_ += text("      out sample mask = {:#x}\n", event.words[1]);
+            if (written[fragment_output::kStencil])
+                lines_ += text("      out stencil reference = {}\n", event.words[2] & 0xff);
             return;
         }
         size_t count = 4;

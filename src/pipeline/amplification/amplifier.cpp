@@ -4,6 +4,8 @@
 #include <cstring>
 
 #include "pipeline/amplification/stream_shaders.h"
+#include "pipeline/commands/statistics.h"
+#include "pipeline/geometry/assembly.h"
 #include "support/float_mode.h"
 
 namespace tessera::pipeline {
@@ -120,6 +122,10 @@ void Amplifier::evaluate(const DrawState& state, std::span<const TessLevels> lev
     for (uint32_t first = 0; first < levels.size();) {
         domain_.gather(mode, levels, first);
         if (domain_.indexCount() != 0) drawDomain(state, domain_);
+        if (Statistics* statistics = state.queries.statistics) {
+            statistics->totals[Statistics::kEvaluations] += domain_.vertexCount();
+            statistics->addAssembled(state, domain_.indexCount() / cornerCount(mode.topology()));
+        }
         first += domain_.patchCount();
     }
 }

@@ -10,6 +10,7 @@
 #include "pipeline/commands/encoder.h"
 #include "pipeline/commands/fence.h"
 #include "pipeline/commands/hazards.h"
+#include "pipeline/commands/statistics.h"
 #include "pipeline/commands/stream.h"
 #include "pipeline/commands/transients.h"
 #include "support/settings.h"
@@ -98,10 +99,22 @@ inline void Queue::record(const DrawState& state, Changes changes, const DrawCal
     pass_->addData(transientBytes);
 }
 
-void Queue::draw(const DrawState& state, Changes changes, const DrawCall& call) {
+inline void Queue::drawUncounted(const DrawState& state, Changes changes, const DrawCall& call) {
     if (Amplifier::isNeededFor(state, call)) [[unlikely]]
         return amplify(state, call);
     drawPlain(state, changes, call);
+}
+
+void Queue::draw(const DrawState& state, Changes changes, const DrawCall& call) {
+    if (state.queries.statistics != nullptr) [[unlikely]]
+        return gatherStatistics(state, call);
+    drawUncounted(state, changes, call);
+}
+
+void Queue::gatherStatistics(const DrawState& state, const DrawCall& call) {
+    encoder_->forget();
+    if (gatherer_ == nullptr) gatherer_ = std::make_unique<StatisticsGatherer>(device_, *this, &Queue::drawUncounted);
+    if (!drawsNothing_) gatherer_->draw(state, call);
 }
 
 void Queue::amplify(const DrawState& state, const DrawCall& call) {

@@ -19,6 +19,7 @@ class Command;
 class Encoder;
 class Fence;
 class QueueHealth;
+class StatisticsGatherer;
 class Stream;
 class Transients;
 
@@ -114,6 +115,8 @@ private:
         uint8_t how;
     };
 
+    void gatherStatistics(const DrawState& state, const DrawCall& call);
+    void drawUncounted(const DrawState& state, Changes changes, const DrawCall& call);
     void drawPlain(const DrawState& state, Changes changes, const DrawCall& call);
     void amplify(const DrawState& state, const DrawCall& call);
     void record(const DrawState& state, Changes changes, const DrawCall& call);
@@ -134,6 +137,7 @@ private:
     std::unique_ptr<Encoder> encoder_;
     std::unique_ptr<Transients> transients_;
     std::unique_ptr<Amplifier> amplifier_;                    // made when first needed
+    std::unique_ptr<StatisticsGatherer> gatherer_;            // likewise
     std::shared_ptr<Pass> pass_;                              // the one that takes draws, if any
     std::shared_ptr<Fence> looseFence_;                       // which follows that pass
     std::vector<std::shared_ptr<BufferMemory>> unpublished_;  // exported, and written by the host

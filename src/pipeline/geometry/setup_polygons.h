@@ -44,7 +44,8 @@ float Setup<Sink>::depthOffset(const Surface& surface, float largestDepth) const
     if (in_.raster.depthFormat.encoding == Encoding::Float)
         resolution *= std::bit_cast<float>(std::bit_cast<uint32_t>(largestDepth) & kExponentBits);
     return polygonOffset<float>(surface.perX[kDepth], surface.perY[kDepth], resolution, in_.raster.state.offsetFactor,
-                                offsetUnitsFor(in_.raster.depthFormat, in_.raster.state.offsetUnits));
+                                offsetUnitsFor(in_.raster.depthFormat, in_.raster.state.offsetUnits),
+                                in_.raster.state.offsetClamp);
 }
 
 template <class Sink>

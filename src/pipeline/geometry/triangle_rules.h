@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cmath>
+#include <type_traits>
 
 #include "pipeline/geometry/inputs.h"
 
@@ -74,11 +75,17 @@ inline float offsetUnitsFor(Format format, float units) {
     return format.encoding != Encoding::Float || units == 0 ? units : units > 0 ? units + 1 : units - 1;
 }
 
+// A limit bounds the offsets of its own sign. Zero and NaN bound none.
 template <class Real>
-Real polygonOffset(Real perX, Real perY, Real resolution, Real factor, Real units) {
+Real polygonOffset(Real perX, Real perY, Real resolution, Real factor, Real units, Real limit) {
     using std::abs;
     using std::max;
-    return max(abs(perX), abs(perY)) * factor + resolution * units;
+    const Real offset = max(abs(perX), abs(perY)) * factor + resolution * units;
+    const auto isAbove = (limit > 0.0f) & (offset > limit), isBelow = (limit < 0.0f) & (offset < limit);
+    if constexpr (std::is_same_v<Real, float>)
+        return isAbove || isBelow ? limit : offset;
+    else
+        return select(isAbove | isBelow, limit, offset);
 }
 
 }  // namespace tessera::pipeline

@@ -28,13 +28,13 @@ Int applyStencilOp(StencilOp op, Int stored, Int reference) {
 
 // Returns whether the stencil test passes.
 Bool testStencil(const TestMode& mode, ir::Pointer bindings, const PixelAccess& pixels, Bool front, unsigned sample,
-                 Bool covered, Bool depthPasses) {
+                 Bool covered, Bool depthPasses, Int exported) {
     const auto constant = [&](size_t member) {
         const size_t offset = offsetof(OutputConstants, stencil) + member;
         return select(front, outputConstant(bindings, offset),
                       outputConstant(bindings, offset + sizeof(StencilConstants)));
     };
-    const Int reference = constant(offsetof(StencilConstants, reference));
+    const Int reference = exported.present() ? exported & 0xff : constant(offsetof(StencilConstants, reference));
     const Int readMask = constant(offsetof(StencilConstants, readMask));
     const TexelLayout layout = layoutOf(mode.stencilFormat);
     const TargetWord word = {kStencilAttachment, layout.stencil.offset / 32u, sample, layout.elementBytes()};
@@ -95,7 +95,7 @@ Bool passesStipple(ir::Pointer bindings, Int flags, Int x, Int y) {
 }
 
 Coverage testSamples(const TestMode& mode, ir::Pointer bindings, const PixelAccess& pixels, Int flags,
-                     const SampleDepths& depths, const Coverage& covered) {
+                     const SampleDepths& depths, const Coverage& covered, Int stencilReference) {
     const Bool front = (flags & primitive_flag::kFrontFacing) != 0;
     Coverage passed;
     for (unsigned sample = 0; sample < mode.samples; ++sample) {
@@ -111,8 +111,8 @@ Coverage testSamples(const TestMode& mode, ir::Pointer bindings, const PixelAcce
         }
         passed[sample] = covered[sample] & depthPasses;
         if (mode.usesStencil())
-            passed[sample] =
-                passed[sample] & testStencil(mode, bindings, pixels, front, sample, covered[sample], depthPasses);
+            passed[sample] = passed[sample] & testStencil(mode, bindings, pixels, front, sample, covered[sample],
+                                                          depthPasses, stencilReference);
         if (mode.depthWrite) pixels.store(word, depth, passed[sample]);
     }
     return passed;

@@ -26,9 +26,9 @@ ir::Float clampDepth(const TestMode& mode, ir::Pointer bindings, ir::Int flags, 
 // `flags` are the primitive's.
 ir::Bool passesStipple(ir::Pointer bindings, ir::Int flags, ir::Int x, ir::Int y);
 
-// Tests and updates stencil and depth, and returns the samples that pass.
+// Tests and updates stencil and depth, and returns the samples that pass. A shader may give the stencil reference.
 Coverage testSamples(const TestMode& mode, ir::Pointer bindings, const PixelAccess& pixels, ir::Int flags,
-                     const SampleDepths& depths, const Coverage& covered);
+                     const SampleDepths& depths, const Coverage& covered, ir::Int stencilReference = {});
 
 ir::Bool anySample(const Coverage& coverage);
 ir::Int countSamples(const Coverage& coverage);

@@ -33,6 +33,7 @@ Float positionAlong(const SamplerMode& mode, const SamplePoint& point, unsigned 
     if (point.offset[axis].present()) coordinate = coordinate + toFloat(point.offset[axis]) / scale;
     if (wrap == Wrap::Repeat) coordinate = fract(coordinate);
     if (wrap == Wrap::MirroredRepeat) coordinate = abs(fma(roundEven(coordinate * 0.5f), -2.0f, coordinate));
+    if (wrap == Wrap::MirrorClampToEdge) coordinate = abs(coordinate);
     if (wrap == Wrap::Clamp) coordinate = clamp(coordinate, 0.0f, normalised ? 1.0f : size);
 
     const Float linear = fma(coordinate, scale, kOrigin - 0.5f), texel = floor(coordinate * scale);

@@ -17,6 +17,7 @@ Float wholeRemainder(Float index, Float period) { return fma(floor((index + 0.5f
 
 Float wrapTap(Wrap wrap, Float index, Float size) {
     if (wrap == Wrap::Repeat) return wholeRemainder(index, size);
+    if (wrap == Wrap::MirrorClampToEdge) return max(index, -1.0f - index);
     if (wrap != Wrap::MirroredRepeat) return index;
     const Float period = size + size, within = wholeRemainder(index, period);
     return min(within, period - 1.0f - within);

@@ -77,7 +77,8 @@ Coverage shadeAndWrite(const FragmentInvocation& invocation) {
     if (linkage.testsLate) {
         SampleDepths depths = interpolator.depths(tests);
         if (outputs[fragment_output::kDepth].present()) depths.fill(floatFromBits(outputs[fragment_output::kDepth]));
-        coverage = testSamples(tests, fragments.bindings, fragments.pixels, interpolator.flags(), depths, coverage);
+        coverage = testSamples(tests, fragments.bindings, fragments.pixels, interpolator.flags(), depths, coverage,
+                               outputs[fragment_output::kStencil]);
     }
 
     const auto write = [&](unsigned target) {

@@ -98,6 +98,7 @@ VertexLayout::VertexLayout(const ComponentSet& components, const ComponentSet& s
 void Linkage::linkFragments(const Shader& fragment, const FragmentMode& mode) {
     const ShaderUsage& usage = fragment.usage();
     const bool replacesDepth = usage.outputs[fragment_output::kDepth] && earlyTests.usesDepth();
+    const bool replacesStencil = usage.outputs[fragment_output::kStencil] && earlyTests.usesStencil();
     const bool kills = usage.discards || mode.alphaTest != Compare::Always || mode.alphaToCoverage || mode.smooth ||
                        (usage.outputs[fragment_output::kSampleMask] && earlyTests.perSample);
     // These see the samples that fail the tests too.
@@ -107,7 +108,7 @@ void Linkage::linkFragments(const Shader& fragment, const FragmentMode& mode) {
     writtenTargets = targetsWritten(fragment, mode);
     fetchedTargets = usage.readTargets & mode.attachedTargets;
     testsLate = !fragment.source().layout.earlyTests &&
-                (replacesDepth || (kills && earlyTests.hasEffects()) || (seesRejected && hasTests));
+                (replacesDepth || replacesStencil || (kills && earlyTests.hasEffects()) || (seesRejected && hasTests));
     shades = writtenTargets != 0 || testsLate || usage.writesMemory();
     opaque = shades && !kills && !testsLate && !usage.writesMemory() && writtenTargets == mode.attachedTargets &&
              fetchedTargets == 0 && !readsAnyTarget(mode);

@@ -6,6 +6,7 @@
 
 #include "ir/math.h"
 #include "pipeline/formats/field_rules.h"
+#include "pipeline/formats/texel.h"
 
 namespace tessera::pipeline {
 namespace {
@@ -23,11 +24,11 @@ struct TypeTraits {
 // By AttributeType.
 constexpr TypeTraits kTraits[] = {
     {32, false}, {8, true},   {8, false},  {16, true}, {16, false}, {32, true},  {32, false},
-    {16, false}, {32, false}, {64, false}, {32, true}, {10, true},  {10, false},
+    {16, false}, {32, false}, {64, false}, {32, true}, {10, true},  {10, false}, {11, false},
 };
 
 TypeTraits traitsOf(AttributeType type) { return kTraits[static_cast<size_t>(type)]; }
-bool isPacked(AttributeType type) { return type == AttributeType::Int1010102 || type == AttributeType::Uint1010102; }
+bool isPacked(AttributeType type) { return type >= AttributeType::Int1010102; }
 
 // Rounds to nearest. What a float cannot hold becomes zero or infinite.
 Int doubleToFloat(Int low, Int high) {
@@ -53,6 +54,7 @@ Float convertInteger(Int value, unsigned bits, bool isSigned, AttributeConversio
 
 Int readComponent(AttributeMode mode, std::span<const Int> words, unsigned component) {
     if (mode.type == AttributeType::Double) return doubleToFloat(words[2 * component], words[2 * component + 1]);
+    if (mode.type == AttributeType::Float111110) return decodeTexel(kPackedFloats, {words[0]})[component];
     const auto [stride, isSigned] = traitsOf(mode.type);
     const unsigned offset = component * stride, bits = isPacked(mode.type) && component == 3 ? 2 : stride;
     const Int value = extractBits(words[offset / 32], offset % 32, bits, isSigned);

@@ -46,6 +46,7 @@ TriangleBatch describeTriangles(const Draw& draw, uint32_t drawIndex) {
         .depthResolution = depthResolution(raster.depthFormat),
         .offsetFactor = raster.state.offsetFactor,
         .offsetUnits = offsetUnitsFor(raster.depthFormat, raster.state.offsetUnits),
+        .offsetClamp = raster.state.offsetClamp,
     };
 }
 

@@ -66,7 +66,7 @@ struct TriangleBatch {
     uint32_t draw;  // its index in the pass
     bool hasMesh;
     bool frontIsClockwise, cullsClockwise, cullsCounterclockwise, offsetsDepth, hasFloatDepth;
-    float depthResolution, offsetFactor, offsetUnits;
+    float depthResolution, offsetFactor, offsetUnits, offsetClamp;
 };
 
 // In tiles, with the limits included.

@@ -124,7 +124,8 @@ std::array<Plane, 4> TriangleVector::planes(Pointer batch, Float doubledArea) co
         select(batchFlag(batch, offsetof(TriangleBatch, hasFloatDepth)), floatFromBits(exponent), Float(1.0f));
     const Float offset = polygonOffset(
         depth.perX, depth.perY, batchFloat(offsetof(TriangleBatch, depthResolution)) * scale,
-        batchFloat(offsetof(TriangleBatch, offsetFactor)), batchFloat(offsetof(TriangleBatch, offsetUnits)));
+        batchFloat(offsetof(TriangleBatch, offsetFactor)), batchFloat(offsetof(TriangleBatch, offsetUnits)),
+        batchFloat(offsetof(TriangleBatch, offsetClamp)));
     depth.origin = select(batchFlag(batch, offsetof(TriangleBatch, offsetsDepth)), depth.origin + offset, depth.origin);
 
     for (Plane& plane : result)

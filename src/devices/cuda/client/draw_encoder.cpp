@@ -140,7 +140,7 @@ void DrawEncoder::encodeCounting(const pipeline::DrawState& state) {
         if (counter != nullptr) pass_->keep(*counter);
         return Counter::handleOf(counter);
     };
-    const auto& [samplesPassed, primitivesGenerated, primitivesCaptured] = state.queries;
+    const auto& [samplesPassed, primitivesGenerated, primitivesCaptured, statistics] = state.queries;
     const pipeline::CaptureState capture = state.capture.vertices != nullptr ? state.capture : pipeline::CaptureState();
     protocol::Counting counting = {kept(samplesPassed),
                                    kept(primitivesGenerated),

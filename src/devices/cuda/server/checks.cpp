@@ -73,7 +73,7 @@ void check(const SamplerMode& mode) {
     const auto& [kind, format, magnify, minify, mip, wrap, swizzle, compares, compare, seamless, maxAnisotropy,
                  borderAxes, compression, fetchesSrgb] = mode;
     expect(kind <= TextureKind::CubeArray && std::max(magnify, minify) <= Filter::Linear && mip <= MipFilter::Linear &&
-               std::ranges::max(wrap) <= Wrap::Clamp && std::ranges::max(swizzle) <= Swizzle::One &&
+               std::ranges::max(wrap) <= Wrap::MirrorClampToEdge && std::ranges::max(swizzle) <= Swizzle::One &&
                areBools(compares, seamless, fetchesSrgb) && compare <= Compare::Always &&
                compression <= Compression::EacSignedRg,
            "a sampler's mode is unknown");
@@ -170,10 +170,10 @@ void check(const RasterState& raster) {
     constexpr float kWidestLine = 256, kWidestPoint = 1024;
     const auto& [viewport, scissor, discard, depthZeroToOne, flipY, depthClamp, clipsPixelsToViewport, clipMask,
                  clipPlanes, frontIsClockwise, cullFront, cullBack, fill, edgeFlagAttribute, offsetEnabled,
-                 offsetFactor, offsetUnits, polygonSmooth, polygonStippled, polygonStipple, firstVertexProvokes,
-                 flatShading, twoSidedColor, clampVertexColor, lineWidth, lineSmooth, lineStippled, lineStipple,
-                 lineStippleFactor, pointSize, minPointSize, maxPointSize, shaderPointSize, pointSmooth, pointSprite,
-                 pointOriginLowerLeft, pointCoordReplaces, multisample, minSampleShading] = raster;
+                 offsetFactor, offsetUnits, offsetClamp, polygonSmooth, polygonStippled, polygonStipple,
+                 firstVertexProvokes, flatShading, twoSidedColor, clampVertexColor, lineWidth, lineSmooth, lineStippled,
+                 lineStipple, lineStippleFactor, pointSize, minPointSize, maxPointSize, shaderPointSize, pointSmooth,
+                 pointSprite, pointOriginLowerLeft, pointCoordReplaces, multisample, minSampleShading] = raster;
     expect(areBools(discard, depthZeroToOne, flipY, depthClamp, clipsPixelsToViewport, frontIsClockwise, cullFront,
                     cullBack, offsetEnabled[0], offsetEnabled[1], offsetEnabled[2], polygonSmooth, polygonStippled,
                     firstVertexProvokes, flatShading, twoSidedColor, clampVertexColor, lineSmooth, lineStippled,
@@ -214,7 +214,7 @@ void check(const CaptureState& capture) {
 
 void check(const AttributeMode& mode) {
     const auto& [type, components, conversion, bgra] = mode;
-    expect(type <= AttributeType::Uint1010102 && isWithin(0, components, 4) &&
+    expect(type <= AttributeType::Float111110 && isWithin(0, components, 4) &&
                conversion <= AttributeConversion::KeepInteger && areBools(bgra),
            "an attribute's format is unknown");
 }
