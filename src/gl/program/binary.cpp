@@ -15,7 +15,7 @@ namespace tessera::gl {
 namespace {
 
 constexpr std::string_view kMagic = "TESSPROG";
-constexpr uint32_t kVersion = 2;
+constexpr uint32_t kVersion = 3;
 constexpr std::array kStoredStages = {pipeline::Stage::Vertex,         pipeline::Stage::Geometry,
                                       pipeline::Stage::Fragment,       pipeline::Stage::TessControl,
                                       pipeline::Stage::TessEvaluation, pipeline::Stage::Compute};
@@ -36,6 +36,15 @@ public:
     void write(const std::shared_ptr<const ShaderText>& source) {
         number(std::ranges::find(kStoredStages, source->stage) - kStoredStages.begin());
         write(source->strings);
+        write(source->includes);
+    }
+    void write(const glsl::Includes& includes) {
+        write(includes.searchPaths);
+        number(includes.strings.size());
+        for (const auto& [location, string] : includes.strings) {
+            write(location);
+            write(string);
+        }
     }
     void write(const glsl::LocationBinding& binding) {
         write(binding.name);
@@ -74,7 +83,12 @@ public:
     void read(std::shared_ptr<const ShaderText>& source) {
         ShaderText stored = {kStoredStages[numberBelow(kStoredStages.size())]};
         read(stored.strings);
+        if (version >= 3) read(stored.includes);
         source = std::make_shared<const ShaderText>(std::move(stored));
+    }
+    void read(glsl::Includes& includes) {
+        read(includes.searchPaths);
+        for (uint64_t left = number(); left > 0; --left) read(includes.strings[std::string(take(number()))]);
     }
     void read(glsl::LocationBinding& binding) {
         read(binding.name);
@@ -88,6 +102,7 @@ public:
     }
 
     std::string_view rest;
+    uint64_t version = 0;
 };
 
 uint64_t checksum(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
@@ -95,7 +110,7 @@ uint64_t checksum(std::string_view bytes) { return XXH3_64bits(bytes.data(), byt
 LinkInputs decodeBinary(std::string_view bytes) {
     if (!bytes.starts_with(kMagic)) throw BadBinary{"was not written by Tessera"};
     Reader reader = {bytes.substr(kMagic.size())};
-    const uint64_t version = reader.number();
+    const uint64_t version = reader.version = reader.number();
     if (version == 0 || version > kVersion)
         throw BadBinary{text("has version {}, and this release reads versions 1 to {}", version, kVersion)};
     if (const uint64_t expected = reader.number(8); expected != checksum(reader.rest))

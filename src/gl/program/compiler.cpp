@@ -53,7 +53,7 @@ public:
 private:
     void work() override {
         const std::vector<std::string_view> strings(source->strings.begin(), source->strings.end());
-        result = glsl::compile(strings, source->stage, options_);
+        result = glsl::compile(strings, source->stage, options_, source->includes);
     }
 };
 
@@ -169,6 +169,7 @@ constexpr size_t kRecentLinks = 8, kLongestRecentText = 256 << 10;
 size_t lengthOf(const ShaderText& source) {
     size_t length = 0;
     for (const std::string& string : source.strings) length += string.size();
+    for (const auto& [location, string] : source.includes.strings) length += string.size();
     return length;
 }
 
@@ -205,7 +206,8 @@ std::shared_ptr<Compilation> startCompile(Context& context, std::shared_ptr<cons
     if (debugging(DebugFlag::Shaders)) printSource(*source);
     auto& recent = context.program->recentCompilations;
     std::shared_ptr<Compilation> compilation = takeIf(recent, [&](const Compilation& each) {
-        return each.source->stage == source->stage && each.source->strings == source->strings;
+        return each.source->stage == source->stage && each.source->strings == source->strings &&
+               each.source->includes == source->includes;
     });
     const size_t length = lengthOf(*source);
     if (compilation == nullptr) {
@@ -217,10 +219,21 @@ std::shared_ptr<Compilation> startCompile(Context& context, std::shared_ptr<cons
     return compilation;
 }
 
-void compileShader(Context& context, ShaderObject& shader) {
-    shader.compilation = shader.text ? startCompile(context, shader.text) : nullptr;
+std::shared_ptr<const ShaderText> withIncludes(Context& context, std::shared_ptr<const ShaderText> source,
+                                               std::vector<std::string> searchPaths) {
+    const glsl::NamedStrings& tree = context.shared->program->namedStrings;
+    if (source == nullptr || tree.empty()) return source;
+    const std::vector<std::string_view> strings(source->strings.begin(), source->strings.end());
+    const auto whole = std::make_shared<ShaderText>(*source);
+    whole->includes =
+        glsl::gatherIncludes(strings, source->stage, compilerOptions(context), tree, std::move(searchPaths));
+    return whole;
+}
+
+void compileShader(Context& context, ShaderObject& shader, std::vector<std::string> searchPaths) {
+    shader.compiledText = withIncludes(context, shader.text, std::move(searchPaths));
+    shader.compilation = shader.text ? startCompile(context, shader.compiledText) : nullptr;
     shader.log = shader.text ? "" : "error: the shader has no source\n";
-    shader.compiledText = shader.text;
     shader.compiled = false;
     shader.isCompiling = shader.text != nullptr;
     if (!compilesInBackground(context)) finishCompile(context, shader);

@@ -9,7 +9,10 @@ namespace tessera::gl {
 const glsl::Options& compilerOptions(Context& context);
 
 std::shared_ptr<Compilation> startCompile(Context& context, std::shared_ptr<const ShaderText> source);
-void compileShader(Context& context, ShaderObject& shader);
+void compileShader(Context& context, ShaderObject& shader, std::vector<std::string> searchPaths = {});
+// With a copy of the named strings that it includes, so that later changes to them reach no compile or binary.
+std::shared_ptr<const ShaderText> withIncludes(Context& context, std::shared_ptr<const ShaderText> source,
+                                               std::vector<std::string> searchPaths = {});
 
 // The first step of every link. Fails if transform feedback is using the program.
 void unlinkProgram(Context& context, Program& program);

@@ -19,20 +19,25 @@ enum InterfaceKind : uint16_t {
     kOfCounterBuffers = 1 << 6,
     kOfSubroutines = 1 << 7,
     kOfSubroutineUniforms = 1 << 8,
+    kOfCaptureBuffers = 1 << 9,
+    kOfCapturedPlaces = 1 << 10,  // the captured varyings, where the context tells their offsets
 };
 constexpr uint16_t kInMemory = kOfUniforms | kOfBufferVariables, kOfPorts = kOfInputs | kOfOutputs;
 constexpr uint16_t kOfBuffers = kOfBlocks | kOfCounterBuffers, kTyped = kInMemory | kOfPorts | kOfCaptured;
 constexpr uint16_t kNamed = kTyped | kOfBlocks | kOfSubroutines | kOfSubroutineUniforms;
 constexpr uint16_t kLocated = kOfUniforms | kOfPorts | kOfSubroutineUniforms,
                    kReferenced = kInMemory | kOfPorts | kOfBuffers;
+constexpr uint16_t kOfAllBuffers = kOfBuffers | kOfCaptureBuffers;
 
 uint16_t interfaceKind(const Context& context, GLenum interface) {
+    const bool placesCaptured = context.knows(GL_TRANSFORM_FEEDBACK_BUFFER_INDEX);
+    if (interface == GL_TRANSFORM_FEEDBACK_BUFFER && placesCaptured) return kOfCaptureBuffers;
     switch (interface) {
     case GL_UNIFORM: return kOfUniforms;
     case GL_BUFFER_VARIABLE: return kOfBufferVariables;
     case GL_PROGRAM_INPUT: return kOfInputs;
     case GL_PROGRAM_OUTPUT: return kOfOutputs;
-    case GL_TRANSFORM_FEEDBACK_VARYING: return kOfCaptured;
+    case GL_TRANSFORM_FEEDBACK_VARYING: return placesCaptured ? kOfCaptured | kOfCapturedPlaces : int{kOfCaptured};
     case GL_UNIFORM_BLOCK:
     case GL_SHADER_STORAGE_BLOCK: return kOfBlocks;
     case GL_ATOMIC_COUNTER_BUFFER: return kOfCounterBuffers;
@@ -56,7 +61,7 @@ struct Property {
 constexpr Property kProperties[] = {
     {GL_TYPE, kTyped, &ProgramResource::type},
     {GL_ARRAY_SIZE, kTyped | kOfSubroutineUniforms, &ProgramResource::arraySize},
-    {GL_OFFSET, kInMemory, &ProgramResource::offset},
+    {GL_OFFSET, kInMemory | kOfCapturedPlaces, &ProgramResource::offset},
     {GL_BLOCK_INDEX, kInMemory, &ProgramResource::block},
     {GL_ARRAY_STRIDE, kInMemory, &ProgramResource::arrayStride},
     {GL_MATRIX_STRIDE, kInMemory, &ProgramResource::matrixStride},
@@ -66,12 +71,15 @@ constexpr Property kProperties[] = {
     {GL_TOP_LEVEL_ARRAY_STRIDE, kOfBufferVariables, &ProgramResource::topLevelStride},
     {GL_LOCATION, kLocated, &ProgramResource::location},
     {GL_LOCATION_INDEX, kOfOutputs, &ProgramResource::locationIndex},
+    {GL_LOCATION_COMPONENT, kOfPorts, &ProgramResource::component},
+    {GL_TRANSFORM_FEEDBACK_BUFFER_INDEX, kOfCapturedPlaces, &ProgramResource::captureBuffer},
+    {GL_TRANSFORM_FEEDBACK_BUFFER_STRIDE, kOfCaptureBuffers, &ProgramResource::captureStride},
     {GL_IS_PER_PATCH, kOfPorts, &ProgramResource::isPerPatch},
     {GL_BUFFER_DATA_SIZE, kOfBuffers, &ProgramResource::dataSize},
     {GL_NAME_LENGTH, kNamed},
-    {GL_BUFFER_BINDING, kOfBuffers},
-    {GL_NUM_ACTIVE_VARIABLES, kOfBuffers},
-    {GL_ACTIVE_VARIABLES, kOfBuffers},
+    {GL_BUFFER_BINDING, kOfAllBuffers},
+    {GL_NUM_ACTIVE_VARIABLES, kOfAllBuffers},
+    {GL_ACTIVE_VARIABLES, kOfAllBuffers},
     {GL_NUM_COMPATIBLE_SUBROUTINES, kOfSubroutineUniforms},
     {GL_COMPATIBLE_SUBROUTINES, kOfSubroutineUniforms},
     {GL_REFERENCED_BY_VERTEX_SHADER, kReferenced},
@@ -93,7 +101,9 @@ void appendValues(const Program& program, const ProgramResource& resource, GLenu
     if (const auto member = propertyNamed(name).member) return values.push_back(resource.*member);
     switch (name) {
     case GL_NAME_LENGTH: return append(resource.name.size() + 1);
-    case GL_BUFFER_BINDING: return append(program.executable->blockBindings[resource.binding]);
+    case GL_BUFFER_BINDING:
+        return append(resource.captureStride != 0 ? resource.binding
+                                                  : program.executable->blockBindings[resource.binding]);
     case GL_NUM_ACTIVE_VARIABLES:
     case GL_NUM_COMPATIBLE_SUBROUTINES: return append(resource.members.size());
     case GL_ACTIVE_VARIABLES:
@@ -111,6 +121,7 @@ bool isArrayNamed(const ProgramResource& resource, std::string_view name) {
 // With the element of it that the name selects.
 std::pair<const ProgramResource*, GLint> findElement(std::span<const ProgramResource> resources,
                                                      std::string_view name) {
+    if (name.empty()) return {nullptr, 0};
     const auto [base, element] = splitSubscript(name);
     for (const ProgramResource& resource : resources) {
         if (resource.name == name || isArrayNamed(resource, name)) return {&resource, 0};
@@ -144,7 +155,7 @@ void GetProgramInterfaceiv(Context& context, GLuint program, GLenum programInter
     switch (context.knows(pname) ? pname : GL_NONE) {
     case GL_ACTIVE_RESOURCES: return Value(resources.size()).store(params);
     case GL_MAX_NAME_LENGTH: requireKind(kNamed); return Value(longestName(resources)).store(params);
-    case GL_MAX_NUM_ACTIVE_VARIABLES: requireKind(kOfBuffers); break;
+    case GL_MAX_NUM_ACTIVE_VARIABLES: requireKind(kOfAllBuffers); break;
     case GL_MAX_NUM_COMPATIBLE_SUBROUTINES: requireKind(kOfSubroutineUniforms); break;
     default: failEnum(pname, "parameter of an interface");
     }

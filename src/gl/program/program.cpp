@@ -150,7 +150,8 @@ GLuint CreateShaderProgramv(Context& context, GLenum type, GLsizei count, const 
     auto source = std::make_shared<const ShaderText>(gatherText(stageOf(context, type), count, strings, nullptr));
     Program& program = getProgramAsItIs(context, CreateProgram(context));
     program.nextLink.separable = true;
-    linkProgram(context, program, program.nextLink, {{startCompile(context, std::move(source))}});
+    linkProgram(context, program, program.nextLink,
+                {{startCompile(context, withIncludes(context, std::move(source)))}});
     return program.name;
 }
 

@@ -18,6 +18,7 @@ class Link;
 struct ShaderText {
     pipeline::Stage stage = pipeline::Stage::Vertex;
     std::vector<std::string> strings;
+    glsl::Includes includes;
 };
 
 // A name outlives its deletion while it has users: programs for a shader, contexts and pipelines for a program.

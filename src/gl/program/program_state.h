@@ -15,6 +15,7 @@ struct ProgramPipeline;
 struct SharedProgramState {
     NameTable<AssemblyProgram> assemblyPrograms;
     std::shared_ptr<AssemblyProgram> defaultVertex, defaultFragment;
+    glsl::NamedStrings namedStrings;
 };
 
 // GL_VERTEX_PROGRAM_ARB or GL_FRAGMENT_PROGRAM_ARB.

@@ -64,6 +64,7 @@ constexpr GLenum kImageTypes[][3] = {
 GLenum typeEnum(const glsl::BasicType& type) {
     const auto scalar = static_cast<size_t>(type.scalar), kind = static_cast<size_t>(type.texture);
     if (type.isCounter()) return GL_UNSIGNED_INT_ATOMIC_COUNTER;
+    if (type.isExternal()) return GL_SAMPLER_EXTERNAL_OES;
     if (type.isImage()) return kImageTypes[kind][scalar];
     if (type.isSampler()) return kSamplerTypes[kind][type.shadow ? 3 : scalar];
     if (type.columns == 1) return kVectorTypes[scalar][type.rows - 1];
@@ -73,9 +74,9 @@ GLenum typeEnum(const glsl::BasicType& type) {
 using Rows = std::vector<ProgramResource>;
 
 ProgramResource& addVariable(Rows& rows, const glsl::Resource& variable) {
-    return rows.emplace_back(ProgramResource{variable.arraySize != 0 ? variable.name + "[0]" : variable.name,
-                                             static_cast<GLint>(typeEnum(variable.type)),
-                                             static_cast<GLint>(variable.elements())});
+    return rows.emplace_back(
+        ProgramResource{variable.arraySize != 0 && !variable.name.empty() ? variable.name + "[0]" : variable.name,
+                        static_cast<GLint>(typeEnum(variable.type)), static_cast<GLint>(variable.elements())});
 }
 
 Rows listPorts(std::span<const glsl::Port> ports, bool areColors) {
@@ -85,6 +86,7 @@ Rows listPorts(std::span<const glsl::Port> ports, bool areColors) {
         row.location = port.location;
         row.locationStride = port.locationStride;
         if (areColors && port.location >= 0) row.locationIndex = port.index;
+        row.component = port.component;
         row.isPerPatch = port.patch;
         row.stages = port.stages;
     }
@@ -129,12 +131,31 @@ Rows listBlocks(std::span<const glsl::UniformBlock> blocks, uint32_t firstBlock,
     return rows;
 }
 
-Rows listCaptured(std::span<const glsl::Resource> varyings) {
+Rows listCaptureBuffers(const glsl::Reflection& reflection) {
     Rows rows;
-    for (const glsl::Resource& varying : varyings) {
+    for (uint32_t buffer = 0; buffer < reflection.captureStrides.size(); ++buffer) {
+        ProgramResource row = {.captureStride = static_cast<GLint>(reflection.captureStrides[buffer]),
+                               .binding = buffer};
+        for (size_t i = 0; i < reflection.capturedVaryings.size(); ++i) {
+            if (reflection.capturedVaryings[i].buffer == static_cast<int32_t>(buffer))
+                row.members.push_back(static_cast<GLint>(i));
+        }
+        if (!row.members.empty()) rows.push_back(std::move(row));
+    }
+    return rows;
+}
+
+Rows listCaptured(const glsl::Reflection& reflection) {
+    Rows rows;
+    for (const glsl::CapturedVarying& varying : reflection.capturedVaryings) {
         const bool isGap = varying.type.rows == 0;
         rows.push_back({varying.name, static_cast<GLint>(isGap ? GL_NONE : typeEnum(varying.type)),
                         static_cast<GLint>(isGap ? varying.arraySize : varying.elements())});
+        rows.back().offset = varying.offset;
+    }
+    for (GLint index = 0; const ProgramResource& buffer : listCaptureBuffers(reflection)) {
+        for (const GLint member : buffer.members) rows[member].captureBuffer = index;
+        ++index;
     }
     return rows;
 }
@@ -175,7 +196,8 @@ std::vector<ProgramResource> listResources(const Executable& executable, GLenum 
         return listBlocks(all.storageBlocks, all.firstStorageBlock(), all.bufferVariables, &Uniform::block);
     case GL_ATOMIC_COUNTER_BUFFER:
         return listBlocks(all.counterBuffers, all.firstCounterBuffer(), all.uniforms, &Uniform::counterBuffer);
-    case GL_TRANSFORM_FEEDBACK_VARYING: return listCaptured(all.capturedVaryings);
+    case GL_TRANSFORM_FEEDBACK_VARYING: return listCaptured(all);
+    case GL_TRANSFORM_FEEDBACK_BUFFER: return listCaptureBuffers(all);
     default:
         if (interface < GL_VERTEX_SUBROUTINE_UNIFORM)
             return listSubroutines(all.subroutines[interface - GL_VERTEX_SUBROUTINE]);

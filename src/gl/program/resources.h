@@ -13,11 +13,11 @@ namespace tessera::gl {
 struct ProgramResource {
     std::string name;  // with "[0]" for an array, but as it was requested for a captured varying
     GLint type = GL_NONE, arraySize = 1;
-    GLint location = -1, locationStride = 1, locationIndex = -1, isPerPatch = 0;
+    GLint location = -1, locationStride = 1, locationIndex = -1, component = 0, isPerPatch = 0;
     GLint block = -1, counterBuffer = -1, offset = -1, arrayStride = -1, matrixStride = -1, isRowMajor = 0;
     GLint topLevelSize = 1, topLevelStride = 0;
-    GLint dataSize = 0;
-    uint32_t binding = 0;  // of a block: where in Executable::blockBindings it is
+    GLint dataSize = 0, captureBuffer = -1, captureStride = 0;
+    uint32_t binding = 0;  // of a block: where in Executable::blockBindings it is. A capture buffer has its own
     uint8_t stages = 0;
     std::vector<GLint> members;  // a block's variables, or the subroutines that suit a uniform
 };

@@ -26,6 +26,7 @@ enum class StorageClass : uint8_t { None, In, Out, InOut, Uniform, Attribute, Va
 
 enum class LayoutId : uint8_t {
     Location,
+    Component,
     Index,
     Binding,
     Packing,
@@ -44,15 +45,19 @@ enum class LayoutId : uint8_t {
     LocalSizeX,
     LocalSizeY,
     LocalSizeZ,
-    Offset,  // of an atomic counter, in bytes
-    Format,  // of an image: see imageFormatName
+    Offset,  // of an atomic counter or a block's member, in bytes like the next three
+    Align,
+    CaptureOffset,
+    CaptureStride,
+    CaptureBuffer,  // every output that mentions one of these three has this
+    Format,         // of an image: see imageFormatName
     EarlyFragmentTests,
     Depth,         // a DepthPromise
     BlendSupport,  // as ShaderLayout::advancedBlendOps
 };
 constexpr size_t kLayoutIdCount = static_cast<size_t>(LayoutId::BlendSupport) + 1;
 constexpr LayoutId kLocalSizes[] = {LayoutId::LocalSizeX, LayoutId::LocalSizeY, LayoutId::LocalSizeZ};
-enum class Packing : uint8_t { Shared, Packed, Std140, Std430 };
+enum class Packing : uint8_t { Shared, Packed, Std140, Std430, Explicit };
 enum class DepthPromise : uint8_t { Any, Greater, Less, Unchanged };
 
 class LayoutQualifiers {
@@ -79,6 +84,12 @@ struct Qualifiers {
     bool fetched = false;  // a fragment output that starts as the colour it would replace
     bool subroutine = false;
     std::span<const Type* const> subroutineTypes;  // those that a function can stand for
+
+    // Of a block, in its buffer.
+    Layout blockLayout() const {
+        if (layout[LayoutId::Packing] == static_cast<int32_t>(Packing::Explicit)) return Layout::Explicit;
+        return layout[LayoutId::Packing] == static_cast<int32_t>(Packing::Std430) ? Layout::Std430 : Layout::Std140;
+    }
 };
 
 // How a shader's text uses a variable, whether or not that code runs.
@@ -110,11 +121,7 @@ struct Variable {
         const bool isOutput = isInterface(StorageClass::Out) && stage == Stage::TessControl;
         return (isInput || isOutput) && !qualifiers.varying.patch && type->isArray();
     }
-    // Of a block, in its buffer.
-    Layout blockLayout() const {
-        return qualifiers.layout[LayoutId::Packing] == static_cast<int32_t>(Packing::Std430) ? Layout::Std430
-                                                                                             : Layout::Std140;
-    }
+    Layout blockLayout() const { return qualifiers.blockLayout(); }
     // What other shaders know it by.
     std::string_view linkName() const { return isBlock() ? type->withoutArray().name : name; }
 };
@@ -211,6 +218,8 @@ struct Statement {
         Continue,
         Return,
         Discard,
+        Scope,  // these two are for SPIR-V: a block that can be left,
+        Leave,  // and an exit from `target`, which is a scope or loop, if `expression` is absent or true
     };
 
     Kind kind = Kind::Block;
@@ -220,6 +229,7 @@ struct Statement {
     std::span<const Statement* const> children;
     Node step = nullptr;
     bool testsLast = false, continues = false;
+    const Statement* target = nullptr;
 };
 
 struct Function {
@@ -238,6 +248,8 @@ struct Function {
     int32_t subroutineIndex = -1;                  // if the source gives it
 };
 
+using CaptureStrides = std::array<std::optional<uint32_t>, pipeline::kMaxCaptureBuffers>;
+
 struct Shader {
     Arena arena;
     Language language;
@@ -246,7 +258,10 @@ struct Shader {
     LayoutQualifiers inputLayout, outputLayout;
     const Type* perVertexOutputs = nullptr;  // if it redeclares that block
     bool discards = false, precise = false;
-    uint8_t streams = 0;  // a bit for each that a call emits to or ends a primitive on
+    uint8_t streams = 0;            // a bit for each that a call emits to or ends a primitive on
+    bool describesCapture = false;  // it has an xfb layout
+    CaptureStrides captureStrides;
+    std::vector<std::string_view> paths;  // see pathNumbered
 };
 
 }  // namespace tessera::glsl

@@ -11,6 +11,9 @@ struct Bound {
 };
 
 constexpr Bound kSourceBound = {8 << 20, "bytes of source"};
+constexpr Bound kIncludedBound = {8 << 20, "bytes of included strings and their paths"};
+constexpr Bound kIncludeDepthBound = {64, "levels of #include"};
+constexpr Bound kPathBound = {4096, "different paths"};
 constexpr Bound kTokenBound = {2 << 20, "tokens, with those that macros expand to"};
 constexpr Bound kNameBound = {1 << 16, "characters in a name or number"};
 constexpr Bound kNestingBound = {128, "levels of nesting"};

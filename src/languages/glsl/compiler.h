@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -63,6 +64,7 @@ struct Diagnostic {
     Severity severity = Severity::Error;
     uint32_t string = 0, line = 0, column = 0;  // line and column count from 1; the linker's may have neither
     std::string cause;
+    std::string path;  // of an included string, which then stands for the number
 };
 
 // A line of "STRING:LINE(COLUMN): error: cause" for each.
@@ -76,8 +78,23 @@ struct CompileResult {
     std::vector<Diagnostic> diagnostics;
 };
 
+// What #include can name, by tree location.
+using NamedStrings = std::map<std::string, std::string>;
+// A path from the root without "." and "..". Absent unless the path is valid and begins with a slash.
+std::optional<std::string> treeLocation(std::string_view path);
+
+struct Includes {
+    NamedStrings strings;
+    std::vector<std::string> searchPaths;  // tree locations
+    bool operator==(const Includes&) const = default;
+};
+
 // The strings are read as one text, as glShaderSource joins them.
-CompileResult compile(std::span<const std::string_view> strings, pipeline::Stage stage, const Options& options);
+CompileResult compile(std::span<const std::string_view> strings, pipeline::Stage stage, const Options& options,
+                      const Includes& includes = {});
+// The part of a tree that compiles this shader as the whole would.
+Includes gatherIncludes(std::span<const std::string_view> strings, pipeline::Stage stage, const Options& options,
+                        const NamedStrings& tree, std::vector<std::string> searchPaths);
 
 // From glBindAttribLocation or glBindFragDataLocationIndexed.
 struct LocationBinding {

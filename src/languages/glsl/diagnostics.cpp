@@ -70,7 +70,8 @@ std::string Suggestion::hint() const { return best_.empty() ? "" : text("; did y
 std::string infoLog(std::span<const Diagnostic> diagnostics) {
     std::string log;
     for (const Diagnostic& each : diagnostics) {
-        if (each.column != 0) log += text("{}:{}({}): ", each.string, each.line, each.column);
+        const std::string string = each.path.empty() ? std::to_string(each.string) : each.path;
+        if (each.column != 0) log += text("{}:{}({}): ", string, each.line, each.column);
         log += text("{}: {}\n", each.severity == Severity::Error ? "error" : "warning", each.cause);
     }
     return log;

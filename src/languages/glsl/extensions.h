@@ -34,13 +34,18 @@ inline constexpr Extension kExtensions[] = {
     {"GL_AMD_vertex_shader_viewport_index"},
     {"GL_ANDROID_extension_pack_es31a", kEs310},
     {"GL_ARB_ES2_compatibility", {}},
+    {"GL_ARB_ES3_1_compatibility"},
+    {"GL_ARB_ES3_2_compatibility"},
     {"GL_ARB_ES3_compatibility", {}},
     {"GL_ARB_arrays_of_arrays"},
     {"GL_ARB_compatibility"},
     {"GL_ARB_compute_shader"},
     {"GL_ARB_conservative_depth"},
+    {"GL_ARB_cull_distance", {130}},
+    {"GL_ARB_derivative_control"},
     {"GL_ARB_draw_buffers"},
     {"GL_ARB_draw_instanced"},
+    {"GL_ARB_enhanced_layouts", {140}},
     {"GL_ARB_explicit_attrib_location"},
     {"GL_ARB_explicit_uniform_location"},
     {"GL_ARB_fragment_coord_conventions"},
@@ -49,17 +54,22 @@ inline constexpr Extension kExtensions[] = {
     {"GL_ARB_gpu_shader_fp64"},
     {"GL_ARB_sample_shading"},
     {"GL_ARB_separate_shader_objects"},
+    {"GL_ARB_shader_atomic_counter_ops"},
     {"GL_ARB_shader_atomic_counters"},
     {"GL_ARB_shader_bit_encoding"},
     {"GL_ARB_shader_draw_parameters"},
+    {"GL_ARB_shader_group_vote"},
     {"GL_ARB_shader_image_load_store"},
     {"GL_ARB_shader_image_size"},
     {"GL_ARB_shader_precision"},
+    {"GL_ARB_shader_stencil_export"},
     {"GL_ARB_shader_storage_buffer_object"},
     {"GL_ARB_shader_subroutine"},
+    {"GL_ARB_shader_texture_image_samples"},
     {"GL_ARB_shader_texture_lod"},
     {"GL_ARB_shader_viewport_layer_array"},
     {"GL_ARB_shading_language_420pack"},
+    {"GL_ARB_shading_language_include"},
     {"GL_ARB_shading_language_packing"},
     {"GL_ARB_tessellation_shader"},
     {"GL_ARB_texture_cube_map_array"},
@@ -85,6 +95,7 @@ inline constexpr Extension kExtensions[] = {
     {"GL_EXT_separate_shader_objects", kEs100},
     {"GL_EXT_shader_framebuffer_fetch", kEverywhere},
     {"GL_EXT_shader_implicit_conversions", kEs310},
+    {"GL_EXT_shader_integer_mix", {130, 300}},
     {"GL_EXT_shader_io_blocks", kEs310},
     {"GL_EXT_shader_texture_lod", kEs100Only},
     {"GL_EXT_tessellation_point_size", kEs310},
@@ -92,9 +103,12 @@ inline constexpr Extension kExtensions[] = {
     {"GL_EXT_texture_array"},
     {"GL_EXT_texture_buffer", kEs310},
     {"GL_EXT_texture_cube_map_array", kEs310},
+    {"GL_EXT_texture_shadow_lod", {130, 300}},
     {"GL_KHR_blend_equation_advanced", kEverywhere},
     {"GL_NV_image_formats", kEs310},
     {"GL_NV_shader_noperspective_interpolation", kEs300},
+    {"GL_OES_EGL_image_external", kEs100},
+    {"GL_OES_EGL_image_external_essl3", kEs300},
     {"GL_OES_geometry_point_size", kEs310},
     {"GL_OES_geometry_shader", kEs310},
     {"GL_OES_gpu_shader5", kEs310},
@@ -137,8 +151,11 @@ constexpr ExtensionSet kCubeMapArray = named("texture_cube_map_array");
 constexpr ExtensionSet kDebugPrintf = named("EXT_debug_printf");  // no context lists it, and all have it
 constexpr ExtensionSet kDrawInstanced = named("ARB_draw_instanced");
 constexpr ExtensionSet kDualSource = named("EXT_blend_func_extended");
+constexpr ExtensionSet kEnhancedLayouts = named("ARB_enhanced_layouts");
 constexpr ExtensionSet kEs2Compatibility = named("ARB_ES2_compatibility");
 constexpr ExtensionSet kEs3Compatibility = named("ARB_ES3_compatibility");
+constexpr ExtensionSet kEs31Compatibility = named("ARB_ES3_1_compatibility");
+constexpr ExtensionSet kEs32Compatibility = named("ARB_ES3_2_compatibility");
 constexpr ExtensionSet kExplicitAttribLocation = named("ARB_explicit_attrib_location");
 constexpr ExtensionSet kExplicitUniformLocation = named("ARB_explicit_uniform_location");
 constexpr ExtensionSet kFragmentCoordConventions = named("ARB_fragment_coord_conventions");
@@ -149,6 +166,7 @@ constexpr ExtensionSet kGpuShader5 = named("gpu_shader5");
 constexpr ExtensionSet kGpuShader5Desktop = named("ARB_gpu_shader5");
 constexpr ExtensionSet kImageLoadStore = named("ARB_shader_image_load_store");
 constexpr ExtensionSet kImplicitConversions = named("EXT_shader_implicit_conversions");
+constexpr ExtensionSet kInclude = named("ARB_shading_language_include");
 constexpr ExtensionSet kPacking = named("ARB_shading_language_packing");
 constexpr ExtensionSet kSeparateShaders = named("separate_shader_objects");
 constexpr ExtensionSet kStorageBuffers = named("ARB_shader_storage_buffer_object");

@@ -29,13 +29,16 @@ constexpr Availability kImages = {420, 310, extension::kImageLoadStore};
 constexpr Availability kDesktopImages = {420, kNever, extension::kImageLoadStore};
 constexpr Availability kAtomicCounters = {420, 310, extension::kAtomicCounters};
 constexpr Availability kArraysOfArrays = {430, 310, extension::kArraysOfArrays};
-constexpr Availability kVaryingLocations = {410, 310, extension::kSeparateShaders};
+constexpr Availability kVaryingLocations = {410, 310, extension::kSeparateShaders | extension::kEnhancedLayouts};
 constexpr Availability kSampleInterpolation = {
     400, 320, extension::kGpuShader5Desktop | extension::named("OES_shader_multisample_interpolation")};
 constexpr Availability kIoBlocks = {
     150, 320, extension::named("shader_io_blocks") | extension::kGeometry | extension::kTessellation};
 constexpr Availability kClipDistances = {130, kNever, extension::kClipCullDistance};
-constexpr Availability kCullDistances = {450, kNever, extension::kClipCullDistance};
+constexpr Availability kCullDistances = {450, kNever,
+                                         extension::kClipCullDistance | extension::named("ARB_cull_distance")};
+constexpr Availability kEnhancedLayouts = {440, kNever, extension::kEnhancedLayouts};
+constexpr Availability kSampleCounts = {450, kNever, extension::named("ARB_shader_texture_image_samples")};
 constexpr Availability kViewportArrays = {410, kNever, extension::named("viewport_array")};
 constexpr Availability kUniformLocations = {430, 310, extension::kExplicitUniformLocation};
 constexpr Availability kConservativeDepth = {420, kNever, extension::named("ARB_conservative_depth")};
@@ -60,6 +63,7 @@ struct Language {
     bool allInvariant = false;  // by a #pragma. It matters only for matching, as every output is invariant in any case
     ExtensionSet enabled = 0;
     ExtensionSet warned = 0;  // enabled, but each use gets a warning
+    bool spirv = false;       // the tree was made from a module, and its names only stand for locations and bindings
 
     bool hasInCore(const Availability& feature) const {
         if (es) return version >= feature.es && version < feature.removedFromEs;

@@ -16,7 +16,8 @@ enum class Scalar : uint8_t { Float, Int, Uint, Bool, Double };
 
 // A scalar, vector or matrix, or an opaque type: a sampler, image, atomic counter or subroutine.
 struct BasicType {
-    enum class Opaque : uint8_t { None, Image, Counter, Subroutine };  // a sampler has a texture, and None
+    // A sampler has a texture, and None; a samplerExternalOES has a Plane, and External.
+    enum class Opaque : uint8_t { None, Image, Counter, Subroutine, External };
 
     Scalar scalar = Scalar::Float;  // for a sampler or image, of its texels
     uint8_t rows = 1, columns = 1;  // a vector is one column
@@ -27,6 +28,7 @@ struct BasicType {
     constexpr bool hasTexture() const { return texture != pipeline::TextureKind::None; }
     constexpr bool isSampler() const { return hasTexture() && !isImage(); }
     constexpr bool isImage() const { return opaque == Opaque::Image; }
+    constexpr bool isExternal() const { return opaque == Opaque::External; }
     constexpr bool isCounter() const { return opaque == Opaque::Counter; }
     constexpr bool isDouble() const { return scalar == Scalar::Double; }
     constexpr unsigned components() const { return unsigned{rows} * columns; }
@@ -51,7 +53,8 @@ struct Port : Resource {
     uint8_t locationStride = 1;  // from one element to the next
     uint8_t index = 0;           // 1 for the second source of blending
     bool patch = false;
-    uint8_t stages = 0;  // a bit for its pipeline::Stage
+    uint8_t stages = 0;     // a bit for its pipeline::Stage
+    uint8_t component = 0;  // the first that it has of each location
 };
 using Attribute = Port;
 
@@ -120,6 +123,11 @@ struct OuterVarying {
     std::vector<Word> words;  // of one vertex
 };
 
+// "a[1]" is not an array. gl_NextBuffer and gl_SkipComponents have no rows, their size, and no place.
+struct CapturedVarying : Resource {
+    int32_t buffer = -1, offset = -1;  // the binding point, and the byte in each vertex
+};
+
 struct Reflection {
     std::vector<Port> attributes;
     std::vector<Port> inputs;  // of a first stage that is not the vertex stage
@@ -137,10 +145,9 @@ struct Reflection {
     std::array<StageSubroutines, pipeline::kStageCount> subroutines;
     std::vector<OuterVarying> outerInputs, outerOutputs;
 
-    // As requested; "a[1]" is not an array. gl_NextBuffer and gl_SkipComponents have no rows, and their size.
-    std::vector<Resource> capturedVaryings;
+    std::vector<CapturedVarying> capturedVaryings;  // as requested, or as the shader's layouts say
     std::vector<pipeline::CapturedComponent> capturedComponents;
-    std::array<uint32_t, pipeline::kMaxCaptureBuffers> captureStrides = {};
+    std::array<uint32_t, pipeline::kMaxCaptureBuffers> captureStrides = {};  // 0 for a buffer that is not used
     std::array<uint8_t, pipeline::kMaxCaptureBuffers> captureStreams = {};
 
     uint32_t firstStorageBlock() const { return 1 + static_cast<uint32_t>(blocks.size()); }

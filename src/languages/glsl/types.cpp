@@ -12,9 +12,13 @@ namespace {
 constexpr unsigned kScalarCount = 5, kTextureKindCount = static_cast<unsigned>(TextureKind::CubeArray) + 1;
 constexpr Type kVoid;
 constexpr Type kCounter = {Type::Kind::Counter, kCounterType, Type::kCounters, 0, 1};
+constexpr Type kExternalSampler = {Type::Kind::Sampler, kExternalSamplerType, Type::kSamplers, 0, 1};
 
 constexpr Layout kBlockLayouts[] = {Layout::Std140, Layout::Std140RowMajor, Layout::Std430, Layout::Std430RowMajor};
 constexpr size_t slotOf(Layout layout) { return static_cast<size_t>(layout) - 1; }
+constexpr uint32_t matrixStrideOf(Layout layout) {
+    return (static_cast<uint32_t>(layout) - static_cast<uint32_t>(Layout::Explicit)) / 2;
+}
 constexpr bool isStd140(Layout layout) { return layout == Layout::Std140 || layout == Layout::Std140RowMajor; }
 
 constexpr uint8_t vectorAlignment(const BasicType& basic, unsigned size) {
@@ -69,6 +73,7 @@ std::string basicName(const BasicType& basic) {
     const auto scalar = static_cast<size_t>(basic.scalar);
     const std::string_view prefix = kPrefixes[scalar];
     if (basic.isCounter()) return "atomic_uint";
+    if (basic.isExternal()) return "samplerExternalOES";
     if (basic.texture != TextureKind::None) {
         const std::string_view kind = shapeOf(basic.texture).name;
         return text("{}{}{}{}", prefix, basic.isImage() ? "image" : "sampler", kind, basic.shadow ? "Shadow" : "");
@@ -120,6 +125,7 @@ const Type* numericType(Scalar scalar, unsigned rows, unsigned columns) {
 
 const Type* basicType(const BasicType& basic) {
     if (basic.isCounter()) return &kCounter;
+    if (basic.isExternal()) return &kExternalSampler;
     if (basic.texture == TextureKind::None) return numericType(basic.scalar, basic.rows, basic.columns);
     const unsigned kind = static_cast<unsigned>(basic.texture) + (basic.isImage() ? kTextureKindCount : 0);
     return &kTextureTypes[4 * kind + static_cast<unsigned>(basic.shadow ? Scalar::Bool : basic.scalar)];
@@ -171,7 +177,8 @@ const Type* recordType(Arena& arena, Type::Kind kind, std::string_view name, std
         for (const Layout layout : kBlockLayouts) {
             const size_t i = slotOf(layout), own = slotOf(fieldLayout(type, field, layout));
             const uint8_t alignment = field.type->alignments[own];
-            field.blockOffsets[i] = roundUp(type.blockWords[i], alignment);
+            const uint32_t start = field.givenOffset < 0 ? type.blockWords[i] : field.givenOffset / 4;
+            field.blockOffsets[i] = roundUp(start, std::max<uint32_t>(alignment, field.givenAlignment / 4));
             type.blockWords[i] = saturate(field.blockOffsets[i] + field.type->blockWords[own]);
             type.alignments[i] = std::max(type.alignments[i], aggregateAlignment(alignment, layout));
         }
@@ -224,26 +231,44 @@ uint32_t locationCount(const Type& type) {
 }
 
 uint32_t sizeOf(const Type& type, Layout layout) {
+    if (layout >= Layout::Explicit) {
+        if (type.isMatrix())
+            return matrixStrideOf(layout) * (isRowMajor(layout) ? type.basic.rows : type.basic.columns);
+        return type.isNumeric() ? type.components : type.explicitWords;
+    }
     return layout == Layout::Tight ? type.components : type.blockWords[slotOf(layout)];
 }
 
+uint32_t alignmentOf(const Type& type, Layout blockLayout) { return type.alignments[slotOf(blockLayout)]; }
+
 uint32_t partStride(const Type& type, Layout layout) {
     if (layout == Layout::Tight) return partType(type)->components;
+    if (layout >= Layout::Explicit) {
+        if (type.isArray()) return type.explicitWords / std::max(type.length, 1u);
+        return type.isMatrix() && !isRowMajor(layout) ? matrixStrideOf(layout) : type.basic.scalarWords();
+    }
     if (type.isArray()) return roundUp(sizeOf(*type.element, layout), type.alignments[slotOf(layout)]);
     return type.isMatrix() && !isRowMajor(layout) ? type.alignments[slotOf(layout)] : type.basic.scalarWords();
 }
 
 uint32_t rowStride(const Type& matrix, Layout layout) {
-    return matrix.isMatrix() && isRowMajor(layout) ? matrix.alignments[slotOf(layout)] : matrix.basic.scalarWords();
+    if (!matrix.isMatrix() || !isRowMajor(layout)) return matrix.basic.scalarWords();
+    return layout >= Layout::Explicit ? matrixStrideOf(layout) : matrix.alignments[slotOf(layout)];
 }
 
 uint32_t fieldOffset(const Field& field, Layout layout) {
+    if (layout >= Layout::Explicit) return field.explicitOffset;
     return layout == Layout::Tight ? field.offset : field.blockOffsets[slotOf(layout)];
 }
 
 Layout fieldLayout(const Type& record, const Field& field, Layout layout) {
+    if (layout >= Layout::Explicit) return field.explicitLayout;
     if (layout == Layout::Tight || !record.isBlock()) return layout;
     return kBlockLayouts[(isStd140(layout) ? 0 : 2) + (field.rowMajor ? 1 : 0)];
+}
+
+const Field& fieldAt(const Type& record, uint32_t word) {
+    return *(std::ranges::upper_bound(record.fields, word, {}, &Field::offset) - 1);
 }
 
 void forEachComponent(const Type& type, Layout layout, uint32_t offset,

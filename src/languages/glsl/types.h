@@ -32,13 +32,20 @@ struct VaryingQualifiers {
 enum MemoryQualifier : uint8_t { kCoherent = 1, kVolatile = 2, kRestrict = 4, kReadOnly = 8, kWriteOnly = 16 };
 
 // Matrices in a block follow the qualifier of the member that holds them.
-enum class Layout : uint8_t { Tight, Std140, Std140RowMajor, Std430, Std430RowMajor };
+// SPIR-V gives every offset and stride itself. The values from Explicit on hold the stride and order of matrices.
+enum class Layout : uint16_t { Tight, Std140, Std140RowMajor, Std430, Std430RowMajor, Explicit = 0x200 };
+constexpr Layout explicitLayout(uint32_t matrixStride, bool rowMajor) {
+    return static_cast<Layout>(static_cast<uint32_t>(Layout::Explicit) + 2 * matrixStride + (rowMajor ? 1 : 0));
+}
 constexpr size_t kBlockLayoutCount = 4;
 constexpr bool isRowMajor(Layout layout) {
+    if (layout >= Layout::Explicit) return static_cast<uint16_t>(layout) % 2 != 0;
     return layout == Layout::Std140RowMajor || layout == Layout::Std430RowMajor;
 }
 
 constexpr BasicType kCounterType = {.scalar = Scalar::Uint, .opaque = BasicType::Opaque::Counter};
+
+constexpr BasicType kExternalSamplerType = {.texture = TextureKind::Plane, .opaque = BasicType::Opaque::External};
 
 constexpr BasicType textureType(Scalar scalar, TextureKind kind, bool shadow, bool image) {
     return {scalar, 1, 1, kind, shadow, image ? BasicType::Opaque::Image : BasicType::Opaque::None};
@@ -57,6 +64,11 @@ struct Field {
     std::array<uint32_t, kBlockLayoutCount> blockOffsets = {};
     uint8_t memory = 0;     // with the qualifiers of its block
     int32_t location = -1;  // in a block of inputs or outputs, all members have one or none has
+    uint8_t component = 0;
+    // From the member's layout, in bytes: its place in a uniform or storage block, and in a transform feedback buffer.
+    int32_t givenOffset = -1, givenAlignment = 0, captureOffset = -1;
+    uint32_t explicitOffset = 0;
+    Layout explicitLayout = Layout::Explicit;
 };
 
 // The basic types exist once each. Other types belong to an arena.
@@ -94,6 +106,7 @@ struct Type {
     std::string_view name;
     std::span<const Field> fields;
     const Function* signature = nullptr;  // of a subroutine type
+    uint32_t explicitWords = 0;           // of an array or structure in an explicit layout
 
     constexpr bool isVoid() const { return kind == Kind::Void; }
     constexpr bool isNumeric() const { return kind == Kind::Numeric; }  // bools too
@@ -149,10 +162,13 @@ uint32_t locationCount(const Type& type);
 
 // Distances are in words.
 uint32_t sizeOf(const Type& type, Layout layout);
+uint32_t alignmentOf(const Type& type, Layout blockLayout);
 uint32_t partStride(const Type& type, Layout layout);
 uint32_t rowStride(const Type& matrix, Layout layout);
 uint32_t fieldOffset(const Field& field, Layout layout);
 Layout fieldLayout(const Type& record, const Field& field, Layout layout);
+// The one that holds a word of the tight layout.
+const Field& fieldAt(const Type& record, uint32_t word);
 
 // Visits the words in order, each with the basic type that it is a part of. A double has two, the low one first.
 void forEachComponent(const Type& type, Layout layout, uint32_t offset, FunctionRef<void(uint32_t, const Type&)> visit);

@@ -59,7 +59,10 @@ constexpr auto kConstants = sortedByName<BuiltinVariable>({
     constant("gl_MaxCullDistances", &Limits::clipDistances, kCullDistances),
     constant("gl_MaxCombinedClipAndCullDistances", &Limits::clipDistances, kCullDistances),
     fixedConstant("gl_MaxViewports", pipeline::kMaxViewports, kViewportArrays),
-    constant("gl_MaxSamples", &Limits::samples, {450, 320, extension::named("OES_sample_variables")}),
+    constant("gl_MaxSamples", &Limits::samples,
+             {450, 320, extension::named("OES_sample_variables") | extension::kEs31Compatibility}),
+    fixedConstant("gl_MaxTransformFeedbackBuffers", pipeline::kMaxCaptureBuffers, kEnhancedLayouts),
+    constant("gl_MaxTransformFeedbackInterleavedComponents", &Limits::captureInterleavedComponents, kEnhancedLayouts),
 
     constant("gl_MaxTessControlInputComponents", &Limits::varyingComponents, kTessellationShaders),
     constant("gl_MaxTessControlOutputComponents", &Limits::varyingComponents, kTessellationShaders),
@@ -100,7 +103,8 @@ constexpr auto kConstants = sortedByName<BuiltinVariable>({
     constant("gl_MaxImageUnits", &Limits::imageUnits, kImages),
     constant("gl_MaxImageSamples", &Limits::imageSamples, kDesktopImages),
     constant("gl_MaxCombinedImageUnitsAndFragmentOutputs", &Limits::combinedOutputResources, kDesktopImages),
-    constant("gl_MaxCombinedShaderOutputResources", &Limits::combinedOutputResources, {430, 310}),
+    constant("gl_MaxCombinedShaderOutputResources", &Limits::combinedOutputResources,
+             {430, 310, extension::kEs31Compatibility}),
 
     constant("gl_MaxComputeUniformComponents", &Limits::stageUniformComponents, kComputeShaders),
     constant("gl_MaxComputeTextureImageUnits", &Limits::stageTextureUnits, kComputeShaders),

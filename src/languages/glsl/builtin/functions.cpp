@@ -20,6 +20,8 @@ Components mixByBools(Arguments in) {
 
 Components sameBits(Arguments in) { return in[0].value; }
 
+Components alwaysTrue(Arguments) { return {Bool(true)}; }
+
 Components logicalNot(Arguments in) {
     return combine(in, [](const auto& x) { return !x[0].asBool(); });
 }
@@ -81,6 +83,9 @@ Components unpackDouble(Arguments in) { return splitDoubles(in[0].value); }
 // Desktop programs take the integer min, max and clamp for granted.
 constexpr Availability kIntegerRanges = {110, 300};
 constexpr Availability kDerivatives = {110, 300, extension::named("OES_standard_derivatives")};
+constexpr Availability kDerivativeControl = {450, kNever, extension::named("ARB_derivative_control")};
+constexpr Availability kIntegerMix = {450, 310,
+                                      extension::named("EXT_shader_integer_mix") | extension::kEs31Compatibility};
 constexpr Availability kBitEncoding = {330, 300, extension::kBitEncoding | extension::kGpuShader5Desktop};
 constexpr Availability kPackHalves = {420, 300, extension::kPacking};
 constexpr Availability kPackWords = {400, 300, extension::kPacking | extension::kGpuShader5Desktop};
@@ -109,6 +114,22 @@ constexpr BuiltinFunction onImage(std::string_view name, AtomicOp op, std::strin
 
 constexpr BuiltinFunction onCounter(std::string_view name, int8_t step) {
     return {name, "u c", nullptr, kAtomicCounters, kInAllStages, false, Form::Counter, AtomicOp::Add, step};
+}
+
+// GLSL 4.60 took over the functions of two extensions, without their suffix.
+constexpr Availability from460(std::string_view name, ExtensionSet origin) {
+    return name.ends_with("ARB") ? Availability{.extensions = origin} : Availability{460};
+}
+
+constexpr BuiltinFunction counterOp(std::string_view name, AtomicOp op, int8_t sign = 1) {
+    const std::string_view signatures = op == AtomicOp::CompareExchange ? "u c u u" : "u c u";
+    const Availability available = from460(name, extension::named("ARB_shader_atomic_counter_ops"));
+    return {name, signatures, nullptr, available, kInAllStages, false, Form::Counter, op, sign};
+}
+
+// Each invocation is a group of its own, so that no result depends on the width of the processor's vectors.
+constexpr BuiltinFunction vote(std::string_view name, Components (*evaluate)(Arguments)) {
+    return {name, "b b", evaluate, from460(name, extension::named("ARB_shader_group_vote")), kInAllStages, false};
 }
 
 constexpr BuiltinFunction memoryBarrier(std::string_view name, Availability available, uint8_t stages = kInAllStages) {
@@ -160,7 +181,7 @@ constexpr auto kFunctions = sortedByName<BuiltinFunction>({
     {"clamp", "I I I I|I I i i|U U U U|U U u u", integerClamp, kIntegerRanges},
     {"mix", "*F F F F|*F F F f", each3<blend>},
     {"mix", "*F F F B", mixByBools, kSince130},
-    {"mix", "I I I B|U U U B|B B B B", mixByBools, {450, 310}},
+    {"mix", "I I I B|U U U B|B B B B", mixByBools, kIntegerMix},
     {"step", "*F F F|*F f F", each2<step>},
     {"smoothstep", "*F F F F|*F f f F", each3<smoothStep>},
     {"isnan", "*B F", areNans, kSince130},
@@ -229,6 +250,12 @@ constexpr auto kFunctions = sortedByName<BuiltinFunction>({
     {"dFdx", "F F", ofFloat<derivativeX>, kDerivatives, kInFragment},
     {"dFdy", "F F", ofFloat<derivativeY>, kDerivatives, kInFragment},
     {"fwidth", "F F", ofFloat<derivativeWidth>, kDerivatives, kInFragment},
+    {"dFdxFine", "F F", ofFloat<derivativeX>, kDerivativeControl, kInFragment},
+    {"dFdyFine", "F F", ofFloat<derivativeY>, kDerivativeControl, kInFragment},
+    {"fwidthFine", "F F", ofFloat<derivativeWidth>, kDerivativeControl, kInFragment},
+    {"dFdxCoarse", "F F", ofFloat<coarseDerivativeX>, kDerivativeControl, kInFragment},
+    {"dFdyCoarse", "F F", ofFloat<coarseDerivativeY>, kDerivativeControl, kInFragment},
+    {"fwidthCoarse", "F F", ofFloat<coarseDerivativeWidth>, kDerivativeControl, kInFragment},
     {"noise1", "f F", noise<1>, kDesktop, kInAllStages, false},
     {"noise2", "f2 F", noise<2>, kDesktop, kInAllStages, false},
     {"noise3", "f3 F", noise<3>, kDesktop, kInAllStages, false},
@@ -242,6 +269,13 @@ constexpr auto kFunctions = sortedByName<BuiltinFunction>({
     special("EmitStreamVertex", "v i", Form::Emit, kStreams, kInGeometry),
     special("EndStreamPrimitive", "v i", Form::End, kStreams, kInGeometry),
 
+    vote("anyInvocation", sameBits),
+    vote("allInvocations", sameBits),
+    vote("allInvocationsEqual", alwaysTrue),
+    vote("anyInvocationARB", sameBits),
+    vote("allInvocationsARB", sameBits),
+    vote("allInvocationsEqualARB", alwaysTrue),
+
     special("barrier", "v", Form::Barrier, kEverywhere, kInControl | kInCompute),
     memoryBarrier("memoryBarrier", {420, 310, extension::kImageLoadStore | extension::kCompute}),
     memoryBarrier("memoryBarrierAtomicCounter", kComputeShaders),
@@ -253,6 +287,24 @@ constexpr auto kFunctions = sortedByName<BuiltinFunction>({
     onCounter("atomicCounter", 0),
     onCounter("atomicCounterIncrement", 1),
     onCounter("atomicCounterDecrement", -1),
+    counterOp("atomicCounterAdd", AtomicOp::Add),
+    counterOp("atomicCounterSubtract", AtomicOp::Add, -1),
+    counterOp("atomicCounterMin", AtomicOp::UMin),
+    counterOp("atomicCounterMax", AtomicOp::UMax),
+    counterOp("atomicCounterAnd", AtomicOp::And),
+    counterOp("atomicCounterOr", AtomicOp::Or),
+    counterOp("atomicCounterXor", AtomicOp::Xor),
+    counterOp("atomicCounterExchange", AtomicOp::Exchange),
+    counterOp("atomicCounterCompSwap", AtomicOp::CompareExchange),
+    counterOp("atomicCounterAddARB", AtomicOp::Add),
+    counterOp("atomicCounterSubtractARB", AtomicOp::Add, -1),
+    counterOp("atomicCounterMinARB", AtomicOp::UMin),
+    counterOp("atomicCounterMaxARB", AtomicOp::UMax),
+    counterOp("atomicCounterAndARB", AtomicOp::And),
+    counterOp("atomicCounterOrARB", AtomicOp::Or),
+    counterOp("atomicCounterXorARB", AtomicOp::Xor),
+    counterOp("atomicCounterExchangeARB", AtomicOp::Exchange),
+    counterOp("atomicCounterCompSwapARB", AtomicOp::CompareExchange),
     onMemory("atomicAdd", AtomicOp::Add),
     onMemory("atomicMin", AtomicOp::IMin),
     onMemory("atomicMax", AtomicOp::IMax),
@@ -265,6 +317,7 @@ constexpr auto kFunctions = sortedByName<BuiltinFunction>({
     special("imageLoad", "t X P", Form::ImageLoad, kImages),
     special("imageStore", "v X P t", Form::ImageStore, kImages),
     special("imageSize", "Z X", Form::ImageSize, {430, 310, extension::named("ARB_shader_image_size")}),
+    special("imageSamples", "i W", Form::ImageSamples, kSampleCounts),
     onImage("imageAtomicAdd", AtomicOp::Add),
     onImage("imageAtomicMin", AtomicOp::IMin),
     onImage("imageAtomicMax", AtomicOp::IMax),
@@ -273,7 +326,7 @@ constexpr auto kFunctions = sortedByName<BuiltinFunction>({
     onImage("imageAtomicXor", AtomicOp::Xor),
     onImage("imageAtomicExchange", AtomicOp::Exchange),
     onImage("imageAtomicExchange", AtomicOp::Exchange, "f Y P f",
-            {450, 320, extension::named("OES_shader_image_atomic")}),
+            {450, 320, extension::named("OES_shader_image_atomic") | extension::kEs31Compatibility}),
     onImage("imageAtomicCompSwap", AtomicOp::CompareExchange, "n X P n n"),
 });
 

@@ -27,6 +27,7 @@ struct BuiltinFunction {
         ImageStore,
         ImageAtomic,
         ImageSize,
+        ImageSamples,
     };
 
     std::string_view name;
@@ -38,7 +39,7 @@ struct BuiltinFunction {
     bool foldable = true;  // and free of side effects
     Form form = Form::Values;
     ir::AtomicOp atomic = ir::AtomicOp::Add;  // the signed one, where there are two
-    int8_t step = 0;                          // by which a counter changes
+    int8_t step = 0;                          // by which a counter changes, or the sign of its operand
 
     // How many of the last parameters are out parameters.
     size_t outputs() const {

@@ -18,6 +18,8 @@ Components accessImage(const BuiltinFunction& function, Arguments arguments, uin
         const ir::Word4 size = ir::texture({.op = ir::TextureOp::Size, .sampler = texture, .lod = 0.f});
         return {size.begin(), size.begin() + shape.extents()};
     }
+    if (function.form == Form::ImageSamples)
+        return {ir::texture({.op = ir::TextureOp::Samples, .sampler = texture})[0]};
     ir::ImageRequest request = {.image = texture};
     for (size_t i = 0; i < arguments[1].value.size(); ++i) request.coordinates[i] = arguments[1].value[i].asInt();
     if (shape.multisampled) request.sample = arguments[2].value[0].asInt();

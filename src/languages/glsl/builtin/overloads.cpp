@@ -4,7 +4,7 @@
 //   f i u b d   a scalar, or with a digit a vector of that size
 //   F I U B D   a scalar or vector, all of one size; G is a float vector whose size is its own
 //   M S         any matrix, and a square one; T is the first argument transposed, O the outer product of two
-//   X Y         any image, and one of floats; P addresses a texel of it, with the sample if it has several
+//   X Y W       any image, one of floats, and one with samples; P addresses a texel of it, with its sample if any
 //   t n Z       that image's texel, one integer of it, and its size
 //   c v         an atomic counter, and void
 // A leading '*' admits doubles in place of the floats, a '+' no scalars for the capitals. '&' marks an out parameter.
@@ -31,6 +31,7 @@ const Type* decodeImagePart(char code, const Type& image) {
     const Scalar scalar = image.basic.scalar;
     switch (code) {
     case 'Y': return scalar == Scalar::Float ? &image : nullptr;
+    case 'W': return shape.multisampled ? &image : nullptr;
     case 'P': return numericType(Scalar::Int, std::min(shape.coordinates(), 3u));
     case 'Z': return numericType(Scalar::Int, shape.extents());
     case 't': return numericType(scalar, 4);

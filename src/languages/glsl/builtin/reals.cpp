@@ -68,6 +68,18 @@ Float derivativeX(Float x) { return constantBits(x) ? Float(0.f) : ddx(x); }
 Float derivativeY(Float x) { return constantBits(x) ? Float(0.f) : ddy(x); }
 Float derivativeWidth(Float x) { return ir::abs(derivativeX(x)) + ir::abs(derivativeY(x)); }
 
+// The whole quad has those of its first pixel.
+Float coarseDerivativeX(Float x) {
+    return constantBits(x) ? Float(0.f) : floatFromBits(quadSwizzle(bitsOf(ddx(x)), {}));
+}
+Float coarseDerivativeY(Float x) {
+    return constantBits(x) ? Float(0.f) : floatFromBits(quadSwizzle(bitsOf(ddy(x)), {}));
+}
+Float coarseDerivativeWidth(Float x) {
+    const Float across = ir::abs(coarseDerivativeX(x));
+    return across + ir::abs(coarseDerivativeY(x));
+}
+
 Real inverseRoot(Real x) { return x.isDouble() ? x.like(1) / sqrt(x) : Real(inverseSqrt(x.asFloat())); }
 Real sign(Real x) { return choose(x.like(0) < x, x.like(1), choose(x < x.like(0), x.like(-1), x.like(0))); }
 Real fraction(Real x) { return x.isDouble() ? x - floor(x) : Real(ir::fract(x.asFloat())); }

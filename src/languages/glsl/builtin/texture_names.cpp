@@ -21,6 +21,7 @@ constexpr TextureNames kTextureNames[] = {
     {{400, kNever, extension::named("ARB_texture_query_lod")}, "textureQueryLod "},
     {{.extensions = extension::named("ARB_texture_query_lod")}, "textureQueryLOD "},
     {{430, kNever, extension::named("ARB_texture_query_levels")}, "textureQueryLevels "},
+    {kSampleCounts, "textureSamples "},
     {kDesktop,
      "texture1D texture1DLod texture1DProj texture1DProjLod shadow1D shadow1DLod shadow1DProj shadow1DProjLod "
      "shadow2D shadow2DLod shadow2DProj shadow2DProjLod "},
@@ -63,7 +64,7 @@ constexpr TextureFunction describeTextureFunction(std::string_view name, const T
     using enum ir::TextureOp;
     constexpr std::pair<std::string_view, ir::TextureOp> kOperations[] = {
         {"Fetch", Fetch},    {"Size", Size},       {"Gather", Gather}, {"Levels", Levels},
-        {"Query", QueryLod}, {"Grad", SampleGrad}, {"Lod", SampleLod}};
+        {"Query", QueryLod}, {"Grad", SampleGrad}, {"Lod", SampleLod}, {"Samples", Samples}};
     TextureFunction function = {.name = name, .available = group.available, .only = kindSpeltIn(name)};
     if (name.starts_with("shadow")) function.form |= TextureFunction::kWideShadow;
     for (size_t i = 0; i < name.size(); ++i) {

@@ -12,6 +12,8 @@ using enum ir::TextureOp;
 // Beyond those of ARB_texture_gather: of other channels, with comparisons, and from rectangles.
 constexpr Availability kWiderGathers = {400, 310, extension::kGpuShader5};
 
+constexpr Availability kShadowLevels = {.extensions = extension::named("EXT_texture_shadow_lod")};
+
 bool acceptsByName(const TextureFunction& function, const BasicType& sampler, const Language& language) {
     const bool isShadow = function.has(TextureFunction::kWideShadow);
     return sampler.texture == function.only && (sampler.shadow == isShadow || function.op == Size) &&
@@ -19,6 +21,8 @@ bool acceptsByName(const TextureFunction& function, const BasicType& sampler, co
 }
 
 bool accepts(const TextureFunction& function, const BasicType& sampler, const Language& language) {
+    const bool isPlain = function.op == Sample || function.op == Fetch || function.op == Size;
+    if (sampler.isExternal() && (!isPlain || function.has(TextureFunction::kOffset))) return false;
     if (function.only != TextureKind::None) return acceptsByName(function, sampler, language);
     const TextureShape& shape = shapeOf(sampler.texture);
     if (function.has(TextureFunction::kOffset) && (shape.isCube || !shape.filters)) return false;
@@ -27,15 +31,18 @@ bool accepts(const TextureFunction& function, const BasicType& sampler, const La
     switch (function.op) {
     case Size: return true;
     case Levels: return shape.hasLevels;
+    case Samples: return shape.multisampled;
     case QueryLod: return shape.hasLevels && language.stage == Stage::Fragment;
     case Fetch: return !sampler.shadow && !shape.isCube;
     case Gather:
         return shape.filters && (shape.dimensions == 2 || shape.isCube) &&
                ((shape.hasLevels && !sampler.shadow) || language.has(kWiderGathers));
-    case SampleLod: return shape.hasLevels && reference < 3;
+    case SampleLod: return shape.hasLevels && (reference < 3 || language.has(kShadowLevels));
     case SampleGrad: return shape.filters && reference < 4;
     // GLSL ES has no textureOffset for a sampler2DArrayShadow.
-    default: return shape.filters && !(language.es && function.has(TextureFunction::kOffset) && reference == 3);
+    default:
+        return shape.filters && !(language.es && function.has(TextureFunction::kOffset) && reference == 3 &&
+                                  !language.has(kShadowLevels));
     }
 }
 
@@ -48,13 +55,17 @@ bool hasReferenceArgument(const TextureFunction& function, const BasicType& samp
 size_t levelArguments(const TextureFunction& function, const BasicType& sampler) {
     const TextureShape& shape = shapeOf(sampler.texture);
     if (function.op == Fetch) return shape.hasLevels || shape.multisampled ? 1 : 0;
-    return function.op == SampleGrad ? 2 : function.op == SampleLod || hasReferenceArgument(function, sampler) ? 1 : 0;
+    return (function.op == SampleGrad  ? 2
+            : function.op == SampleLod ? 1
+                                       : 0) +
+           (hasReferenceArgument(function, sampler) ? 1 : 0);
 }
 
 const Type* resultType(const TextureFunction& function, const BasicType& sampler) {
     switch (function.op) {
     case Size: return numericType(Scalar::Int, shapeOf(sampler.texture).extents());
-    case Levels: return numericType(Scalar::Int);
+    case Levels:
+    case Samples: return numericType(Scalar::Int);
     case QueryLod: return numericType(Scalar::Float, 2);
     case Gather: return numericType(sampler.scalar, 4);
     default: return numericType(sampler.scalar, sampler.shadow && !function.has(TextureFunction::kWideShadow) ? 1 : 4);
@@ -81,8 +92,10 @@ void offerLookups(Overload overload, unsigned coordinates, ArgumentTypes argumen
     visit(overload);
 
     const bool takesChannel = function.op == Gather && !sampler.shadow && language.has(kWiderGathers);
-    const bool takesBias = function.op == Sample && language.stage == Stage::Fragment && shape.hasLevels &&
-                           !(sampler.shadow && shape.layered && shape.dimensions > 1);
+    const bool lacksBias =
+        sampler.isExternal() ? function.only != TextureKind::None
+                             : sampler.shadow && shape.layered && shape.dimensions > 1 && !language.has(kShadowLevels);
+    const bool takesBias = function.op == Sample && language.stage == Stage::Fragment && shape.hasLevels && !lacksBias;
     if (!takesChannel && !takesBias) return;
     overload.add(numericType(takesChannel ? Scalar::Int : Scalar::Float));
     visit(overload);
@@ -110,7 +123,7 @@ void setCoordinates(ir::TextureRequest& request, const TextureFunction& function
 
 ir::TextureRequest makeRequest(const TextureFunction& function, Arguments arguments, uint8_t texture) {
     ir::TextureRequest request = {.op = function.op, .sampler = texture};
-    if (function.op == Levels) return request;
+    if (function.op == Levels || function.op == Samples) return request;
     if (function.op == Size) {
         request.lod = arguments.size() > 1 ? arguments[1].value[0].asFloat() : ir::Float(0.f);
         return request;
@@ -121,7 +134,7 @@ ir::TextureRequest makeRequest(const TextureFunction& function, Arguments argume
         copyInto(request.dx, arguments[2].value);
         copyInto(request.dy, arguments[3].value);
     } else if (function.op == SampleLod || function.op == Fetch) {
-        request.lod = next > 2 ? arguments[2].value[0].asFloat() : ir::Float(0.f);
+        request.lod = next > 2 ? arguments[next - 1].value[0].asFloat() : ir::Float(0.f);
     }
     if (function.has(TextureFunction::kOffset) && !function.has(TextureFunction::kFourOffsets))
         copyInto(request.offset, arguments[next].value);
@@ -144,7 +157,7 @@ void forEachOverload(const TextureFunction& function, ArgumentTypes arguments, c
     const TextureShape& shape = shapeOf(sampler.texture);
     Overload overload = {.result = resultType(function, sampler), .texture = &function};
     overload.add(arguments[0]);
-    if (function.op == Size || function.op == Levels) {
+    if (function.op == Size || function.op == Levels || function.op == Samples) {
         // EXT_gpu_shader4 gives textureSize2DRect a level, which its users often leave out.
         const bool mayHaveLevel = function.only == TextureKind::Rectangle && arguments.size() > 1;
         if (function.op == Size && (shape.hasLevels || mayHaveLevel)) overload.add(numericType(Scalar::Int));

@@ -23,6 +23,7 @@ using pipeline::CallConstants;
 constexpr Availability kLegacy = kCompatibilityOnly;
 constexpr Availability kDualSourceOutputs = {.extensions = extension::kDualSource, .removedFromEs = 300};
 constexpr Availability kDrawParameters = {.extensions = extension::named("ARB_shader_draw_parameters")};
+constexpr Availability kStencilExport = {.extensions = extension::named("ARB_shader_stencil_export")};
 constexpr Availability kSampleShading = {
     400, 320, extension::named("ARB_sample_shading") | extension::named("OES_sample_variables")};
 constexpr Availability kCoverage = {400, 320, extension::kGpuShader5Desktop | extension::named("OES_sample_variables")};
@@ -98,6 +99,9 @@ constexpr auto kVariables = sortedByName<BuiltinVariable>({
     system("gl_InstanceIDARB", "int", kInVertex, {.extensions = extension::kDrawInstanced}, SystemValue::InstanceId),
     system("gl_InstanceIDEXT", "int", kInVertex, {.extensions = extension::named("EXT_draw_instanced")},
            SystemValue::InstanceId),
+    ofCall("gl_BaseVertex", "int", kInVertex, {460}, offsetof(CallConstants, baseVertex)),
+    ofCall("gl_BaseInstance", "int", kInVertex, {460}, offsetof(CallConstants, baseInstance)),
+    ofCall("gl_DrawID", "int", kInVertex, {460}, offsetof(CallConstants, drawId)),
     ofCall("gl_BaseVertexARB", "int", kInVertex, kDrawParameters, offsetof(CallConstants, baseVertex)),
     ofCall("gl_BaseInstanceARB", "int", kInVertex, kDrawParameters, offsetof(CallConstants, baseInstance)),
     ofCall("gl_DrawIDARB", "int", kInVertex, kDrawParameters, offsetof(CallConstants, drawId)),
@@ -124,7 +128,7 @@ constexpr auto kVariables = sortedByName<BuiltinVariable>({
     tessLevels("gl_TessLevelInner", kInControl, pipeline::patch::kInnerLevel, 2),
     tessLevels("gl_TessLevelOuter", kInEvaluation, pipeline::patch::kOuterLevel, 4),
     tessLevels("gl_TessLevelInner", kInEvaluation, pipeline::patch::kInnerLevel, 2),
-    boundingBox("gl_BoundingBox", {.es = 320}),
+    boundingBox("gl_BoundingBox", {kNever, 320, extension::kEs32Compatibility}),
     boundingBox("gl_BoundingBoxEXT", {.extensions = extension::named("EXT_primitive_bounding_box")}),
     boundingBox("gl_BoundingBoxOES", {.extensions = extension::named("OES_primitive_bounding_box")}),
     {"gl_Layer", "int", Output, kInEvaluation, {.extensions = kEarlyLayers}, varying::kLayer},
@@ -157,7 +161,8 @@ constexpr auto kVariables = sortedByName<BuiltinVariable>({
      kInFragment,
      {430, kNever, kLateLayers | extension::named("OES_viewport_array")},
      varying::kViewportIndex},
-    system("gl_HelperInvocation", "bool", kInFragment, {450, 310}, SystemValue::HelperInvocation),
+    system("gl_HelperInvocation", "bool", kInFragment, {450, 310, extension::kEs31Compatibility},
+           SystemValue::HelperInvocation),
     system("gl_SampleID", "int", kInFragment, kSampleShading, SystemValue::SampleId),
     system("gl_SamplePosition", "vec2", kInFragment, kSampleShading, SystemValue::SamplePositionX),
     system("gl_NumSamples", "int", kInFragment, kSampleShading, SystemValue::SampleCount),
@@ -182,6 +187,7 @@ constexpr auto kVariables = sortedByName<BuiltinVariable>({
     {"gl_SecondaryFragDataEXT", "vec4", Output, kInFragment, kDualSourceOutputs, output::kSecondSource,
      &Limits::dualSourceDrawBuffers},
     {"gl_FragDepth", "float", Output, kInFragment, {110, 300}, output::kDepth},
+    {"gl_FragStencilRefARB", "int", Output, kInFragment, kStencilExport, output::kStencil},
     {"gl_FragDepthEXT",
      "float",
      Output,

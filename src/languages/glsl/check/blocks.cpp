@@ -32,8 +32,8 @@ void checkMemoryBlock(Unit& unit, const BlockDeclaration& block) {
         if (block.qualifiers.layout.has(LayoutId::Binding)) unit.need(kFreeQualifiers, at, "a binding");
     }
     unit.require(std::ranges::count(block.lengths, 0u) == 0, at, "an array of blocks needs a size");
-    allowLayouts(unit, block.qualifiers.layout, {LayoutId::Packing, LayoutId::RowMajor, LayoutId::Binding}, at,
-                 "this block");
+    allowLayouts(unit, block.qualifiers.layout,
+                 {LayoutId::Packing, LayoutId::RowMajor, LayoutId::Binding, LayoutId::Align}, at, "this block");
     checkPacking(unit, block.qualifiers, at);
 }
 
@@ -66,6 +66,7 @@ Qualifiers checkBlockQualifiers(Unit& unit, const BlockDeclaration& block) {
     for (size_t i = perVertex || stage == Stage::Geometry ? 1 : 0; i < block.lengths.size(); ++i)
         unit.require(block.lengths[i] != 0, at, "an array of blocks needs a size");
     checkVaryingLayout(unit, qualifiers, at);
+    unit.check(!qualifiers.layout.has(LayoutId::Component), at, "a block cannot have a component");
     return qualifiers;
 }
 
@@ -73,8 +74,11 @@ void checkVaryingMember(Unit& unit, const Qualifiers& block, const Declaration& 
     const LayoutQualifiers& layout = member.qualifiers.layout;
     const Location at = member.identifier.location;
     checkInterfaceType(unit, block.storage, member.qualifiers.varying, *member.type, at);
-    allowLayouts(unit, layout, {LayoutId::Location, LayoutId::Stream}, at, "a member of this block");
-    if (layout.has(LayoutId::Location)) unit.need({440, 320, kIoBlocks.extensions}, at, "a member's location");
+    allowVaryingLayouts(unit, layout, block.storage, at);
+    checkComponent(unit, layout, *member.type, layout.has(LayoutId::Location) || block.layout.has(LayoutId::Location),
+                   at);
+    if (layout.has(LayoutId::Location))
+        unit.need({440, 320, kIoBlocks.extensions | extension::kEnhancedLayouts}, at, "a member's location");
     const bool hasStreams = unit.language.stage == Stage::Geometry && block.storage == StorageClass::Out;
     unit.check(!layout.has(LayoutId::Stream) ||
                    (hasStreams && layout[LayoutId::Stream] == std::max(block.layout[LayoutId::Stream], 0)),
@@ -94,7 +98,9 @@ void completeMember(Unit& unit, const Qualifiers& block, const Declaration& memb
     checkVaryingQualifiers(unit, block.storage, qualifiers.varying, at);
     if (isInMemory(block.storage)) {
         unit.require(!type->contains(Type::kOpaque), at, "a block cannot hold {}", *type);
-        allowLayouts(unit, qualifiers.layout, {LayoutId::RowMajor}, at, "a member of this block");
+        allowLayouts(unit, qualifiers.layout, {LayoutId::RowMajor, LayoutId::Offset, LayoutId::Align}, at,
+                     "a member of this block");
+        placeInBlock(unit, block.layout, member, field);
     } else {
         checkVaryingMember(unit, block, member);
     }
@@ -110,21 +116,28 @@ void completeMember(Unit& unit, const Qualifiers& block, const Declaration& memb
     field.memory = block.memory | qualifiers.memory;
     field.varying.patch = block.varying.patch;
     field.location = layout[LayoutId::Location];
+    field.component = static_cast<uint8_t>(std::max(layout[LayoutId::Component], 0));
 }
 
 // A member without a location follows the one before it.
-void locateMembers(Unit& unit, const Qualifiers& block, std::span<Field> fields, Location at) {
+void locateMembers(Unit& unit, const BlockDeclaration& block, std::span<Field> fields) {
+    const Location at = block.name.location;
     constexpr int64_t kFarBeyondTheLast = 1 << 24;
     const auto located =
         static_cast<size_t>(std::ranges::count_if(fields, [](const Field& field) { return field.location >= 0; }));
-    int64_t next = block.layout[LayoutId::Location];
+    int64_t next = block.qualifiers.layout[LayoutId::Location];
     if (next < 0 && located == 0) return;
     unit.require(next >= 0 || located == fields.size(), at,
                  "unless the block has a location, all members or none must have one");
-    std::map<int64_t, int64_t> ends;
+    const bool isArray = block.lengths.size() > (isSizedByVertices(unit.language.stage, block.qualifiers) ? 1u : 0u);
+    unit.require(located == 0 || !isArray || unit.language.es, at,
+                 "the members of an array of blocks cannot have locations of their own");
+    // Of the members that begin at each component. The linker finds the other overlaps.
+    std::array<std::map<int64_t, int64_t>, 4> endsByComponent;
     for (Field& field : fields) {
         if (field.location < 0) field.location = static_cast<int32_t>(std::min(next, kFarBeyondTheLast));
         next = int64_t{field.location} + locationCount(*field.type);
+        std::map<int64_t, int64_t>& ends = endsByComponent[field.component];
         const auto after = ends.lower_bound(next);
         unit.check(after == ends.begin() || std::prev(after)->second <= field.location, at,
                    "'{}' shares a location with another member", field.name);
@@ -173,9 +186,12 @@ void redeclarePerVertexOutputs(Unit& unit, const BlockDeclaration& block, const 
     unit.require(
         !unit.shader.perVertexOutputs && std::none_of(unit.shader.globals.begin(), unit.shader.globals.end(), isMember),
         at, "gl_PerVertex can be redeclared once, before any of its members is named");
-    for (const Declaration& member : block.members) {
+    for (size_t i = 0; i < block.members.size(); ++i) {
+        const Declaration& member = block.members[i];
         Variable& output = *unit.find(*member.identifier.name)->variable;
         output.type = member.type;
+        output.qualifiers.layout[LayoutId::CaptureBuffer] = block.qualifiers.layout[LayoutId::CaptureBuffer];
+        output.qualifiers.layout[LayoutId::CaptureOffset] = type->fields[i].captureOffset;
         output.qualifiers.varying = member.qualifiers.varying;
     }
     std::vector<Field> fields(type->fields.begin(), type->fields.end());
@@ -187,6 +203,7 @@ void redeclarePerVertex(Unit& unit, const BlockDeclaration& block, const Type* t
     const bool mayRoute =
         block.qualifiers.storage == StorageClass::Out && unit.language.isIn(kInVertex | kInEvaluation);
     for (const Declaration& member : block.members) checkPerVertexMember(unit, member, mayRoute);
+    unit.check(type->withoutArray().fields.front().location < 0, block.name.location, "gl_PerVertex has no locations");
     const bool isArray = isSizedByVertices(unit.language.stage, block.qualifiers);
     unit.require(isArray || (block.qualifiers.storage == StorageClass::Out && !block.qualifiers.varying.patch &&
                              unit.language.stage != Stage::TessControl),
@@ -222,19 +239,21 @@ const Type* declareStruct(Unit& unit, const Identifier& name, std::span<const De
 }
 
 void declareBlock(Unit& unit, const BlockDeclaration& block) {
-    const Qualifiers qualifiers = checkBlockQualifiers(unit, block);
+    Qualifiers qualifiers = checkBlockQualifiers(unit, block);
     const Location at = block.name.location;
     const bool isBuffer = qualifiers.storage == StorageClass::Buffer;
     std::vector<Field> fields = makeFields(unit, block.members);
     for (size_t i = 0; i < fields.size(); ++i)
         completeMember(unit, qualifiers, block.members[i], i + 1 == fields.size(), fields[i]);
-    if (!isInMemory(qualifiers.storage)) locateMembers(unit, qualifiers, fields, at);
+    if (!isInMemory(qualifiers.storage)) locateMembers(unit, block, fields);
+    if (qualifiers.storage == StorageClass::Out) declareCapturedBlock(unit, qualifiers.layout, block, fields);
     const Type* type = unit.checkedDepth(recordType(unit.arena, Type::Kind::Block, block.name.text(), fields), at);
+    if (isInMemory(qualifiers.storage)) checkMemberOffsets(unit, *type, qualifiers.blockLayout(), block.members);
     type = nestArrays(unit, type, block.lengths, at);
     // A block is part of the interface even if nothing uses it.
     unit.enforce(kTypeSizeBound, isBuffer ? type->elementCount() : type->components, at);
     if (block.name.text() == "gl_PerVertex" && !isInMemory(qualifiers.storage))
-        return redeclarePerVertex(unit, block, type);
+        return redeclarePerVertex(unit, {qualifiers, block.name, block.instance, block.members, block.lengths}, type);
     reserveBlockName(unit, block);
     checkBinding(unit, qualifiers.layout, *type,
                  isBuffer ? unit.limits.storageBufferBindings : unit.limits.uniformBufferBindings, at);

@@ -48,6 +48,7 @@ StorageClass resolveStorage(Unit& unit, StorageClass given, Location at);
 void checkVaryingQualifiers(Unit& unit, StorageClass storage, const VaryingQualifiers& varying, Location at);
 void checkInterfaceType(Unit& unit, StorageClass storage, const VaryingQualifiers& varying, const Type& type,
                         Location at);
+void allowVaryingLayouts(Unit& unit, const LayoutQualifiers& layout, StorageClass storage, Location at);
 // Of a variable or block that passes between stages. A geometry shader's output gets the default stream.
 void checkVaryingLayout(Unit& unit, Qualifiers& qualifiers, Location at);
 void checkMemoryQualifiers(Unit& unit, const Qualifiers& qualifiers, const Type& type, Location at);
@@ -80,6 +81,21 @@ struct BlockDeclaration {
 };
 
 void declareBlock(Unit& unit, const BlockDeclaration& block);
+
+// ---- Components, offsets and transform feedback
+
+void checkComponent(Unit& unit, const LayoutQualifiers& layout, const Type& type, bool hasLocation, Location at);
+// Gives the field of a uniform or storage block its offset and alignment.
+void placeInBlock(Unit& unit, const LayoutQualifiers& block, const Declaration& member, Field& field);
+void checkMemberOffsets(Unit& unit, const Type& block, Layout layout, std::span<const Declaration> members);
+// As in "layout(xfb_buffer = 1) out;". Takes what it obeys out of the layout.
+void declareCaptureDefaults(Unit& unit, LayoutQualifiers& layout, Location at);
+// These give the layout its buffer, and the fields their offsets.
+void declareCapturedVariable(Unit& unit, LayoutQualifiers& layout, const Type& type, Location at);
+void declareCapturedBlock(Unit& unit, LayoutQualifiers& layout, const BlockDeclaration& block, std::span<Field> fields);
+// In a transform feedback buffer, where whatever holds a double begins and ends at a multiple of 8 bytes.
+uint32_t capturedBytes(const Type& type);
+uint32_t capturedOffset(const Type& type, uint32_t word);
 
 // ---- Functions
 

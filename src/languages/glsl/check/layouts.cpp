@@ -12,6 +12,7 @@ using pipeline::TessSpacing;
 using pipeline::Topology;
 
 constexpr ExtensionSet kAttributeLayouts = extension::kExplicitAttribLocation | extension::kExplicitUniformLocation;
+constexpr uint8_t kCapturingStages = kInVertex | kInTessellation | kInGeometry;
 constexpr Availability kCoordinateConventions = {150, kNever, extension::kFragmentCoordConventions};
 constexpr Availability kBlockLayouts = {140, 300, extension::kUniformBufferObject | extension::kStorageBuffers};
 constexpr Availability kBindings = {420, 310,
@@ -38,10 +39,15 @@ constexpr LayoutName blending(std::string_view name, int32_t operations) {
 }
 
 constexpr LayoutName kOtherLayouts[] = {
-    {"location", LayoutId::Location, -1, {330, 300, kAttributeLayouts | extension::kSeparateShaders}},
+    {"location", LayoutId::Location, -1, {330, 300, kAttributeLayouts | kVaryingLocations.extensions}},
+    {"component", LayoutId::Component, -1, kEnhancedLayouts},
     {"index", LayoutId::Index, -1, {330, kNever, kAttributeLayouts | extension::kDualSource}},
     {"binding", LayoutId::Binding, -1, kBindings},
-    {"offset", LayoutId::Offset, -1, kAtomicCounters},
+    {"offset", LayoutId::Offset, -1, {420, 310, extension::kAtomicCounters | extension::kEnhancedLayouts}},
+    {"align", LayoutId::Align, -1, kEnhancedLayouts},
+    {"xfb_buffer", LayoutId::CaptureBuffer, -1, kEnhancedLayouts, kCapturingStages},
+    {"xfb_offset", LayoutId::CaptureOffset, -1, kEnhancedLayouts, kCapturingStages},
+    {"xfb_stride", LayoutId::CaptureStride, -1, kEnhancedLayouts, kCapturingStages},
     choice("shared", LayoutId::Packing, Packing::Shared, kBlockLayouts),
     choice("packed", LayoutId::Packing, Packing::Packed, kBlockLayouts),
     choice("std140", LayoutId::Packing, Packing::Std140, kBlockLayouts),
@@ -259,19 +265,23 @@ void checkPacking(Unit& unit, const Qualifiers& qualifiers, Location at) {
 }
 
 void declareDefaults(Unit& unit, Location at, const Qualifiers& qualifiers) {
-    const LayoutQualifiers& layout = qualifiers.layout;
+    LayoutQualifiers layout = qualifiers.layout;
     const StorageClass storage = qualifiers.storage;
     unit.require(unit.atGlobalScope() && layout != LayoutQualifiers(), at, "this declaration declares nothing");
     unit.check(qualifiers.varying == VaryingQualifiers() && qualifiers.memory == 0 && !qualifiers.subroutine, at,
                "a default can hold only a layout");
     // Desktop programs write a counter's default without its type, where it has no effect.
-    if (storage == StorageClass::Uniform && layout.has(LayoutId::Offset) && !unit.language.es) return;
+    if (storage == StorageClass::Uniform && layout.has(LayoutId::Offset) && layout.has(LayoutId::Binding) &&
+        !unit.language.es)
+        return;
     if (storage == StorageClass::Uniform || storage == StorageClass::Buffer) {
         allowLayouts(unit, layout, {LayoutId::Packing, LayoutId::RowMajor}, at, "all blocks");
         checkPacking(unit, qualifiers, at);
         LayoutQualifiers& defaults = unit.blockDefaults(storage);
         return inheritPacking(defaults, std::exchange(defaults, layout));
     }
+    if (storage == StorageClass::Out) declareCaptureDefaults(unit, layout, at);
+    if (layout == LayoutQualifiers()) return;
     for (const StageLayout& row : kStageLayouts) {
         if (row.stage == unit.language.stage && row.storage == storage) return row.declare(unit, at, layout);
     }

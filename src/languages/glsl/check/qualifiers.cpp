@@ -99,12 +99,22 @@ void checkInterfaceType(Unit& unit, StorageClass storage, const VaryingQualifier
     }
 }
 
+void allowVaryingLayouts(Unit& unit, const LayoutQualifiers& layout, StorageClass storage, Location at) {
+    if (storage == StorageClass::In)
+        return allowLayouts(unit, layout, {LayoutId::Location, LayoutId::Component}, at, "an input");
+    allowLayouts(unit, layout,
+                 {LayoutId::Location, LayoutId::Component, LayoutId::Stream, LayoutId::CaptureBuffer,
+                  LayoutId::CaptureOffset, LayoutId::CaptureStride},
+                 at, "an output");
+    unit.check(!layout.has(LayoutId::Stream) || unit.language.stage == Stage::Geometry, at,
+               "only a geometry shader's output has a stream");
+}
+
 void checkVaryingLayout(Unit& unit, Qualifiers& qualifiers, Location at) {
     LayoutQualifiers& layout = qualifiers.layout;
     if (layout.has(LayoutId::Location)) unit.need(kVaryingLocations, at, "a location between stages");
-    if (unit.language.stage != Stage::Geometry || qualifiers.storage != StorageClass::Out)
-        return allowLayouts(unit, layout, {LayoutId::Location}, at, "what passes between stages");
-    allowLayouts(unit, layout, {LayoutId::Location, LayoutId::Stream}, at, "an output");
+    allowVaryingLayouts(unit, layout, qualifiers.storage, at);
+    if (qualifiers.storage != StorageClass::Out) return;
     if (layout.has(LayoutId::Stream)) {
         checkedStream(unit, layout[LayoutId::Stream], at);
     } else if (unit.defaultStream != 0) {

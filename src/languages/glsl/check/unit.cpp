@@ -36,6 +36,7 @@ Unit::Unit(Shader& shader, const Limits& limits)
     defaultPrecision(*numericType(Scalar::Int)) = isFragment ? Precision::Medium : Precision::High;
     defaultPrecision(*basicType({.texture = TextureKind::Plane})) = Precision::Low;
     defaultPrecision(*basicType({.texture = TextureKind::Cube})) = Precision::Low;
+    defaultPrecision(*basicType(kExternalSamplerType)) = Precision::Low;
     defaultPrecision(*basicType(kCounterType)) = Precision::High;
 }
 
@@ -148,6 +149,7 @@ void Unit::failUndeclared(const Identifier& identifier) {
 Precision& Unit::defaultPrecision(const Type& type) {
     const BasicType& basic = type.basic;
     if (!type.isTexture()) return precisions_[type.isCounter() ? 2 : basic.scalar == Scalar::Float ? 0 : 1];
+    if (basic.isExternal()) return precisions_[3];
     const size_t kind = 2 * static_cast<size_t>(basic.texture) + (type.isImage() ? 1 : 0);
     return precisions_[4 * kind + (basic.shadow ? 3 : static_cast<size_t>(basic.scalar))];
 }

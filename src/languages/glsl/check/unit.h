@@ -49,7 +49,7 @@ public:
     LayoutQualifiers& blockDefaults(StorageClass storage) {
         return blockDefaults_[storage == StorageClass::Buffer ? 1 : 0];
     }
-    int32_t defaultStream = 0;
+    int32_t defaultStream = 0, defaultCaptureBuffer = 0;
     // Of a geometry shader's input or a control shader's output, once a sized array has told, or a layout has settled
     // it.
     uint32_t vertices = 0;

@@ -17,12 +17,16 @@ void checkLayout(Unit& unit, Variable& variable) {
     if (variable.isInterface(StorageClass::Uniform)) return checkUniform(unit, variable);
     if (!isInput && !variable.isInterface(StorageClass::Out))
         return allowLayouts(unit, layout, {}, at, "this variable");
-    if (stage != (isInput ? Stage::Vertex : Stage::Fragment)) return checkVaryingLayout(unit, variable.qualifiers, at);
+    checkComponent(unit, layout, *variable.type, layout.has(LayoutId::Location), at);
+    if (stage != (isInput ? Stage::Vertex : Stage::Fragment)) {
+        checkVaryingLayout(unit, variable.qualifiers, at);
+        return declareCapturedVariable(unit, variable.qualifiers.layout, *variable.type, at);
+    }
     if (layout.has(LayoutId::Location))
         unit.need({330, 300, extension::kExplicitAttribLocation | extension::named("EXT_separate_shader_objects")}, at,
                   "this location");
-    if (isInput) return allowLayouts(unit, layout, {LayoutId::Location}, at, "a vertex attribute");
-    allowLayouts(unit, layout, {LayoutId::Location, LayoutId::Index}, at, "a fragment output");
+    if (isInput) return allowLayouts(unit, layout, {LayoutId::Location, LayoutId::Component}, at, "a vertex attribute");
+    allowLayouts(unit, layout, {LayoutId::Location, LayoutId::Component, LayoutId::Index}, at, "a fragment output");
     unit.check(!layout.has(LayoutId::Index) || layout.has(LayoutId::Location), at, "an index needs a location");
     unit.check(layout[LayoutId::Index] <= 1, at, "an output's index must be 0 or 1");
 }
@@ -142,6 +146,11 @@ void redeclareBuiltin(Unit& unit, Variable& variable, const Declaration& declara
         redeclareFragCoord(unit, variable, qualifiers.layout, at);
     } else if (builtin.name == "gl_FragDepth") {
         redeclareFragDepth(unit, variable, qualifiers.layout, at);
+    } else if (builtin.has(BuiltinVariable::kPerVertex) && qualifiers.layout != LayoutQualifiers()) {
+        allowLayouts(unit, qualifiers.layout,
+                     {LayoutId::CaptureBuffer, LayoutId::CaptureOffset, LayoutId::CaptureStride}, at, builtin.name);
+        variable.qualifiers.layout = qualifiers.layout;
+        declareCapturedVariable(unit, variable.qualifiers.layout, *declaration.type, at);
     } else {
         allowLayouts(unit, qualifiers.layout, {}, at, builtin.name);
     }

@@ -78,7 +78,7 @@ public:
         return std::exchange(stride, stride + 4 * words);
     }
 
-    void add(const Captured& captured, const std::string& name, Varyings& varyings) {
+    CapturedVarying add(const Captured& captured, const std::string& name, Varyings& varyings) {
         const auto stream = static_cast<uint8_t>(std::max(captured.output->qualifiers.layout[LayoutId::Stream], 0));
         linker_.require(!std::exchange(hasStream_, true) || reflection_.captureStreams[buffer_] == stream, {},
                         "'{}' is captured into the buffer of another stream", name);
@@ -91,6 +91,7 @@ public:
             reflection_.capturedComponents.push_back(
                 {static_cast<uint16_t>(component), buffer_, offset + 4 * i, stream});
         }
+        return {captured.resource, buffer_, static_cast<int32_t>(offset)};
     }
 
 private:
@@ -105,23 +106,23 @@ private:
 }  // namespace
 
 void bindCapturedVaryings(Linker& linker, const LinkedStage& stage, const LinkRequest& request, Varyings& varyings) {
+    if (stage.describesCapture && stage.stage != Stage::TessControl)
+        return bindDeclaredCapture(linker, stage, varyings);
     const bool separately = request.captureSeparately;
     linker.require(
         !separately || std::cmp_less_equal(request.capturedVaryings.size(), linker.limits.captureSeparateAttributes),
         {}, "at most {} varyings can be captured separately", linker.limits.captureSeparateAttributes);
 
-    std::vector<Resource>& listed = linker.reflection.capturedVaryings;
+    std::vector<CapturedVarying>& listed = linker.reflection.capturedVaryings;
     CaptureLayout layout(linker, separately);
     for (const std::string& name : request.capturedVaryings) {
         const std::optional<uint32_t> gap = separately || stage.language.es ? std::nullopt : captureGap(name);
         if (gap == 0u || (separately && !listed.empty())) layout.nextBuffer();
         if (gap) {
             layout.reserve(*gap, name);
-            listed.push_back({name, {.rows = 0}, *gap});
+            listed.push_back({{name, {.rows = 0}, *gap}});
         } else {
-            const Captured captured = findCaptured(linker, stage, name);
-            layout.add(captured, name, varyings);
-            listed.push_back(captured.resource);
+            listed.push_back(layout.add(findCaptured(linker, stage, name), name, varyings));
         }
     }
 }

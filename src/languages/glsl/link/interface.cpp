@@ -18,27 +18,66 @@ int32_t firstLocation(const Variable& varying) {
                                                  : varying.qualifiers.layout[LayoutId::Location];
 }
 
+uint32_t firstComponent(const Variable& varying) {
+    const std::span<const Field> members = varying.type->withoutArray().fields;
+    return members.empty() ? std::max(varying.qualifiers.layout[LayoutId::Component], 0) : members.front().component;
+}
+
 // The members of a block lie this far from their own locations.
-void appendPlaces(const Type& type, uint32_t location, std::vector<uint16_t>& places) {
+void appendPlaces(const Type& type, uint32_t location, uint32_t component, std::vector<uint16_t>& places) {
     if (type.isArray()) {
         const uint32_t stride = locationCount(*type.element);
-        for (uint32_t i = 0; i < type.length; ++i) appendPlaces(*type.element, location + i * stride, places);
+        for (uint32_t i = 0; i < type.length; ++i)
+            appendPlaces(*type.element, location + i * stride, component, places);
     } else if (type.hasFields()) {
         for (const Field& field : type.fields) {
-            appendPlaces(*field.type, type.isBlock() ? location + field.location : location, places);
+            appendPlaces(*field.type, type.isBlock() ? location + field.location : location, field.component, places);
             if (!type.isBlock()) location += locationCount(*field.type);
         }
     } else {
         const uint32_t words = type.basic.columnWords(), stride = words > 4 ? 8 : 4;
         for (uint32_t word = 0; word < type.components; ++word) {
-            const uint64_t place = uint64_t{4} * location + word / words * stride + word % words;
+            const uint64_t place = uint64_t{4} * location + component + word / words * stride + word % words;
             places.push_back(static_cast<uint16_t>(std::min<uint64_t>(place, OuterVarying::kNone)));
         }
     }
 }
 
+// The word of a varying that has a component of a location.
+struct Occupant {
+    const Variable* varying = nullptr;
+    uint32_t word = 0;
+
+    const Type& type() const {
+        const Type& element = varying->type->withoutArray();
+        return element.isBlock() ? *fieldAt(element, word % element.components).type : element;
+    }
+};
+
+using Occupants = std::array<Occupant, 4>;
+
+void occupy(Linker& linker, Occupants& occupants, uint32_t place, const Occupant& next) {
+    const VaryingQualifiers& own = qualifiersAt(*next.varying, next.word);
+    for (uint32_t component = 0; component < occupants.size(); ++component) {
+        const Occupant& other = occupants[component];
+        if (!other.varying) continue;
+        const auto require = [&](bool holds, std::string_view fault) {
+            linker.require(holds, next.varying->location, "'{}' and '{}' share location {}{}",
+                           other.varying->linkName(), next.varying->linkName(), place / 4, fault);
+        };
+        require(component != place % 4, "");
+        const VaryingQualifiers& others = qualifiersAt(*other.varying, other.word);
+        if (&own == &others) continue;
+        require(mayShareLocation(other.type(), next.type()), ", but not their kind of number");
+        require(orSmooth(own.interpolation) == orSmooth(others.interpolation) && own.centroid == others.centroid &&
+                    own.sample == others.sample,
+                ", but are interpolated differently");
+    }
+    occupants[place % 4] = next;
+}
+
 void checkLocationsOf(Linker& linker, const LinkedStage& stage, StorageClass storage) {
-    std::array<std::array<const Variable*, pipeline::kMaxGenericVaryings>, 2> owners = {};
+    std::array<std::array<Occupants, pipeline::kMaxGenericVaryings>, 2> locations = {};
     for (const Variable& varying : stage.globals) {
         if (!varying.isInterface(storage) || varying.builtin || firstLocation(varying) < 0) continue;
         const bool isPatch = varying.qualifiers.varying.patch;
@@ -49,14 +88,11 @@ void checkLocationsOf(Linker& linker, const LinkedStage& stage, StorageClass sto
             linker.require(fits, varying.location, "'{}' does not fit at location {}, as there are only {}",
                            varying.linkName(), firstLocation(varying), count);
         };
-        requireRoom(locationCount(vertexType(stage, varying)) <= count);
-        for (const uint16_t place : placesOf(stage, varying)) {
-            requireRoom(place / 4u < count);
-            if (place % 4 != 0) continue;
-            if (const Variable* other = std::exchange(owners[isPatch ? 1 : 0][place / 4], &varying)) {
-                linker.fail(varying.location, "'{}' and '{}' share location {}", other->linkName(), varying.linkName(),
-                            place / 4);
-            }
+        requireRoom(vertexType(stage, varying).components <= 4 * count);
+        const std::vector<uint16_t> places = placesOf(stage, varying);
+        for (uint32_t word = 0; word < places.size(); ++word) {
+            requireRoom(places[word] / 4u < count);
+            occupy(linker, locations[isPatch ? 1 : 0][places[word] / 4], places[word], {&varying, word});
         }
     }
 }
@@ -72,7 +108,7 @@ void reportUndeclared(Linker& linker, const LinkedStage& producer, const LinkedS
 
 // Later languages let the fragment shader decide more and more of how it is interpolated.
 Leeway leewayFor(const Language& language, const Variable& input) {
-    return {language.has({430, 310}), language.has({430}), !language.es && firstLocation(input) >= 0};
+    return {language.has({430, 310}), language.has({430}), !language.es && firstLocation(input) >= 0, true};
 }
 
 void checkVarying(Linker& linker, const LinkedStage& producer, const LinkedStage& consumer, const Variable& input) {
@@ -91,7 +127,10 @@ void checkVarying(Linker& linker, const LinkedStage& producer, const LinkedStage
                  input.location, "the fragment shader reads '{}', which is not of stream 0", name);
     const Leeway leeway = leewayFor(consumer.language, input);
     const Type &given = vertexType(producer, *output), &taken = vertexType(consumer, input);
-    if (!commonType(linker.arena, &given, &taken, leeway)) {
+    const bool takesFirstComponents = consumer.language.spirv && given.isVector() && taken.isOf(given.basic.scalar) &&
+                                      !taken.isMatrix() && !taken.basic.isDouble() &&
+                                      taken.components < given.components;
+    if (!takesFirstComponents && !commonType(linker.arena, &given, &taken, leeway)) {
         linker.require(!taken.withoutArray().hasFields(), input.location,
                        "the {} and {} shaders disagree on the members or size of '{}'", from, to, name);
         linker.fail(input.location, "'{}' is {} in the {} shader, but {} in the {} shader", name, given, from, taken,
@@ -154,8 +193,18 @@ const Type& vertexType(const LinkedStage& stage, const Variable& varying) {
 std::vector<uint16_t> placesOf(const LinkedStage& stage, const Variable& varying) {
     std::vector<uint16_t> places;
     if (const int32_t location = firstLocation(varying); location >= 0)
-        appendPlaces(vertexType(stage, varying), varying.isBlock() ? 0 : location, places);
+        appendPlaces(vertexType(stage, varying), varying.isBlock() ? 0 : location, firstComponent(varying), places);
     return places;
+}
+
+const VaryingQualifiers& qualifiersAt(const Variable& varying, uint32_t word) {
+    const Type& element = varying.type->withoutArray();
+    return element.isBlock() ? fieldAt(element, word % element.components).varying : varying.qualifiers.varying;
+}
+
+bool mayShareLocation(const Type& a, const Type& b) {
+    const Type &x = a.withoutArray(), &y = b.withoutArray();
+    return x.isNumeric() && y.isNumeric() && x.contents == y.contents;
 }
 
 const Variable* findOutput(const LinkedStage& producer, const Variable& input) {
@@ -165,6 +214,7 @@ const Variable* findOutput(const LinkedStage& producer, const Variable& input) {
     if (location >= 0) {
         for (const Variable& output : producer.globals) {
             if (output.isInterface(StorageClass::Out) && !output.builtin && firstLocation(output) == location &&
+                firstComponent(output) == firstComponent(input) &&
                 output.qualifiers.varying.patch == input.qualifiers.varying.patch)
                 return &output;
         }

@@ -14,6 +14,11 @@ const Type& vertexType(const LinkedStage& stage, const Variable& varying);
 // Four times the location of each word of a vertex, plus its channel. Empty if the shader gives it no location.
 std::vector<uint16_t> placesOf(const LinkedStage& stage, const Variable& varying);
 
+// Those of the variable, or of the member of a block that holds the word.
+const VaryingQualifiers& qualifiersAt(const Variable& varying, uint32_t word);
+// Whether values of these types can lie in different components of one location.
+bool mayShareLocation(const Type& a, const Type& b);
+
 // Null if there is none.
 const Variable* findOutput(const LinkedStage& producer, const Variable& input);
 

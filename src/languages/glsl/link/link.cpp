@@ -11,6 +11,7 @@
 #include "languages/glsl/link/uniforms.h"
 #include "languages/glsl/link/varyings.h"
 #include "languages/glsl/lint.h"
+#include "languages/glsl/text/includes.h"
 #include "support/float_mode.h"
 
 namespace tessera::glsl {
@@ -64,6 +65,9 @@ std::vector<LinkedStage> joinStages(Linker& linker, const LinkRequest& request) 
     uint8_t present = 0;
     for (const auto& shader : request.shaders) {
         const Language &first = request.shaders[0]->language, &own = shader->language;
+        linker.require(first.spirv == own.spirv, {}, "shaders in GLSL and in SPIR-V cannot be linked together");
+        linker.require(!own.spirv || (present & stageBit(own.stage)) == 0, {},
+                       "a program can have only one {} shader in SPIR-V", stageName(own.stage));
         linker.require(first.es == own.es && (!own.es || first.version == own.version), {},
                        "shaders in {} and in {} cannot be linked together", first.name(), own.name());
         shaders[pipeline::indexOf(own.stage)].push_back(shader.get());
@@ -81,6 +85,7 @@ std::vector<LinkedStage> joinStages(Linker& linker, const LinkRequest& request) 
         if (group.empty()) continue;
         checkOutputs(linker, stages.emplace_back(joinShaders(linker, group)), needsPosition);
         checkVaryingLocations(linker, stages.back());
+        checkDeclaredCapture(linker, stages.back());
         if (stages.size() > 1) checkInterface(linker, stages[stages.size() - 2], stages.back());
     }
     return stages;
@@ -186,6 +191,24 @@ void compileStages(Linker& linker, const LinkRequest& request, std::span<const L
     }
 }
 
+// Each shader numbers its own paths, so a number tells one only if the shaders agree on it.
+void namePath(const LinkRequest& request, Diagnostic& diagnostic) {
+    for (const auto& shader : request.shaders) {
+        const std::string_view path = pathNumbered(shader->paths, diagnostic.string);
+        if (path.empty()) continue;
+        if (!diagnostic.path.empty() && diagnostic.path != path) diagnostic.column = 0;
+        diagnostic.path = path;
+    }
+}
+
+void forgetNames(Reflection& all) {
+    const auto forget = [](auto&... lists) {
+        (std::ranges::for_each(lists, [](auto& each) { each.name.clear(); }), ...);
+    };
+    forget(all.attributes, all.inputs, all.outputs, all.uniforms, all.bufferVariables, all.blocks, all.storageBlocks,
+           all.capturedVaryings);
+}
+
 }  // namespace
 
 LinkResult link(const LinkRequest& request, const Options& options) {
@@ -204,11 +227,13 @@ LinkResult link(const LinkRequest& request, const Options& options) {
         if (linker.failed() || stages.empty()) return;
         compileStages(linker, request, stages, uniforms, *result.program);
         uniforms.reflect();
+        if (stages[0].language.spirv) forgetNames(linker.reflection);
         result.program->reflection = std::move(linker.reflection);
         result.program->trace = std::move(linker.trace);
     });
     if (linker.failed()) result.program.reset();
     result.diagnostics = linker.take();
+    for (Diagnostic& each : result.diagnostics) namePath(request, each);
     return result;
 }
 

@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "languages/glsl/builtin/variables.h"
+#include "languages/glsl/link/interface.h"
 #include "languages/glsl/link/varyings.h"
 #include "shader/attribute_slots.h"
 
@@ -18,9 +20,13 @@ struct Claim {
 
     const BasicType& type() const { return variable->type->withoutArray().basic; }
     uint32_t slots() const { return variable->type->components / type().columnWords(); }
+    uint8_t firstChannel() const {
+        return static_cast<uint8_t>(std::max(variable->qualifiers.layout[LayoutId::Component], 0));
+    }
+    uint32_t channels() const { return ((1u << type().columnWords()) - 1) << firstChannel(); }
     uint32_t component(uint32_t word) const {
         const uint32_t slot = static_cast<uint32_t>(location) + word / type().columnWords();
-        const uint32_t channel = word % type().columnWords();
+        const uint32_t channel = firstChannel() + word % type().columnWords();
         return 4 * (channel < 4 ? slot : pipeline::attribute::upperHalfOf(slot)) + channel % 4;
     }
 
@@ -28,7 +34,7 @@ struct Claim {
         forEachLeaf(std::string(variable->name), *variable->type, Layout::Tight, [&](const Leaf& leaf) {
             const int64_t first = location < 0 ? -1 : location + leaf.offset / type().columnWords();
             ports.push_back({leaf.resource(), static_cast<int32_t>(first), type().columns, static_cast<uint8_t>(index),
-                             false, stageBit(stage)});
+                             false, stageBit(stage), firstChannel()});
         });
     }
 };
@@ -55,8 +61,15 @@ public:
         linker_.require(claim.location + claim.slots() <= count_, claim.variable->location,
                         "the {} '{}' does not fit at location {}, as there are only {}", what_, claim.variable->name,
                         claim.location, count_);
-        linker_.require(mayAlias || (taken_ & maskOf(claim)) == 0, claim.variable->location,
-                        "the {} '{}' shares its location with another", what_, claim.variable->name);
+        for (const Claim& other : placed_) {
+            if ((maskOf(other) & maskOf(claim)) == 0) continue;
+            const bool overlaps = (other.channels() & claim.channels()) != 0;
+            linker_.require(overlaps ? mayAlias : mayShareLocation(*other.variable->type, *claim.variable->type),
+                            claim.variable->location, "the {} '{}' shares its location with another{}", what_,
+                            claim.variable->name, overlaps ? "" : " of a different kind of number");
+        }
+        // Any number of attributes may alias, and each is compared with no more than can lie apart.
+        if (std::cmp_less(placed_.size(), 4 * count_)) placed_.push_back(claim);
         taken_ |= maskOf(claim);
     }
 
@@ -85,6 +98,7 @@ private:
     int64_t count_;
     std::string_view what_;
     uint64_t taken_ = 0;
+    std::vector<Claim> placed_;
 };
 
 std::vector<bool> activeInputs(const LinkedStage& stage, const ir::Function& code) {
@@ -117,7 +131,8 @@ void assignAttributes(Linker& linker, const LinkedStage& stage, std::span<const 
         if (!global.isInterface(StorageClass::In)) continue;
         if (!active[stage.indexOf(global)]) {
             const Claim unused = claimFor(global, bindings);
-            if (!mayAlias && unused.location >= 0) slots.take(unused, false);
+            const bool counts = !mayAlias || global.qualifiers.layout.has(LayoutId::Component);
+            if (counts && unused.location >= 0) slots.take(unused, mayAlias);
         } else if (global.builtin) {
             if (global.name == "gl_Vertex") slots.reserveFirst();
             if (global.builtin->role == BuiltinVariable::Role::Input) conventional |= 1u << global.builtin->slot / 4;

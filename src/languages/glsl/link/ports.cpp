@@ -41,9 +41,10 @@ void listVarying(const LinkedStage& stage, const Variable& varying, const ir::Fu
                 isActive = used[builtinComponent(varying, leaf.offset + word)];
             if (!isActive) return;
             const bool isOfVertices = &leaf.type == varying.type && &ofVertex != varying.type;
-            ports.push_back({leaf.resource(), places.empty() ? -1 : places[leaf.offset % ofVertex.components] / 4,
+            const uint16_t place = places.empty() ? 0 : places[leaf.offset % ofVertex.components];
+            ports.push_back({leaf.resource(), places.empty() ? -1 : place / 4,
                              static_cast<uint8_t>(isOfVertices ? 0 : locationCount(leaf.type.withoutArray())), 0,
-                             varying.qualifiers.varying.patch, stageBit(stage.stage)});
+                             varying.qualifiers.varying.patch, stageBit(stage.stage), static_cast<uint8_t>(place % 4)});
         });
 }
 

@@ -26,7 +26,9 @@ bool areQualifiedAlike(const Field& a, const Field& b, Leeway leeway) {
     const VaryingQualifiers &x = a.varying, &y = b.varying;
     const bool orderMatters = a.type->withoutArray().isMatrix() || a.type->contains(Type::kStructs);
     return (a.rowMajor == b.rowMajor || !orderMatters) && a.memory == b.memory && a.location == b.location &&
-           x.patch == y.patch && (orSmooth(x.interpolation) == orSmooth(y.interpolation) || leeway.interpolation) &&
+           a.component == b.component && a.givenOffset == b.givenOffset && a.givenAlignment == b.givenAlignment &&
+           (a.captureOffset == b.captureOffset || leeway.capture) && x.patch == y.patch &&
+           (orSmooth(x.interpolation) == orSmooth(y.interpolation) || leeway.interpolation) &&
            ((x.centroid == y.centroid && x.sample == y.sample) || leeway.sampling);
 }
 
@@ -39,7 +41,7 @@ const Type* commonRecord(Arena& arena, const Type& a, const Type& b, Leeway leew
         fields[i].type = alike ? commonType(arena, x.type, y.type, leeway) : nullptr;
         if (!fields[i].type) return nullptr;
     }
-    return a.isBlock() ? recordType(arena, a.kind, a.name, fields) : &a;
+    return a.isBlock() && a.explicitWords == 0 ? recordType(arena, a.kind, a.name, fields) : &a;
 }
 
 size_t namespaceOf(StorageClass storage, bool isBlock) {
@@ -126,6 +128,17 @@ void mergeStageLayout(Linker& linker, LayoutQualifiers& merged, const LayoutQual
         } else {
             mergeLayout(linker, merged, other, id, what);
         }
+    }
+}
+
+void mergeCaptureStrides(Linker& linker, LinkedStage& stage, const Shader& shader) {
+    stage.describesCapture |= shader.describesCapture;
+    for (size_t i = 0; i < stage.captureStrides.size(); ++i) {
+        const std::optional<uint32_t> stride = shader.captureStrides[i];
+        if (!stride) continue;
+        linker.require(stage.captureStrides[i].value_or(*stride) == *stride, {},
+                       "shaders give the xfb_buffer {} different strides", i);
+        stage.captureStrides[i] = stride;
     }
 }
 
@@ -292,8 +305,9 @@ void mergeDeclaration(Linker& linker, Variable& merged, const Variable& other) {
     linker.require(type != nullptr, other.location, "'{}' is {} in one shader and {} in another", name, *merged.type,
                    *other.type);
     merged.type = type;
-    for (const LayoutId id : {LayoutId::Location, LayoutId::Index, LayoutId::Binding, LayoutId::Packing,
-                              LayoutId::Offset, LayoutId::Format, LayoutId::Stream, LayoutId::Depth})
+    for (const LayoutId id :
+         {LayoutId::Location, LayoutId::Index, LayoutId::Binding, LayoutId::Packing, LayoutId::Offset, LayoutId::Format,
+          LayoutId::Stream, LayoutId::Depth, LayoutId::Component, LayoutId::CaptureBuffer, LayoutId::CaptureOffset})
         mergeLayout(linker, merged.qualifiers.layout, other.qualifiers.layout, id, name);
     linker.require(merged.isBlock() || merged.qualifiers.memory == other.qualifiers.memory, other.location,
                    "shaders give '{}' different memory qualifiers", name);
@@ -312,6 +326,7 @@ LinkedStage joinShaders(Linker& linker, std::span<const Shader* const> shaders) 
         stage.discards |= shader->discards;
         addGlobals(linker, stage, *shader);
         stage.streams |= shader->streams;
+        mergeCaptureStrides(linker, stage, *shader);
         mergeStageLayout(linker, stage.inputLayout, shader->inputLayout, "in");
         mergeStageLayout(linker, stage.outputLayout, shader->outputLayout, "out");
     }

@@ -33,6 +33,8 @@ struct LinkedStage {
     const Type* perVertexOutputs = nullptr;
     bool discards = false;
     uint8_t streams = 0;
+    bool describesCapture = false;
+    CaptureStrides captureStrides;
     // The functions that a subroutine uniform can choose, each with the value that chooses it.
     std::vector<std::pair<uint32_t, const Function*>> subroutines;
 
@@ -62,6 +64,7 @@ struct Leeway {
     bool sampling = false;  // where in the pixel the members of a block are interpolated
     bool interpolation = false;
     bool name = false;  // of a structure or block
+    bool capture = false;
 };
 
 // The type that two shaders' declarations agree on, or null. An array with a size agrees with one without.

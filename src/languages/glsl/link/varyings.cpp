@@ -12,17 +12,10 @@
 namespace tessera::glsl {
 namespace {
 
-const Field& fieldAt(const Type& block, uint32_t word) {
-    return *(std::partition_point(block.fields.begin(), block.fields.end(),
-                                  [&](const Field& field) { return field.offset <= word; }) -
-             1);
-}
-
 pipeline::VaryingMode modeOf(const Variable& input, uint32_t word) {
     using Mode = pipeline::Interpolation;
     const Type& element = input.type->withoutArray();
-    const VaryingQualifiers& given =
-        input.isBlock() ? fieldAt(element, word % element.components).varying : input.qualifiers.varying;
+    const VaryingQualifiers& given = qualifiersAt(input, word);
     const bool isColor = input.builtin && input.builtin->has(BuiltinVariable::kColor);
     const Mode byDefault = isColor ? Mode::ShadeModel : element.isInteger() ? Mode::Flat : Mode::Smooth;
     const Mode modes[] = {byDefault, Mode::Smooth, Mode::Flat, Mode::NoPerspective};

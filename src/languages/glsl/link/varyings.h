@@ -39,6 +39,9 @@ private:
 };
 
 void bindCapturedVaryings(Linker& linker, const LinkedStage& stage, const LinkRequest& request, Varyings& varyings);
+// For a stage that has xfb layouts, which take the place of the request.
+void checkDeclaredCapture(Linker& linker, const LinkedStage& stage);
+void bindDeclaredCapture(Linker& linker, const LinkedStage& stage, Varyings& varyings);
 // For a word of one vertex.
 uint32_t builtinComponent(const Variable& variable, uint32_t word);
 // Of the built-in outputs that a stage assigns.

@@ -90,6 +90,11 @@ ir::Int Lowering::modifyCounter(Node node) {
     const Place counter = place(node->operands[0]);
     const int32_t step = node->builtin->step;
     if (step == 0) return read(counter)[0].asInt();
+    if (node->operands.size() > 1) {
+        const ir::Int expected = node->operands.size() > 2 ? value(node->operands[1])[0].asInt() : ir::Int();
+        const ir::Int operand = value(node->operands.back())[0].asInt();
+        return counter.modify(node->builtin->atomic, step < 0 ? ir::Int(0) - operand : operand, expected);
+    }
     const ir::Int old = counter.modify(ir::AtomicOp::Add, step);
     return step < 0 ? old + step : old;
 }

@@ -120,6 +120,7 @@ private:
     std::vector<std::pair<uint8_t, const Type*>> textures_;  // those that the code has reached so far
     std::optional<ir::Variable<ir::Bool>> discarded_;
     Frame frame_;
+    std::unordered_map<const Statement*, ir::Region> regions_;
     std::unordered_map<uint64_t, uint32_t> tracePlaces_;
 
     Location location_;

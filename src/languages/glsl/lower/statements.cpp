@@ -63,6 +63,15 @@ void Lowering::lowerStatement(const Statement& statement) {
     case Statement::Kind::Loop: return lowerLoop(statement);
     case Statement::Kind::Break: return frame_.breaks.exit();
     case Statement::Kind::Continue: return frame_.continues.exit();
+    case Statement::Kind::Scope:
+        return ir::block([&](ir::Region region) {
+            regions_[&statement] = region;
+            lowerAll(statement.children);
+        });
+    case Statement::Kind::Leave: {
+        const ir::Region region = regions_.at(statement.target);
+        return statement.expression ? region.exitIf(value(statement.expression)[0].asBool()) : region.exit();
+    }
     case Statement::Kind::Return: return lowerReturn(statement);
     case Statement::Kind::Discard: discarded_->set(ir::Bool(true)); return ir::discard();
     default: return lowerAll(statement.children);
@@ -149,6 +158,7 @@ void Lowering::lowerLoop(const Statement& loop) {
     const NestingGuard guard = enter(loop.location);
     const Frame outer = frame_;
     ir::loop([&](ir::Region region) {
+        if (stage_.language.spirv) regions_[&loop] = region;
         const auto test = [&] {
             if (loop.variable) locals_.insert_or_assign(loop.variable, declare(*loop.variable));
             if (loop.expression) region.exitIf(!value(loop.expression)[0].asBool());

@@ -126,9 +126,12 @@ const LayoutName& Parser::parseLayoutName() {
 int32_t Parser::parseLayoutValue(const LayoutName& row) {
     expect("=");
     const Location at = peek().location;
-    if (peek().kind != TokenKind::Number) failExpected("an integer that is not negative");
-    const int32_t value = expectConstantInteger(unit_, makeNumber(unit_, advance()), row.name);
-    unit_.require(value >= 0, at, "the {} is too large", row.name);
+    const bool takesExpression = unit_.language.has(kEnhancedLayouts);
+    if (!takesExpression && peek().kind != TokenKind::Number) failExpected("an integer that is not negative");
+    const NestingGuard guard = nest();
+    const Node given = takesExpression ? parseConditional() : makeNumber(unit_, advance());
+    const int32_t value = expectConstantInteger(unit_, given, row.name);
+    unit_.require(value >= 0, at, "the {} is {}too large", row.name, takesExpression ? "negative or " : "");
     return value;
 }
 
@@ -138,11 +141,12 @@ void Parser::parseLayout(LayoutQualifiers& layout) {
         const Location at = peek().location;
         const LayoutName& row = parseLayoutName();
         const bool mayRepeat = (row.id != LayoutId::Location && row.id != LayoutId::Stream) ||
-                               unit_.language.has({420, 100, extension::k420Pack});
+                               unit_.language.has({420, 100, extension::k420Pack | extension::kEnhancedLayouts});
         unit_.require(!layout.has(row.id) || mayRepeat, at, "the {} is given twice", row.name);
         const int32_t value = row.value < 0 ? parseLayoutValue(row) : row.value;
         const bool mayOverride =
-            row.id != LayoutId::Primitive || (layout[row.id] == value && unit_.language.has(kFreeQualifiers));
+            row.id != LayoutId::Primitive ||
+            (layout[row.id] == value && (unit_.language.has(kFreeQualifiers) || unit_.language.has(kEnhancedLayouts)));
         unit_.require(!layout.has(row.id) || mayOverride, at, "'{}' follows another primitive", row.name);
         layout[row.id] = row.id == LayoutId::BlendSupport ? std::max(layout[row.id], 0) | value : value;
     } while (accept(","));

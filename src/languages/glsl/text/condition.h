@@ -11,6 +11,8 @@ public:
     DirectiveExpression(MacroContext& context, std::span<const Token> tokens, Location end, bool namesMustBeDefined);
     int64_t evaluate() { return binary(1, true); }
     bool atEnd() const { return token_.kind == TokenKind::End; }
+    const Token& next() const { return token_; }
+    Token advance();
     void expectEnd();
 
 private:
@@ -18,7 +20,6 @@ private:
     int64_t binary(int lowestPrecedence, bool live);
     int64_t unary(bool live);
     int64_t defined();
-    Token advance();
 
     MacroContext& context_;
     Diagnostics& diagnostics_;

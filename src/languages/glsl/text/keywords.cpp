@@ -20,6 +20,7 @@ constexpr Availability kLayouts = {
         extension::kAdvancedBlending | extension::kCompute | kConservativeDepth.extensions};
 constexpr Availability kMemoryQualifiers = {420, 310, extension::kImageLoadStore | extension::kStorageBuffers};
 constexpr Availability kReservedByEs300 = {420, 300};
+constexpr ExtensionSet kExternalImages = extension::named("image_external") | extension::named("image_external_essl3");
 constexpr ExtensionSet kShader4 = extension::kGpuShader4;
 
 constexpr Keyword vector(std::string_view name, Scalar scalar, uint8_t rows, Availability available = kEverywhere) {
@@ -84,6 +85,7 @@ constexpr Keyword kMeaningful[] = {
     {"writeonly", Word::WriteOnly, kMemoryQualifiers, kReservedByEs300},
     {"unsigned", Word::Unsigned, {.extensions = kShader4}, kEverywhere},
     {"atomic_uint", Word::BasicType, kAtomicCounters, kReservedByEs300, kCounterType},
+    {"samplerExternalOES", Word::BasicType, {.extensions = kExternalImages}, {}, kExternalSamplerType},
 
     vector("float", Float, 1),
     vector("vec2", Float, 2),

@@ -178,6 +178,17 @@ size_t Lexer::punctuatorLength() const {
     return at(1) == '=' && first != '#' ? 2 : 1;
 }
 
+Token Lexer::nextPath() {
+    skipSpace();
+    const size_t end = at(0) == '<' ? text_.find_first_of(">\r\n", position_) : std::string::npos;
+    if (end == std::string::npos || text_[end] != '>') return next();
+    const std::string_view path = std::string_view(text_).substr(position_, end + 1 - position_);
+    const Location start = locate();
+    diagnostics_.enforce(kNameBound, path.size(), start);
+    position_ = end + 1;
+    return {.kind = TokenKind::String, .location = start, .name = names_.intern(path)};
+}
+
 Token Lexer::next() {
     Token token;
     token.afterSpace = skipSpace();

@@ -14,6 +14,8 @@ class Lexer {
 public:
     Lexer(std::span<const std::string_view> strings, NameTable& names, Diagnostics& diagnostics);
     Token next();
+    // Reads <path> as one string.
+    Token nextPath();
     // For #line, once its newline has been read.
     void renumber(uint32_t line, std::optional<uint32_t> string);
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "languages/glsl/text/includes.h"
 #include "languages/glsl/text/lexer.h"
 
 namespace tessera::glsl {
@@ -46,7 +47,11 @@ bool Expansion::expand(const Token& use) {
     const Location at = use.location;
     std::vector<Tokens> arguments;
     if (macro.kind == Macro::Kind::Line || macro.kind == Macro::Kind::File) {
-        pending_.push_back(context_.number(macro.kind == Macro::Kind::Line ? at.line : at.string, at));
+        Token& token =
+            pending_.emplace_back(context_.number(macro.kind == Macro::Kind::Line ? at.line : at.string, at));
+        const std::string_view path = macro.kind == Macro::Kind::File ? pathNumbered(context_.paths, at.string) : "";
+        if (!path.empty())
+            token = {.kind = TokenKind::String, .location = at, .name = context_.names.intern(text("\"{}\"", path))};
         return true;
     }
     if (macro.kind == Macro::Kind::Function) {

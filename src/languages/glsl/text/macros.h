@@ -25,6 +25,7 @@ struct Macro {
 struct MacroContext {
     NameTable& names;
     Diagnostics& diagnostics;
+    const std::vector<std::string_view>& paths;
     size_t tokens = 0;
     unsigned depth = 0;
 

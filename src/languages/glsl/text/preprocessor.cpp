@@ -15,6 +15,9 @@ namespace {
 
 constexpr uint16_t kDesktopVersions[] = {110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460};
 constexpr uint16_t kEsVersions[] = {100, 300, 310, 320};
+// What brings each of those to the desktop.
+constexpr ExtensionSet kEsBridges[] = {extension::kEs2Compatibility, extension::kEs3Compatibility,
+                                       extension::kEs31Compatibility, extension::kEs32Compatibility};
 
 bool sameDefinition(const Macro& a, const Macro& b) {
     const auto samePiece = [&](const Macro::Piece& x, const Macro::Piece& y) {
@@ -32,18 +35,19 @@ bool isSupported(const Language& language, const Options& options) {
     };
     if (!(language.es ? isListed(kEsVersions) : isListed(kDesktopVersions))) return false;
     if (language.es == (options.api == Api::Es)) return language.version <= options.maxVersion;
-    const ExtensionSet bridge = language.version == 100 ? extension::kEs2Compatibility : extension::kEs3Compatibility;
-    return language.es && language.version <= 300 && (options.extensions & bridge) != 0;
+    return language.es &&
+           (options.extensions & kEsBridges[std::ranges::find(kEsVersions, language.version) - kEsVersions]) != 0;
 }
 
 class Preprocessor {
 public:
-    Preprocessor(std::span<const std::string_view> strings, Stage stage, const Options& options, NameTable& names,
-                 Diagnostics& diagnostics)
+    Preprocessor(std::span<const std::string_view> strings, Stage stage, const Options& options, Inclusion inclusion,
+                 NameTable& names, Diagnostics& diagnostics)
         : options_(options),
           diagnostics_(diagnostics),
-          lexer_(strings, names, diagnostics),
-          macros_{names, diagnostics} {
+          inclusion_(inclusion),
+          source_(strings, names, diagnostics),
+          macros_{names, diagnostics, inclusion.paths} {
         language_.stage = stage;
         language_.es = options.api == Api::Es;
         language_.version = language_.es ? 100 : 110;
@@ -69,13 +73,21 @@ private:
         bool inSkippedText = false, hadElse = false;
     };
 
+    struct IncludedString {
+        Lexer lexer;
+        std::string_view location;
+    };
+
+    Lexer& lexer() { return included_.empty() ? source_ : included_.back().lexer; }
     bool skipping() const { return !conditionals_.empty() && !conditionals_.back().active; }
 
     Token nextTextToken() {
         for (;;) {
-            const Token token = lexer_.next();
+            const Token token = lexer().next();
             if (std::exchange(atLineStart_, token.endsLine()) && token.is("#")) {
                 readDirective();
+            } else if (token.kind == TokenKind::End && !included_.empty()) {
+                included_.pop_back();
             } else if (token.kind == TokenKind::End || (token.kind != TokenKind::Newline && !skipping())) {
                 begin();
                 sawCode_ = true;
@@ -86,10 +98,11 @@ private:
     }
 
     void readDirective() {
-        directive_ = lexer_.next();
+        directive_ = lexer().next();
+        const bool takesPath = directive_.isIdentifier() && directive_.name->text == "include";
         line_.clear();
         for (end_ = directive_; !end_.endsLine();) {
-            end_ = lexer_.next();
+            end_ = takesPath && line_.empty() ? lexer().nextPath() : lexer().next();
             macros_.count(1, end_.location);
             if (!end_.endsLine()) line_.push_back(end_);
         }
@@ -111,6 +124,7 @@ private:
         if (name == "define") return define();
         if (name == "undef") return undefine();
         if (name == "extension") return extension();
+        if (name == "include") return include();
         if (name == "line") return line();
         if (name == "pragma") return pragma();
         if (name == "error") diagnostics_.fail(directive_.location, "#error {}", restOfLine());
@@ -247,10 +261,53 @@ private:
             return static_cast<uint32_t>(value);
         };
         const uint32_t number = readNumber();
-        const std::optional<uint32_t> string = expression.atEnd() ? std::nullopt : std::optional(readNumber());
+        std::optional<uint32_t> string;
+        if (expression.next().kind == TokenKind::String) {
+            string = numberOfPath(readPath(expression.advance()));
+        } else if (!expression.atEnd()) {
+            string = readNumber();
+        }
         expression.expectEnd();
         // Older versions number the directive's own line.
-        lexer_.renumber(language_.has({330, 100}) ? number : number + 1, string);
+        lexer().renumber(language_.has({330, 100}) ? number : number + 1, string);
+    }
+
+    // ---- Named strings
+
+    std::string_view readPath(const Token& token) {
+        diagnostics_.require((language_.enabled & extension::kInclude) != 0, directive_.location,
+                             "a path needs '#extension GL_ARB_shading_language_include : require'");
+        diagnostics_.require(token.kind == TokenKind::String, token.location,
+                             "expected a path in quotes or angle brackets, but found {}", token.describe());
+        const std::string_view path = token.name->text.substr(1, token.name->text.size() - 2);
+        diagnostics_.require(isValidPath(path), token.location, "'{}' is not a valid path", path);
+        return path;
+    }
+
+    uint32_t numberOfPath(std::string_view path) {
+        const auto [entry, isNew] = pathNumbers_.emplace(path, kFirstPathNumber - inclusion_.paths.size());
+        if (isNew) inclusion_.paths.push_back(path);
+        diagnostics_.enforce(kPathBound, inclusion_.paths.size(), directive_.location);
+        return entry->second;
+    }
+
+    void include() {
+        DirectiveExpression operands(macros_, line_, end_.location, true);
+        const Token token = operands.advance();
+        const std::string_view path = readPath(token);
+        operands.expectEnd();
+        const bool searchesBeside = token.name->text.starts_with('"') && !included_.empty();
+        const auto& [location, contents] =
+            inclusion_.tree.find(path, searchesBeside ? included_.back().location : "", diagnostics_, token.location);
+        // A guard may end a cycle, so only the depth shows that none does.
+        if (included_.size() == kIncludeDepthBound.most) {
+            diagnostics_.check(std::ranges::count(included_, location, &IncludedString::location) == 0, token.location,
+                               "'{}' includes itself without end", location);
+        }
+        diagnostics_.enforce(kIncludeDepthBound, included_.size() + 1, token.location);
+        const std::string_view strings[] = {contents};
+        included_.push_back({Lexer(strings, macros_.names, diagnostics_), location});
+        lexer().renumber(1, numberOfPath(path));
     }
 
     // ---- Conditionals
@@ -345,7 +402,10 @@ private:
 
     const Options& options_;
     Diagnostics& diagnostics_;
-    Lexer lexer_;
+    Inclusion inclusion_;
+    Lexer source_;
+    std::vector<IncludedString> included_;  // the innermost last
+    std::unordered_map<std::string_view, uint32_t> pathNumbers_;
     MacroContext macros_;
     Arena arena_;
     Language language_;
@@ -363,8 +423,8 @@ private:
 }  // namespace
 
 PreprocessedText preprocess(std::span<const std::string_view> strings, Stage stage, const Options& options,
-                            NameTable& names, Diagnostics& diagnostics) {
-    return Preprocessor(strings, stage, options, names, diagnostics).run();
+                            Inclusion inclusion, NameTable& names, Diagnostics& diagnostics) {
+    return Preprocessor(strings, stage, options, inclusion, names, diagnostics).run();
 }
 
 }  // namespace tessera::glsl

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "languages/glsl/language.h"
+#include "languages/glsl/text/includes.h"
 #include "languages/glsl/text/token.h"
 
 namespace tessera::glsl {
@@ -20,7 +21,12 @@ struct PreprocessedText {
     std::vector<LanguageChange> languages;
 };
 
+struct Inclusion {
+    IncludeTree& tree;
+    std::vector<std::string_view>& paths;  // gets those that #include and #line name
+};
+
 PreprocessedText preprocess(std::span<const std::string_view> strings, Stage stage, const Options& options,
-                            NameTable& names, Diagnostics& diagnostics);
+                            Inclusion inclusion, NameTable& names, Diagnostics& diagnostics);
 
 }  // namespace tessera::glsl
