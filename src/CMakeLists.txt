@@ -9,6 +9,7 @@ tessera_layer(devices/cpu pipeline codegen)
 target_compile_options(tessera_cpu PRIVATE $<$<CONFIG:Release>:-O3>)  # its loops gain from vectorising
 add_subdirectory(devices/cuda)
 tessera_layer(languages/glsl shader)
+tessera_layer(languages/spirv glsl)
 tessera_layer(languages/arb shader)
 add_subdirectory(gl)
 tessera_layer(inspect glsl pipeline)  # and gl, whose objects the core has

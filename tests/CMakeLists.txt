@@ -71,6 +71,7 @@ tessera_python_test(winsys_without_libglvnd scripts.xvfb
     $<TARGET_FILE:tessera_command> run --standalone -- $<TARGET_FILE:winsys_tests>)
 
 add_subdirectory(wayland)
+add_subdirectory(spirv)
 
 foreach(name layering libraries command hosts outputs check glmark2 gallery workbench inspect)
     tessera_python_test(${name} unittest tests.system.test_${name})

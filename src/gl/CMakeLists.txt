@@ -19,6 +19,6 @@ list(FILTER generated INCLUDE REGEX "\\.cpp$")
 add_library(tessera_gl OBJECT ${sources} ${generated})
 add_dependencies(tessera_gl tessera_gl_generated)
 set_target_properties(tessera_gl PROPERTIES OPTIMIZE_DEPENDENCIES ON)
-target_link_libraries(tessera_gl PUBLIC tessera_pipeline tessera_glsl tessera_arb)
+target_link_libraries(tessera_gl PUBLIC tessera_pipeline tessera_glsl tessera_spirv tessera_arb)
 set_property(SOURCE state/strings.cpp PROPERTY COMPILE_DEFINITIONS TESSERA_VERSION="${PROJECT_VERSION}")
 set_property(SOURCE pixel/internal_format.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)  # its table opens four enums

@@ -20,6 +20,8 @@ target_sources(gl_calls_fuzzer PRIVATE failing_allocator.cpp gl_arguments.cpp gl
 tessera_fuzzer(assembly_text 2000 arb)
 tessera_fuzzer(glsl_text 2000 glsl codegen)
 tessera_fuzzer(glsl_programs 200 glsl codegen)
+tessera_fuzzer(spirv_module 2000 spirv)
+target_link_libraries(spirv_module_fuzzer PRIVATE spirv_samples)
 target_include_directories(glsl_text_fuzzer PRIVATE ..)
 target_include_directories(glsl_programs_fuzzer PRIVATE ..)
 

@@ -14,17 +14,18 @@ FOUNDATIONS: dict[str, list[str]] = {
     "codegen": ["ir"],
     "shader": ["ir"],
     "languages/glsl": ["shader"],
+    "languages/spirv": ["languages/glsl"],
     "languages/arb": ["shader"],
     "pipeline": ["shader"],
     "devices/cpu": ["pipeline", "codegen"],
     "devices/cuda": ["pipeline", "codegen"],
-    "gl": ["pipeline", "languages/glsl", "languages/arb"],
+    "gl": ["pipeline", "languages/spirv", "languages/arb"],
     "inspect": ["gl"],
     "winsys": ["inspect", "devices/cpu", "devices/cuda"],
     "fronts": ["winsys"],
 }
 # These reach the driver as any program does.
-CLIENTS = ["bench", "examples", "tools", "tests/api", "tests/wayland", "tests/winsys"]
+CLIENTS = ["bench", "examples", "tools", "tests/api", "tests/spirv", "tests/wayland", "tests/winsys"]
 
 
 def visible_from(layer: str) -> set[str]:

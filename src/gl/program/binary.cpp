@@ -37,6 +37,13 @@ public:
         number(std::ranges::find(kStoredStages, source->stage) - kStoredStages.begin());
         write(source->strings);
         write(source->includes);
+        write(source->module);
+        write(source->specialization.entryPoint);
+        write(source->specialization.constants);
+    }
+    void write(const spirv::ConstantValue& constant) {
+        number(constant.id);
+        number(constant.bits);
     }
     void write(const glsl::Includes& includes) {
         write(includes.searchPaths);
@@ -83,8 +90,17 @@ public:
     void read(std::shared_ptr<const ShaderText>& source) {
         ShaderText stored = {kStoredStages[numberBelow(kStoredStages.size())]};
         read(stored.strings);
-        if (version >= 3) read(stored.includes);
+        if (version >= 3) {
+            read(stored.includes);
+            read(stored.module);
+            read(stored.specialization.entryPoint);
+            read(stored.specialization.constants);
+        }
         source = std::make_shared<const ShaderText>(std::move(stored));
+    }
+    void read(spirv::ConstantValue& constant) {
+        constant.id = static_cast<uint32_t>(number());
+        constant.bits = static_cast<uint32_t>(number());
     }
     void read(glsl::Includes& includes) {
         read(includes.searchPaths);

@@ -52,6 +52,7 @@ GLboolean IsShader(Context& context, GLuint shader) { return findShader(context,
 void ShaderSource(Context& context, GLuint shader, GLsizei count, const GLchar* const* string, const GLint* length) {
     ShaderObject& object = getShader(context, shader);
     object.text = std::make_shared<const ShaderText>(gatherText(object.stage, count, string, length));
+    object.binary = nullptr;
 }
 
 void CompileShader(Context& context, GLuint shader) { compileShader(context, getShader(context, shader)); }
@@ -66,6 +67,7 @@ Value queryShader(Context& context, ShaderObject& shader, GLenum name) {
     case GL_SHADER_TYPE: return kShaderTypes[static_cast<size_t>(shader.stage)];
     case GL_DELETE_STATUS: return shader.deleted;
     case GL_COMPILE_STATUS: return shader.compiled;
+    case GL_SPIR_V_BINARY: return shader.binary != nullptr;
     case GL_COMPLETION_STATUS_KHR: return isComplete(shader);
     case GL_INFO_LOG_LENGTH: return terminatedLength(shader.log);
     case GL_SHADER_SOURCE_LENGTH: return shader.text ? joined(shader).size() + 1 : 0;
@@ -90,11 +92,6 @@ void GetShaderPrecisionFormat(Context&, GLenum shadertype, GLenum precisiontype,
     requireEnum(isFloat || isOneOf(precisiontype, GL_LOW_INT, GL_MEDIUM_INT, GL_HIGH_INT), precisiontype, "precision");
     Value(isFloat ? std::array{127, 127} : std::array{31, 30}).store(range);
     Value(isFloat ? 23 : 0).store(precision);
-}
-
-void ShaderBinary(Context&, GLsizei count, const GLuint*, GLenum binaryFormat, const void*, GLsizei length) {
-    require(count >= 0 && length >= 0, GL_INVALID_VALUE, "the count {} or the length {} is negative", count, length);
-    fail(GL_INVALID_ENUM, "{} is not a shader binary format: GL_SHADER_BINARY_FORMATS is empty", Enum{binaryFormat});
 }
 
 // A hint, and the compiler holds nothing between compiles.
