@@ -170,7 +170,7 @@ void Translator::emitSwitch(const Instruction& instruction) {
     };
     const Node selector = fit(value(instruction[0]), numericType(Scalar::Int));
     std::deque<Case> cases;
-    std::unordered_map<Id, Case*> byLabel;
+    std::map<Id, Case*> byLabel;
     const auto addLabel = [&](Id label, Node matched) {
         Case*& known = byLabel[label];
         if (!known) known = &cases.emplace_back(Case{label});

@@ -1,6 +1,5 @@
 // Texture lookups, images and atomic operations, as GLSL's functions.
 #include <algorithm>
-#include <bit>
 
 #include "languages/glsl/builtin/texture_shape.h"
 #include "languages/spirv/translator.h"
@@ -29,8 +28,6 @@ ImageOperands imageOperands(const Instruction& instruction, size_t next) {
     }
     return given;
 }
-
-bool isAmong(uint32_t op, std::initializer_list<uint32_t> ops) { return std::ranges::count(ops, op) != 0; }
 
 struct AtomicRow {
     uint32_t op;
@@ -61,6 +58,24 @@ static_assert(std::size(kAtomicRows) == spv::OpAtomicXor - spv::OpAtomicLoad + 1
 
 }  // namespace
 
+bool isComparison(uint32_t op) {
+    constexpr uint32_t kComparisons[] = {spv::OpImageSampleDrefImplicitLod, spv::OpImageSampleDrefExplicitLod,
+                                         spv::OpImageSampleProjDrefImplicitLod, spv::OpImageSampleProjDrefExplicitLod,
+                                         spv::OpImageDrefGather};
+    return std::ranges::count(kComparisons, op) != 0;
+}
+
+// OpenGL ignores what a type says of depth, so its lookups tell whether it is that of a shadow sampler.
+void Translator::findComparisons() {
+    for (const Instruction& instruction : module_.instructions()) {
+        const Instruction* image = isLookup(instruction.op) ? module_.definition(instruction[0]) : nullptr;
+        const Instruction* type = image ? module_.definition(image->type) : nullptr;
+        if (type)
+            comparedImages_[type->op == spv::OpTypeSampledImage ? (*type)[0] : type->result] |=
+                isComparison(instruction.op);
+    }
+}
+
 Node Translator::lookUp(const Instruction& instruction) {
     const uint32_t op = instruction.op;
     const Node sampler = value(instruction[0]), given = value(instruction[1]);
@@ -68,10 +83,8 @@ Node Translator::lookUp(const Instruction& instruction) {
     const glsl::TextureShape& shape = glsl::shapeOf(sampler->type->basic.texture);
     const bool fetches = op == spv::OpImageFetch, gathers = op >= spv::OpImageGather;
     const bool projects = op >= spv::OpImageSampleProjImplicitLod && op <= spv::OpImageSampleProjDrefExplicitLod;
-    const bool compares = isAmong(
-        op, {spv::OpImageSampleDrefImplicitLod, spv::OpImageSampleDrefExplicitLod,
-             spv::OpImageSampleProjDrefImplicitLod, spv::OpImageSampleProjDrefExplicitLod, spv::OpImageDrefGather});
-    require(compares == sampler->type->basic.shadow, "a lookup compares if, and only if, its image is one of depths");
+    const bool compares = isComparison(op);
+    require(compares == sampler->type->basic.shadow, "either all lookups in a type of image compare, or none does");
     const ImageOperands operands = imageOperands(instruction, compares || gathers ? 3 : 2);
     const auto asIntegers = [&](Id id) { return converted(value(id), Scalar::Int); };
 

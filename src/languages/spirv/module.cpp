@@ -40,6 +40,7 @@ Module::Module(std::string_view bytes, glsl::Diagnostics& diagnostics) : diagnos
     diagnostics.require(words_[0] == spv::MagicNumber, {}, "the module does not begin with SPIR-V's magic number");
     diagnostics.require(words_[1] >= kFirstVersion && words_[1] <= kLastVersion, {},
                         "the version {:#x} is not one of SPIR-V 1.0 to 1.6", words_[1]);
+    diagnostics.enforce(kIdBound, words_[3], {});
     split();
     for (const Instruction& instruction : instructions_) index(instruction);
 }

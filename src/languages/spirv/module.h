@@ -20,6 +20,7 @@ using Id = uint32_t;
 using Words = std::span<const uint32_t>;
 
 constexpr glsl::Bound kModuleBound = {8 << 20, "bytes in a module"};
+constexpr glsl::Bound kIdBound = {(1 << 22) - 1, "ids"};
 constexpr glsl::Bound kStepBound = {1 << 20, "operands and parts of composites"};
 
 struct Instruction {

@@ -182,6 +182,7 @@ void Translator::run() {
     const Instruction* entry = nullptr;
     size_t entryPoints = 0;
     std::vector<Id> uniforms;
+    findComparisons();
     for (const Instruction& instruction : module_.instructions()) {
         if (instruction.op == spv::OpFunction) break;
         declare(instruction);

@@ -6,6 +6,7 @@
 
 #include <deque>
 #include <initializer_list>
+#include <map>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -26,6 +27,9 @@ inline uint32_t partsOf(const Type& type) {
     if (type.hasFields()) return static_cast<uint32_t>(type.fields.size());
     return type.isArray() || type.isVector() || type.isMatrix() ? partCount(type) : 0;
 }
+
+inline bool isLookup(uint32_t op) { return op >= spv::OpImageSampleImplicitLod && op <= spv::OpImageDrefGather; }
+bool isComparison(uint32_t op);
 
 class Translator {
 public:
@@ -76,9 +80,9 @@ private:
     // The function in hand.
     struct Body {
         Function* function = nullptr;
-        std::unordered_map<Id, Block> blocks;
+        std::map<Id, Block> blocks;
         std::unordered_map<Id, Variable*> phis;
-        std::unordered_map<Id, std::vector<Exit*>> exits;  // the innermost is last
+        std::map<Id, std::vector<Exit*>> exits;  // the innermost is last
         std::unordered_map<const Variable*, Declared> results;
         std::vector<bool> openScopes;
         Statements prologue;
@@ -104,6 +108,7 @@ private:
     const TypeInfo& typeInfo(Id id);
     const Type* valueType(Id id);
     const Type* scalarType(const Instruction& instruction);
+    void findComparisons();
     const Type* imageType(const Instruction& instruction);
     uint32_t wordsIn(Target target, spv::Decoration kind);
     TypeInfo arrayOf(const Instruction& instruction);
@@ -204,6 +209,7 @@ private:
     std::unordered_map<uint32_t, uint32_t> specialized_;
 
     std::unordered_map<Id, TypeInfo> types_;
+    std::map<Id, bool> comparedImages_;  // by type: whether the lookups in such images compare
     std::unordered_map<Id, Value> values_;
     std::map<std::pair<Id, uint32_t>, Node> builtinMembers_;
     std::unordered_map<Id, Function*> functions_;

@@ -60,8 +60,9 @@ const Type* Translator::imageType(const Instruction& instruction) {
     });
     require(shape != std::end(kImageShapes), "OpenGL has no image of this shape");
     const bool isStorage = instruction[5] == 2;
-    const bool compares = instruction[2] == 1 && !isStorage && texel.isOf(Scalar::Float) &&
-                          glsl::shapeOf(shape->kind).filters && shape->kind != TextureKind::Volume;
+    const bool isOfDepths = comparedImages_.emplace(instruction.result, instruction[2] == 1).first->second;
+    const bool compares = isOfDepths && !isStorage && texel.isOf(Scalar::Float) && glsl::shapeOf(shape->kind).filters &&
+                          shape->kind != TextureKind::Volume;
     return basicType(textureType(texel.basic.scalar, shape->kind, compares, isStorage));
 }
 

@@ -205,11 +205,11 @@ void Translator::execute(const Instruction& instruction) {
     default: break;
     }
     const uint32_t op = instruction.op;
-    define(instruction, op >= spv::OpAtomicLoad && op <= spv::OpAtomicXor                     ? atomic(instruction)
-                        : op >= spv::OpImageSampleImplicitLod && op <= spv::OpImageDrefGather ? lookUp(instruction)
-                        : op >= spv::OpImageRead && op <= spv::OpImageQuerySamples            ? accessImage(instruction)
-                        : op == spv::OpExtInst                                                ? extended(instruction)
-                                                                                              : compute(instruction));
+    define(instruction, op >= spv::OpAtomicLoad && op <= spv::OpAtomicXor          ? atomic(instruction)
+                        : isLookup(op)                                             ? lookUp(instruction)
+                        : op >= spv::OpImageRead && op <= spv::OpImageQuerySamples ? accessImage(instruction)
+                        : op == spv::OpExtInst                                     ? extended(instruction)
+                                                                                   : compute(instruction));
 }
 
 }  // namespace tessera::spirv

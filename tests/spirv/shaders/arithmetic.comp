@@ -17,7 +17,7 @@ void main() {
     uvec4 u = uvec4(n) * 0x9e3779b9u, carry, low;
     put(vec4(sin(v.x), pow(v.y, v.z), atan(v.w, v.x), length(v)));
     put(mix(v, v.wzyx, lessThan(v, vec4(5))));
-    put(modf(v / 3, whole));
+    put(modf(v / 4, whole));
     put(whole);
     put(frexp(v, exponents));
     put(exponents);
@@ -34,7 +34,7 @@ void main() {
     put(vec4(inverse(m) * v.xyz, determinant(transpose(m) * m)));
     v[id] = v[3 - id];
     put(v);
-    put(uvec4(packHalf2x16(v.xy), packUnorm4x8(v / 16), unpackDouble2x32(sqrt(double(v.x * v.x)) / 3)));
+    put(uvec4(packHalf2x16(v.xy), packUnorm4x8(v / 16), unpackDouble2x32(sqrt(double(v.x * v.x)) * 3)));
     Item item = Item(dvec2(v.xy), outerProduct(v.xyz, v.zw), uint[](u.x, u.y, u.z));
     items[id] = item;
     items[id].matrix[1][id % 3] = 7;
