@@ -78,6 +78,13 @@ TEST_F(LegacyState, TheImagingSubsetsBoundedQueriesAreErrors) {
     EXPECT_TRUE(errorIs(GL_INVALID_OPERATION));
 }
 
+TEST_F(CoreState, TheEsLanguagesKeepTheirExtensions) {
+    EXPECT_EQ(shaderLog(compileShader(GL_FRAGMENT_SHADER, R"(#version 310 es
+        #extension GL_OES_sample_variables : require
+        void main() { gl_SampleMask[0] = gl_SampleID; })")),
+              "");
+}
+
 TEST_F(CoreState, TheBackBufferMayBeTheOnlyDrawBuffer) {
     const GLenum buffers[] = {GL_BACK, GL_NONE};
     glDrawBuffers(2, buffers);
