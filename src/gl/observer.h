@@ -26,6 +26,7 @@ public:
         std::string name;
         pipeline::Stage stage;
         std::vector<std::string> strings;
+        glsl::Includes includes;
     };
 
     // It stands for this link, and expires with it.

@@ -53,6 +53,7 @@ const Rules kGrammar[] = {
       "grid[$X][$X]",
       "findMSB($I)",
       "bitCount($I)",
+      "mix($I, $I, $B)",
       "bitfieldExtract($I, $I & 15, $K)",
       "int($D)"}},
     {'D',
@@ -90,7 +91,7 @@ const Rules kGrammar[] = {
     {'B',
      2,
      {"b", "(n > $K)", "($I < $I)", "($I == $I)", "($F <= $F)", "!$B", "($B && $B)", "($B || $B)", "($B ^^ $B)",
-      "(s == pairs[$X])"}},
+      "(s == pairs[$X])", "anyInvocation($B)", "allInvocationsEqual($B)"}},
     {'S',
      2,
      {"i += n;",
@@ -127,7 +128,7 @@ const Rules kGrammar[] = {
 };
 
 constexpr std::string_view kGlobals = R"(
-in int n; in float x0; struct Pair { int count; vec3 point; }; const int table[7] = int[](4, -1, 0, 2, 77, 1, 3);
+layout(location = 0) in int n; layout(location = 1, component = 2) in float x0; struct Pair { int count; vec3 point; }; const int table[7] = int[](4, -1, 0, 2, 77, 1, 3);
 int list[5]; Pair pairs[2], s; mat3 m = mat3(1, 2, 3, -1, 0.5, 0, 0, 0, 2); vec3 v = vec3(x0, 1, n); float x = x0; bool b;
 int grid[2][3]; dvec2 d = dvec2(n, 0.1lf);
 int none(int i, inout float y) { return i; }
@@ -182,15 +183,14 @@ void compareRuns(Choices choices) {
     glsl::Vertices inputs = {};
     for (uint32_t lane = 0; lane < codegen::kMaxLanes; ++lane) {
         inputs[0][lane] = lane - 2;
-        inputs[4][lane] = std::bit_cast<uint32_t>(0.37f * static_cast<float>(lane * lane) - 9);
+        inputs[6][lane] = std::bit_cast<uint32_t>(0.37f * static_cast<float>(lane * lane) - 9);
     }
     std::optional<glsl::Vertices> expected;
     for (const char* storage : {"uniform", "const"}) {
-        const std::string source = std::string("#version 430\n") + storage +
+        const std::string source = std::string("#version 460\n") + storage +
                                    " int K0 = 0, K1 = 1, K2 = 2, K3 = 3, K5 = 5, K9 = 9;" + std::string(kGlobals) +
                                    functions + std::string(kMain);
-        const glsl::Built built =
-            glsl::build({glsl::vertex(source)}, {.attributes = {{"n", 0}, {"x0", 1}}}, {.maxVersion = 430});
+        const glsl::Built built = glsl::build({glsl::vertex(source)}, {}, {.maxVersion = 460});
         if (!built.program) report(source, built.log);
         if (!expected) expected = runVertexShader(*built.program, *codegen::findTarget("interp"), inputs);
         for (const codegen::Target* target : codegen::availableTargets()) {

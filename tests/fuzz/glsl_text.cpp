@@ -75,12 +75,34 @@ uint next(atomic_uint counter) { return atomicCounterIncrement(counter); }
 void main() { uint i = gl_LocalInvocationIndex; Item item = lists[i & 1u].items[lists[0].items.length() - 1];
   atomicMax(sums[i][0][i], item.keys[next(counts[i])]); memoryBarrierShared(); barrier(); lists[1].items[gl_NumWorkGroups.x] = item;
   imageAtomicCompSwap(marks[i], ivec3(gl_GlobalInvocationID) % imageSize(marks[0]), 0u, sums[0][1].x); })",
+    R"(#version 460
+#extension GL_ARB_shading_language_include : require
+#include <light>
+layout(location = kFirst, component = 2) in vec2 st; layout(xfb_buffer = 1, xfb_stride = 64) out;
+layout(xfb_offset = 8, location = 4) out Data { Light light; layout(xfb_offset = 48) float gain[2]; } data[2];
+layout(xfb_buffer = 0) out gl_PerVertex { layout(xfb_offset = 16) vec4 gl_Position; float gl_CullDistance[2]; };
+layout(location = 0) out Pair { vec2 a; layout(location = 0, component = 3) float b; };
+layout(std140, align = 32) uniform Lights { layout(offset = 16 * kFirst) Light lights[2]; layout(align = 4) int count; };
+void main() { data[1].light = lights[gl_DrawID]; a = st; gl_CullDistance[count] = gl_BaseVertex; }
+//fragment
+#version 460
+#extension GL_ARB_shader_stencil_export : require
+#extension GL_EXT_texture_shadow_lod : require
+layout(location = 0) in Pair { vec2 a; layout(location = 0, component = 3) float b; };; layout(binding = 0) uniform atomic_uint hits;
+uniform samplerCubeArrayShadow depths; uniform sampler2DMS many; layout(location = 0, component = 1) out vec3 color;
+void main() { color = vec3(fwidthCoarse(a), textureLod(depths, a.xyxy, b, 1));
+  if (anyInvocation(gl_HelperInvocation)) gl_FragStencilRefARB = int(atomicCounterCompSwap(hits, 1, textureSamples(many))); })",
 };
 
-constexpr glsl::Options kDesktop = {.maxVersion = 430, .lint = true}, kEs = {.api = glsl::Api::Es, .maxVersion = 320};
+constexpr glsl::Options kDesktop = {.maxVersion = 460, .lint = true}, kEs = {.api = glsl::Api::Es, .maxVersion = 320};
 
 void check(const std::vector<glsl::Source>& sources, const glsl::Options& options) {
-    const glsl::Built built = glsl::build(sources, {}, options);
+    static const glsl::Includes kIncludes = {
+        {{"/lib/light",
+          "#ifndef LIGHT\n#define LIGHT\n#include \"../first\"\nstruct Light { float f; dvec2 d; };\n#endif"},
+         {"/first", "#include <light>\n#line 7 __FILE__\nconst int kFirst = 2;"}},
+        {"/lib"}};
+    const glsl::Built built = glsl::build(sources, {}, options, kIncludes);
     if (built.program.has_value() ==
         (built.log.starts_with("error: ") || built.log.find("\nerror: ") != std::string::npos ||
          built.log.find("): error: ") != std::string::npos)) {
@@ -101,7 +123,7 @@ void compileEveryWay(std::string text) {
     }
     if (sources.empty()) {
         check({glsl::fragment(text)}, kDesktop);
-        check({{pipeline::Stage::Compute, text}}, {.maxVersion = 430, .trace = true});
+        check({{pipeline::Stage::Compute, text}}, {.maxVersion = 460, .trace = true});
         check({{pipeline::Stage::Compute, text}}, kEs);
         check({glsl::geometry(text), glsl::vertex("#version 150\nvoid main() {}")}, kDesktop);
         check({glsl::vertex(text), glsl::fragment("void main() {}")}, kEs);

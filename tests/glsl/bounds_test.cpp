@@ -14,7 +14,7 @@ namespace tessera::glsl {
 namespace {
 
 // The promise is for optimised code. Without optimisation, and more so under a sanitizer, frames are much larger.
-#ifdef NDEBUG
+#if defined(NDEBUG) && defined(__OPTIMIZE__)
 constexpr size_t kStackBytes = 256 << 10;
 constexpr rlim_t kMemoryBytes = 1 << 30;
 #else

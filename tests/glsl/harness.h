@@ -29,11 +29,12 @@ struct Built {
     std::string log;
 };
 
-inline Built build(const std::vector<Source>& sources, LinkRequest request = {}, const Options& options = {}) {
+inline Built build(const std::vector<Source>& sources, LinkRequest request = {}, const Options& options = {},
+                   const Includes& includes = {}) {
     Built built;
     for (const Source& source : sources) {
         const std::string_view strings[] = {source.text};
-        const CompileResult compiled = compile(strings, source.stage, options);
+        const CompileResult compiled = compile(strings, source.stage, options, includes);
         built.log += infoLog(compiled.diagnostics);
         if (!compiled.shader) return built;
         request.shaders.push_back(compiled.shader);

@@ -81,7 +81,7 @@ std::vector<ObservedProgram::Source> ProgramView::sources() const {
         sources.push_back({labelled != program_.shaders.end()
                                ? (*labelled)->label
                                : text("{} shader of {}", glsl::stageName(source->stage), name()),
-                           source->stage, source->strings});
+                           source->stage, source->strings, source->includes});
     }
     return sources;
 }

@@ -62,18 +62,18 @@ void GetNamedStringivARB(Context& context, GLint namelen, const GLchar* name, GL
 
 void CompileShaderIncludeARB(Context& context, GLuint shader, GLsizei count, const GLchar* const* path,
                              const GLint* length) {
-    ShaderObject& object = getShader(context, shader);
+    ShaderObject* object = findShader(context, shader);
+    require(object != nullptr, GL_INVALID_OPERATION, "{} is not the name of a shader", shader);
     require(count >= 0, GL_INVALID_VALUE, "the count {} is negative", count);
     require(path != nullptr || count == 0, GL_INVALID_VALUE, "the array of paths is null");
     std::vector<std::string> searchPaths;
     for (GLsizei i = 0; i < count; ++i) {
         require(path[i] != nullptr, GL_INVALID_VALUE, "path {} is null", i);
-        // Unlike a name, a search path may end in a slash, as that of the root must.
-        std::string given(countedString(length ? length[i] : -1, path[i]));
-        if (given.ends_with('/')) given += '.';
-        searchPaths.push_back(locationNamed(-1, given.c_str()));
+        const GLint size = length ? length[i] : -1;
+        // The root is the one location whose path ends in a slash, and a name for no string.
+        searchPaths.push_back(countedString(size, path[i]) == "/" ? "" : locationNamed(size, path[i]));
     }
-    compileShader(context, object, std::move(searchPaths));
+    compileShader(context, *object, std::move(searchPaths));
 }
 
 }  // namespace tessera::gl

@@ -68,7 +68,8 @@ TracedProgram::TracedProgram(const gl::ObservedProgram& original, const glsl::Re
         std::vector<std::string_view> strings = padding;
         strings.insert(strings.end(), own.begin(), own.end());
         padding.resize(strings.size());
-        if (auto shader = glsl::compile(strings, source.stage, options).shader) shaders_.push_back(std::move(shader));
+        if (auto shader = glsl::compile(strings, source.stage, options, source.includes).shader)
+            shaders_.push_back(std::move(shader));
     }
     if (shaders_.size() != listings.size()) return;
 

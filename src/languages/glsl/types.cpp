@@ -98,6 +98,15 @@ Type makeArray(Arena& arena, const Type* element, uint32_t length) {
     return type;
 }
 
+// Up to its last word, without the padding that a stride leaves behind that.
+uint32_t explicitSize(const Type& type, Layout layout) {
+    if (type.hasFields()) return type.explicitWords;
+    if (type.isArray()) return type.explicitWords - partStride(type, layout) + explicitSize(*type.element, layout);
+    if (!type.isMatrix()) return type.components;
+    return (type.basic.columns - 1) * partStride(type, layout) + (type.basic.rows - 1) * rowStride(type, layout) +
+           type.basic.scalarWords();
+}
+
 void visitLeaves(std::string& name, const Type& type, uint32_t offset, Layout layout,
                  FunctionRef<void(const Leaf&)> visit) {
     const Type& part = type.isArray() ? *type.element : type;
@@ -231,11 +240,7 @@ uint32_t locationCount(const Type& type) {
 }
 
 uint32_t sizeOf(const Type& type, Layout layout) {
-    if (layout >= Layout::Explicit) {
-        if (type.isMatrix())
-            return matrixStrideOf(layout) * (isRowMajor(layout) ? type.basic.rows : type.basic.columns);
-        return type.isNumeric() ? type.components : type.explicitWords;
-    }
+    if (layout >= Layout::Explicit) return explicitSize(type, layout);
     return layout == Layout::Tight ? type.components : type.blockWords[slotOf(layout)];
 }
 

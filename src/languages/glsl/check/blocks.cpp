@@ -132,12 +132,12 @@ void locateMembers(Unit& unit, const BlockDeclaration& block, std::span<Field> f
     const bool isArray = block.lengths.size() > (isSizedByVertices(unit.language.stage, block.qualifiers) ? 1u : 0u);
     unit.require(located == 0 || !isArray || unit.language.es, at,
                  "the members of an array of blocks cannot have locations of their own");
-    // Of the members that begin at each component. The linker finds the other overlaps.
-    std::array<std::map<int64_t, int64_t>, 4> endsByComponent;
+    std::map<int64_t, int64_t> ends;
     for (Field& field : fields) {
         if (field.location < 0) field.location = static_cast<int32_t>(std::min(next, kFarBeyondTheLast));
         next = int64_t{field.location} + locationCount(*field.type);
-        std::map<int64_t, int64_t>& ends = endsByComponent[field.component];
+        // On the desktop, members may share a location, and the linker checks their components.
+        if (!unit.language.es) continue;
         const auto after = ends.lower_bound(next);
         unit.check(after == ends.begin() || std::prev(after)->second <= field.location, at,
                    "'{}' shares a location with another member", field.name);

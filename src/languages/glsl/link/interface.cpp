@@ -77,6 +77,10 @@ void occupy(Linker& linker, Occupants& occupants, uint32_t place, const Occupant
 }
 
 void checkLocationsOf(Linker& linker, const LinkedStage& stage, StorageClass storage) {
+    // A patch has locations of its own, unless a component shows that the shader means to share one.
+    const auto hasComponent = [](const Variable& varying) {
+        return varying.qualifiers.layout.has(LayoutId::Component);
+    };
     std::array<std::array<Occupants, pipeline::kMaxGenericVaryings>, 2> locations = {};
     for (const Variable& varying : stage.globals) {
         if (!varying.isInterface(storage) || varying.builtin || firstLocation(varying) < 0) continue;
@@ -92,7 +96,14 @@ void checkLocationsOf(Linker& linker, const LinkedStage& stage, StorageClass sto
         const std::vector<uint16_t> places = placesOf(stage, varying);
         for (uint32_t word = 0; word < places.size(); ++word) {
             requireRoom(places[word] / 4u < count);
+            // Some generators of SPIR-V give one location to all outputs that no stage reads.
+            if (stage.language.spirv && storage == StorageClass::Out) continue;
             occupy(linker, locations[isPatch ? 1 : 0][places[word] / 4], places[word], {&varying, word});
+            for (const Occupant& other : locations[isPatch ? 0 : 1][places[word] / 4]) {
+                linker.require(!other.varying || !(hasComponent(varying) || hasComponent(*other.varying)),
+                               varying.location, "'{}' shares location {}, but only one there is of the patch",
+                               varying.linkName(), places[word] / 4);
+            }
         }
     }
 }

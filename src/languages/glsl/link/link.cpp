@@ -22,6 +22,12 @@ uint32_t assignedLength(const LinkedStage& stage, std::string_view name) {
     return stage.assigns(name) ? stage.find(StorageClass::Out, name)->type->length : 0;
 }
 
+// An array that nothing uses or sizes has one element, which does not count.
+uint32_t declaredLength(const LinkedStage& stage, std::string_view name) {
+    const Variable* array = stage.find(stage.stage == Stage::Fragment ? StorageClass::In : StorageClass::Out, name);
+    return array && (array->usage.referenced || array->type->length > 1) ? array->type->length : 0;
+}
+
 void checkOutputs(Linker& linker, const LinkedStage& stage, bool needsPosition) {
     linker.check(stage.stage != Stage::Vertex || !needsPosition || stage.assigns("gl_Position"), {},
                  "the vertex shader does not write gl_Position");
@@ -29,7 +35,8 @@ void checkOutputs(Linker& linker, const LinkedStage& stage, bool needsPosition) 
     linker.check(!stage.assigns("gl_ClipVertex") || clips + culls == 0, {},
                  "the {} shader writes both gl_ClipVertex and {}", stageName(stage.stage),
                  clips != 0 ? "gl_ClipDistance" : "gl_CullDistance");
-    linker.check(std::cmp_less_equal(clips + culls, linker.limits.clipDistances), {},
+    const uint32_t distances = declaredLength(stage, "gl_ClipDistance") + declaredLength(stage, "gl_CullDistance");
+    linker.check(std::cmp_less_equal(distances, linker.limits.clipDistances), {},
                  "the {} shader has more than {} clip and cull distances", stageName(stage.stage),
                  linker.limits.clipDistances);
     linker.check(stage.streams <= 1 ||

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <utility>
 
 #include "languages/glsl/builtin/variables.h"
 #include "languages/glsl/link/interface.h"
@@ -61,15 +60,15 @@ public:
         linker_.require(claim.location + claim.slots() <= count_, claim.variable->location,
                         "the {} '{}' does not fit at location {}, as there are only {}", what_, claim.variable->name,
                         claim.location, count_);
-        for (const Claim& other : placed_) {
-            if ((maskOf(other) & maskOf(claim)) == 0) continue;
-            const bool overlaps = (other.channels() & claim.channels()) != 0;
-            linker_.require(overlaps ? mayAlias : mayShareLocation(*other.variable->type, *claim.variable->type),
-                            claim.variable->location, "the {} '{}' shares its location with another{}", what_,
-                            claim.variable->name, overlaps ? "" : " of a different kind of number");
+        for (uint32_t i = 0; i < claim.slots() && !mayAlias; ++i) {
+            Holder& holder = holders_[claim.location + i];
+            linker_.require((holder.channels & claim.channels()) == 0, claim.variable->location,
+                            "the {} '{}' shares its location with another", what_, claim.variable->name);
+            linker_.require(!holder.type || mayShareLocation(*holder.type, *claim.variable->type),
+                            claim.variable->location, "the {} '{}' shares its location with another kind of number",
+                            what_, claim.variable->name);
+            holder = {claim.variable->type, holder.channels | claim.channels()};
         }
-        // Any number of attributes may alias, and each is compared with no more than can lie apart.
-        if (std::cmp_less(placed_.size(), 4 * count_)) placed_.push_back(claim);
         taken_ |= maskOf(claim);
     }
 
@@ -94,11 +93,16 @@ public:
     static uint64_t maskOf(const Claim& claim) { return ((uint64_t{1} << claim.slots()) - 1) << claim.location; }
 
 private:
+    struct Holder {
+        const Type* type = nullptr;
+        uint32_t channels = 0;
+    };
+
     Linker& linker_;
     int64_t count_;
     std::string_view what_;
     uint64_t taken_ = 0;
-    std::vector<Claim> placed_;
+    std::array<Holder, 64> holders_;
 };
 
 std::vector<bool> activeInputs(const LinkedStage& stage, const ir::Function& code) {
@@ -131,8 +135,7 @@ void assignAttributes(Linker& linker, const LinkedStage& stage, std::span<const 
         if (!global.isInterface(StorageClass::In)) continue;
         if (!active[stage.indexOf(global)]) {
             const Claim unused = claimFor(global, bindings);
-            const bool counts = !mayAlias || global.qualifiers.layout.has(LayoutId::Component);
-            if (counts && unused.location >= 0) slots.take(unused, mayAlias);
+            if (!mayAlias && unused.location >= 0) slots.take(unused, false);
         } else if (global.builtin) {
             if (global.name == "gl_Vertex") slots.reserveFirst();
             if (global.builtin->role == BuiltinVariable::Role::Input) conventional |= 1u << global.builtin->slot / 4;
