@@ -53,7 +53,9 @@ public:
 private:
     void work() override {
         const std::vector<std::string_view> strings(source->strings.begin(), source->strings.end());
-        result = glsl::compile(strings, source->stage, options_, source->includes);
+        result = source->module.empty()
+                     ? glsl::compile(strings, source->stage, options_, source->includes)
+                     : spirv::compile(source->module, source->stage, source->specialization, options_);
     }
 };
 
@@ -167,7 +169,7 @@ void start(Context& context, const std::shared_ptr<Task>& task, bool isLong, con
 constexpr size_t kRecentLinks = 8, kLongestRecentText = 256 << 10;
 
 size_t lengthOf(const ShaderText& source) {
-    size_t length = 0;
+    size_t length = source.module.size();
     for (const std::string& string : source.strings) length += string.size();
     for (const auto& [location, string] : source.includes.strings) length += string.size();
     return length;
@@ -195,8 +197,11 @@ const glsl::Options& compilerOptions(Context& context) {
     std::optional<glsl::Options>& options = context.program->compilerOptions;
     if (!options) {
         const glsl::Api desktopApi = context.isCore() ? glsl::Api::Core : glsl::Api::Compatibility;
+        // The ES languages keep their extensions on the desktop.
+        const Profile es(Api::Es);
+        const auto offers = [&](std::string_view name) { return context.advertises(name) || es.advertises(name); };
         options = {context.isEs() ? glsl::Api::Es : desktopApi, context.languageVersion(),
-                   glsl::findExtensions([&](std::string_view name) { return context.advertises(name); })};
+                   glsl::findExtensions(offers)};
         options->lint = debugging(DebugFlag::Lint);
     }
     return *options;
@@ -205,10 +210,8 @@ const glsl::Options& compilerOptions(Context& context) {
 std::shared_ptr<Compilation> startCompile(Context& context, std::shared_ptr<const ShaderText> source) {
     if (debugging(DebugFlag::Shaders)) printSource(*source);
     auto& recent = context.program->recentCompilations;
-    std::shared_ptr<Compilation> compilation = takeIf(recent, [&](const Compilation& each) {
-        return each.source->stage == source->stage && each.source->strings == source->strings &&
-               each.source->includes == source->includes;
-    });
+    std::shared_ptr<Compilation> compilation =
+        takeIf(recent, [&](const Compilation& each) { return *each.source == *source; });
     const size_t length = lengthOf(*source);
     if (compilation == nullptr) {
         constexpr size_t kLongText = 2000;
@@ -231,11 +234,20 @@ std::shared_ptr<const ShaderText> withIncludes(Context& context, std::shared_ptr
 }
 
 void compileShader(Context& context, ShaderObject& shader, std::vector<std::string> searchPaths) {
+    require(shader.binary == nullptr, GL_INVALID_OPERATION, "shader {} holds SPIR-V, and needs glSpecializeShader",
+            shader.name);
     shader.compiledText = withIncludes(context, shader.text, std::move(searchPaths));
     shader.compilation = shader.text ? startCompile(context, shader.compiledText) : nullptr;
     shader.log = shader.text ? "" : "error: the shader has no source\n";
     shader.compiled = false;
     shader.isCompiling = shader.text != nullptr;
+    if (!compilesInBackground(context)) finishCompile(context, shader);
+}
+
+void specializeShader(Context& context, ShaderObject& shader, std::shared_ptr<const ShaderText> source) {
+    shader.compiledText = std::move(source);
+    shader.compilation = startCompile(context, shader.compiledText);
+    shader.isCompiling = true;
     if (!compilesInBackground(context)) finishCompile(context, shader);
 }
 

@@ -13,6 +13,7 @@ void compileShader(Context& context, ShaderObject& shader, std::vector<std::stri
 // With a copy of the named strings that it includes, so that later changes to them reach no compile or binary.
 std::shared_ptr<const ShaderText> withIncludes(Context& context, std::shared_ptr<const ShaderText> source,
                                                std::vector<std::string> searchPaths = {});
+void specializeShader(Context& context, ShaderObject& shader, std::shared_ptr<const ShaderText> source);
 
 // The first step of every link. Fails if transform feedback is using the program.
 void unlinkProgram(Context& context, Program& program);

@@ -69,7 +69,7 @@ void Executable::placeUniforms() {
     std::vector<uint32_t> unplaced;
     for (uint32_t index = 0; index < reflection.uniforms.size(); ++index) {
         const glsl::Uniform& uniform = reflection.uniforms[index];
-        indices_.emplace(uniform.name, index);
+        if (!uniform.name.empty()) indices_.emplace(uniform.name, index);
         if (uniform.name.starts_with("gl_")) {
             builtIns.bind(uniform.name, uniform.offset, uniform.arraySize);
         } else if (uniform.location >= 0) {
@@ -107,7 +107,7 @@ void Executable::place(uint32_t index, uint32_t location) {
         const uint32_t unit = uniform.binding < 0 ? 0 : static_cast<uint32_t>(uniform.binding) + element;
         samplers[start] = {static_cast<uint8_t>(start),
                            static_cast<uint8_t>(unit),
-                           type.texture,
+                           type.isExternal() ? kExternalKind : type.texture,
                            resultOf(type.scalar),
                            type.shadow,
                            reflection.scalarComparisons,

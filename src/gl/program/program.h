@@ -8,17 +8,24 @@
 #include "gl/context.h"
 #include "gl/value.h"
 #include "languages/glsl/compiler.h"
+#include "languages/spirv/compiler.h"
 
 namespace tessera::gl {
 
 class Compilation;
 class Executable;
 class Link;
+struct SpirvBinary;
 
 struct ShaderText {
     pipeline::Stage stage = pipeline::Stage::Vertex;
     std::vector<std::string> strings;
     glsl::Includes includes;
+    // In place of the strings: the bytes of a SPIR-V module, and what glSpecializeShader chose.
+    std::string module;
+    spirv::Specialization specialization;
+
+    bool operator==(const ShaderText&) const = default;
 };
 
 // A name outlives its deletion while it has users: programs for a shader, contexts and pipelines for a program.
@@ -35,8 +42,9 @@ struct ShaderObject final : GlslObject {
 
     pipeline::Stage stage;
     std::shared_ptr<const ShaderText> text, compiledText;
-    std::shared_ptr<Compilation> compilation;  // the last
-    bool isCompiling = false;                  // and so `compiled` and the log are not known yet
+    std::shared_ptr<const SpirvBinary> binary;  // in place of the text
+    std::shared_ptr<Compilation> compilation;   // the last
+    bool isCompiling = false;                   // and so `compiled` and the log are not known yet
     bool compiled = false;
 };
 
@@ -82,6 +90,8 @@ void replaceUsed(ShareGroup& group, std::shared_ptr<Program>& used, Program* nex
 pipeline::Stage stageOf(const Context& context, GLenum type);
 // The arguments of glShaderSource.
 ShaderText gatherText(pipeline::Stage stage, GLsizei count, const GLchar* const* strings, const GLint* lengths);
+
+std::span<const GLenum> shaderBinaryFormats(const Context& context);
 
 // What glGetShaderiv and glGetProgramiv answer.
 Value queryShader(Context& context, ShaderObject& shader, GLenum name);

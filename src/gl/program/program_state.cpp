@@ -165,8 +165,9 @@ Value queryProgramState(Context& context, GLenum name) {
     case GL_PROGRAM_ERROR_POSITION_ARB: return state.errorPosition;
     case GL_MAX_SHADER_COMPILER_THREADS_KHR: return static_cast<GLint>(state.compilerThreads);
     case GL_SHADER_COMPILER: return true;
-    case GL_NUM_SHADER_BINARY_FORMATS: return 0;
-    case GL_SHADER_BINARY_FORMATS: return std::span<const GLenum>();
+    case GL_NUM_SHADER_BINARY_FORMATS: return shaderBinaryFormats(context).size();
+    case GL_SHADER_BINARY_FORMATS: return shaderBinaryFormats(context);
+    case GL_NUM_SPIR_V_EXTENSIONS: return spirv::extensionNames().size();
     case GL_NUM_PROGRAM_BINARY_FORMATS: return 1;
     case GL_PROGRAM_BINARY_FORMATS: return kProgramBinaryFormat;
     case GL_PROGRAM_PIPELINE_BINDING: return nameOf(state.pipeline);

@@ -2,6 +2,7 @@
 #include <atomic>
 
 #include "gl/state/tables.h"
+#include "languages/spirv/compiler.h"
 #include "support/text.h"
 
 namespace tessera::gl {
@@ -69,6 +70,11 @@ const GLubyte* GetStringi(Context& context, GLenum name, GLuint index) {
         std::vector<std::string> names = context.languageVersionNames();
         require(index < names.size(), GL_INVALID_VALUE, "index {} is beyond the {} versions", index, names.size());
         return asBytes(permanent(std::move(names[index])));
+    }
+    if (name == GL_SPIR_V_EXTENSIONS && context.knows(name)) {
+        const std::span names = spirv::extensionNames();
+        require(index < names.size(), GL_INVALID_VALUE, "index {} is beyond the {} extensions", index, names.size());
+        return asBytes(names[index]);
     }
     requireEnum(name == GL_EXTENSIONS, name, "indexed string");
     const std::vector<const char*> names = context.extensionNames();
