@@ -149,7 +149,7 @@ def _converted(member: str, vector_size: int, command: Command) -> Forward | Non
     """OpenGL ES 1's forms with fixed-point numbers, or with floats in place of doubles."""
     if command.name == member:
         return None
-    arguments = []
+    arguments: list[str] = []
     for parameter in command.parameters:
         convert = "fromFixed({})" if re.search("GLfixed|GLclampx", parameter.type) else "{}"
         arguments += map(convert.format, _components([parameter], vector_size))

@@ -57,12 +57,13 @@ pipeline::ImageShape shapeOf(TextureKind kind, const ImageSpecification& specifi
 
 bool suitsKind(TextureKind kind, const SamplerParameters& sampler) {
     using pipeline::Wrap;
-    if (kind != TextureKind::Rectangle && kind != kExternalKind) return true;
-    const auto suits = [&](Wrap wrap) {
-        return wrap == Wrap::ClampToEdge ||
-               (kind != kExternalKind && (wrap == Wrap::Clamp || wrap == Wrap::ClampToBorder));
+    const auto clamps = [](Wrap wrap) {
+        return wrap == Wrap::ClampToEdge || wrap == Wrap::Clamp || wrap == Wrap::ClampToBorder;
     };
-    return sampler.mip == pipeline::MipFilter::None && suits(sampler.wrap[0]) && suits(sampler.wrap[1]);
+    const bool usesOneLevel = sampler.mip == pipeline::MipFilter::None;
+    if (kind == TextureKind::Rectangle) return usesOneLevel && std::ranges::all_of(sampler.wrap, clamps);
+    return kind != kExternalKind ||
+           (usesOneLevel && sampler.wrap[0] == Wrap::ClampToEdge && sampler.wrap[1] == Wrap::ClampToEdge);
 }
 
 Texture::Texture(GLuint objectName, TextureKind textureKind, Api api) : Object(objectName), kind(textureKind) {

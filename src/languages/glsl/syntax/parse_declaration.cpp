@@ -36,6 +36,7 @@ void Parser::parseDeclaration(Statements& into) {
     if (accept(";")) {
         if (type->isCounter() && qualifiers.storage == StorageClass::Uniform)
             return declareCounterOffset(unit_, at, qualifiers.layout);
+        unit_.check(qualifiers.storage != StorageClass::Buffer, at, "only a block can be 'buffer'");
         unit_.check(!unit_.language.es || !type->isUnsized(), at, "an array needs a size");
         unit_.check(qualifiers.precision == Precision::Unspecified || !type->hasFields(), at,
                     "{} cannot have a precision", *type);
