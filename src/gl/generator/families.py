@@ -98,7 +98,8 @@ def _packed_attribute(match: re.Match[str], command: Command) -> Forward:
     base, size = match.groups()
     slot, values = _slot_and_values(base, command)
     normalized = "normalized != 0" if base == "VertexAttrib" else str(base in NORMALIZED_ATTRIBUTES).lower()
-    return Forward(_call("setPacked", [slot, size, "type", normalized, *_components(values[-1:], 1)]))
+    is_generic = str(base == "VertexAttrib").lower()
+    return Forward(_call("setPacked", [slot, size, "type", normalized, *_components(values[-1:], 1), is_generic]))
 
 
 def _through_floats(member: str, defaults: list[str], vector_size: int, command: Command) -> Forward | None:
@@ -148,7 +149,7 @@ def _converted(member: str, vector_size: int, command: Command) -> Forward | Non
     """OpenGL ES 1's forms with fixed-point numbers, or with floats in place of doubles."""
     if command.name == member:
         return None
-    arguments = []
+    arguments: list[str] = []
     for parameter in command.parameters:
         convert = "fromFixed({})" if re.search("GLfixed|GLclampx", parameter.type) else "{}"
         arguments += map(convert.format, _components([parameter], vector_size))

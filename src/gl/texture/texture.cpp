@@ -55,6 +55,17 @@ pipeline::ImageShape shapeOf(TextureKind kind, const ImageSpecification& specifi
             static_cast<uint32_t>(std::max(specification.samples, 1))};
 }
 
+bool suitsKind(TextureKind kind, const SamplerParameters& sampler) {
+    using pipeline::Wrap;
+    const auto clamps = [](Wrap wrap) {
+        return wrap == Wrap::ClampToEdge || wrap == Wrap::Clamp || wrap == Wrap::ClampToBorder;
+    };
+    const bool usesOneLevel = sampler.mip == pipeline::MipFilter::None;
+    if (kind == TextureKind::Rectangle) return usesOneLevel && std::ranges::all_of(sampler.wrap, clamps);
+    return kind != kExternalKind ||
+           (usesOneLevel && sampler.wrap[0] == Wrap::ClampToEdge && sampler.wrap[1] == Wrap::ClampToEdge);
+}
+
 Texture::Texture(GLuint objectName, TextureKind textureKind, Api api) : Object(objectName), kind(textureKind) {
     if (api == Api::Compatibility) parameters_.depthMode = GL_LUMINANCE;
     if (!hasMipmaps(kind)) {
@@ -199,6 +210,7 @@ bool Texture::isComplete(const Context& context, const SamplerParameters& sample
     const Levels& range = levels();
     if (!range.baseImage) return false;
     if (isMultisample(kind)) return true;
+    if (kind == kExternalKind && !suitsKind(kind, sampler)) return false;
     if (sampler.mip != MipFilter::None && !range.mipmapComplete) return false;
     const InternalFormat& format = *range.baseImage->format;
     // OES_depth_texture's unsized formats may be filtered.

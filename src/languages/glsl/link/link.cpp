@@ -11,6 +11,7 @@
 #include "languages/glsl/link/uniforms.h"
 #include "languages/glsl/link/varyings.h"
 #include "languages/glsl/lint.h"
+#include "languages/glsl/text/includes.h"
 #include "support/float_mode.h"
 
 namespace tessera::glsl {
@@ -21,6 +22,12 @@ uint32_t assignedLength(const LinkedStage& stage, std::string_view name) {
     return stage.assigns(name) ? stage.find(StorageClass::Out, name)->type->length : 0;
 }
 
+// An array that nothing uses or sizes has one element, which does not count.
+uint32_t declaredLength(const LinkedStage& stage, std::string_view name) {
+    const Variable* array = stage.find(stage.stage == Stage::Fragment ? StorageClass::In : StorageClass::Out, name);
+    return array && (array->usage.referenced || array->type->length > 1) ? array->type->length : 0;
+}
+
 void checkOutputs(Linker& linker, const LinkedStage& stage, bool needsPosition) {
     linker.check(stage.stage != Stage::Vertex || !needsPosition || stage.assigns("gl_Position"), {},
                  "the vertex shader does not write gl_Position");
@@ -28,7 +35,8 @@ void checkOutputs(Linker& linker, const LinkedStage& stage, bool needsPosition) 
     linker.check(!stage.assigns("gl_ClipVertex") || clips + culls == 0, {},
                  "the {} shader writes both gl_ClipVertex and {}", stageName(stage.stage),
                  clips != 0 ? "gl_ClipDistance" : "gl_CullDistance");
-    linker.check(std::cmp_less_equal(clips + culls, linker.limits.clipDistances), {},
+    const uint32_t distances = declaredLength(stage, "gl_ClipDistance") + declaredLength(stage, "gl_CullDistance");
+    linker.check(std::cmp_less_equal(distances, linker.limits.clipDistances), {},
                  "the {} shader has more than {} clip and cull distances", stageName(stage.stage),
                  linker.limits.clipDistances);
     linker.check(stage.streams <= 1 ||
@@ -64,6 +72,9 @@ std::vector<LinkedStage> joinStages(Linker& linker, const LinkRequest& request) 
     uint8_t present = 0;
     for (const auto& shader : request.shaders) {
         const Language &first = request.shaders[0]->language, &own = shader->language;
+        linker.require(first.spirv == own.spirv, {}, "shaders in GLSL and in SPIR-V cannot be linked together");
+        linker.require(!own.spirv || (present & stageBit(own.stage)) == 0, {},
+                       "a program can have only one {} shader in SPIR-V", stageName(own.stage));
         linker.require(first.es == own.es && (!own.es || first.version == own.version), {},
                        "shaders in {} and in {} cannot be linked together", first.name(), own.name());
         shaders[pipeline::indexOf(own.stage)].push_back(shader.get());
@@ -81,6 +92,7 @@ std::vector<LinkedStage> joinStages(Linker& linker, const LinkRequest& request) 
         if (group.empty()) continue;
         checkOutputs(linker, stages.emplace_back(joinShaders(linker, group)), needsPosition);
         checkVaryingLocations(linker, stages.back());
+        checkDeclaredCapture(linker, stages.back());
         if (stages.size() > 1) checkInterface(linker, stages[stages.size() - 2], stages.back());
     }
     return stages;
@@ -186,6 +198,24 @@ void compileStages(Linker& linker, const LinkRequest& request, std::span<const L
     }
 }
 
+// Each shader numbers its own paths, so a number tells one only if the shaders agree on it.
+void namePath(const LinkRequest& request, Diagnostic& diagnostic) {
+    for (const auto& shader : request.shaders) {
+        const std::string_view path = pathNumbered(shader->paths, diagnostic.string);
+        if (path.empty()) continue;
+        if (!diagnostic.path.empty() && diagnostic.path != path) diagnostic.column = 0;
+        diagnostic.path = path;
+    }
+}
+
+void forgetNames(Reflection& all) {
+    const auto forget = [](auto&... lists) {
+        (std::ranges::for_each(lists, [](auto& each) { each.name.clear(); }), ...);
+    };
+    forget(all.attributes, all.inputs, all.outputs, all.uniforms, all.bufferVariables, all.blocks, all.storageBlocks,
+           all.capturedVaryings);
+}
+
 }  // namespace
 
 LinkResult link(const LinkRequest& request, const Options& options) {
@@ -204,11 +234,13 @@ LinkResult link(const LinkRequest& request, const Options& options) {
         if (linker.failed() || stages.empty()) return;
         compileStages(linker, request, stages, uniforms, *result.program);
         uniforms.reflect();
+        if (stages[0].language.spirv) forgetNames(linker.reflection);
         result.program->reflection = std::move(linker.reflection);
         result.program->trace = std::move(linker.trace);
     });
     if (linker.failed()) result.program.reset();
     result.diagnostics = linker.take();
+    for (Diagnostic& each : result.diagnostics) namePath(request, each);
     return result;
 }
 

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "languages/glsl/builtin/variables.h"
+#include "languages/glsl/link/interface.h"
 #include "languages/glsl/link/varyings.h"
 #include "shader/attribute_slots.h"
 
@@ -18,9 +19,13 @@ struct Claim {
 
     const BasicType& type() const { return variable->type->withoutArray().basic; }
     uint32_t slots() const { return variable->type->components / type().columnWords(); }
+    uint8_t firstChannel() const {
+        return static_cast<uint8_t>(std::max(variable->qualifiers.layout[LayoutId::Component], 0));
+    }
+    uint32_t channels() const { return ((1u << type().columnWords()) - 1) << firstChannel(); }
     uint32_t component(uint32_t word) const {
         const uint32_t slot = static_cast<uint32_t>(location) + word / type().columnWords();
-        const uint32_t channel = word % type().columnWords();
+        const uint32_t channel = firstChannel() + word % type().columnWords();
         return 4 * (channel < 4 ? slot : pipeline::attribute::upperHalfOf(slot)) + channel % 4;
     }
 
@@ -28,7 +33,7 @@ struct Claim {
         forEachLeaf(std::string(variable->name), *variable->type, Layout::Tight, [&](const Leaf& leaf) {
             const int64_t first = location < 0 ? -1 : location + leaf.offset / type().columnWords();
             ports.push_back({leaf.resource(), static_cast<int32_t>(first), type().columns, static_cast<uint8_t>(index),
-                             false, stageBit(stage)});
+                             false, stageBit(stage), firstChannel()});
         });
     }
 };
@@ -55,8 +60,15 @@ public:
         linker_.require(claim.location + claim.slots() <= count_, claim.variable->location,
                         "the {} '{}' does not fit at location {}, as there are only {}", what_, claim.variable->name,
                         claim.location, count_);
-        linker_.require(mayAlias || (taken_ & maskOf(claim)) == 0, claim.variable->location,
-                        "the {} '{}' shares its location with another", what_, claim.variable->name);
+        for (uint32_t i = 0; i < claim.slots() && !mayAlias; ++i) {
+            Holder& holder = holders_[claim.location + i];
+            linker_.require((holder.channels & claim.channels()) == 0, claim.variable->location,
+                            "the {} '{}' shares its location with another", what_, claim.variable->name);
+            linker_.require(!holder.type || mayShareLocation(*holder.type, *claim.variable->type),
+                            claim.variable->location, "the {} '{}' shares its location with another kind of number",
+                            what_, claim.variable->name);
+            holder = {claim.variable->type, holder.channels | claim.channels()};
+        }
         taken_ |= maskOf(claim);
     }
 
@@ -81,10 +93,16 @@ public:
     static uint64_t maskOf(const Claim& claim) { return ((uint64_t{1} << claim.slots()) - 1) << claim.location; }
 
 private:
+    struct Holder {
+        const Type* type = nullptr;
+        uint32_t channels = 0;
+    };
+
     Linker& linker_;
     int64_t count_;
     std::string_view what_;
     uint64_t taken_ = 0;
+    std::array<Holder, 64> holders_;
 };
 
 std::vector<bool> activeInputs(const LinkedStage& stage, const ir::Function& code) {
