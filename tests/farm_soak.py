@@ -185,7 +185,7 @@ def soak(arguments: argparse.Namespace) -> None:
         farm.kill_all()
         print(", ".join(f"{count} {kind}" for kind, count in farm.tally.items()), flush=True)
         show_memory("at the peak", peak.highest)
-        leaks = memory_stays("after the farm, with the idle client", before and before + arguments.slack)
+        leaks = memory_stays("after the farm, with the idle client", before and before + arguments.slack * arguments.processes)
         if idle.process.poll() is not None:
             raise Failure(f"the idle client ended by itself, with status {idle.process.returncode}")
     if leaks := leaks + memory_stays("after all have gone", at_first):
@@ -200,7 +200,7 @@ def main() -> int:
     parser.add_argument("--size", type=int, default=96, help="of a frame's side; 8 suits the emulator")
     parser.add_argument("--interval", type=float, default=0.2, metavar="SECONDS", help="between two victims")
     parser.add_argument("--patience", type=float, default=20, metavar="SECONDS", help="for a client's next frame")
-    parser.add_argument("--slack", type=int, default=64, metavar="MIB", help="that a server may keep for later clients")
+    parser.add_argument("--slack", type=int, default=3, metavar="MIB", help="that may stay for each process at once")
     parser.add_argument("--seed", type=int, default=0)
     try:
         soak(parser.parse_args())

@@ -29,7 +29,8 @@ REQUIRED_VERSION = re.compile(r"(?:Open)?GL(?:SL)? ?(?P<es>ES)?(?: version)?[ >=
 
 def _samples(test: Test) -> int:
     """The count that a test of multisampling asks for. Piglit tries each of these."""
-    match = re.search(r"[ @=](2|4|6|8|16|32)\b", test.name) if re.search("multisample|sample_shading|samples=", test.name) else None
+    has_count = re.search("multisample|sample_shading|samples=", test.name)
+    match = re.search(r"[ @=](2|4|6|8|16|32)\b", test.name) if has_count else None
     return int(match[1]) if match else 0
 
 

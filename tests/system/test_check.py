@@ -82,7 +82,8 @@ class Check(unittest.TestCase):
             "a.comp": "#version 310 es\nlayout(local_size_x = 8) in; buffer B { uint n; };\nvoid main() { ++n; }"}
         done = check(files)
         self.assertEqual((done.returncode, done.stdout, done.stderr), (0, "", ""))
-        done = check(files | {"a.tese": files["a.tese"].replace("vec2 st", "vec2 ts"), "a.comp": "#version 430\nvoid main() {}"})
+        broken = {"a.tese": files["a.tese"].replace("vec2 st", "vec2 ts"), "a.comp": "#version 430\nvoid main() {}"}
+        done = check(files | broken)
         self.assertRegex(done.stdout, r"(?s)a.tese:3:\d+: error: 'st' is not declared.*a.comp.*error")
 
     def test_mistakes_name_the_file(self) -> None:

@@ -28,7 +28,7 @@ struct Limits {
     int32_t varyingComponents = 128;  // also each stage's inputs and outputs
     int32_t geometryOutputVertices = 256, geometryTotalOutputComponents = 1024;
     int32_t minTexelOffset = -32, maxTexelOffset = 31;  // for gathers too
-    int32_t captureInterleavedComponents = 128, captureSeparateAttributes = 4, captureSeparateComponents = 8;
+    int32_t captureInterleavedComponents = 128, captureSeparateAttributes = 4, captureSeparateComponents = 32;
     int32_t stageStorageBlocks = 16, combinedStorageBlocks = 80, storageBufferBindings = 80;
     int32_t storageBlockBytes = 1 << 29;
     int32_t stageCounterBuffers = 8, combinedCounterBuffers = 40, counterBufferBindings = 16,
