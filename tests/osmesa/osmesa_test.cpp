@@ -171,7 +171,7 @@ TEST_F(OsMesa, AContextMovesToAnotherThreadWithoutARelease) {
 }
 
 TEST_F(OsMesa, MistakesAreRefused) {
-    const int unknown[] = {0x999, 1, 0}, tooNew[] = {kMajorVersion, 4, kMinorVersion, 4, 0};
+    const int unknown[] = {0x999, 1, 0}, tooNew[] = {kMajorVersion, 4, kMinorVersion, 7, 0};
     EXPECT_EQ(OSMesaCreateContextAttribs(unknown, nullptr), nullptr);
     EXPECT_EQ(OSMesaCreateContextAttribs(tooNew, nullptr), nullptr);
     EXPECT_EQ(OSMesaCreateContext(GL_COLOR_INDEX, nullptr), nullptr);

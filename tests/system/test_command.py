@@ -117,7 +117,7 @@ class Info(unittest.TestCase):
     def test_reports_each_api(self) -> None:
         result = run(TESSERA, "info", "--threads", "3", "--extensions")
         self.assertEqual((result.returncode, result.stderr), (0, ""))
-        for row in (r"Renderer +Tessera.* 3 threads", r"OpenGL +3\.3", r"OpenGL core +3\.3", r"OpenGL ES .* 3\.0"):
+        for row in (r"Renderer +Tessera.* 3 threads", r"OpenGL +4\.6", r"OpenGL core +4\.6", r"OpenGL ES .* 3\.2"):
             self.assertRegex(result.stdout, row)
         for text in ("GL_KHR_debug", "EGL_KHR_surfaceless_context", "DISPLAY is not set", "libOSMesa.so.8"):
             self.assertIn(text, result.stdout)
