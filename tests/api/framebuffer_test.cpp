@@ -167,6 +167,19 @@ TEST_F(Framebuffers, AMultisampledObjectIsReadThroughAResolve) {
     EXPECT_EQ(depthStencil, 0x400000a5u);
 }
 
+TEST_F(Framebuffers, ABlitBetweenMultisampledObjectsNeedsEqualCounts) {
+    bindNewFramebuffer();
+    attachRenderbuffer(GL_COLOR_ATTACHMENT0, GL_RGBA8, 4);
+    const GLint source = getInteger(GL_READ_FRAMEBUFFER_BINDING);
+    for (const GLsizei samples : {2, 4, 8}) {
+        bindNewFramebuffer();
+        attachRenderbuffer(GL_COLOR_ATTACHMENT0, GL_RGBA8, samples);
+        glBindFramebuffer(GL_READ_FRAMEBUFFER, source);
+        blitAll(GL_COLOR_BUFFER_BIT);
+        EXPECT_TRUE(errorIs(samples == 4 ? GL_NO_ERROR : GL_INVALID_OPERATION));
+    }
+}
+
 TEST_F(Framebuffers, AMultisampledWindowIsResolvedWhenRead) {
     const Context multisampled(Api::Core, {.samples = 4});
     useProgram("#version 330\nin vec4 position; void main() { gl_Position = position; }",

@@ -52,11 +52,11 @@ size_t readDrawCount(Context& context, GLintptr offset) {
     require(offset % 4 == 0, GL_INVALID_VALUE, "the draw count's offset {} is not a multiple of four", offset);
     Buffer* buffer = context.buffer->parameter.get();
     require(buffer != nullptr, GL_INVALID_OPERATION, "no buffer is bound to GL_PARAMETER_BUFFER");
-    GLsizei count = 0;
+    uint32_t count = 0;
     std::memcpy(&count,
                 accessBuffer(context, *buffer, static_cast<size_t>(offset), sizeof count, pipeline::Access::Read),
                 sizeof count);
-    return static_cast<size_t>(std::max(count, 0));
+    return count;
 }
 
 // They are copied, since one draw may write what the next is read from.

@@ -25,6 +25,8 @@ int64_t distance(int64_t from, int64_t to) { return std::abs(to - from); }
 
 void requireSampling(const Context& context, const BlitRequest& request, uint32_t readSamples, uint32_t drawSamples) {
     if (readSamples == 1 && drawSamples == 1) return;
+    require(readSamples == 1 || drawSamples == 1 || readSamples == drawSamples, GL_INVALID_OPERATION,
+            "{} samples cannot be blitted to {}", readSamples, drawSamples);
     const BlitArea &from = request.from, &to = request.to;
     require(
         distance(from.x0, from.x1) == distance(to.x0, to.x1) && distance(from.y0, from.y1) == distance(to.y0, to.y1),

@@ -1,6 +1,7 @@
 // Texels between the client and textures: glTexImage, glTexSubImage and glGetTexImage.
 #include "gl/buffer/buffer.h"
 #include "gl/debug/views.h"
+#include "gl/es1/es1.h"
 #include "gl/pixel/es_formats.h"
 #include "gl/pixel/image_transfer.h"
 #include "gl/texture/borders.h"
@@ -29,6 +30,8 @@ bool canDownload(PixelKind client, PixelKind image) {
 }
 
 const InternalFormat& chooseFormat(const Context& context, GLenum requested, ClientFormat client) {
+    require(!context.isEs1() || !isPaletted(requested), GL_INVALID_OPERATION, "{} can only be given with its palette",
+            Enum{requested});
     const PixelKind kind = clientLayout(context, client).kind;
     const InternalFormat* format = findInternalFormat(context, requested);
     require(format && (!context.hasEsFormats() || esTakesTexels(*format)), GL_INVALID_VALUE,

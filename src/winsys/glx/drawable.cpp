@@ -7,6 +7,11 @@
 namespace tessera::glx {
 namespace {
 
+std::shared_ptr<winsys::Surface> surfaceIfMade(Drawable& drawable) {
+    const std::lock_guard lock(drawable.surfaceMutex);
+    return drawable.surface;
+}
+
 using Kind = Drawable::Kind;
 
 std::optional<x11::NativeDrawable> describe(const DisplayState& state, XID id) {
@@ -147,6 +152,11 @@ void DestroyPbuffer(Display* display, GLXPbuffer pbuffer) { destroy(display, pbu
 void QueryDrawable(Display* display, GLXDrawable id, int name, unsigned* value) {
     const auto drawable = Drawable::from(display, id);
     switch (name) {
+    case GLX_BACK_BUFFER_AGE_EXT: {
+        const auto surface = surfaceIfMade(*drawable);
+        *value = surface ? surface->bufferAge() : 0;
+        break;
+    }
     case GLX_WIDTH: *value = currentSize(display, *drawable).width; break;
     case GLX_HEIGHT: *value = currentSize(display, *drawable).height; break;
     case GLX_FBCONFIG_ID: *value = drawable->config->id; break;
@@ -170,10 +180,7 @@ void GetSelectedEvent(Display* display, GLXDrawable id, unsigned long* mask) {
 void SwapBuffers(Display* display, GLXDrawable id) {
     const auto drawable = Drawable::from(display, id);
     if (winsys::currentContext<Context>()) gl::flushForSwap(*gl::currentContext());
-    std::unique_lock lock(drawable->surfaceMutex);
-    const std::shared_ptr<winsys::Surface> surface = drawable->surface;
-    lock.unlock();
-    if (surface) surface->swap();
+    if (const auto surface = surfaceIfMade(*drawable)) surface->swap();
 }
 
 // The interval is only remembered, since there is no vertical blank to wait for.
