@@ -93,15 +93,17 @@ public:
     // Pixels leave the context: by a swap, or else by a read or a flush of the front buffer.
     virtual void delivered(const ObservedContext& context, bool bySwap) = 0;
 
-    virtual void failed(std::string_view message) = 0;  // a command, a compile or a draw
+    enum class Failure : uint8_t { Command, Compile, Draw };  // the last is valid, but can draw nothing
+    virtual void failed(Failure failure, std::string_view message) = 0;
     virtual void missedUniform(const ObservedProgram& program, std::string_view name) = 0;
     virtual void setUniform(const ObservedProgram& program, unsigned index) = 0;  // in its reflection
     virtual void enteredGroup(std::string_view name) = 0;
     virtual void leftGroup(const ObservedContext& context, std::string_view name) = 0;
 };
 
-// A debug group whose name begins with this wakes the observer, as does a program that calls debugPrintfEXT.
-constexpr std::string_view kObserverGroup = "tessera ";
+// A debug group with this and "X,Y" for a name gets the story of the draws inside it, as debug messages. It wakes the
+// observer, as does a program that calls debugPrintfEXT.
+constexpr std::string_view kStoryGroup = "tessera pixel ";
 
 inline std::atomic<Observer*> installedObserver = nullptr, awakeObserver = nullptr;
 

@@ -33,7 +33,7 @@ std::string Draw::shaderNames() const {
 std::string Draw::title() const {
     const std::string_view group = context.debugGroup();
     const std::string plain = text("{} {}", isDispatch() ? "dispatch" : "draw", number);
-    return group.empty() || group.starts_with(gl::kObserverGroup) ? plain : text("{} ({})", plain, group);
+    return group.empty() || group.starts_with(gl::kStoryGroup) ? plain : text("{} ({})", plain, group);
 }
 
 std::string Draw::when() const { return text("frame {}, {}", frame, title()); }

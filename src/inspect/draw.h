@@ -18,7 +18,6 @@ struct ProgramNotes {
     uint64_t serial = 0;
     std::set<unsigned> setUniforms;  // indices into its reflection
     bool uniformsChecked = false;
-    std::set<std::string> incompleteSamplers;  // those that have been reported
     uint32_t prints = 0;
 
 private:

@@ -21,21 +21,21 @@
 namespace tessera::inspect {
 namespace {
 
-// A debug group with this and "X,Y" for a name gets the story of the draws inside it, as debug messages.
-constexpr std::string_view kStoryGroup = "tessera pixel ";
-static_assert(kStoryGroup.starts_with(gl::kObserverGroup));
+// Followed by a rule, as --ignore takes it.
+constexpr std::string_view kIgnoreGroup = "tessera ignore ";
+using gl::kStoryGroup;
 
 void writeFile(const std::string& path, const std::string& contents, Findings& findings) {
     std::FILE* file = std::fopen(path.c_str(), "we");
     const bool written = file && std::fwrite(contents.data(), 1, contents.size(), file) == contents.size();
     const bool closed = file && std::fclose(file) == 0;
     if (written && closed) return say(text("wrote {}", path));
-    findings.announce(text("cannot write {}: {}", path, std::strerror(errno)));
+    findings.addFailure(text("cannot write {}: {}", path, std::strerror(errno)));
 }
 
 class Inspector final : public gl::Observer {
 public:
-    Inspector() : options_(readOptions()), findings_(options_.findingsFile) {
+    Inspector() : options_(readOptions()), findings_(options_), sightings_(findings_) {
         beginFrame();
         gl::installedObserver = this;
         if (options_.check || options_.pixel || !options_.report.empty()) gl::wakeObserver();
@@ -59,6 +59,7 @@ public:
         Replayer replayer = replayerOf(context);
         hasFills_ = true;
         attempt([&] {
+            sightings_.settle(replayer);
             forEachStory([&](Story& story) { story.afterFill(replayer, how, framebuffer, targets); });
             if (report_) report_->afterFill(replayer, how, framebuffer, targets);
         });
@@ -69,14 +70,16 @@ public:
     void delivered(const gl::ObservedContext& context, bool bySwap) override {
         const std::lock_guard lock(mutex_);
         swaps_ |= bySwap;
-        if (bySwap ? !hasRunShaders() && !hasFills_ : swaps_ || !hasRunShaders()) return;
         Replayer replayer = replayerOf(context);
-        endFrame(replayer);
+        attempt([&] { sightings_.settle(replayer); });
+        if (bySwap ? hasRunShaders() || hasFills_ : !swaps_ && hasRunShaders()) endFrame(replayer);
     }
 
-    void failed(std::string_view message) override {
+    void failed(Failure failure, std::string_view message) override {
+        constexpr Finding::Kind kKinds[] = {Finding::Kind::GlError, Finding::Kind::CompileError,
+                                            Finding::Kind::EmptyDraw};
         const std::lock_guard lock(mutex_);
-        if (options_.check) findings_.addError(message, betweenDraws());
+        if (options_.check) findings_.addError(kKinds[static_cast<size_t>(failure)], message, betweenDraws());
     }
 
     void missedUniform(const gl::ObservedProgram& program, std::string_view name) override {
@@ -94,12 +97,14 @@ public:
 
     void enteredGroup(std::string_view name) override {
         const std::lock_guard lock(mutex_);
+        if (name.starts_with(kIgnoreGroup)) findings_.ignore(name.substr(kIgnoreGroup.size()));
         if (!name.starts_with(kStoryGroup)) return;
         if (const std::optional<Pixel> pixel = parsePixel(name.substr(kStoryGroup.size()))) askedStory_.emplace(*pixel);
     }
 
     void leftGroup(const gl::ObservedContext& context, std::string_view name) override {
         std::unique_lock lock(mutex_);
+        if (name.starts_with(kIgnoreGroup)) findings_.stopIgnoring(name.substr(kIgnoreGroup.size()));
         if (!name.starts_with(kStoryGroup) || !askedStory_) return;
         const std::string story = askedStory_->tell("");
         askedStory_.reset();
@@ -123,7 +128,7 @@ public:
         if (frame_ <= options_.frame && (options_.pixel || !options_.report.empty()))
             say(text("there is no frame {}: the program drew {}, counted from 0", options_.frame,
                      counted(frame_, "frame")));
-        if (options_.check) say(text("{} in {}", counted(findings_.all().size(), "finding"), counted(frame_, "frame")));
+        if (options_.check) say(findings_.summary(frame_));
     }
 
 private:
@@ -163,8 +168,9 @@ private:
     void runInspected(const Draw& draw, bool checks, bool prints) {
         Replayer& replayer = draw.replayer;
         const bool prepared = attempt([&] {
+            if (checks) sightings_.beforeDraw(draw);
             if (checks) checkBindings(draw, findings_);
-            if (checks) checkShaders(draw, findings_);
+            if (checks) checkShaders(draw, findings_, sightings_);
             if (prints) logPrints(draw, options_.mostPrints);
             forEachStory([&](Story& story) { story.beforeDraw(draw); });
             if (report_) report_->beforeDraw(draw);
@@ -176,6 +182,7 @@ private:
         const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
         if (!prepared || draw.context.isLost()) return;
         attempt([&] {
+            if (checks) sightings_.afterDraw(draw, passed);
             if (checks) checkEffect(draw, passed, findings_);
             forEachStory([&](Story& story) { story.afterDraw(draw); });
             if (report_) report_->afterDraw(draw, passed, elapsed.count());
@@ -185,8 +192,14 @@ private:
     bool hasRunShaders() const { return draws_ != 0 || dispatches_ != 0; }
 
     Replayer replayerOf(const gl::ObservedContext& context) {
-        // A buffer belongs to one lane of a device.
-        if (std::exchange(device_, context.device()) != context.device()) supplies_.captured = nullptr;
+        // Buffers and images belong to one lane of a device.
+        if (device_ && device_ != context.device()) {
+            pipeline::Queue queue(*device_);
+            Replayer last(*device_, queue, supplies_);
+            attempt([&] { sightings_.settle(last); });
+            supplies_.captured = nullptr;
+        }
+        device_ = context.device();
         return {*device_, context.queue(), supplies_};
     }
 
@@ -224,6 +237,7 @@ private:
 
     void endFrame(Replayer& replayer) {
         attempt([&] {
+            sightings_.settle(replayer);
             findings_.endFrame();
             const std::string story = story_ ? story_->tell(text(" of frame {}", frame_)) : "";
             if (story_) say(story);
@@ -257,6 +271,7 @@ private:
     UntracedStages untraced_;
 
     Findings findings_;
+    Sightings sightings_;
     std::optional<Story> story_, askedStory_;
     std::optional<Report> report_;
 };

@@ -43,7 +43,9 @@ std::optional<Pixel> parsePixel(std::string_view text) {
 
 Options readOptions() {
     return {.check = read("TESSERA_CHECK", parseNumber, "1 or 0").value_or(0) != 0,
+            .ignored = std::string(variable("TESSERA_IGNORE")),
             .findingsFile = std::string(variable("TESSERA_FINDINGS")),
+            .supervisor = std::string(variable("TESSERA_SUPERVISOR")),
             .pixel = read("TESSERA_PIXEL", parsePixel, "X,Y"),
             .report = std::string(variable("TESSERA_REPORT")),
             .frame = read("TESSERA_FRAME", parseNumber, "a whole number").value_or(0),

@@ -17,7 +17,9 @@ std::optional<Pixel> parsePixel(std::string_view text);  // "X,Y"
 
 struct Options {
     bool check = false;
+    std::string ignored;       // rules, separated by semicolons
     std::string findingsFile;  // gets a copy of each finding
+    std::string supervisor;    // the `tessera` command's pipe, which gets a record of each
     std::optional<Pixel> pixel;
     std::string report;
     uint32_t frame = 0;

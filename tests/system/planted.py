@@ -157,6 +157,75 @@ def textures() -> None:
     square()
 
 
+NAN = "void main() { gl_FragColor = vec4(sqrt(-gl_FragCoord.x), 0, 0, 1); }"
+GREY = "void main() { gl_FragColor = vec4(0.5); }"
+
+
+@scene
+def nan_behind_a_wall() -> None:
+    gl.Enable(DEPTH_TEST)
+    use(GREY)
+    square(right=0.5)
+    use(NAN)
+    square(z=0.5, right=0.0)
+
+
+@scene
+def nan_painted_over() -> None:
+    use(NAN)
+    square(right=0.0)
+    use(GREY)
+    square(right=0.5)
+
+
+@scene
+def nan_partly_painted_over() -> None:
+    use(NAN)
+    square()
+    use(GREY)
+    square(right=0.5)
+
+
+@scene
+def nan_behind_glass() -> None:
+    use(NAN)
+    square()
+    gl.Enable(BLEND)
+    gl.BlendFunc(SRC_ALPHA, ONE_MINUS_SRC_ALPHA)
+    use(GREY)
+    square()
+
+
+@scene
+def nan_masked() -> None:
+    gl.ColorMask(0, 1, 1, 1)
+    use(NAN)
+    square()
+
+
+@scene
+def nan_that_comes_into_view() -> None:
+    nan_behind_a_wall()
+    gl.Finish()
+    gl.Clear(ALL_BUFFERS)
+    square()
+
+
+@scene
+def texture_without_weight() -> None:
+    program = use("""uniform sampler2D photo; uniform float weight;
+        void main() { gl_FragColor = mix(vec4(1), texture2D(photo, vec2(0.5)), weight); }""")
+    gl.Uniform1f(gl.GetUniformLocation(program, "weight"), 0.0)
+    square()
+
+
+@scene
+def probing_for_a_feature() -> None:
+    gl.PushDebugGroup(APPLICATION, 0, -1, "tessera ignore gl-error")
+    gl.Enable(RGBA)
+    gl.PopDebugGroup()
+
+
 @scene
 def vertices() -> None:
     vertex_buffer(-1, -1, 1, -1, -1, 1)

@@ -90,7 +90,7 @@ void recordCurrentException(Context& context, const char* command) noexcept {
         if (isFirst) context.error = context.flags.noError && error.code != GL_OUT_OF_MEMORY ? GL_NO_ERROR : error.code;
         const std::string message = text("{} in {}: {}", Enum{error.code}, command, error.message);
         if (debugging(DebugFlag::Errors)) logLine(message);
-        if (Observer* watcher = observer()) watcher->failed(message);
+        if (Observer* watcher = observer()) watcher->failed(Observer::Failure::Command, message);
         sendDebugMessage(context, {GL_DEBUG_SOURCE_API, GL_DEBUG_TYPE_ERROR, GL_DEBUG_SEVERITY_HIGH, error.code},
                          message);
     } catch (...) {
@@ -158,7 +158,7 @@ void PushDebugGroup(Context& context, GLenum source, GLuint id, GLsizei length, 
     require(groups.size() < kMaxDebugGroups, GL_STACK_OVERFLOW, "{} debug groups are open already", groups.size());
     groups.push_back({opening, groups.back().rules});
     sendDebugMessage(context, opening.kind, opening.text);
-    if (opening.text.starts_with(kObserverGroup)) wakeObserver();
+    if (opening.text.starts_with(kStoryGroup)) wakeObserver();
     if (Observer* watcher = observer()) watcher->enteredGroup(opening.text);
 }
 

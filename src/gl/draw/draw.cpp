@@ -63,7 +63,7 @@ void submit(Context& context, const DrawCall& call) {
 
 // For a draw that is valid, and still goes no further. Always false.
 [[gnu::cold]] bool drop(const char* message) {
-    if (Observer* watcher = observer()) watcher->failed(message);
+    if (Observer* watcher = observer()) watcher->failed(Observer::Failure::Draw, message);
     return false;
 }
 

@@ -131,7 +131,8 @@ void report(Context& context, std::span<const glsl::Diagnostic> diagnostics, std
         const GLenum severity = isError ? GL_DEBUG_SEVERITY_HIGH : GL_DEBUG_SEVERITY_LOW;
         sendDebugMessage(context, {GL_DEBUG_SOURCE_SHADER_COMPILER, type, severity}, message);
         if (debugging(DebugFlag::Shaders)) logLine(message);
-        if (Observer* watcher = observer(); watcher && isError) watcher->failed(text("GLSL {}", message));
+        if (Observer* watcher = observer(); watcher && isError)
+            watcher->failed(Observer::Failure::Compile, text("GLSL {}", message));
     }
 }
 

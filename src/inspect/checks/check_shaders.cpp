@@ -13,6 +13,7 @@ namespace {
 
 using ir::Op;
 using pipeline::Stage;
+using enum Finding::Kind;
 
 const glsl::Uniform* uniformRead(const TracedProgram& program, const ir::Function& code, const ir::Instruction& read) {
     const ir::Instruction& offset = code.code[read.operands[0]];
@@ -28,8 +29,12 @@ const glsl::Uniform* uniformRead(const TracedProgram& program, const ir::Functio
 
 class StageCheck {
 public:
-    StageCheck(const Draw& draw, Stage stage, Findings& findings)
-        : draw_(draw), findings_(findings), probe_(draw, stage, Purpose::Faults), code_(probe_.code()) {
+    StageCheck(const Draw& draw, Stage stage, Findings& findings, Sightings& sightings)
+        : draw_(draw),
+          findings_(findings),
+          sightings_(sightings),
+          probe_(draw, stage, Purpose::Faults),
+          code_(probe_.code()) {
         if (code_.trace) watchIncompleteTextures();
     }
 
@@ -52,13 +57,23 @@ public:
                 break;
             }
         }
-        return !code_.ignoredOrigins.empty();
+        const bool isFaulty = !code_.ignoredOrigins.empty();
+        if (isFragment() && isFaulty) lookForNans();
+        if (isFragment()) lookForTextures();
+        return isFaulty;
     }
 
 private:
     struct Incomplete {
         std::string sampler, fault;
+        std::string message() const { return text("'{}' reads black, since {}", sampler, fault); }
     };
+
+    bool isFragment() const { return code_.source.stage == Stage::Fragment; }
+    std::string placeOf(std::string_view what) const { return text("{} in code {}", what, code_.serial); }
+    std::string placeOf(const ir::Instruction& origin) const {
+        return placeOf(text("NaN from {}", code_.placeOf(origin)));
+    }
 
     // Shaders often skip a sampler that has no texture, so only a read counts.
     void watchIncompleteTextures() {
@@ -70,32 +85,72 @@ private:
                 if (draw_.state.textures[sampler].mode.kind != pipeline::TextureKind::None) continue;
                 const Incomplete entry = {uniform.arraySize != 0 ? text("{}[{}]", uniform.name, i) : uniform.name,
                                           draw_.context.textureFault(linked.textureOf(sampler))};
-                if (draw_.notes->incompleteSamplers.contains(entry.sampler)) continue;
                 incomplete_[uniform.sampler + i] = entry;
-                probe_.watchTexture(uniform.sampler + i, true);
+                probe_.watchTexture(uniform.sampler + i, !code_.incompleteReads.contains(uniform.sampler + i));
             }
         }
     }
 
     void reportMarker(const Event& event, const std::string& when) {
         const glsl::TraceSite& site = code_.trace->sites[event.index];
-        findings_.add(probe_.spotAt(site.place), describeMarker(site, event), when);
+        findings_.add(site.kind == glsl::TraceSite::Kind::Subscript ? IndexOutOfRange : UndefinedOperation,
+                      probe_.spotAt(site.place), describeMarker(site, event), when);
         code_.ignoreSitesAt(site.place);
     }
 
     void reportAccess(const Event& event, const std::string& when) {
         const uint32_t place = code_.placeOf(code_.source.code.code[event.index]);
-        findings_.add(probe_.spotAt(place), probe_.describeAccess(event), when);
+        findings_.add(AccessOutOfRange, probe_.spotAt(place), probe_.describeAccess(event), when);
         code_.ignoreSitesAt(place);
     }
 
+    // Only of a fragment shader can it be told whether a read is seen.
     void reportSample(const ir::Instruction& instruction, const std::string& when) {
         const unsigned texture = ir::samplerOf(instruction);
-        const auto& [sampler, fault] = incomplete_[texture];
-        findings_.add(probe_.spotAt(code_.placeOf(instruction)), text("'{}' reads black, since {}", sampler, fault),
-                      when);
-        draw_.notes->incompleteSamplers.insert(sampler);
+        const Incomplete& read = incomplete_[texture];
+        const uint32_t place = code_.incompleteReads[texture] = code_.placeOf(instruction);
         probe_.watchTexture(texture, false);
+        if (!isFragment()) return findings_.add(IncompleteTexture, probe_.spotAt(place), read.message(), when);
+        sightings_.addUnlessSeen(placeOf(read.sampler),
+                                 findings_.describe(UnseenTexture, probe_.spotAt(place), read.message(), when));
+    }
+
+    Pixel firstOf(const Pixels& pixels) const {
+        const uint32_t width = draw_.state.framebuffer.width;
+        return {static_cast<int32_t>(pixels.indices[0] % width), static_cast<int32_t>(pixels.indices[0] / width)};
+    }
+
+    std::string whenAt(Pixel pixel) const { return text("{}, pixel {},{}", draw_.when(), pixel.x, pixel.y); }
+
+    void lookForTextures() {
+        for (const auto& [texture, place] : code_.incompleteReads) {
+            const auto read = incomplete_.find(texture);
+            if (read == incomplete_.end() || findings_.isKnown(placeOf(read->second.sampler))) continue;
+            Probe mended(draw_, Stage::Fragment, Purpose::Mended);
+            Pixels pixels = pixelsChangedBy(draw_, mended, [&] { mended.watchTexture(read->first, true); });
+            if (pixels.indices.empty()) continue;
+            Finding fault = findings_.describe(IncompleteTexture, probe_.spotAt(place), read->second.message(),
+                                               whenAt(firstOf(pixels)));
+            sightings_.watch(draw_, std::move(pixels), placeOf(read->second.sampler), std::move(fault));
+        }
+    }
+
+    // One origin of a draw is watched. Those that have their fault, or that the user ignores, make way for the next.
+    void lookForNans() {
+        for (Probe nans(draw_, Stage::Fragment, Purpose::Nans); nans.hasFragments();) {
+            Probe mended(draw_, Stage::Fragment, Purpose::Mended);
+            Pixels pixels = pixelsChangedBy(draw_, mended, [&] { mended.mendNans(); });
+            if (pixels.indices.empty()) return;
+            const std::vector<Invocation> fragments = nans.fragmentsAt(firstOf(pixels), 1);
+            const Event event = fragments.empty() ? Event() : nans.event(fragments[0], 0);
+            if (event.kind != Event::Kind::NonFinite) return;
+            const ir::Instruction& origin = code_.source.code.code[event.words[1]];
+            Finding fault = describeNonFinite(NanPixel, event, whenAt(firstOf(pixels)));
+            if (fault.isIgnored && findings_.isNew(placeOf(origin))) findings_.add(fault);
+            if (!findings_.isKnown(placeOf(origin)))
+                return sightings_.watch(draw_, std::move(pixels), placeOf(origin), std::move(fault));
+            code_.settleOrigin(origin);
+        }
     }
 
     std::string outputName(uint32_t component) const {
@@ -151,15 +206,23 @@ private:
         code_.ignoreOrigin(origin);
         const bool isInput = origin.op == Op::Input || origin.op == Op::InputOf || origin.op == Op::InputAt;
         if (isInput && isFedNonFinite) return;
+        Finding hint = describeNonFinite(NonFiniteOutput, event, when);
+        isFragment() ? sightings_.addUnlessSeen(placeOf(origin), std::move(hint)) : findings_.add(hint);
+    }
+
+    Finding describeNonFinite(Finding::Kind kind, const Event& event, const std::string& when) const {
+        const ir::Instruction& origin = code_.source.code.code[event.words[1]];
         const Spot spot = spotOf(origin);
-        findings_.add(spot,
-                      text("{} reaches {}, and comes from {}", spellFloat(std::bit_cast<float>(event.words[0])),
-                           outputName(event.index), describeOrigin(origin, spot)),
-                      when);
+        return findings_.describe(
+            kind, spot,
+            text("{} reaches {}, and comes from {}", spellFloat(std::bit_cast<float>(event.words[0])),
+                 outputName(event.index), describeOrigin(origin, spot)),
+            when);
     }
 
     const Draw& draw_;
     Findings& findings_;
+    Sightings& sightings_;
     Probe probe_;
     StageCode& code_;
     std::map<unsigned, Incomplete> incomplete_;  // by texture
@@ -177,13 +240,13 @@ bool needsFragmentShader(const pipeline::DrawState& state) {
 
 }  // namespace
 
-void checkShaders(const Draw& draw, Findings& findings) {
+void checkShaders(const Draw& draw, Findings& findings, Sightings& sightings) {
     bool nonFinite = false;
     for (unsigned index = 0; index < pipeline::kStageCount; ++index) {
         const auto stage = static_cast<Stage>(index);
         if (!draw.state.shaders[index]) continue;
         if (stage == Stage::Fragment && !needsFragmentShader(draw.state)) continue;
-        nonFinite |= StageCheck(draw.at(stage), stage, findings).run(nonFinite);
+        nonFinite |= StageCheck(draw.at(stage), stage, findings, sightings).run(nonFinite);
     }
 }
 

@@ -16,6 +16,7 @@ namespace {
 
 using pipeline::DrawState;
 using pipeline::TextureKind;
+using enum Finding::Kind;
 
 // Tells the places apart where one kind of finding may occur.
 std::string placeOf(const Draw& draw, std::string_view kind) {
@@ -46,7 +47,7 @@ void checkUniforms(const Draw& draw, Findings& findings) {
         if (!declaration || declaration->builtin || declaration->initializer) continue;
         if (uniform.type.isCounter()) continue;
         if (uniform.type.hasTexture() && !sharesItsUnit(linked, uniform)) continue;
-        findings.add(draw.program()->spotOf(declaration),
+        findings.add(UnsetUniform, draw.program()->spotOf(declaration),
                      text("the uniform '{}' is used but was never set, so it {}", uniform.name,
                           uniform.type.isSampler() ? "reads texture unit 0, as another sampler does"
                           : uniform.type.isImage() ? "uses image unit 0, as another image does"
@@ -65,7 +66,7 @@ void checkUniformBlocks(const Draw& draw, Findings& findings) {
         if (!isRead || draw.state.constants[i + 1].range.buffer ||
             !findings.isNew(placeOf(draw, "block " + block.name)))
             continue;
-        findings.add(draw.program()->spotOf(draw.program()->declarationOf(block.name)),
+        findings.add(UnboundBlock, draw.program()->spotOf(draw.program()->declarationOf(block.name)),
                      text("the uniform block '{}' is used, but no buffer is bound to its binding {}", block.name,
                           linked.bindingOf(i)),
                      draw.when());
@@ -80,7 +81,7 @@ int64_t highestVertex(const Draw& draw, Findings& findings) {
     if (!call.indices) return int64_t{call.first} + call.count - 1;
     const size_t count = std::min<size_t>(call.count, (call.indices->size() - call.indexOffset) / call.indexBytes);
     if (count < call.count && findings.isNew(placeOf(draw, "indices"))) {
-        findings.add({},
+        findings.add(IndexOutOfRange, {},
                      text("the draw asks for {} indices, but the element buffer has only {} from that offset on",
                           call.count, count),
                      draw.when());
@@ -116,7 +117,7 @@ void checkVertexRange(const Draw& draw, Findings& findings) {
              part.notes ? std::span(part.linked().reflection().attributes) : std::span<const glsl::Attribute>()) {
             if (each.location == static_cast<int32_t>(slot)) name = text("'{}'", each.name);
         }
-        findings.add({},
+        findings.add(IndexOutOfRange, {},
                      text("the index {} is out of range: the buffer of attribute {} holds {}", element, name,
                           counted(end, "element")),
                      draw.when());
@@ -132,14 +133,18 @@ bool writesStencil(const DrawState& state, pipeline::StencilOp pipeline::Stencil
            });
 }
 
-bool storesWhatPasses(const DrawState& state) {
+bool writesColor(const DrawState& state) {
     const pipeline::Shader* shader = state.shaders[kFragment];
     for (unsigned i = 0; shader && i < pipeline::kMaxColorTargets; ++i) {
         const size_t slot = shader->source().layout.broadcastColor ? 0 : i;
         const bool isOutput = (shader->usage().outputs >> 4 * slot & pipeline::ComponentSet(0xf)).any();
         if (isOutput && state.framebuffer.colors[i].image && state.output.colors[i].writeMask != 0) return true;
     }
-    return (state.output.depthWrite && state.framebuffer.depth.image) ||
+    return false;
+}
+
+bool storesWhatPasses(const DrawState& state) {
+    return writesColor(state) || (state.output.depthWrite && state.framebuffer.depth.image) ||
            writesStencil(state, &pipeline::StencilMode::pass);
 }
 
@@ -195,14 +200,16 @@ void checkBindings(const Draw& draw, Findings& findings) {
         checkUniforms(part, findings);
         checkUniformBlocks(part, findings);
     }
-    if (draw.isDispatch()) return;
-    for (const std::string& fault : draw.context.fixedTextureFaults())
-        if (findings.isNew(fault)) findings.add({}, "texturing is off, since " + fault, draw.when());
-    checkVertexRange(draw, findings);
+    if (!draw.isDispatch()) checkVertexRange(draw, findings);
 }
 
 void checkEffect(const Draw& draw, uint64_t passed, Findings& findings) {
     const DrawState& state = draw.state;
+    if (!draw.isDispatch() && passed != 0 && writesColor(state)) {
+        for (const std::string& fault : draw.context.fixedTextureFaults())
+            if (findings.isNew(fault))
+                findings.add(IncompleteTexture, {}, "texturing is off, since " + fault, draw.when());
+    }
     const pipeline::QueryState& queries = state.queries;
     if (state.capture.vertices || queries.samplesPassed || queries.primitivesGenerated || queries.statistics) return;
     if (draw.isDispatch() || writesMemory(state)) return;
@@ -245,7 +252,8 @@ void explainMissingUniform(const TracedProgram& program, const gl::ObservedProgr
     } else if (isDeclared) {
         cause = "it is declared, but was removed as unused";
     }
-    findings.add(program.spotOf(declaration), text("glGetUniformLocation gives -1 for '{}': {}", name, cause), when);
+    findings.add(MissingUniform, program.spotOf(declaration),
+                 text("glGetUniformLocation gives -1 for '{}': {}", name, cause), std::string(when));
 }
 
 }  // namespace tessera::inspect

@@ -227,9 +227,14 @@ private:
     void addProgram(uint64_t key, const ProgramReport& program) {
         add("<section id=program{}><h2>Shaders <small>of {}</small></h2>\n", key, escaped(program.name));
         for (const Listing& listing : program.listings) {
-            add("<h3>{}</h3><pre>", escaped(listing.name));
+            add("<h3>{}</h3><pre>", escaped(listing.name()));
+            uint32_t file = 0;
             for (const std::vector<SourceLine>& lines : listing.strings) {
-                for (const SourceLine& line : lines) add("<i>{}</i>{}\n", line.number, escaped(line.text));
+                for (const SourceLine& line : lines) {
+                    if (line.number == 0) continue;
+                    if (std::exchange(file, line.file) != line.file) add("<b>{}</b>\n", escaped(listing.files[file]));
+                    add("<i>{}</i>{}\n", line.number, escaped(line.text));
+                }
             }
             add("</pre>\n");
         }

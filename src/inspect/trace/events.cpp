@@ -22,7 +22,7 @@ void logMessages(const Draw& draw, Probe& probe, const Invocation& invocation, u
                             draw.program()->name, counted(most, "message")));
         }
         const Spot spot = probe.spotAt(site.place);
-        say(text("{}:{}: {}, {}: {}", spot ? spot.listing->name : "", spot ? spot.line->number : 0, draw.when(),
+        say(text("{}:{}: {}, {}: {}", spot ? spot.file() : "", spot ? spot.line->number : 0, draw.when(),
                  probe.whereIs(invocation), std::exchange(message, {})));
     }
 }

@@ -31,6 +31,12 @@ Int inputAt(unsigned component) { return ir::input({static_cast<uint16_t>(compon
 Int selected(size_t offset) { return ir::uniform(Selector::kBlock, static_cast<uint32_t>(offset)); }
 Int codeOf(Event::Kind kind, uint32_t index) { return static_cast<uint32_t>(kind) << 24 | index; }
 
+Bool isWatched(unsigned texture) {
+    return (selected(offsetof(Selector, textures) + texture / 32 * sizeof(uint32_t)) & 1u << texture % 32) != 0;
+}
+
+Bool isNan(Int bits) { return (bits & 0x7fffffff) > 0x7f800000; }
+
 Bool precedes(const KeyWords& key, size_t bound) {
     Bool less(false);
     for (size_t i = key.size(); i-- > 0;) {
@@ -48,20 +54,20 @@ public:
           stage_(code.source.stage),
           usage_(pipeline::Shader(withoutMarkers(code.source)).usage()),
           out_(code.source.code),
-          origins_(code, out_),
+          origins_(code, purpose == Purpose::Faults ? code.ignoredOrigins : code.settledOrigins, out_),
           event_(codeOf(Event::Kind::Count, 0)) {}
 
     pipeline::ShaderSource run() {
         if (tellsOfFragment()) recordInputs();
-        for (ir::Value i = 0; i < code_.source.code.code.size(); ++i) purpose_ == Purpose::Plain ? pass(i) : probe(i);
+        for (ir::Value i = 0; i < code_.source.code.code.size(); ++i) draws() ? pass(i) : probe(i);
         if (tellsOfFragment()) recordOutputs();
-        purpose_ == Purpose::Plain ? finishPlain() : finishProbe();
+        draws() ? finishPlain() : finishProbe();
 
         pipeline::ShaderSource result = code_.source;
         result.code = ir::optimize(out_.finish());
         std::fill_n(&result.layout.inputModes[kKeyComponent], 3, kFlat);
         result.layout.earlyTests = false;  // or fragments that are not selected would write their depth
-        if (purpose_ == Purpose::Plain || listsRecords(stage_)) return result;
+        if (draws() || listsRecords(stage_)) return result;
         result.layout.broadcastColor = false;
         result.layout.cullMask = 0;
         result.layout.outputTopology = pipeline::Topology::Points;
@@ -77,6 +83,8 @@ private:
         return source;
     }
 
+    bool draws() const { return purpose_ == Purpose::Plain || purpose_ == Purpose::Mended; }
+    bool followsOrigins() const { return purpose_ == Purpose::Faults || purpose_ == Purpose::Nans; }
     bool tellsOfFragment() const { return purpose_ == Purpose::Story && stage_ == Stage::Fragment; }
 
     KeyWords key() const {
@@ -119,7 +127,26 @@ private:
             count_.set(count_.get() + 1);
             passKey(3);
         }
-        if (!glsl::Marker::of(instruction)) out_.copy(at);
+        if (glsl::Marker::of(instruction)) return;
+        purpose_ == Purpose::Mended ? mend(at) : void(out_.copy(at));
+    }
+
+    // A NaN is stored as black, and an incomplete texture reads opaque black, so the other values are far from that.
+    void mend(ir::Value at) {
+        const ir::Instruction& instruction = code_.source.code.code[at];
+        if (instruction.op == Op::Output && code_.checkedOutputs.contains(instruction.immediate)) {
+            const Int value = ir::as<Int>(out_.translate(instruction.operands[0]));
+            const Bool mends = (selected(offsetof(Selector, mendsNans)) != 0) & isNan(value) &
+                               (origins_.of(instruction.operands[0], at) != Origins::kIgnored);
+            return ir::output(instruction.immediate, select(mends, ir::Float(1.0f), floatFromBits(value)));
+        }
+        const Int value = ir::as<Int>(out_.copy(at));
+        origins_.follow(at);
+        if (instruction.op != Op::Extract) return;
+        const ir::Instruction& read = code_.source.code.code[instruction.operands[0]];
+        if (read.op != Op::Texture || ir::decodeTexture(read).op == ir::TextureOp::Size) return;
+        const ir::Float other(instruction.immediate == 3 ? 0.25f : 1.0f);
+        out_.replace(at, select(isWatched(ir::samplerOf(read)), other, floatFromBits(value)).id);
     }
 
     void finishPlain() const {
@@ -181,10 +208,10 @@ private:
     }
 
     void checkOutput(ir::Value at, uint32_t component) {
-        if (purpose_ != Purpose::Faults || !code_.checkedOutputs.contains(component)) return;
+        if (!followsOrigins() || !code_.checkedOutputs.contains(component)) return;
         const ir::Value written = code_.source.code.code[at].operands[0];
         const Int value = ir::as<Int>(out_.translate(written)), origin = origins_.of(written, at);
-        const Bool isFault = isNonFinite(value);
+        const Bool isFault = purpose_ == Purpose::Nans ? isNan(value) : isNonFinite(value);
         record(Event::Kind::NonFinite, component, {value, origin}, isFault & (origin != Origins::kIgnored));
     }
 
@@ -241,12 +268,9 @@ private:
         const ir::Value copied = out_.copy(at);
         // A shader may rely on its discard to end a loop.
         if (instruction.op == Op::Loop && hasDiscarded(at)) ir::Region{copied}.exitIf(discarded_.get());
-        if (purpose_ != Purpose::Faults) return;
-        origins_.follow(at);
-        if (const unsigned texture = ir::samplerOf(instruction); instruction.op == Op::Texture) {
-            const Int bits = selected(offsetof(Selector, textures) + texture / 32 * sizeof(uint32_t));
-            record(Event::Kind::Sample, at, {}, (bits & 1u << texture % 32) != 0);
-        }
+        if (followsOrigins()) origins_.follow(at);
+        if (purpose_ == Purpose::Faults && instruction.op == Op::Texture)
+            record(Event::Kind::Sample, at, {}, isWatched(ir::samplerOf(instruction)));
     }
 
     bool hasDiscarded(ir::Value before) const {
@@ -267,7 +291,7 @@ private:
 
     void finishProbe() const {
         Bool matters = purpose_ == Purpose::Story ? Bool(true) : count_.get() != 0;
-        if (purpose_ == Purpose::Faults) matters = matters & !discarded_.get();
+        if (followsOrigins()) matters = matters & !discarded_.get();
         if (purpose_ == Purpose::Story && stage_ == Stage::Compute) matters = hasStored_.get();
         const KeyWords who = key();
         const Int code = select(matters, event_.get(), Int(0));
@@ -301,8 +325,11 @@ private:
 
 }  // namespace
 
+// Under the inspector's lock.
+static uint64_t stageCodeCount = 0;
+
 StageCode::StageCode(pipeline::ShaderSource code, const glsl::Trace* markers)
-    : source(std::move(code)), trace(markers) {}
+    : source(std::move(code)), trace(markers), serial(++stageCodeCount) {}
 
 pipeline::Shader* StageCode::variant(Purpose purpose) {
     std::shared_ptr<pipeline::Shader>& shader = variants_[static_cast<size_t>(purpose)];
@@ -317,7 +344,7 @@ bool StageCode::isEvent(uint32_t site, Purpose purpose) const {
     case SiteKind::Subscript:
         return purpose == Purpose::Story || (purpose == Purpose::Faults && !ignoredSites.contains(found.place));
     case SiteKind::Print:
-    case SiteKind::LastPrint: return purpose != Purpose::Faults;
+    case SiteKind::LastPrint: return purpose == Purpose::Prints || purpose == Purpose::Story;
     default: return purpose == Purpose::Story;
     }
 }
@@ -345,6 +372,11 @@ void StageCode::ignoreSitesAt(uint32_t place) {
 void StageCode::ignoreOrigin(const ir::Instruction& origin) {
     ignoredOrigins.insert(placeOf(origin));
     variants_[static_cast<size_t>(Purpose::Faults)] = nullptr;
+}
+
+void StageCode::settleOrigin(const ir::Instruction& origin) {
+    settledOrigins.insert(placeOf(origin));
+    for (const Purpose purpose : {Purpose::Nans, Purpose::Mended}) variants_[static_cast<size_t>(purpose)] = nullptr;
 }
 
 }  // namespace tessera::inspect

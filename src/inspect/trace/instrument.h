@@ -6,6 +6,7 @@
 #pragma once
 
 #include <compare>
+#include <map>
 #include <set>
 
 #include "ir/typed.h"
@@ -68,7 +69,8 @@ struct Selector {
     Key begin, end = {~0u, ~0u, ~0u};  // other fragments are discarded, and other records left out of a list
     std::array<uint32_t, (pipeline::kMaxTextures + 31) / 32> textures = {};  // a bit each
     std::array<int32_t, 2> texel = {};                                       // that a compute shader's story is about
-    uint32_t height = 0;                                                     // of the framebuffer
+    uint32_t mendsNans = 0;
+    uint32_t height = 0;  // of the framebuffer
 };
 
 // The selector's block, where the probed stage has no outputs that could be captured. Its records follow, in any order.
@@ -96,7 +98,9 @@ inline ir::Int systemValue(pipeline::SystemValue value) {
 
 enum class Purpose : uint8_t {
     Plain,   // does what the shader does, and passes on the Key
-    Faults,  // these two select only the invocations that have an event
+    Mended,  // the same, but can give other values to NaN outputs and to reads of Selector::textures
+    Faults,  // these three select only the invocations that have an event
+    Nans,
     Prints,
     Story,  // of a compute shader, only those that store to the texel
 };
@@ -110,6 +114,8 @@ public:
     // So that a fault is found only once.
     void ignoreSitesAt(uint32_t place);
     void ignoreOrigin(const ir::Instruction& origin);
+    // The same for Purpose::Nans and Purpose::Mended.
+    void settleOrigin(const ir::Instruction& origin);
 
     uint32_t placeOf(const ir::Instruction& instruction) const { return trace ? instruction.position.line : 0; }
     bool isEvent(uint32_t site, Purpose purpose) const;
@@ -119,10 +125,12 @@ public:
     const glsl::Trace* const trace;  // null unless it is GLSL with markers
     std::set<uint32_t> checkedOutputs;
     ImageKinds imageKinds = {};
-    std::set<uint32_t> ignoredSites, ignoredOrigins;  // by place
+    std::set<uint32_t> ignoredSites, ignoredOrigins, settledOrigins;  // by place
+    std::map<unsigned, uint32_t> incompleteReads;  // the place at which each texture was first read so
+    const uint64_t serial;
 
 private:
-    std::array<std::shared_ptr<pipeline::Shader>, 4> variants_;
+    std::array<std::shared_ptr<pipeline::Shader>, 6> variants_;
 };
 
 }  // namespace tessera::inspect

@@ -13,7 +13,7 @@ using ir::Op;
 ir::Bool isNonFinite(Int bits) { return !(abs(floatFromBits(bits)) < std::numeric_limits<float>::infinity()); }
 
 Int Origins::itself(ir::Value at) const {
-    return code_.ignoredOrigins.contains(code_.placeOf(code_.source.code.code[at])) ? kIgnored : at;
+    return ignored_.contains(code_.placeOf(code_.source.code.code[at])) ? kIgnored : at;
 }
 
 Int Origins::of(ir::Value value, ir::Value user) const {

@@ -16,8 +16,9 @@ class Origins {
 public:
     static constexpr uint32_t kIgnored = ~0u;
 
-    Origins(const StageCode& code, ir::Rewriter& out)
-        : code_(code), out_(out), shadows_(code.source.code.code.size()) {}
+    // `ignored` are places.
+    Origins(const StageCode& code, const std::set<uint32_t>& ignored, ir::Rewriter& out)
+        : code_(code), ignored_(ignored), out_(out), shadows_(code.source.code.code.size()) {}
 
     // For each instruction, just after it has been copied.
     void follow(ir::Value at);
@@ -29,6 +30,7 @@ private:
     ir::Int inherited(ir::Value at) const;
 
     const StageCode& code_;
+    const std::set<uint32_t>& ignored_;
     ir::Rewriter& out_;
     std::vector<ir::Int> shadows_;  // of a variable or array, another one
 };

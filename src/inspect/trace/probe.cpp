@@ -179,11 +179,15 @@ std::vector<Invocation> Probe::enumerate(Pixel pixel, size_t most, bool evenIfCu
 
 std::vector<Invocation> Probe::fragmentsAt(Pixel pixel, size_t most) { return enumerate(pixel, most, true); }
 
+bool Probe::hasFragments() {
+    select(Selector::kCount);
+    return draw_.replayer.countSamples(probing(), draw_.call) != 0;
+}
+
 std::vector<Pixel> Probe::findPixels(size_t most) {
+    if (!hasFragments()) return {};
     Replayer& replayer = draw_.replayer;
     DrawState state = probing();
-    if (replayer.countSamples(state, draw_.call) == 0) return {};
-
     Framebuffer& targets = state.framebuffer;
     const Attachment marks = targets.colors[kMarkTarget] =
         replayer.scratch({kOneByte, targets.width, targets.height, targets.layers, targets.samples});

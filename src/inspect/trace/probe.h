@@ -20,6 +20,7 @@ public:
 
     // Some of the invocations that have an event: the first vertices or primitives, or the lowest pixels.
     std::vector<Invocation> find(size_t most);
+    bool hasFragments();  // the same, without finding them
     // In their order, culled and scissored or not. With too many, the last.
     std::vector<Invocation> fragmentsAt(Pixel pixel, size_t most);
     // The invocations of a compute shader that store to this texel of an image.
@@ -42,6 +43,7 @@ public:
     const pipeline::TextureBinding& texture(unsigned index) const { return state_.textures[index]; }
     std::string nameOfImage(unsigned index) const;
     void watchTexture(unsigned index, bool watched);
+    void mendNans() { selector_.mendsNans = 1; }
 
 private:
     pipeline::DrawState probing();

@@ -73,8 +73,7 @@ private:
     void addAt(uint32_t place, const std::string& what) {
         const Spot spot = probe_.spotAt(place);
         if (spot && spot.line->number == 0) return;
-        if (spot && std::exchange(listing_, spot.listing) != spot.listing)
-            lines_ += text("      {}:\n", spot.listing->name);
+        if (spot && std::exchange(file_, &spot.file()) != &spot.file()) lines_ += text("      {}:\n", spot.file());
         if (spot && std::exchange(line_, spot.line) != spot.line)
             lines_ += text("      {:4} | {}\n", spot.line->number, spot.code());
         lines_ += text("           |     {}\n", what);
@@ -139,7 +138,7 @@ private:
     const Draw& draw_;
     Probe& probe_;
     std::string lines_, message_;
-    const Listing* listing_ = nullptr;
+    const std::string* file_ = nullptr;
     const SourceLine* line_ = nullptr;
 };
 

@@ -92,6 +92,7 @@ void Lowering::markInputs() {
     for (const Variable& global : stage_.globals) {
         const std::optional<Place>& input = globals_[stage_.indexOf(global)];
         if (!input || !global.isInterface(StorageClass::In) || global.name == "gl_FragCoord") continue;
+        locate(global.location);
         markValue(SiteKind::Input, std::string(global.linkName()), *global.type, read(*input));
     }
 }
