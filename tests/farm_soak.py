@@ -185,7 +185,8 @@ def soak(arguments: argparse.Namespace) -> None:
         farm.kill_all()
         print(", ".join(f"{count} {kind}" for kind, count in farm.tally.items()), flush=True)
         show_memory("at the peak", peak.highest)
-        leaks = memory_stays("after the farm, with the idle client", before and before + arguments.slack * arguments.processes)
+        allowed = before and before + arguments.slack * arguments.processes
+        leaks = memory_stays("after the farm, with the idle client", allowed)
         if idle.process.poll() is not None:
             raise Failure(f"the idle client ended by itself, with status {idle.process.returncode}")
     if leaks := leaks + memory_stays("after all have gone", at_first):

@@ -225,8 +225,8 @@ void supplyIndirectCommands(gl::Context& context, Input& input) {
     const gl::ShareLock lock(context);
     const auto buffer = std::make_shared<gl::Buffer>(0);
     buffer->storage = context.device.createBuffer(sizeof words);
-    std::memcpy(context.queue->access(*buffer->storage, 0, sizeof words, pipeline::Access::Write), words.data(),
-                sizeof words);
+    // Not through the queue, which would throw here for an allocation that failed in an earlier call.
+    std::memcpy(buffer->storage->memory()->host(), words.data(), sizeof words);
     context.buffer->drawIndirect = context.buffer->dispatchIndirect = buffer;
 }
 

@@ -159,19 +159,25 @@ void makeBuffers(Context& context) {
         indices[i] = static_cast<uint8_t>(i * 7 % 40);
     }
     std::array<GLuint, kObjects> names = {};
-    GenVertexArrays(context, kObjects, names.data());
-    BindVertexArray(context, names[0]);
+    if (!context.isEs1()) {
+        GenVertexArrays(context, kObjects, names.data());
+        BindVertexArray(context, names[0]);
+    }
     GenBuffers(context, kObjects, names.data());
     for (const GLuint name : names) {
         BindBuffer(context, GL_ARRAY_BUFFER, name);
         BufferData(context, GL_ARRAY_BUFFER, sizeof vertices, vertices.data(), GL_STATIC_DRAW);
     }
+    BindBuffer(context, GL_ELEMENT_ARRAY_BUFFER, names[0]);
+    BufferData(context, GL_ELEMENT_ARRAY_BUFFER, sizeof indices, indices.data(), GL_STATIC_DRAW);
+    if (context.isEs1()) {
+        VertexPointer(context, 4, GL_FLOAT, 0, nullptr);
+        return EnableClientState(context, GL_VERTEX_ARRAY);
+    }
     for (const GLuint attribute : {0, 1}) {
         VertexAttribPointer(context, attribute, 4, GL_FLOAT, GL_FALSE, 0, nullptr);
         EnableVertexAttribArray(context, attribute);
     }
-    BindBuffer(context, GL_ELEMENT_ARRAY_BUFFER, names[0]);
-    BufferData(context, GL_ELEMENT_ARRAY_BUFFER, sizeof indices, indices.data(), GL_STATIC_DRAW);
     BindBufferBase(context, GL_UNIFORM_BUFFER, 0, names[1]);
     BindBufferBase(context, GL_TRANSFORM_FEEDBACK_BUFFER, 0, names[2]);
     BindBufferBase(context, GL_TRANSFORM_FEEDBACK_BUFFER, 1, names[1]);
@@ -281,6 +287,7 @@ void makePrograms(Context& context, ScenePrograms kind) {
 
 void buildScene(Context& context, ScenePrograms programs) {
     makeBuffers(context);
+    if (context.isEs1()) return;  // which has no shaders, and few kinds of images
     makeImages(context);
     makePrograms(context, programs);
     for (const auto generate : {GenQueries, GenSamplers, GenTransformFeedbacks}) {

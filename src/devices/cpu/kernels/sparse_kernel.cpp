@@ -89,7 +89,7 @@ public:
         forRange(begin, end, lanes_, [&](Int first) {
             const Pointer corners = loadPointer(batch, bound(offsetof(TriangleBatch, corners))) + first * 4;
             const Pointer positions = loadPointer(job_, bound(offsetof(SparseJob, positions)));
-            const TriangleVector triangle = TriangleVector::fromCluster(positions, loadLanes(corners, given(0)), false);
+            const TriangleVector triangle = TriangleVector::fromCluster(positions, loadLanes(corners, given(0)), 1);
             const Float area = wideArea(triangle);
             const Bool exists = first + ir::laneIndex() < end, isShown = facesEye(batch, area<0.0f, area> 0.0f);
             const PixelBounds& pixels = triangle.pixels;
