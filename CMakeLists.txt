@@ -4,6 +4,8 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Flags for a Release bui
 project(Tessera VERSION 0.1.0 LANGUAGES CXX)
 
 option(TESSERA_DRIVER_ONLY "Build only the libraries and the command, which need no other library" OFF)
+option(TESSERA_PACKAGE "Build only what is installed: no gallery, benchmark or tests" OFF)
+option(TESSERA_VIEW "Build `tessera view`, which needs GLFW and Dear ImGui" ON)
 option(TESSERA_TESTS "Build the tests" ON)
 option(TESSERA_FUZZ "Link the fuzz targets with libFuzzer" OFF)
 option(TESSERA_WERROR "Treat warnings as errors" OFF)
@@ -37,20 +39,23 @@ include(cmake/unity.cmake)
 
 # The libraries and the command, without tests or examples. The command finds the libraries from its own path.
 add_custom_target(driver)
+add_custom_target(commands DEPENDS driver)  # with `render` and `view`
 set(TESSERA_LIBRARY_FOLDER lib/tessera)
 
 add_subdirectory(src)
 add_subdirectory(tools)
+# The workbench, the gallery and the benchmark need libraries that a cross-compiler comes without.
+if(NOT TESSERA_DRIVER_ONLY AND NOT CMAKE_CROSSCOMPILING)
+    add_subdirectory(tools/kit)
+    add_subdirectory(tools/workbench)
+endif()
 add_subdirectory(packaging)
-if(TESSERA_DRIVER_ONLY)
+if(TESSERA_DRIVER_ONLY OR TESSERA_PACKAGE)
     return()
 endif()
 
-# These need libraries that a cross-compiler comes without.
 if(NOT CMAKE_CROSSCOMPILING)
     add_subdirectory(bench)
-    add_subdirectory(tools/kit)
-    add_subdirectory(tools/workbench)
     add_subdirectory(examples)
 endif()
 

@@ -26,7 +26,7 @@ THREE := three@0.188.0
 .NOTPARALLEL:
 
 driver: configure
-	$(BUILD) --target driver tessera_workbench
+	$(BUILD) --target commands
 
 configure:
 	@$(NEED) build

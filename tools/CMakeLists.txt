@@ -3,20 +3,22 @@ find_package(nlohmann_json REQUIRED)
 
 add_compile_options($<$<CONFIG:Release>:-O1>)  # their time goes to the driver
 
-# The workbench reads shaders and reports their errors as `tessera check` does, and has the options of `run`.
-set(shared conventions findings inspection output shader_file supervisor)
+# The workbench reads projects and reports their errors as `tessera check` does, and has the options of `run`.
+set(shared findings inspection output supervisor)
 list(TRANSFORM shared REPLACE .+ ${CMAKE_CURRENT_SOURCE_DIR}/tessera/\\0.cpp)
-add_library(shader_files STATIC ${shared})
-target_link_libraries(shader_files PRIVATE nlohmann_json::nlohmann_json)
+file(GLOB sources CONFIGURE_DEPENDS project/*.cpp)
+add_library(command_parts STATIC ${shared} ${sources})
+target_include_directories(command_parts PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_definitions(command_parts PUBLIC TESSERA_VERSION="${PROJECT_VERSION}")
+target_link_libraries(command_parts PRIVATE nlohmann_json::nlohmann_json)
 
 file(GLOB sources CONFIGURE_DEPENDS tessera/*.cpp)
 list(REMOVE_ITEM sources ${shared})
 add_executable(tessera_command ${sources})
 set_property(SOURCE tessera/info.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)  # Xlib's macros would reach CLI11
 set_target_properties(tessera_command PROPERTIES OUTPUT_NAME tessera)
-target_compile_definitions(tessera_command PRIVATE
-    TESSERA_VERSION="${PROJECT_VERSION}" TESSERA_LIBRARY_FOLDER="${TESSERA_LIBRARY_FOLDER}")
-target_link_libraries(tessera_command PRIVATE CLI11::CLI11 shader_files ${CMAKE_DL_LIBS})
+target_compile_definitions(tessera_command PRIVATE TESSERA_LIBRARY_FOLDER="${TESSERA_LIBRARY_FOLDER}")
+target_link_libraries(tessera_command PRIVATE CLI11::CLI11 command_parts ${CMAKE_DL_LIBS})
 target_link_options(tessera_command PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
 install(TARGETS tessera_command RUNTIME DESTINATION bin)
 add_dependencies(driver tessera_command)

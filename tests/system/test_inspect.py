@@ -56,7 +56,7 @@ class Check(Inspecting):
         self.assertEqual(result.returncode, 1 if findings else 0, result.stderr)
 
     def assert_scene_has(self, scene: str, *findings: str) -> None:
-        self.assert_finds(self.planted("--check=fail", scene), *findings)
+        self.assert_finds(self.planted("--check=strict", scene), *findings)
 
     def test_errors(self) -> None:
         self.assert_scene_has("error", "GL_INVALID_ENUM in glEnable: GL_RGBA is not a valid capability",
@@ -80,7 +80,8 @@ class Check(Inspecting):
 
     def test_faults_before_the_rasteriser(self) -> None:
         self.assert_scene_has("stages", ":2:33: NaN reaches the output 'level', and comes from the uniform 'scale'",
-                              ":6:76: the index 3 is out of range: 'level' has elements 0 to 2")
+                              ":6:76: the index 3 is out of range: 'level' has elements 0 to 2",
+                              ":2:10: NaN reaches the output 'color', and comes from the input 'shade'")
 
     def test_accesses_outside_buffers_and_images(self) -> None:
         result = self.planted("--check=fail", "outside")
@@ -119,7 +120,7 @@ class Check(Inspecting):
         self.assert_scene_has("innocent")
 
     def test_objects_out_of_sight_get_a_note(self) -> None:
-        result = self.planted("--check=fail", "layers")
+        result = self.planted("--check=strict", "layers")
         self.assert_finds(result)
         self.assertRegex(result.stderr, "note: .* the depth test .*\n +at frame 1, draw 1;")
 
@@ -142,14 +143,14 @@ class Check(Inspecting):
                 for (int i = 0; i < int(gl_FragCoord.x); ++i) sum += parts[i];
                 gl_FragColor = vec4(sum * 2.0);
             }""".replace("\n", "\r\n"))
-        result = self.tessera("render", name, "--size", "4x1", "--check=fail", "-o", "out.png")
+        result = self.tessera("render", name, "--size", "4x1", "--check=strict", "-o", "out.png")
         self.assert_finds(result, "mon été.frag:5:78: infinity reaches the output 'gl_FragColor', and comes from this "
                           "division\n    for (int i = 0; i < int(gl_FragCoord.x); ++i) parts[i] = 1.0 / float(2 - i);\n"
                           + " " * 65 + "^\n    at frame 0, draw 0, pixel 3,0")
         self.assertTrue((self.folder / "out.png").exists())
 
     def test_the_gallery_has_no_finding_and_keeps_its_pictures(self) -> None:
-        self.assert_finds(self.tessera("run", "--check=fail", "--", BUILD / "bin/gallery", "--renderer", "Tessera",
+        self.assert_finds(self.tessera("run", "--check=strict", "--", BUILD / "bin/gallery", "--renderer", "Tessera",
                                        "--check-pictures", ROOT / "docs/gallery"))
 
     def test_exit_statuses(self) -> None:

@@ -1,4 +1,4 @@
-"""tessera render and tessera view, from files on disk to pixels."""
+"""tessera render, from files on disk to pixels."""
 
 import base64
 import json
@@ -6,15 +6,10 @@ import os
 import struct
 import subprocess
 import tempfile
-import threading
 import unittest
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from scripts.driver import BUILD
-from scripts.xvfb import virtual_display
 
 TESSERA = BUILD / "bin/tessera"
 Color = tuple[int, ...]
@@ -59,12 +54,6 @@ MODELS = {
 }
 
 
-def first_pixel(png: Path) -> Color:
-    """Of a PNG with one data chunk. No filter changes the first pixel of the first row."""
-    data = png.read_bytes()
-    return tuple(zlib.decompressobj().decompress(data[data.index(b"IDAT") + 4:])[1:4])
-
-
 class InFolder(unittest.TestCase):
     def setUp(self) -> None:
         folder = tempfile.TemporaryDirectory()
@@ -73,12 +62,13 @@ class InFolder(unittest.TestCase):
 
     def write(self, name: str, text: str) -> str:
         """Saves by renaming, as editors do."""
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / "saving").write_bytes(text.encode())
         (self.folder / "saving").replace(self.folder / name)
         return name
 
 
-class Render(InFolder):
+class Rendering(InFolder):
     def render(self, *arguments: str) -> subprocess.CompletedProcess[bytes]:
         environment = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
         return subprocess.run([TESSERA, "render", *arguments], cwd=self.folder, env=environment, capture_output=True)
@@ -89,12 +79,20 @@ class Render(InFolder):
         self.assertEqual(result.returncode, 0, result.stderr.decode())
         return list(struct.iter_unpack("3B", result.stdout))
 
+    def pixel(self, *arguments: str) -> Color:
+        return self.pixels("1x1", *arguments)[-1]
+
+    def notes(self, *arguments: str) -> str:
+        return self.render(*arguments, "--size", "4x2", "-o", "-").stderr.decode()
+
     def refusal(self, *arguments: str) -> str:
         result = self.render(*arguments, "-o", "out.png")
         self.assertNotEqual(result.returncode, 0)
         self.assertFalse((self.folder / "out.png").exists())
         return result.stderr.decode()
 
+
+class Render(Rendering):
     def test_shadertoy_conventions(self) -> None:
         toy = self.write("toy.glsl", """// void main() is not needed
             void mainImage(out vec4 color, in vec2 place) {
@@ -174,85 +172,6 @@ class Render(InFolder):
         self.assertEqual(sorted(whole), [f"f-000{frame}.png" for frame in range(5)])
         self.assertEqual(len(set(whole.values())), 5)
         self.assertEqual(whole, parts)
-
-
-class View(InFolder):
-    @contextmanager
-    def viewing(self, *arguments: str) -> Iterator[None]:
-        with virtual_display() as display:
-            self.environment = os.environ | {"DISPLAY": display}
-            with subprocess.Popen([TESSERA, "view", "--size", "640x480", *arguments], cwd=self.folder, text=True,
-                                  env=self.environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as viewer:
-                assert viewer.stdout
-                self.lines = viewer.stdout
-                watchdog = threading.Timer(120, viewer.kill)
-                watchdog.start()
-                try:
-                    self.wait_for("loaded")
-                    self.act("search --name tessera windowfocus --sync mousemove 600 400")
-                    yield
-                    self.act("key q")
-                    self.assertEqual(viewer.wait(), 0)
-                finally:
-                    watchdog.cancel()
-                    viewer.kill()
-
-    def act(self, actions: str) -> None:
-        subprocess.run(["xdotool", *actions.split()], env=self.environment, check=True)
-
-    def wait_for(self, text: str) -> str:
-        for line in self.lines:
-            if text in line:
-                return line.strip()
-        self.fail(f"the viewer ended without printing {text}")
-
-    def screenshot(self) -> Path:
-        self.act("key s")
-        return self.folder / self.wait_for("wrote").removeprefix("wrote ")
-
-    def test_reloading_keeps_the_last_good_picture(self) -> None:
-        shader = self.write("a.frag", "void main() { gl_FragColor = vec4(1, 0, 0, 1); }")
-        with self.viewing(shader):
-            self.write(shader, "void main() { gl_FragColor = oops; }")
-            self.wait_for("a.frag:1:30: error")
-            self.assertEqual(first_pixel(self.screenshot()), RED)
-            self.write(shader, "void main() { gl_FragColor = vec4(0, 0, 1, 1); }")
-            self.wait_for("loaded")
-            self.assertEqual(first_pixel(self.screenshot()), BLUE)
-            self.assertEqual(first_pixel(self.folder / "screenshot.png"), RED)
-
-    def test_a_control_changes_its_uniform_and_outlives_a_reload(self) -> None:
-        shader = self.write("a.frag", "uniform bool on; void main() { gl_FragColor = vec4(!on, on, 0, 1); }")
-        with self.viewing(shader):
-            self.act("mousemove 26 92 sleep 0.3 click 1 sleep 0.3")
-            self.assertEqual(first_pixel(self.screenshot()), GREEN)
-            self.write(shader, "uniform bool on; void main() { gl_FragColor = vec4(!on, 0, on, 1.0); }")
-            self.wait_for("loaded")
-            self.assertEqual(first_pixel(self.screenshot()), BLUE)
-
-    def test_a_click_tells_the_story_of_a_paused_pixel(self) -> None:
-        shader = self.write("a.frag", """uniform float u_time;
-            void main() { gl_FragColor = vec4(gl_FragCoord.xy, sqrt(-1.0 - u_time), 1); }""")
-        with self.viewing(shader):
-            self.act("key space")
-            headings = []
-            for _ in range(2):
-                self.act("click 1")
-                headings.append(self.wait_for("pixel 600"))
-                self.assertIn("is undefined", self.wait_for("! sqrt"))
-                self.assertEqual(self.wait_for("out colour"), "out colour = (600.5, 79.5, NaN, 1)")
-            self.assertIn("pixel 600,79", headings[0])
-            self.assertEqual(headings[0], headings[1])
-
-    def test_dragging_orbits_the_camera(self) -> None:
-        shader = self.write("a.frag", "varying vec3 v_normal; void main() { gl_FragColor = vec4(v_normal, 1); }")
-        with self.viewing(shader, "--model", "cube"):
-            self.act("mousemove 300 280 click 1")
-            self.wait_for("triangle ")
-            self.assertIn("colour (0, 0, 1, 1)", self.wait_for("in the end"))
-            self.act("mousemove 600 400 sleep 0.3 mousedown 1 sleep 0.3 mousemove 470 400 sleep 0.3 mouseup 1")
-            self.act("sleep 0.3 mousemove 300 280 click 1")
-            self.assertIn("colour (1, 0, 0, 1)", self.wait_for("in the end"))
 
 
 if __name__ == "__main__":

@@ -1,21 +1,14 @@
-// Contexts from EGL and from GLFW.
+// Contexts from EGL.
 #include "tools/kit/context.h"
 
 #define EGL_NO_X11
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
-#include <GLFW/glfw3.h>
 
-#include <cstdio>
 #include <stdexcept>
 
 namespace kit {
 namespace {
-
-ivec2 versionOf(Api api) {
-    constexpr ivec2 kVersions[] = {{2, 1}, {2, 0}, {3, 3}, {4, 3}};
-    return kVersions[static_cast<size_t>(api)];
-}
 
 void requireEgl(bool succeeded, const std::string& step) {
     if (!succeeded) throw std::runtime_error("EGL cannot " + step + " (error " + std::to_string(eglGetError()) + ")");
@@ -67,20 +60,6 @@ HeadlessContext::~HeadlessContext() {
     eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
     eglDestroyContext(display_, context_);
     eglDestroySurface(display_, surface_);
-}
-
-GLFWwindow* openWindow(const ContextRequest& request, const std::string& title) {
-    glfwSetErrorCallback([](int, const char* message) { std::fprintf(stderr, "GLFW: %s\n", message); });
-    if (!glfwInit()) throw std::runtime_error("there is no display for a window");
-    glfwWindowHint(GLFW_CLIENT_API, request.api == Api::Es20 ? GLFW_OPENGL_ES_API : GLFW_OPENGL_API);
-    glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, versionOf(request.api).x);
-    glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, versionOf(request.api).y);
-    glfwWindowHint(GLFW_OPENGL_PROFILE, isCore(request.api) ? GLFW_OPENGL_CORE_PROFILE : GLFW_OPENGL_ANY_PROFILE);
-    glfwWindowHint(GLFW_SAMPLES, request.samples);
-    GLFWwindow* window = glfwCreateWindow(request.size.x, request.size.y, title.c_str(), nullptr, nullptr);
-    if (!window) throw std::runtime_error("cannot open a window");
-    glfwMakeContextCurrent(window);
-    return window;
 }
 
 std::string rendererName() { return reinterpret_cast<const char*>(glGetString(GL_RENDERER)); }

@@ -14,6 +14,11 @@ enum class Api : uint8_t { Gl21, Es20, Core33, Core43 };
 
 constexpr bool isCore(Api api) { return api >= Api::Core33; }
 
+constexpr ivec2 versionOf(Api api) {
+    constexpr ivec2 kVersions[] = {{2, 1}, {2, 0}, {3, 3}, {4, 3}};
+    return kVersions[static_cast<size_t>(api)];
+}
+
 struct ContextRequest {
     Api api = Api::Gl21;
     ivec2 size = {1, 1};

@@ -6,12 +6,10 @@
 #include <stb_image_write.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <filesystem>
-#include <fstream>
 #include <memory>
 #include <stdexcept>
-#include <system_error>
+
+#include "tools/tessera/output.h"
 
 namespace kit {
 
@@ -69,24 +67,14 @@ Image loadImage(const std::string& path) {
     return image;
 }
 
-// An older picture is replaced only by a whole one, so that a full disk loses nothing.
 void savePng(const Image& image, const std::string& path) {
-    namespace fs = std::filesystem;
-    const bool replaces = fs::is_regular_file(path), isNew = !fs::exists(fs::symlink_status(path));
-    const fs::path written = replaces ? fs::canonical(path).concat(".partial") : fs::path(path);
-    std::ofstream file(written, std::ios::binary);
-    const auto append = [](void* stream, void* bytes, int count) {
-        static_cast<std::ofstream*>(stream)->write(static_cast<const char*>(bytes), count);
+    std::string file;
+    const auto append = [](void* bytes, void* more, int count) {
+        static_cast<std::string*>(bytes)->append(static_cast<const char*>(more), count);
     };
-    const bool encoded =
-        stbi_write_png_to_func(append, &file, image.size.x, image.size.y, 3, image.topDownRgb().data(), 0);
-    file.close();
-    if (!encoded || !file) {
-        const std::system_error failure(errno, std::generic_category(), "cannot write " + path);
-        if (replaces || isNew) std::remove(written.c_str());
-        throw failure;
-    }
-    if (replaces) fs::rename(written, fs::canonical(path));
+    if (!stbi_write_png_to_func(append, &file, image.size.x, image.size.y, 3, image.topDownRgb().data(), 0))
+        throw std::bad_alloc();
+    tessera::tool::replaceFile(path, file);
 }
 
 Image readFramebuffer(ivec2 size) {

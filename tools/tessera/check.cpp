@@ -2,103 +2,102 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
-#include <functional>
 #include <map>
 #include <set>
-#include <sstream>
 #include <utility>
 
 #include "commands.h"
-#include "conventions.h"
 #include "findings.h"
 #include "headless.h"
+#include "tools/project/compiler.h"
+#include "tools/project/shadertoy.h"
 
 namespace tessera::tool {
 namespace {
 
 namespace fs = std::filesystem;
 
-// A compute shader is never linked with another stage.
-using ProgramName = std::pair<fs::path, bool>;
-
-std::map<ProgramName, std::vector<ShaderFile>> groupIntoPrograms(const CheckOptions& options) {
+// The tabs of a Shadertoy project go together, and a compute shader is never linked with another stage.
+std::map<std::pair<fs::path, int>, std::vector<std::string>> groupIntoProjects(const CheckOptions& options) {
+    enum Kind : uint8_t { kStages, kCompute, kShadertoy };
+    std::map<std::pair<fs::path, int>, std::vector<std::string>> projects;
+    std::vector<std::string> files;
     std::set<GLenum> stages;
-    for (const std::string& path : options.files) stages.insert(stageOf(path));
-    const bool isOneProgram = options.together || stages.size() == options.files.size();
-    std::map<ProgramName, std::vector<ShaderFile>> programs;
     for (const std::string& path : options.files) {
+        if (const std::optional<fs::path> project = findShadertoyProject(path)) {
+            projects[{*project, kShadertoy}] = {path};
+        } else {
+            stages.insert(stageOf(files.emplace_back(path)));
+        }
+    }
+    const bool isOneProgram = options.together || stages.size() == files.size();
+    for (const std::string& path : files) {
         const fs::path stem = isOneProgram ? "" : withoutGlsl(path).replace_extension();
-        programs[{stem, stageOf(path) == GL_COMPUTE_SHADER}].push_back(readFile(path));
+        projects[{stem, stageOf(path) == GL_COMPUTE_SHADER ? kCompute : kStages}].push_back(path);
     }
-    return programs;
+    return projects;
 }
 
-bool isEs(ShaderFile file, bool byDefault) {
-    if (adoptShadertoy(stageOf(file.path), file.text)) return true;
-    std::istringstream lines(withoutMark(file.text));
-    for (std::string line; std::getline(lines, line);) {
-        unsigned version = 0;
-        char profile = 0;
-        if (std::sscanf(line.c_str(), " # version %u %c", &version, &profile) > 0)
-            return version == 100 || profile == 'e';
+// With --together, the parts of a compute shader are one program too.
+void joinComputeShaders(std::vector<Pass>& passes) {
+    while (passes.size() > 1 && passes[0].role == Pass::Role::Compute) {
+        passes[0].shaders.push_back(std::move(passes[1].shaders[0]));
+        passes.erase(passes.begin() + 1);
     }
-    return byDefault;
 }
 
-// Empty strings go before the text, so that the linker's messages number each file by its index.
-std::vector<Finding> attach(const Headless& driver, GLuint program, const ShaderFile& file, size_t index) {
-    std::string text = file.text;
-    if (adoptShadertoy(stageOf(file.path), text))
-        text = kShadertoyHeader + ("#line 1\n" + withoutMark(text)) + kShadertoyMain;
-    std::vector<const char*> strings(index + 1, text.c_str());
-    std::vector<GLint> lengths(index + 1, 0);
-    lengths.back() = static_cast<GLint>(text.size());
-    const GLuint shader = GL(driver, glCreateShader)(stageOf(file.path));
-    GL(driver, glShaderSource)(shader, static_cast<GLsizei>(strings.size()), strings.data(), lengths.data());
-    GL(driver, glCompileShader)(shader);
-    GL(driver, glAttachShader)(program, shader);
-    return parseInfoLog(infoLog(shader, GL(driver, glGetShaderiv), GL(driver, glGetShaderInfoLog)), {&file, 1});
-}
-
-bool hasError(const std::vector<Finding>& findings) {
-    return std::any_of(findings.begin(), findings.end(), std::mem_fn(&Finding::isError));
-}
-
-std::vector<Finding> checkProgram(const Headless& driver, const std::vector<ShaderFile>& files) {
-    std::vector<Finding> findings;
-    const GLuint program = GL(driver, glCreateProgram)();
-    for (size_t i = 0; i < files.size(); ++i) {
-        for (Finding& finding : attach(driver, program, files[i], i)) findings.push_back(std::move(finding));
+// Passes share their files, so each thing is said once, and a uniform is unused only if no pass uses it.
+std::vector<Diagnostic> checkProject(const Headless& driver, Project& project) {
+    const Compiler compiler(project, [&](const char* name) { return driver.glFunction<void>(name); });
+    std::vector<Diagnostic> all, distinct;
+    std::map<std::string, ptrdiff_t> passesWithFile;
+    for (Pass& pass : project.passes) {
+        compiler.findCubeChannels(pass);
+        std::ranges::move(compiler.build(pass, compiler.textsOf(pass)).diagnostics, std::back_inserter(all));
+        for (const Shader& shader : pass.shaders) ++passesWithFile[project.sources.files[shader.file].path];
     }
-    if (hasError(findings)) return findings;
-    GL(driver, glLinkProgram)(program);
-    for (Finding& finding :
-         parseInfoLog(infoLog(program, GL(driver, glGetProgramiv), GL(driver, glGetProgramInfoLog)), files)) {
+    for (const Diagnostic& each : all) {
+        const auto passes = passesWithFile.try_emplace(each.file, std::ssize(project.passes)).first->second;
+        const bool isUsedElsewhere = each.message.ends_with("is never used") && std::ranges::count(all, each) < passes;
         // A stage may be checked without the others.
-        const bool isOfAddedCode = finding.line == 0 && finding.column != 0 && !finding.isError();
-        if (!finding.message.starts_with("the program has no ") && !isOfAddedCode)
-            findings.push_back(std::move(finding));
+        const bool isExpected = each.message.starts_with("the program has no ");
+        if (!isUsedElsewhere && !isExpected && std::ranges::count(distinct, each) == 0) distinct.push_back(each);
     }
-    return findings;
+    return distinct;
+}
+
+std::string asSarif(std::span<const Diagnostic> diagnostics) {
+    std::vector<Finding> findings;
+    for (const Diagnostic& each : diagnostics) {
+        findings.push_back({each.isError() ? "fault" : "hint", "compile-" + each.severity, each.file, each.line,
+                            each.column, each.message});
+    }
+    return findingsAsSarif(findings);
 }
 
 }  // namespace
 
 int check(const CheckOptions& options) {
-    const auto programs = groupIntoPrograms(options);
+    const auto groups = groupIntoProjects(options);
     applyDriverEnvironment({});
     setenv("TESSERA_DEBUG", "lint", 1);
     const Headless driver;
 
-    std::vector<Finding> findings;
+    ProjectOptions projectOptions = options.project;
+    if (options.es) projectOptions.version = "100";
+    std::vector<Diagnostic> diagnostics;
     std::optional<Api> current;
-    for (const auto& [name, files] : programs) {
-        const Api api = isEs(files[0], options.es) ? Api::Es : Api::Compatibility;
+    for (const auto& [name, paths] : groups) {
+        Inputs inputs;
+        Project project(paths, projectOptions, inputs);
+        joinComputeShaders(project.passes);
+        const Api api = project.passes[0].shaders[0].isEs ? Api::Es : Api::Compatibility;
         if (std::exchange(current, api) != api) driver.makeContext(api);
-        for (Finding& finding : checkProgram(driver, files)) findings.push_back(std::move(finding));
+        std::ranges::move(checkProject(driver, project), std::back_inserter(diagnostics));
     }
-    std::fputs((options.json ? asJson(findings) : asText(findings)).c_str(), stdout);
-    return hasError(findings) ? EXIT_FAILURE : EXIT_SUCCESS;
+    const auto format = options.sarif ? asSarif : options.json ? asJson : asText;
+    std::fputs(format(diagnostics).c_str(), stdout);
+    return std::ranges::any_of(diagnostics, &Diagnostic::isError) ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 }  // namespace tessera::tool

@@ -1,81 +1,89 @@
-// Reads and prints findings.
 #include "findings.h"
 
-#include <algorithm>
+#include <cctype>
 #include <cstdio>
+#include <cstdlib>
+#include <filesystem>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <sstream>
 
 namespace tessera::tool {
 namespace {
 
-// Empty if #line may have changed the numbers.
-std::string lineOf(std::string_view text, unsigned number) {
-    if (text.find("#line") != std::string_view::npos) return "";
-    for (; number > 1; --number) {
-        text.remove_prefix(std::min(text.find_first_of("\r\n"), text.size()));
-        text.remove_prefix(text.starts_with("\r\n") ? 2 : text.empty() ? 0 : 1);
-    }
-    return std::string(text.substr(0, text.find_first_of("\r\n")));
+using Document = nlohmann::ordered_json;
+
+std::string printed(const Document& document) {
+    return document.dump(2, ' ', false, Document::error_handler_t::replace) + '\n';
 }
 
-bool continuesCharacter(char byte) { return (byte & 0xc0) == 0x80; }
-
-std::string excerpt(const Finding& finding) {
-    constexpr size_t kContext = 100;  // bytes on each side of the caret, for generated shaders with very long lines
-    const size_t caret = std::min<size_t>(finding.column - 1, finding.sourceLine.size());
-    const size_t start = caret - std::min(caret, kContext);
-    std::string shown = finding.sourceLine.substr(start, caret - start + kContext), indent;
-    std::replace_if(
-        shown.begin(), shown.end(), [](unsigned char byte) { return byte < ' ' && byte != '\t'; }, ' ');
-    for (const char byte : shown.substr(0, caret - start)) {
-        if (!continuesCharacter(byte)) indent += byte == '\t' ? '\t' : ' ';
+std::string uriOf(const std::string& path) {
+    std::string uri = path.starts_with('/') ? "file://" : "";
+    for (const unsigned char byte : path) {
+        char escape[4];
+        std::snprintf(escape, sizeof escape, "%%%02X", byte);
+        const bool isPlain =
+            std::isalnum(byte) || std::string_view("/.-_~").find(static_cast<char>(byte)) != std::string_view::npos;
+        uri += isPlain ? std::string(1, static_cast<char>(byte)) : escape;
     }
-    return "    " + shown + "\n    " + indent + "^\n";
+    return uri;
+}
+
+// A shader that a program has not labelled with its file has only a name.
+Document locationOf(const Finding& finding) {
+    if (std::error_code missing; !std::filesystem::exists(finding.file, missing))
+        return {{"logicalLocations", {{{"name", finding.file + ":" + std::to_string(finding.line)}}}}};
+    Document place = {{"artifactLocation", {{"uri", uriOf(finding.file)}}}};
+    if (finding.line != 0)
+        place["region"] = {{"startLine", finding.line}, {"startColumn", std::max(finding.column, 1u)}};
+    return {{"physicalLocation", place}};
 }
 
 }  // namespace
 
-std::vector<Finding> parseInfoLog(const std::string& log, std::span<const ShaderFile> files) {
+std::vector<Finding> parseRecords(const std::string& bytes) {
+    std::istringstream stream(bytes);
+    const auto field = [&] {
+        std::string text;
+        std::getline(stream, text, '\0');
+        return text;
+    };
+    const auto number = [&] { return static_cast<unsigned>(std::strtoul(field().c_str(), nullptr, 10)); };
     std::vector<Finding> findings;
-    std::istringstream lines(log);
-    for (std::string line; std::getline(lines, line);) {
-        Finding finding;
-        size_t string = 0;
-        int placeLength = 0;
-        std::sscanf(line.c_str(), "%zu:%u(%u): %n", &string, &finding.line, &finding.column, &placeLength);
-        const ShaderFile& file = files[std::min(string, files.size() - 1)];
-        const size_t colon = line.find(": ", placeLength);
-        finding.file = file.path;
-        finding.severity = line.substr(placeLength, colon - placeLength);
-        finding.message = line.substr(colon + 2);
-        if (finding.line != 0) finding.sourceLine = lineOf(withoutMark(file.text), finding.line);
-        findings.push_back(std::move(finding));
-    }
+    while (stream.peek() != EOF) findings.push_back({field(), field(), field(), number(), number(), field(), field()});
     return findings;
 }
 
-std::string asText(std::span<const Finding> findings) {
-    std::ostringstream text;
+std::string findingsAsJson(std::span<const Finding> findings) {
+    Document list = Document::array();
     for (const Finding& finding : findings) {
-        text << finding.file << ':';
-        if (finding.line != 0) text << finding.line << ':' << finding.column << ':';
-        text << ' ' << finding.severity << ": " << finding.message << '\n';
-        if (!finding.sourceLine.empty()) text << excerpt(finding);
-    }
-    return text.str();
-}
-
-std::string asJson(std::span<const Finding> findings) {
-    auto list = nlohmann::ordered_json::array();
-    for (const Finding& finding : findings) {
-        list.push_back({{"file", finding.file},
+        list.push_back({{"name", finding.name},
+                        {"severity", finding.severity},
+                        {"file", finding.file},
                         {"line", finding.line},
                         {"column", finding.column},
-                        {"severity", finding.severity},
-                        {"message", finding.message}});
+                        {"message", finding.message},
+                        {"when", finding.when}});
     }
-    return list.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+    return printed(list);
+}
+
+std::string findingsAsSarif(std::span<const Finding> findings) {
+    Document rules = Document::array(), results = Document::array();
+    std::set<std::string> names;
+    for (const Finding& finding : findings) {
+        if (names.insert(finding.name).second) rules.push_back({{"id", finding.name}});
+        Document result = {
+            {"ruleId", finding.name},
+            {"level", finding.severity == "fault" ? "error" : "note"},
+            {"message", {{"text", finding.message + (finding.when.empty() ? "" : ", at " + finding.when)}}}};
+        if (!finding.file.empty()) result["locations"] = Document::array({locationOf(finding)});
+        results.push_back(result);
+    }
+    const Document tool = {{"driver", {{"name", "Tessera"}, {"version", TESSERA_VERSION}, {"rules", rules}}}};
+    return printed({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+                    {"version", "2.1.0"},
+                    {"runs", Document::array({{{"tool", tool}, {"results", results}}})}});
 }
 
 }  // namespace tessera::tool

@@ -1,28 +1,23 @@
-// The driver's info logs, turned into messages about files.
+// Findings for other programs to read: as JSON, or as SARIF for a code host's annotations.
 #pragma once
 
 #include <span>
 #include <string>
 #include <vector>
 
-#include "shader_file.h"
-
 namespace tessera::tool {
 
 struct Finding {
-    std::string file;
-    unsigned line = 0, column = 0;  // from 1, or 0 if it concerns the whole program
-    std::string severity, message;
-    std::string sourceLine;
-
-    bool isError() const { return severity == "error"; }
+    std::string severity;  // "fault" or "hint", or "failure" if the driver could not write its report
+    std::string name, file;
+    unsigned line = 0, column = 0;  // from 1, or 0 without a place
+    std::string message, when;
 };
 
-// The number of a source string in the log is the index of its file. A line without one is laid to the first file.
-std::vector<Finding> parseInfoLog(const std::string& log, std::span<const ShaderFile> files);
+// As the driver sends them to its supervisor.
+std::vector<Finding> parseRecords(const std::string& bytes);
 
-// As a C compiler prints them, with the source line and a caret.
-std::string asText(std::span<const Finding> findings);
-std::string asJson(std::span<const Finding> findings);
+std::string findingsAsJson(std::span<const Finding> findings);
+std::string findingsAsSarif(std::span<const Finding> findings);
 
 }  // namespace tessera::tool

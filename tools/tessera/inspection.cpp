@@ -1,6 +1,7 @@
 // Turns the options into the driver's environment variables.
 #include "inspection.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -41,21 +42,52 @@ std::string emptiedReport(const std::string& path, const std::vector<std::string
     return std::filesystem::absolute(path);
 }
 
+// As for a report. A JSON file may be a project, which is no list of findings.
+void emptyFindingsFile(const std::string& path, const std::vector<std::string>& inputs) {
+    if (!path.ends_with(".json") && !path.ends_with(".sarif"))
+        throw std::runtime_error("--findings " + path + ": name a .json or .sarif file");
+    requireReplaceable("--findings", path, inputs);
+    std::string start, word;
+    if (std::error_code missing; path.ends_with(".json") && std::filesystem::is_regular_file(path, missing)) {
+        std::ifstream file(path);
+        while (start.size() < 8 && file >> std::setw(16) >> word) start += word;
+    }
+    if (!start.empty() && start != "[]" && !start.starts_with(R"([{"name")"))
+        throw std::runtime_error("--findings " + path + " would replace a file that holds something else");
+    if (!std::ofstream(path)) throw std::system_error(errno, std::generic_category(), "--findings " + path);
+}
+
+bool conclude(const Inspection& inspection, const std::vector<Finding>& findings) {
+    if (const std::string& path = inspection.findings; !path.empty())
+        replaceFile(path, path.ends_with(".sarif") ? findingsAsSarif(findings) : findingsAsJson(findings));
+    if (inspection.check == "strict") return findings.empty();
+    return inspection.check != "fail" || std::ranges::count(findings, "fault", &Finding::severity) == 0;
+}
+
 }  // namespace
 
 void beginInspection(const Inspection& inspection, const std::vector<std::string>& inputs) {
-    const auto& [check, pixel, report, frame] = inspection;
-    if (!check.empty() && check != "warn" && check != "fail")
-        throw std::runtime_error("--check=" + check + ": write --check or --check=fail");
+    const auto& [check, ignored, findings, pixel, report, frame] = inspection;
+    if (!check.empty() && check != "warn" && check != "fail" && check != "strict")
+        throw std::runtime_error("--check=" + check + ": write --check, --check=fail or --check=strict");
     if (!pixel.empty() && !isPixel(pixel))
         throw std::runtime_error("--pixel " + pixel + ": write X,Y, with each from 0 to 16383");
     if (frame != 0 && pixel.empty() && report.empty()) throw std::runtime_error("--frame needs --pixel or --report");
 
-    if (!check.empty()) setenv("TESSERA_CHECK", "1", 1);
+    const bool checks = !check.empty() || !findings.empty();
+    if (!ignored.empty() && !checks) throw std::runtime_error("--ignore needs --check");
+    if (!findings.empty()) emptyFindingsFile(findings, inputs);
+
+    if (checks) setenv("TESSERA_CHECK", "1", 1);
+    for (const std::string& rule : ignored) {
+        const char* others = std::getenv("TESSERA_IGNORE");
+        setenv("TESSERA_IGNORE", (others ? others + (";" + rule) : rule).c_str(), 1);
+    }
     if (!pixel.empty()) setenv("TESSERA_PIXEL", pixel.c_str(), 1);
     if (!report.empty()) setenv("TESSERA_REPORT", emptiedReport(report, inputs).c_str(), 1);
     if (!pixel.empty() || !report.empty()) setenv("TESSERA_FRAME", std::to_string(frame).c_str(), 1);
-    if (check == "fail" || !report.empty()) continueUnderSupervision(check == "fail");
+    if (check == "fail" || check == "strict" || !findings.empty() || !report.empty())
+        continueUnderSupervision([&](const std::vector<Finding>& found) { return conclude(inspection, found); });
 }
 
 }  // namespace tessera::tool

@@ -58,10 +58,14 @@ int parseAndRun(int argc, char** argv) {
 
     CheckOptions checkOptions;
     CLI::App* checkCommand = app.add_subcommand("check", "Compile and link shaders, and explain what is wrong");
-    checkCommand->add_option("files", checkOptions.files, "Ending in .vert, .tesc, .tese, .geom, .frag or .comp")
+    checkCommand
+        ->add_option("files", checkOptions.files,
+                     "Ending in .vert, .tesc, .tese, .geom, .frag or .comp, or a Shadertoy project")
         ->required();
+    addProjectOptions(*checkCommand, checkOptions.project);
     checkCommand->add_flag("--es", checkOptions.es, "Files without #version are GLSL ES, as in WebGL");
     checkCommand->add_flag("--json", checkOptions.json, "Print the findings as JSON");
+    checkCommand->add_flag("--sarif", checkOptions.sarif, "Print the findings as SARIF")->excludes("--json");
     checkCommand->add_flag("--together", checkOptions.together, "Link all files as one program, whatever their names");
     checkCommand->footer(
         "Example: tessera check phong.vert phong.frag\n"

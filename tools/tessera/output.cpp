@@ -4,9 +4,10 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <system_error>
 
-#include "shader_file.h"
+#include "tools/project/shader_file.h"
 
 namespace tessera::tool {
 
@@ -19,6 +20,21 @@ void requireReplaceable(const std::string& option, const std::string& output, co
     }
     if (isShaderName(output) || isShaderName(std::filesystem::canonical(output)))
         throw std::runtime_error(option + " " + output + " would replace a shader");
+}
+
+void replaceFile(const std::string& path, std::string_view bytes) {
+    namespace fs = std::filesystem;
+    const bool replaces = fs::is_regular_file(path), isNew = !fs::exists(fs::symlink_status(path));
+    const fs::path written = replaces ? fs::canonical(path).concat(".partial") : fs::path(path);
+    std::ofstream file(written, std::ios::binary);
+    file.write(bytes.data(), std::ssize(bytes));
+    file.close();
+    if (!file) {
+        const std::system_error failure(errno, std::generic_category(), "cannot write " + path);
+        if (replaces || isNew) std::remove(written.c_str());
+        throw failure;
+    }
+    if (replaces) fs::rename(written, fs::canonical(path));
 }
 
 int runCommandLine(const std::function<int()>& command) {

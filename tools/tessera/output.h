@@ -11,6 +11,9 @@ namespace tessera::tool {
 // `option` is the one that names the output.
 void requireReplaceable(const std::string& option, const std::string& output, const std::vector<std::string>& inputs);
 
+// An older file is replaced only by a whole one, so that a full disk loses nothing.
+void replaceFile(const std::string& path, std::string_view bytes);
+
 // The body of main(): turns an exception, or a failure to write standard output, into a message and an exit status.
 int runCommandLine(const std::function<int()>& command);
 

@@ -1,4 +1,5 @@
 // tessera run: starts a program on this driver alone.
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -24,11 +25,17 @@ int run(const DriverOptions& options, const std::vector<std::string>& command) {
 }
 
 int workbench(std::vector<std::string> arguments) {
-    const std::filesystem::path program = commandPath().replace_filename("tessera-workbench");
+    const std::filesystem::path program = libraryFolder() / ("tessera-" + arguments[0]);
     if (!std::filesystem::exists(program))
         throw std::runtime_error(arguments[0] + " needs " + program.string() + ", which this installation leaves out");
-    arguments.insert(arguments.begin(), program);
-    return run({}, arguments);
+    if (arguments[0] == "view" && !dlopen("libglfw.so.3", RTLD_LAZY)) {
+        throw std::runtime_error(
+            std::string("view needs the window library GLFW, which is libglfw3 on Debian and Ubuntu, "
+                        "and glfw on Fedora and conda-forge: ") +
+            dlerror());
+    }
+    arguments[0] = program;
+    return run({.standalone = true}, arguments);
 }
 
 }  // namespace tessera::tool

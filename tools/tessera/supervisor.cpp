@@ -1,4 +1,4 @@
-// The driver appends its findings and failures to the file that TESSERA_FINDINGS names. Here that is a named pipe,
+// The driver appends its findings and failures to the file that TESSERA_SUPERVISOR names. That is a named pipe,
 // which every process under this one can open and which takes no room on a full disk.
 #include "supervisor.h"
 
@@ -61,12 +61,12 @@ int readUntilChildEnds(int pipe, std::string& received) {
 
 }  // namespace
 
-void continueUnderSupervision(bool failsOnFindings) {
+void continueUnderSupervision(const std::function<bool(const std::vector<Finding>&)>& accepts) {
     const std::filesystem::path path = makePipe();
     // For writing too, so that it does not end whenever a writer closes it.
     const int pipe = open(path.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC);
     requireSuccess(pipe >= 0, "cannot open " + path.string());
-    setenv("TESSERA_FINDINGS", path.c_str(), 1);
+    setenv("TESSERA_SUPERVISOR", path.c_str(), 1);
     std::signal(SIGCHLD, SIG_DFL);
     requireSuccess((child = fork()) >= 0, "cannot start a process");
     if (child == 0) {
@@ -78,12 +78,13 @@ void continueUnderSupervision(bool failsOnFindings) {
     std::string received;
     const int status = readUntilChildEnds(pipe, received);
     std::filesystem::remove_all(path.parent_path());
+    std::vector<Finding> findings = parseRecords(received);
+    const bool hasFailed = std::erase_if(findings, [](const Finding& each) { return each.severity == "failure"; }) != 0;
+    const bool fails = !accepts(findings) || hasFailed;
     if (WIFSIGNALED(status)) {
         std::signal(WTERMSIG(status), SIG_DFL);
         std::raise(WTERMSIG(status));
     }
-    const bool fails =
-        failsOnFindings ? !received.empty() : ("\n" + received).find("\ncannot write ") != std::string::npos;
     std::exit(WEXITSTATUS(status) == 0 && fails ? EXIT_FAILURE : WEXITSTATUS(status));
 }
 

@@ -1,14 +1,37 @@
-# `tessera render` and `tessera view`. They are a program of their own, so that `tessera` needs none of these libraries.
+# What `tessera render` and `tessera view` share. They are programs of their own, so that `tessera` needs none of
+# their libraries.
 find_package(assimp REQUIRED)
 find_package(CLI11 REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenEXR REQUIRED)
+find_package(PNG REQUIRED)
 
-add_compile_options($<$<CONFIG:Release>:-O1>)  # its time goes to the driver
+add_compile_options($<$<CONFIG:Release>:-O1>)  # their time goes to the driver
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(tessera_workbench ${sources})
-set_target_properties(tessera_workbench PROPERTIES OUTPUT_NAME tessera-workbench)
-target_link_libraries(tessera_workbench PRIVATE PkgConfig::imgui kit shader_files assimp::assimp CLI11::CLI11)
-add_dependencies(tessera_workbench driver)
-install(TARGETS tessera_workbench RUNTIME DESTINATION bin OPTIONAL)
+add_library(workbench STATIC ${sources})
+set_property(SOURCE options.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)  # CLI11 is slow to compile
+target_link_libraries(workbench PUBLIC kit CLI11::CLI11
+    PRIVATE assimp::assimp nlohmann_json::nlohmann_json OpenEXR::OpenEXR PNG::PNG)
+
+# tessera_workbench_program(NAME LIBRARY...): tools/NAME, beside the driver and linked to its own GL and EGL.
+function(tessera_workbench_program name)
+    file(GLOB sources CONFIGURE_DEPENDS ../${name}/*.cpp)
+    add_executable(tessera_${name} ${sources})
+    target_link_libraries(tessera_${name} PRIVATE workbench ${ARGN} front_OpenGL front_EGL)
+    # A portable package has the other libraries in `bundled`. The older kind of search path serves theirs too.
+    target_link_options(tessera_${name} PRIVATE LINKER:--as-needed,--gc-sections,--disable-new-dtags)
+    set_target_properties(tessera_${name} PROPERTIES OUTPUT_NAME tessera-${name}
+        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TESSERA_LIBRARY_FOLDER} INSTALL_RPATH "$ORIGIN/standalone;$ORIGIN/bundled")
+    install(TARGETS tessera_${name} RUNTIME DESTINATION ${TESSERA_LIBRARY_FOLDER})
+    add_dependencies(commands tessera_${name})
+endfunction()
+
+tessera_workbench_program(render)
+if(TESSERA_VIEW)
+    find_package(PkgConfig REQUIRED)
+    pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
+    tessera_workbench_program(view PkgConfig::imgui kit_window)
+    list(TRANSFORM imgui_INCLUDE_DIRS APPEND /backends)
+    target_include_directories(tessera_view SYSTEM PRIVATE ${imgui_INCLUDE_DIRS})
+endif()

@@ -1,7 +1,6 @@
 // The names that tutorials, Shadertoy, glslViewer and three.js give to the same things.
 #include "tools/workbench/meaning.h"
 
-#include <cctype>
 #include <regex>
 #include <stdexcept>
 
@@ -26,24 +25,27 @@ constexpr Convention kConventions[] = {
     {Meaning::ModelView, "modelview", "(mv|(model|world)view)(mat(rix)?)?"},
     {Meaning::ViewProjection, "viewprojection", "(vp|viewproj(ection)?)(mat(rix)?)?"},
     {Meaning::ModelViewProjection, "mvp", "(mvp|(model|world)viewproj(ection)?)(mat(rix)?)?|matrix"},
+    {Meaning::InverseView, "inverseview", "inv(erse)?view(mat(rix)?)?"},
+    {Meaning::InverseProjection, "inverseprojection", "inv(erse)?proj(ection)?(mat(rix)?)?"},
+    {Meaning::LightMatrix, "lightmatrix", "lightmatrix"},
+    {Meaning::CubeFace, "cubeface", "cubeface"},
     {Meaning::NormalMatrix, "normalmatrix", "(n|normal)mat(rix)?"},
     {Meaning::Camera, "camera", "(camera|eye)(pos(ition)?)?|viewpos(ition)?"},
-    {Meaning::Time, "time", "(global)?time"},
+    {Meaning::Near, "near", "cameranear(clip)?"},
+    {Meaning::Far, "far", "camerafar(clip)?"},
+    {Meaning::Time, "time", "(global)?time|channeltime[0-3]"},
     {Meaning::TimeStep, "timestep", "delta|timedelta|deltatime"},
     {Meaning::Frame, "frame", "frame"},
     {Meaning::Resolution, "resolution", "resolution"},
     {Meaning::Mouse, "mouse", "mouse"},
+    {Meaning::FrameRate, "framerate", "framerate"},
+    {Meaning::Date, "date", "date"},
+    {Meaning::PyramidDepth, "pyramiddepth", "pyramiddepth"},
+    {Meaning::PyramidLevels, "pyramidlevels", "pyramidtotaldepth"},
+    {Meaning::PyramidRises, "pyramidupscaling", "pyramidupscaling"},
 };
 
 Storage storageOf(Meaning meaning) { return meaning <= Meaning::Tangent ? Storage::Attribute : Storage::Uniform; }
-
-std::string simplified(const std::string& name) {
-    std::string result;
-    for (const unsigned char letter : name) {
-        if (letter != '_') result += static_cast<char>(std::tolower(letter));
-    }
-    return result;
-}
 
 // u_time, uTime and iTime are all "time".
 std::string withoutPrefix(const std::string& name) {
@@ -54,13 +56,19 @@ std::string withoutPrefix(const std::string& name) {
 }  // namespace
 
 std::optional<Meaning> meaningOf(const std::string& name, Storage storage, const Assignments& bindings) {
+    using tool::simplified;
+    static const auto kPatterns = [] {
+        std::map<Meaning, std::regex> patterns;
+        for (const Convention& convention : kConventions) patterns.emplace(convention.meaning, convention.stems);
+        return patterns;
+    }();
     const auto bound = bindings.find(name);
     const std::string spellings[] = {simplified(name), simplified(withoutPrefix(name))};
     for (const std::string& spelling : spellings) {
         for (const Convention& convention : kConventions) {
             if (storageOf(convention.meaning) != storage) continue;
             if (bound != bindings.end() ? bound->second == convention.name
-                                        : std::regex_match(spelling, std::regex(convention.stems)))
+                                        : std::regex_match(spelling, kPatterns.at(convention.meaning)))
                 return convention.meaning;
         }
     }

@@ -7,7 +7,7 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "tools/workbench/sources.h"
+#include "tools/workbench/stages.h"
 
 namespace tessera::workbench {
 namespace {
@@ -40,13 +40,26 @@ constexpr UniformType kTypes[] = {
     {GL_FLOAT_MAT4x2, "mat4x2", Kind::Float, 2, 4},
     {GL_FLOAT_MAT4x3, "mat4x3", Kind::Float, 3, 4},
     {GL_FLOAT_MAT4, "mat4", Kind::Float, 4, 4},
-    {GL_SAMPLER_2D, "sampler2D"},
+    {GL_DOUBLE, "double", Kind::Double},
+    {GL_DOUBLE_VEC2, "dvec2", Kind::Double, 2},
+    {GL_DOUBLE_VEC3, "dvec3", Kind::Double, 3},
+    {GL_DOUBLE_VEC4, "dvec4", Kind::Double, 4},
+    {GL_SAMPLER_1D, "sampler1D", Kind::Sampler, 1, 1, GL_TEXTURE_1D},
+    {GL_SAMPLER_2D, "sampler2D", Kind::Sampler, 1, 1, GL_TEXTURE_2D},
+    {GL_SAMPLER_2D_ARRAY, "sampler2DArray", Kind::Sampler, 1, 1, GL_TEXTURE_2D_ARRAY},
+    {GL_SAMPLER_3D, "sampler3D", Kind::Sampler, 1, 1, GL_TEXTURE_3D},
+    {GL_SAMPLER_CUBE, "samplerCube", Kind::Sampler, 1, 1, GL_TEXTURE_CUBE_MAP},
+    {GL_IMAGE_2D, "image2D", Kind::Image, 1, 1, GL_TEXTURE_2D},
+    {GL_INT_IMAGE_2D, "iimage2D", Kind::Image, 1, 1, GL_TEXTURE_2D},
+    {GL_UNSIGNED_INT_IMAGE_2D, "uimage2D", Kind::Image, 1, 1, GL_TEXTURE_2D},
 };
 
 UniformType typeOf(GLenum token) {
     const auto* found =
         std::find_if(std::begin(kTypes), std::end(kTypes), [&](auto& type) { return type.token == token; });
-    return found != std::end(kTypes) ? *found : UniformType{token, "sampler"};
+    if (found != std::end(kTypes)) return *found;
+    const bool isImage = token >= GL_IMAGE_1D && token <= GL_UNSIGNED_INT_IMAGE_2D_MULTISAMPLE_ARRAY;
+    return isImage ? UniformType{token, "image", Kind::Image} : UniformType{token, "sampler"};
 }
 
 // Empty if the text is not a value.
@@ -72,7 +85,7 @@ std::vector<double> parseNumbers(const std::string& text) {
 }
 
 bool fits(double number, Kind kind) {
-    if (kind == Kind::Float || kind == Kind::Bool) return true;
+    if (kind != Kind::Int && kind != Kind::Uint) return true;
     const bool isInRange =
         kind == Kind::Int ? number >= INT32_MIN && number <= INT32_MAX : number >= 0 && number <= UINT32_MAX;
     return isInRange && number == std::floor(number);
@@ -86,7 +99,8 @@ void Uniform::assign(const mat4& matrix) {
     for (int i = 0; i < components(); ++i) value[i] = matrix[i / type.rows][i % type.rows];
 }
 
-void Uniform::upload() const {
+void Uniform::upload(GLint at) const {
+    static const std::array kSetDoubles = {glUniform1dv, glUniform2dv, glUniform3dv, glUniform4dv};
     static const std::array kSetFloats = {glUniform1fv, glUniform2fv, glUniform3fv, glUniform4fv};
     static const std::array kSetInts = {glUniform1iv, glUniform2iv, glUniform3iv, glUniform4iv};
     static const std::array kSetUints = {glUniform1uiv, glUniform2uiv, glUniform3uiv, glUniform4uiv};
@@ -95,13 +109,15 @@ void Uniform::upload() const {
                                             glUniformMatrix4x2fv, glUniformMatrix4x3fv, glUniformMatrix4fv};
     const auto as = [&]<class T>(T) { return std::vector<T>(value.begin(), value.begin() + components()); };
     if (type.columns > 1) {
-        kSetMatrices[3 * (type.columns - 2) + type.rows - 2](location, 1, GL_FALSE, as(GLfloat()).data());
+        kSetMatrices[3 * (type.columns - 2) + type.rows - 2](at, 1, GL_FALSE, as(GLfloat()).data());
     } else if (type.kind == Kind::Float || type.kind == Kind::Bool) {
-        kSetFloats[type.rows - 1](location, 1, as(GLfloat()).data());
+        kSetFloats[type.rows - 1](at, 1, as(GLfloat()).data());
+    } else if (type.kind == Kind::Double) {
+        kSetDoubles[type.rows - 1](at, 1, value.data());
     } else if (type.kind == Kind::Uint) {
-        kSetUints[type.rows - 1](location, 1, as(GLuint()).data());
+        kSetUints[type.rows - 1](at, 1, as(GLuint()).data());
     } else {
-        kSetInts[type.rows - 1](location, 1, as(GLint()).data());
+        kSetInts[type.rows - 1](at, 1, as(GLint()).data());
     }
 }
 
@@ -116,13 +132,14 @@ std::vector<Uniform> listUniforms(GLuint program) {
         GLenum type = 0;
         glGetActiveUniform(program, index, longest, nullptr, &size, &type, buffer.data());
         std::string name = buffer.data();
+        constexpr GLenum kLocation = GL_LOCATION;
+        GLint location = -1;
+        glGetProgramResourceiv(program, GL_UNIFORM, index, 1, &kLocation, 1, nullptr, &location);
+        if (location < 0 || (type >= GL_DOUBLE_MAT2 && type <= GL_DOUBLE_MAT4x3)) continue;
         for (GLint element = 0; element < size; ++element) {
             if (element > 0) name = name.substr(0, name.rfind('[') + 1) + std::to_string(element) + "]";
             Uniform uniform = {name, glGetUniformLocation(program, name.c_str()), typeOf(type), size - element};
-            if (uniform.location < 0) break;
-            std::array<GLfloat, 16> initial = {};
-            glGetUniformfv(program, uniform.location, initial.data());
-            std::copy(initial.begin(), initial.end(), uniform.value.begin());
+            glGetUniformdv(program, uniform.location, uniform.value.data());
             uniforms.push_back(uniform);
         }
     }
@@ -155,7 +172,7 @@ void setFromText(std::span<Uniform> uniforms, const std::string& name, const std
     };
     Uniform* first = findUniform(uniforms, name);
     if (!first) refuse("the shaders use no such uniform. They use " + describe(uniforms));
-    if (first->type.kind == Kind::Sampler) refuse("a sampler takes --texture " + name + "=FILE");
+    if (!first->type.isNumeric()) refuse("a sampler takes --texture " + name + "=FILE");
     std::vector<double> numbers = parseNumbers(text);
     if (numbers.empty()) refuse("write numbers with commas between them, true, false or #rrggbb");
 
@@ -171,6 +188,7 @@ void setFromText(std::span<Uniform> uniforms, const std::string& name, const std
             refuse(std::string("that is not a value of type ") + element.type.name);
         element.value[i % components] = numbers[i];
         element.meaning.reset();
+        element.part.reset();
         element.chosen = true;
     }
 }

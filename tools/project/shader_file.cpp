@@ -1,5 +1,4 @@
-// Reads shader files and info logs.
-#include "shader_file.h"
+#include "tools/project/shader_file.h"
 
 #include <iconv.h>
 
@@ -15,9 +14,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-// The compiler's own limit.
-constexpr size_t kMostMebibytes = 8;
-
 // Notepad and PowerShell save UTF-16.
 bool isUtf16(std::string_view bytes) { return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff"); }
 
@@ -26,9 +22,8 @@ std::string readWithinLimit(const std::string& path, std::istream& stream) {
     std::string bytes;
     for (char block[1 << 16]; stream.read(block, sizeof block).gcount() > 0;) {
         bytes.append(block, stream.gcount());
-        if (bytes.size() > (kMostMebibytes << 20) * (isUtf16(bytes) ? 2 : 1))
-            throw std::runtime_error(path + ": a shader may have at most " + std::to_string(kMostMebibytes) + " MiB (" +
-                                     std::to_string(kMostMebibytes << 20) + " bytes) of source");
+        if (bytes.size() > kMostShaderBytes * (isUtf16(bytes) ? 2 : 1))
+            throw std::runtime_error(path + ": " + tooMuchSource());
     }
     if (stream.bad()) throw std::runtime_error(path + ": " + std::strerror(errno));
     return bytes;
@@ -73,7 +68,8 @@ std::string endingOf(const fs::path& path) {
     return ending;
 }
 
-// Zero for another ending.
+}  // namespace
+
 GLenum findStage(const std::string& path) {
     const std::string ending = endingOf(withoutGlsl(path));
     if (ending.empty() && endingOf(path) == ".glsl") return GL_FRAGMENT_SHADER;
@@ -85,8 +81,6 @@ GLenum findStage(const std::string& path) {
     if (ending == ".frag" || ending == ".fs" || ending == ".fsh") return GL_FRAGMENT_SHADER;
     return 0;
 }
-
-}  // namespace
 
 fs::path withoutGlsl(fs::path path) { return endingOf(path) == ".glsl" ? path.replace_extension() : path; }
 
@@ -101,8 +95,13 @@ ShaderFile readFile(const std::string& path) {
     std::ifstream stream(path, std::ios::binary);
     if (!stream || fs::is_directory(path))
         throw std::runtime_error(path + ": " + std::strerror(stream ? EISDIR : errno));
-    ShaderFile file = {path, withPlainSpaces(decode(path, readWithinLimit(path, stream)))};
+    return cleaned({path, decode(path, readWithinLimit(path, stream))});
+}
+
+ShaderFile cleaned(ShaderFile file) {
+    file.text = withPlainSpaces(file.text);
     requireWhole(file);
+    file.text.resize(std::min(file.text.find('\0'), file.text.size()));
     return file;
 }
 
@@ -110,13 +109,9 @@ std::string withoutMark(std::string_view text) {
     return std::string(text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0));
 }
 
-std::string infoLog(GLuint object, PFNGLGETSHADERIVPROC getInteger, PFNGLGETSHADERINFOLOGPROC getLog) {
-    GLint length = 0;
-    getInteger(object, GL_INFO_LOG_LENGTH, &length);
-    std::string log(length, '\0');
-    getLog(object, length, &length, log.data());
-    log.resize(length);
-    return log;
+std::string tooMuchSource() {
+    return "a shader may have at most " + std::to_string(kMostShaderBytes >> 20) + " MiB (" +
+           std::to_string(kMostShaderBytes) + " bytes) of source";
 }
 
 }  // namespace tessera::tool

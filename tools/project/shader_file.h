@@ -12,10 +12,17 @@ namespace tessera::tool {
 
 struct ShaderFile {
     std::string path, text;
+    std::filesystem::path identity;  // the same for all paths to one file
 };
+
+// The compiler's own limit.
+constexpr size_t kMostShaderBytes = 8 << 20;
+std::string tooMuchSource();
 
 // The text is UTF-8, even if the file is UTF-16.
 ShaderFile readFile(const std::string& path);
+// For text that came from elsewhere: what readFile() mends or refuses.
+ShaderFile cleaned(ShaderFile file);
 // A byte-order mark is only allowed at the very start of a shader.
 std::string withoutMark(std::string_view text);
 
@@ -24,8 +31,7 @@ std::filesystem::path withoutGlsl(std::filesystem::path path);
 bool isShaderName(const std::string& path);
 // From the file's ending. Shadertoy's shaders are saved as plain .glsl, which is a fragment shader.
 GLenum stageOf(const std::string& path);
-
-// Of a shader or a program, whichever the functions are for.
-std::string infoLog(GLuint object, PFNGLGETSHADERIVPROC getInteger, PFNGLGETSHADERINFOLOGPROC getLog);
+// Zero for another ending, where stageOf() throws.
+GLenum findStage(const std::string& path);
 
 }  // namespace tessera::tool
