@@ -12,6 +12,7 @@ namespace tessera::gl {
 struct Error {
     GLenum code = GL_NO_ERROR;
     std::string message;
+    bool isHarmless = false;  // the program has what it asked for anyway
 };
 
 // Prints an enumerant by name: require(ok, GL_INVALID_ENUM, "{} is not a target", Enum{target}).

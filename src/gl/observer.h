@@ -93,7 +93,7 @@ public:
     // Pixels leave the context: by a swap, or else by a read or a flush of the front buffer.
     virtual void delivered(const ObservedContext& context, bool bySwap) = 0;
 
-    enum class Failure : uint8_t { Command, Compile, Draw };  // the last is valid, but can draw nothing
+    enum class Failure : uint8_t { Command, HarmlessCommand, Compile, Draw };  // the last is valid, but draws nothing
     virtual void failed(Failure failure, std::string_view message) = 0;
     virtual void missedUniform(const ObservedProgram& program, std::string_view name) = 0;
     virtual void setUniform(const ObservedProgram& program, unsigned index) = 0;  // in its reflection

@@ -76,8 +76,8 @@ public:
     }
 
     void failed(Failure failure, std::string_view message) override {
-        constexpr Finding::Kind kKinds[] = {Finding::Kind::GlError, Finding::Kind::CompileError,
-                                            Finding::Kind::EmptyDraw};
+        constexpr Finding::Kind kKinds[] = {Finding::Kind::GlError, Finding::Kind::NeedlessEnable,
+                                            Finding::Kind::CompileError, Finding::Kind::EmptyDraw};
         const std::lock_guard lock(mutex_);
         if (options_.check) findings_.addError(kKinds[static_cast<size_t>(failure)], message, betweenDraws());
     }

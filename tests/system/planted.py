@@ -220,6 +220,15 @@ def texture_without_weight() -> None:
 
 
 @scene
+def sprites_in_a_core_context() -> None:
+    profile, core, major, minor, point_sprite = 0x33, 0x34, 0x36, 0x37, 0x8861
+    gl.library.OSMesaCreateContextAttribs.restype = ctypes.c_void_p
+    context = gl.library.OSMesaCreateContextAttribs((ctypes.c_int * 7)(profile, core, major, 3, minor, 3, 0), None)
+    assert gl.library.OSMesaMakeCurrent(ctypes.c_void_p(context), gl.pixels, UNSIGNED_BYTE, SIZE, SIZE)
+    gl.Enable(point_sprite)
+
+
+@scene
 def probing_for_a_feature() -> None:
     gl.PushDebugGroup(APPLICATION, 0, -1, "tessera ignore gl-error")
     gl.Enable(RGBA)

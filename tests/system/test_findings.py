@@ -52,6 +52,9 @@ class Faults(Inspecting):
     def test_an_incomplete_texture_that_changes_no_pixel_is_a_hint(self):
         self.assert_faults("texture_without_weight", [], "unseen-texture")
 
+    def test_enabling_what_is_always_on_is_a_hint(self):
+        self.assert_faults("sprites_in_a_core_context", [], "needless-enable")
+
     def test_a_debug_group_ignores_only_what_is_inside_it(self):
         self.assert_faults("probing_for_a_feature", [])
         self.assertIn("gl-error", names(self.planted("--check", "probing_for_a_feature", "error"), "fault"))

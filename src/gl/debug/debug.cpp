@@ -90,7 +90,9 @@ void recordCurrentException(Context& context, const char* command) noexcept {
         if (isFirst) context.error = context.flags.noError && error.code != GL_OUT_OF_MEMORY ? GL_NO_ERROR : error.code;
         const std::string message = text("{} in {}: {}", Enum{error.code}, command, error.message);
         if (debugging(DebugFlag::Errors)) logLine(message);
-        if (Observer* watcher = observer()) watcher->failed(Observer::Failure::Command, message);
+        if (Observer* watcher = observer())
+            watcher->failed(error.isHarmless ? Observer::Failure::HarmlessCommand : Observer::Failure::Command,
+                            message);
         sendDebugMessage(context, {GL_DEBUG_SOURCE_API, GL_DEBUG_TYPE_ERROR, GL_DEBUG_SEVERITY_HIGH, error.code},
                          message);
     } catch (...) {

@@ -5,6 +5,7 @@
 
 #include "gl/state/render_state.h"
 #include "gl/state/tables.h"
+#include "support/text.h"
 
 namespace tessera::gl {
 namespace {
@@ -53,7 +54,14 @@ Capability findCapability(Context& context, GLenum name) {
     return {};
 }
 
-void Enable(Context& context, GLenum cap) { capability(context, cap).set(context, true); }
+void Enable(Context& context, GLenum cap) {
+    // Programs that serve several profiles enable these everywhere, and clear the error.
+    if (isOneOf(cap, GL_POINT_SPRITE, GL_PROGRAM_POINT_SIZE, GL_TEXTURE_CUBE_MAP_SEAMLESS) && !context.isEs1() &&
+        !findCapability(context, cap))
+        throw Error{GL_INVALID_ENUM, text("{} is not a valid capability here, where it is always on", Enum{cap}), true};
+    capability(context, cap).set(context, true);
+}
+
 void Disable(Context& context, GLenum cap) { capability(context, cap).set(context, false); }
 GLboolean IsEnabled(Context& context, GLenum cap) { return capability(context, cap).isEnabled(); }
 

@@ -16,7 +16,7 @@ namespace {
 constexpr std::string_view kNames[] = {
     "gl-error",           "compile-error",   "nan-pixel",         "index-out-of-range",  "access-out-of-range",
     "incomplete-texture", "unbound-block",   "non-finite-output", "undefined-operation", "unseen-texture",
-    "unset-uniform",      "missing-uniform", "empty-draw"};
+    "unset-uniform",      "missing-uniform", "needless-enable",   "empty-draw"};
 static_assert(std::size(kNames) == static_cast<size_t>(Finding::Kind::EmptyDraw) + 1);
 
 // "a.frag:4" is not in "a.frag:42", nor "tint" in "tinted".

@@ -27,6 +27,7 @@ struct Finding {
         UnseenTexture,
         UnsetUniform,
         MissingUniform,
+        NeedlessEnable,
         EmptyDraw,
     };
 
