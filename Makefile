@@ -13,16 +13,17 @@
 #   make lint         formatting and static checks
 #   make install      into PREFIX
 #   make deb          a Debian package, in build/
-#   make portable     a tarball and a wheel for glibc 2.28, in build-portable/ (needs micromamba)
+#   make portable     a tarball, a wheel and an npm package for glibc 2.28, in build-portable/ (needs micromamba and npm)
+#   make test-packages install those, and draw through each
+#   make conda        a conda package, in build-conda/ (needs micromamba)
 PREFIX ?= /usr/local
 WERROR ?= OFF
 ARGS ?=
 
 NEED := scripts/install-packages
 BUILD := cmake --build --preset default
-THREE := three@0.188.0
 
-.PHONY: driver configure demo test conformance cts bench sanitize test-threads test-arm64 same-bits hashes lint install deb portable clean
+.PHONY: driver configure demo test conformance cts bench sanitize test-threads test-arm64 same-bits hashes lint install deb portable test-packages conda clean
 .NOTPARALLEL:
 
 driver: configure
@@ -47,10 +48,9 @@ conformance: driver
 cts: driver
 	python3 -B -m tests.cts $(ARGS)
 
-bench: configure
+bench: configure node_modules
 	@$(NEED) bench
 	$(BUILD) --target benchmarks
-	-@test -d build/node_modules/three || npm install --prefix build --no-save --ignore-scripts --no-audit --no-fund $(THREE)
 	python3 -B -m bench $(ARGS)
 
 sanitize:
@@ -84,7 +84,7 @@ hashes: configure
 	$(BUILD) --target replay
 	python3 -B -m tests.same_bits --update
 
-lint:
+lint: node_modules
 	@$(NEED) build lint
 	scripts/lint
 
@@ -92,11 +92,24 @@ install: driver
 	cmake --install build --prefix "$(PREFIX)" --strip
 
 deb: driver
-	cd build && cpack -G DEB
+	@$(NEED) deb
+	packaging/build-deb
 
-portable:
+node_modules: package-lock.json
+	@command -v npm >/dev/null || $(NEED) npm
+	npm ci --ignore-scripts --no-audit --no-fund
+
+portable: node_modules
 	@$(NEED) build
 	packaging/build-portable
 
+test-packages: portable deb
+	@$(NEED) test
+	python3 -B -m unittest tests.packages.test_packages
+
+conda:
+	test -d build-conda/tools || micromamba create -y -p ./build-conda/tools -c conda-forge rattler-build
+	build-conda/tools/bin/rattler-build build --recipe packaging/conda --output-dir build-conda/channel -c conda-forge
+
 clean:
-	rm -rf build build-arm64 build-clang build-debug build-fuzz build-lint build-portable build-sanitize build-thread
+	rm -rf build build-arm64 build-clang build-conda build-debug build-fuzz build-lint build-npm build-portable build-sanitize build-thread

@@ -57,7 +57,7 @@ class Workload:
         if self.needs == "python":
             return "" if setting.python.exists() else f"there is no {setting.python}"
         if self.needs == "chromium" and not THREE.exists():
-            return f"there is no {THREE}, which `make bench` installs if it finds npm"
+            return f"there is no {THREE}, which `make bench` installs"
         if self.needs == "open3d":
             return "" if OPEN3D.exists() else "Debian's python3-open3d is not installed"
         program = setting.blender if self.needs == "blender" else self.needs

@@ -1,4 +1,17 @@
 # What is installed beside the driver, and the packages that CPack makes of it all.
+
+# A portable package brings the libraries that `render` needs, other than the C library, and their licences.
+set(TESSERA_BUNDLE "" CACHE PATH "A conda environment whose libraries are installed too")
+if(TESSERA_BUNDLE)
+    install(CODE "
+        set(program $<TARGET_FILE:tessera_render>)
+        set(environment \"${TESSERA_BUNDLE}\")
+        set(folder \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${TESSERA_LIBRARY_FOLDER}/bundled\")
+        set(CMAKE_OBJDUMP \"${CMAKE_OBJDUMP}\")
+        set(CMAKE_STRIP \"${CMAKE_STRIP}\")")
+    install(SCRIPT bundle.cmake)
+endif()
+
 if(SKBUILD)
     return()
 endif()
@@ -17,11 +30,8 @@ set(CPACK_PACKAGE_FILE_NAME tessera-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROC
 set(CPACK_GENERATOR TGZ)
 set(CPACK_STRIP_FILES ON)
 
-# The driver needs only the C library that it was built with. Depending on libglvnd would bring in Mesa and LLVM.
-execute_process(COMMAND getconf GNU_LIBC_VERSION OUTPUT_VARIABLE glibc)
-string(REGEX MATCH "[0-9.]+" glibc "${glibc}")
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= ${glibc})")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libx11-xcb1, libxcb-shm0, libwayland-client0")
+# build-deb adds its dependencies.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ffmpeg, libglfw3, libx11-xcb1, libxcb-shm0, libwayland-client0")
 set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 include(CPack)

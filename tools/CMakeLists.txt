@@ -17,7 +17,10 @@ list(REMOVE_ITEM sources ${shared})
 add_executable(tessera_command ${sources})
 set_property(SOURCE tessera/info.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)  # Xlib's macros would reach CLI11
 set_target_properties(tessera_command PROPERTIES OUTPUT_NAME tessera)
-target_compile_definitions(tessera_command PRIVATE TESSERA_LIBRARY_FOLDER="${TESSERA_LIBRARY_FOLDER}")
+set(TESSERA_WINDOW_LIBRARY libglfw.so.3 CACHE STRING "What `tessera view` needs, and a package does not bring")
+set(TESSERA_WINDOW_ADVICE "install libglfw3 on Debian and Ubuntu, or glfw on Fedora" CACHE STRING "How to get that")
+target_compile_definitions(tessera_command PRIVATE TESSERA_LIBRARY_FOLDER="${TESSERA_LIBRARY_FOLDER}"
+    TESSERA_WINDOW_LIBRARY="${TESSERA_WINDOW_LIBRARY}" TESSERA_WINDOW_ADVICE="${TESSERA_WINDOW_ADVICE}")
 target_link_libraries(tessera_command PRIVATE CLI11::CLI11 command_parts ${CMAKE_DL_LIBS})
 target_link_options(tessera_command PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
 install(TARGETS tessera_command RUNTIME DESTINATION bin)

@@ -1,5 +1,5 @@
 """A three.js scene in headless Chromium."""
 
-from scripts.driver import BUILD
+from scripts.driver import ROOT
 
-THREE = BUILD / "node_modules/three/build"
+THREE = ROOT / "node_modules/three/build"

@@ -28,12 +28,9 @@ int workbench(std::vector<std::string> arguments) {
     const std::filesystem::path program = libraryFolder() / ("tessera-" + arguments[0]);
     if (!std::filesystem::exists(program))
         throw std::runtime_error(arguments[0] + " needs " + program.string() + ", which this installation leaves out");
-    if (arguments[0] == "view" && !dlopen("libglfw.so.3", RTLD_LAZY)) {
-        throw std::runtime_error(
-            std::string("view needs the window library GLFW, which is libglfw3 on Debian and Ubuntu, "
-                        "and glfw on Fedora and conda-forge: ") +
-            dlerror());
-    }
+    if (arguments[0] == "view" && !dlopen(TESSERA_WINDOW_LIBRARY, RTLD_LAZY))
+        throw std::runtime_error(std::string("view needs a window library: " TESSERA_WINDOW_ADVICE " (") + dlerror() +
+                                 ")");
     arguments[0] = program;
     return run({.standalone = true}, arguments);
 }

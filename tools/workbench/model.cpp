@@ -22,17 +22,21 @@ constexpr std::pair<std::string_view, Shape (*)()> kShapes[] = {
 };
 
 // Notes the files that a model refers to, such as its materials.
-class WatchedFiles final : public Assimp::DefaultIOSystem {
+class WatchedFiles final : public Assimp::IOSystem {
 public:
     explicit WatchedFiles(Inputs& inputs) : inputs_(inputs) {}
 
     Assimp::IOStream* Open(const char* path, const char* mode) override {
         inputs_.insert(path);
-        return DefaultIOSystem::Open(path, mode);
+        return files_.Open(path, mode);
     }
+    bool Exists(const char* path) const override { return files_.Exists(path); }
+    char getOsSeparator() const override { return '/'; }
+    void Close(Assimp::IOStream* stream) override { files_.Close(stream); }
 
 private:
     Inputs& inputs_;
+    Assimp::DefaultIOSystem files_;
 };
 
 vec3 vectorAt(const aiVector3D* vectors, unsigned index) {

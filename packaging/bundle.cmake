@@ -1,0 +1,37 @@
+# Run at installation: copies the libraries that `program` takes from the conda `environment` into `folder`.
+file(REMOVE_RECURSE ${folder})
+file(MAKE_DIRECTORY ${folder})
+file(GLOB packages ${environment}/conda-meta/*.json)
+
+function(credit name)
+    string(REPLACE + "[+]" pattern ${name})
+    foreach(package IN LISTS packages)
+        file(STRINGS ${package} mentions REGEX "\"lib/${pattern}\"" LIMIT_COUNT 1)
+        if(mentions)
+            file(READ ${package} record)
+            string(JSON unpacked GET "${record}" extracted_package_dir)
+            string(JSON owner GET "${record}" name)
+            string(JSON licence GET "${record}" license)
+            file(APPEND ${folder}/NOTICE "${name} is from conda-forge's ${owner}, under ${licence}.\n")
+            file(GLOB texts ${unpacked}/info/licenses/*)
+            file(COPY ${texts} DESTINATION ${folder}/licences/${owner})
+        endif()
+    endforeach()
+endfunction()
+
+function(bundle_for binary)
+    execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${binary} OUTPUT_VARIABLE headers COMMAND_ERROR_IS_FATAL ANY)
+    string(REGEX MATCHALL "NEEDED +[^\n]+" names "${headers}")
+    list(TRANSFORM names REPLACE "NEEDED +" "")
+    foreach(name IN LISTS names)
+        if(EXISTS ${environment}/lib/${name} AND NOT EXISTS ${folder}/${name})
+            # Under the name that is asked for, since wheels and npm packages hold no links.
+            execute_process(COMMAND ${CMAKE_STRIP} -o ${folder}/${name} ${environment}/lib/${name}
+                COMMAND_ERROR_IS_FATAL ANY)
+            credit(${name})
+            bundle_for(${folder}/${name})
+        endif()
+    endforeach()
+endfunction()
+
+bundle_for(${program})
