@@ -167,6 +167,17 @@ TEST_F(Framebuffers, AMultisampledObjectIsReadThroughAResolve) {
     EXPECT_EQ(depthStencil, 0x400000a5u);
 }
 
+TEST_F(Framebuffers, ALevelBeyondImmutableStorageCannotBeAttached) {
+    bindNewFramebuffer();
+    GLuint texture = 0;
+    glCreateTextures(GL_TEXTURE_2D, 1, &texture);
+    glTextureStorage2D(texture, 2, GL_RGBA8, kSize, kSize);
+    for (const GLint level : {1, 2}) {
+        glFramebufferTexture(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, texture, level);
+        EXPECT_TRUE(errorIs(level == 1 ? GL_NO_ERROR : GL_INVALID_VALUE));
+    }
+}
+
 TEST_F(Framebuffers, ABlitBetweenMultisampledObjectsNeedsEqualCounts) {
     bindNewFramebuffer();
     attachRenderbuffer(GL_COLOR_ATTACHMENT0, GL_RGBA8, 4);

@@ -44,6 +44,19 @@ testing::AssertionResult fillsWith(Color expected) {
     return allPixelsAre(expected, 1);
 }
 
+TEST_F(ProgramPipelines, AControlShaderAloneLinksThoughItCannotCapture) {
+    const GLuint shader = glCreateShader(GL_TESS_CONTROL_SHADER), program = glCreateProgram();
+    const char *text = "#version 430\nlayout(vertices = 1) out; patch out float level; void main() { level = 1.; }",
+               *name = "level";
+    glShaderSource(shader, 1, &text, nullptr);
+    glCompileShader(shader);
+    glAttachShader(program, shader);
+    glProgramParameteri(program, GL_PROGRAM_SEPARABLE, GL_TRUE);
+    glTransformFeedbackVaryings(program, 1, &name, GL_SEPARATE_ATTRIBS);
+    glLinkProgram(program);
+    EXPECT_EQ(programLog(program), "");
+}
+
 std::string validationLog(GLuint pipeline) {
     std::array<char, 256> log = {};
     glValidateProgramPipeline(pipeline);

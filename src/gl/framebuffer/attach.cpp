@@ -25,6 +25,8 @@ AttachmentPoint renderbufferPoint(Context& context, GLenum target, GLuint name) 
 AttachmentPoint levelPoint(Context& context, const Texture& texture, GLint level) {
     require(texture.kind != TextureKind::Buffer, GL_INVALID_OPERATION, "a buffer texture cannot be attached");
     requireLevel(texture.kind, level);
+    require(!texture.isImmutable() || level < texture.immutableLevels(), GL_INVALID_VALUE,
+            "the texture's storage has no level {}", level);
     AttachmentPoint point;
     point.texture = context.shared->textures.share(texture.name);
     point.level = level;

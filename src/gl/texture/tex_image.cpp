@@ -36,6 +36,7 @@ const InternalFormat& chooseFormat(const Context& context, GLenum requested, Cli
     const InternalFormat* format = findInternalFormat(context, requested);
     require(format && (!context.hasEsFormats() || esTakesTexels(*format)), GL_INVALID_VALUE,
             "{} is not a texture format", Enum{requested});
+    requireAgreement(!context.isEs1() || requested == client.format, client, requested);
     if (context.hasEsFormats()) format = effectiveEsFormat(*format, client);
     requireAgreement(format && canUpload(kind, kindOf(format->storage)), client, requested);
     requireTakesTexels(*format);

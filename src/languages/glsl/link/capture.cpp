@@ -106,8 +106,9 @@ private:
 }  // namespace
 
 void bindCapturedVaryings(Linker& linker, const LinkedStage& stage, const LinkRequest& request, Varyings& varyings) {
-    if (stage.describesCapture && stage.stage != Stage::TessControl)
-        return bindDeclaredCapture(linker, stage, varyings);
+    // It may be asked to, but the evaluation shader that must follow it is the one that captures.
+    if (stage.stage == Stage::TessControl) return;
+    if (stage.describesCapture) return bindDeclaredCapture(linker, stage, varyings);
     const bool separately = request.captureSeparately;
     linker.require(
         !separately || std::cmp_less_equal(request.capturedVaryings.size(), linker.limits.captureSeparateAttributes),

@@ -59,7 +59,8 @@ void checkStages(Linker& linker, const LinkRequest& request, uint8_t stages) {
     uint8_t needed = (stages & (kInTessellation | kInGeometry)) != 0 ? kInVertex : 0;
     if (isEs) needed |= kInVertex | kInFragment | ((stages & kInTessellation) != 0 ? kInTessellation : 0);
     if (request.separable || stages == kInCompute) needed = 0;
-    if (!request.capturedVaryings.empty() && (stages & (kInEvaluation | kInGeometry)) == 0)
+    const bool mayEndInControl = !isEs && request.separable && (stages & kInControl) != 0;
+    if (!request.capturedVaryings.empty() && (stages & (kInEvaluation | kInGeometry)) == 0 && !mayEndInControl)
         needed |= (stages & kInControl) != 0 ? kInEvaluation : kInVertex;
     for (unsigned stage = 0; stage < pipeline::kStageCount; ++stage) {
         linker.check(((needed & ~stages) >> stage & 1) == 0, {}, "the program has no {} shader",
