@@ -1,4 +1,5 @@
 find_package(CLI11 REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_compile_options($<$<CONFIG:Release>:-O1>)  # their time goes to the driver
@@ -10,7 +11,7 @@ file(GLOB sources CONFIGURE_DEPENDS project/*.cpp)
 add_library(command_parts STATIC ${shared} ${sources})
 target_include_directories(command_parts PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(command_parts PUBLIC TESSERA_VERSION="${PROJECT_VERSION}")
-target_link_libraries(command_parts PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(command_parts PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json)
 
 file(GLOB sources CONFIGURE_DEPENDS tessera/*.cpp)
 list(REMOVE_ITEM sources ${shared})

@@ -22,6 +22,7 @@ build:
   script:
     - for deb in *.deb; do cmake -E tar xf "$deb" data.tar.xz && cmake -E tar xf data.tar.xz; done
     - >-
+      CMAKE_GENERATOR=Ninja CXXFLAGS="$CXXFLAGS -Wno-deprecated-declarations -idirafter $PWD/usr/include"
       python -m pip install . -v --no-deps --no-build-isolation
       -Ccmake.define.TESSERA_GL_XML="$PWD/usr/share/khronos-api/gl.xml"
       -Ccmake.define.STB_INCLUDE_DIR="$PWD/usr/include/stb"
@@ -31,7 +32,7 @@ build:
 requirements:
   build:
     - ${{ compiler("cxx") }}
-    - sysroot_${{ target_platform }} 2.28
+    - sysroot_${{ target_platform }} 2.28.*
     - clangxx  # for the CUDA kernels
     - cmake
     - ninja
@@ -40,6 +41,7 @@ requirements:
     - pip
     - scikit-build-core
     - assimp
+    - libiconv
     - libpng
     - openexr
     - cli11

@@ -1,7 +1,5 @@
 // The command line of `tessera render`.
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <CLI/CLI.hpp>
 #include <cmath>
 #include <cstdlib>
 

@@ -1,9 +1,7 @@
 // The options that `tessera render` and `tessera view` share.
 #include "tools/workbench/options.h"
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <CLI/CLI.hpp>
 #include <cmath>
 #include <cstdlib>
 #include <sstream>

@@ -57,7 +57,8 @@ private:
         return wide_ ? Xbyak::Zmm(static_cast<int>(number)) : Ymm(static_cast<int>(number));
     }
     Xbyak::RegExp slot(Operand operand) const { return rbp + operand.value; }
-    Xbyak::RegRip pooled(int32_t offset) const { return rip + start_ + offset; }
+    using RipAddress = decltype(Xbyak::util::rip + 0);  // which depends on the version of Xbyak
+    RipAddress pooled(int32_t offset) const { return rip + start_ + offset; }
 
     // x86_scalar.cpp
     Source scalar(Operand operand) const;
@@ -109,7 +110,7 @@ private:
     const bool wide_;
     const unsigned laneCount_;
     const Ymm scratch_;
-    Xbyak::Label start_;
+    mutable Xbyak::Label start_;  // newer versions of Xbyak take no constant label
     ConstantPool pool_;
 };
 

@@ -8,7 +8,7 @@ if(TESSERA_CLANG)
     execute_process(COMMAND ${TESSERA_CLANG} -print-resource-dir OUTPUT_VARIABLE resources OUTPUT_STRIP_TRAILING_WHITESPACE)
     set(compile ${TESSERA_CLANG} -x cuda --cuda-device-only --cuda-gpu-arch=sm_70 -nocudainc -nocudalib
         --cuda-path=${PROJECT_BINARY_DIR}/no-toolkit -Xclang -target-feature -Xclang +ptx70
-        -nobuiltininc -isystem ${resources}/include -I${PROJECT_SOURCE_DIR}/src
+        -nobuiltininc -isystem ${resources}/include -I${PROJECT_SOURCE_DIR}/src -include devices/cuda/kernels/prelude.h
         -std=c++20 -O2 -DNDEBUG -Wall -fno-exceptions -ffp-contract=off -fno-math-errno -fgpu-flush-denormals-to-zero)
 else()
     message(STATUS "Without clang++, the CUDA device is not built")
