@@ -31,6 +31,7 @@ int workbench(std::vector<std::string> arguments) {
     if (arguments[0] == "view" && !dlopen(TESSERA_WINDOW_LIBRARY, RTLD_LAZY))
         throw std::runtime_error(std::string("view needs a window library: " TESSERA_WINDOW_ADVICE " (") + dlerror() +
                                  ")");
+    setenv("LD_ORIGIN_PATH", libraryFolder().c_str(), 1);  // how the loader finds its libraries where there is no /proc
     arguments[0] = program;
     return run({.standalone = true}, arguments);
 }

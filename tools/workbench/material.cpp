@@ -90,7 +90,8 @@ Material MaterialReader::read(const aiMaterial& source) {
         const Property& property = kProperties[i];
         const auto part = static_cast<Part>(i);
         vec4 value(1);
-        if (unsigned count = 4; aiGetMaterialFloatArray(&source, property.key, 0, 0, &value.x, &count) == AI_SUCCESS)
+        if (unsigned count = 4; property.components != 0 &&
+                                aiGetMaterialFloatArray(&source, property.key, 0, 0, &value.x, &count) == AI_SUCCESS)
             material.values[part] = property.components == 1 ? vec4(value.x) : value;
         for (const aiTextureType type : property.maps) {
             std::array<aiTextureMapMode, 3> modes = {};

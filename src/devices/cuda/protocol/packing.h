@@ -1,6 +1,7 @@
 // Values in the body of a message: one after another, without padding between them.
 #pragma once
 
+#include <cstdint>
 #include <cstring>
 #include <span>
 #include <stdexcept>
