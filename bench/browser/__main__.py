@@ -19,10 +19,9 @@ from pathlib import Path
 
 from . import THREE
 
-# Through GLX, since ANGLE gets no context from the EGL of conda-forge's Mesa, which lacks OpenGL ES.
-FLAGS = """--headless --ozone-platform=x11 --use-gl=angle --use-angle=gl --ignore-gpu-blocklist --enable-gpu
-    --window-size=1280,860 --disable-quic --no-first-run --disable-background-networking --disable-component-update
-    --disable-sync""".split()
+FLAGS = """--headless --ozone-platform=x11 --use-gl=angle --enable-unsafe-swiftshader --ignore-gpu-blocklist
+    --enable-gpu --window-size=1280,860 --disable-quic --no-first-run --disable-background-networking
+    --disable-component-update --disable-sync""".split()
 FLAGS += ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server", "--log-level=3"]
 FLAGS += ["--webgl-msaa-sample-count=4"]  # all that llvmpipe has
 PATIENCE = 120  # seconds
@@ -85,10 +84,11 @@ def peak_kilobytes(session: int) -> int:
 
 
 @contextmanager
-def chromium(address: str) -> Iterator[int]:
+def chromium(address: str, angle: str) -> Iterator[int]:
     """Gives the number of its session."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
-        command = ["chromium", *FLAGS, *["--no-sandbox"] * (os.geteuid() == 0), f"--user-data-dir={profile}", address]
+        command = ["chromium", *FLAGS, *["--no-sandbox"] * (os.geteuid() == 0), f"--use-angle={angle}",
+                   f"--user-data-dir={profile}", address]
         variables = os.environ | {"TMPDIR": profile}  # a killed browser leaves its files behind
         with subprocess.Popen(command, stdin=subprocess.DEVNULL, env=variables, start_new_session=True) as browser:
             try:
@@ -101,6 +101,8 @@ def main() -> None:
     parser = argparse.ArgumentParser("bench.browser", description=__doc__)
     parser.add_argument("--seconds", type=float, default=2)
     parser.add_argument("--picture", type=Path, help="also save the last frame to this PNG")
+    # Through GLX by default, since ANGLE gets no context from the EGL of conda-forge's Mesa, which lacks OpenGL ES.
+    parser.add_argument("--angle", choices=("gl", "gles-egl", "swiftshader"), default="gl", help="ANGLE's back end")
     arguments = parser.parse_args()
 
     if "DISPLAY" not in os.environ:
@@ -108,7 +110,7 @@ def main() -> None:
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     query = f"seconds={arguments.seconds}" + "&picture" * bool(arguments.picture)
-    with chromium(f"http://127.0.0.1:{server.server_port}/?{query}") as session:
+    with chromium(f"http://127.0.0.1:{server.server_port}/?{query}", arguments.angle) as session:
         with message("start") as body:
             # ANGLE gives its name, and in brackets the vendor, the renderer and the version.
             renderer, start = body.decode().partition(", ")[2].rpartition(", ")[0], processor_seconds(session)
