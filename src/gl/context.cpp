@@ -18,7 +18,8 @@ std::shared_ptr<RenderState> makeRenderState(Api api) {
     auto state = std::make_shared<RenderState>();
     if (api == Api::Core || api == Api::Es)
         state->shading.clampVertexColor = state->color.clampFragmentColor = GL_FALSE;
-    state->color.framebufferSrgb = state->seamlessCubeMaps = api == Api::Es;
+    state->seamlessCubeMaps = api == Api::Es;
+    state->color.framebufferSrgb = api == Api::Es || api == Api::Es1;
     return state;
 }
 

@@ -48,6 +48,7 @@ void copyImage(Context& context, unsigned dimensions, GLenum target, GLint level
     const InternalFormat* format = findInternalFormat(context, requested);
     // The component counts 1 to 4 are formats for glTexImage alone.
     requireEnum(format && requested > 4 && kindOf(format->storage) != PixelKind::Stencil, requested, "texture format");
+    requireEnum(!context.isEs1() || !format->isCompressed(), requested, "format for a copy");
     const ReadSource source(context, kindOf(format->storage));
     requireCopyable(context, source.format(), *format);
     if (context.hasEsFormats()) format = effectiveEsCopyFormat(*format, source.format());

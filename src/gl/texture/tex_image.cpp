@@ -32,8 +32,9 @@ bool canDownload(PixelKind client, PixelKind image) {
 const InternalFormat& chooseFormat(const Context& context, GLenum requested, ClientFormat client) {
     require(!context.isEs1() || !isPaletted(requested), GL_INVALID_OPERATION, "{} can only be given with its palette",
             Enum{requested});
-    const PixelKind kind = clientLayout(context, client).kind;
     const InternalFormat* format = findInternalFormat(context, requested);
+    require(!context.isEs1() || !format || !format->isCompressed(), GL_INVALID_VALUE, "{} can only be given as blocks", Enum{requested});
+    const PixelKind kind = clientLayout(context, client).kind;
     require(format && (!context.hasEsFormats() || esTakesTexels(*format)), GL_INVALID_VALUE,
             "{} is not a texture format", Enum{requested});
     requireAgreement(!context.isEs1() || requested == client.format, client, requested);
