@@ -1,4 +1,4 @@
-// The debugger inside the driver: --check, --pixel, --report and debugPrintfEXT. docs/debugging.md explains its design.
+// The debugger in the driver: --check, --pixel, --report and debugPrintfEXT. See docs/internals/debugger.md.
 #pragma once
 
 namespace tessera::inspect {

@@ -192,7 +192,7 @@ struct Expression {
     const Function* function = nullptr;
     const BuiltinFunction* builtin = nullptr;
     const TextureFunction* texture = nullptr;
-    std::string_view spelling;  // of a swizzle, or of the format of debugPrintfEXT
+    std::string_view spelling;  // of a swizzle, a named constant, or the format of debugPrintfEXT
 
     bool isConstant() const { return kind == Kind::Constant; }
     bool isAccess() const { return kind == Kind::Field || kind == Kind::Swizzle || kind == Kind::Index; }

@@ -218,7 +218,8 @@ Node makeReference(Unit& unit, const Identifier& identifier) {
     Variable* variable = symbol->variable;
     unit.require(variable != nullptr, at, "'{}' is a type, not a variable", identifier.text());
     if (variable->qualifiers.isConst && variable->initializer && variable->initializer->isConstant()) {
-        return makeConstant(unit, at, variable->type, variable->initializer->words);
+        return unit.arena.make(Expression{
+            .location = at, .type = variable->type, .words = variable->initializer->words, .spelling = variable->name});
     }
     unit.noteUse(*variable, at);
     checkPointSize(unit, variable->name, at);

@@ -43,7 +43,10 @@ std::string spell(Node node) {
         return text("{}{}{}", base, base.empty() ? "" : ".", node->operands[0]->type->fields[node->field].name);
     }
     case Expression::Kind::Swizzle: return text("{}.{}", spell(node->operands[0]), node->spelling);
-    default: return node->isConstant() && node->type->isInteger() ? text("{}", node->words[0]) : "...";
+    case Expression::Kind::Constant:
+        if (node->type->isScalar() && node->type->isInteger()) return text("{}", node->words[0]);
+        return node->spelling.empty() ? "..." : std::string(node->spelling);
+    default: return "...";
     }
 }
 
