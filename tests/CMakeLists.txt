@@ -73,7 +73,8 @@ tessera_python_test(winsys_without_libglvnd scripts.xvfb
 add_subdirectory(wayland)
 add_subdirectory(spirv)
 
-foreach(name layering libraries command hosts outputs check glmark2 gallery workbench projects assets view inspect findings)
+foreach(name layering libraries command hosts outputs check glmark2 gallery workbench projects assets view inspect findings
+        manual)
     tessera_python_test(${name} unittest tests.system.test_${name})
 endforeach()
 

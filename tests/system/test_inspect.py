@@ -321,19 +321,5 @@ with open('rgb', 'w') as file: print(*mujoco.create().render()[255 - 100, 128], 
         self.assertIn("4096x4096", facts["text"])
 
 
-class Tutorial(Inspecting):
-    def test_its_commands_print_what_it_quotes(self) -> None:
-        page = (ROOT / "docs/tutorial.md").read_text()
-        steps = re.findall(r"```(glsl|console)\n(.*?)```", page, re.DOTALL)
-        self.assertGreater(len(steps), 5)
-        for language, block in steps:
-            if language == "glsl":
-                self.write("ball.frag", block)
-                continue
-            command, *quoted = block.splitlines()
-            result = self.tessera(*command.split()[2:])
-            self.assert_says(result.stdout + result.stderr, *(line for line in quoted if line.strip() != "..."))
-
-
 if __name__ == "__main__":
     unittest.main()
