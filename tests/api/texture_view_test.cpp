@@ -55,6 +55,31 @@ TEST_F(TextureViews, ALayeredClearStaysInsideTheView) {
     EXPECT_EQ(readTexels<float>(array, GL_RED, GL_FLOAT, 4), (std::vector<float>{1, 8, 8, 4}));
 }
 
+TEST_F(TextureViews, RgbThatWasWrittenAsIntegersIsBlittedOpaque) {
+    const auto bindTexel = [](GLenum format) {
+        const GLuint texture = bindFreshTexture(GL_TEXTURE_2D);
+        glTexStorage2D(GL_TEXTURE_2D, 1, format, 1, 1);
+        return texture;
+    };
+    const GLuint viewed = bindTexel(GL_RGB8), copied = bindTexel(GL_RGB8), target = bindTexel(GL_RGBA8);
+    const GLuint integers = bindView(GL_TEXTURE_2D, viewed, GL_RGB8UI);
+    const Color color = {10, 20, 30, 255};
+    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, 1, 1, GL_RGB_INTEGER, GL_UNSIGNED_BYTE, &color);
+    glCopyImageSubData(integers, GL_TEXTURE_2D, 0, 0, 0, 0, copied, GL_TEXTURE_2D, 0, 0, 0, 0, 1, 1, 1);
+
+    std::array<GLuint, 2> framebuffers = {};
+    glCreateFramebuffers(2, framebuffers.data());
+    const auto [from, to] = framebuffers;
+    glNamedFramebufferTexture(to, GL_COLOR_ATTACHMENT0, target, 0);
+    glBindFramebuffer(GL_FRAMEBUFFER, to);
+    for (const GLuint source : {viewed, copied}) {
+        glClear(GL_COLOR_BUFFER_BIT);
+        glNamedFramebufferTexture(from, GL_COLOR_ATTACHMENT0, source, 0);
+        glBlitNamedFramebuffer(from, to, 0, 0, 1, 1, 0, 0, 1, 1, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+        EXPECT_EQ(colorAt(0, 0), color);
+    }
+}
+
 TEST_F(TextureViews, MipmapsAreMadeForTheViewAlone) {
     const GLuint array = bindNumberedTexture(GL_TEXTURE_2D_ARRAY, 2, 3, 2);
     const GLuint bits = bindFreshTexture(GL_TEXTURE_2D_ARRAY);

@@ -122,6 +122,8 @@ void CopyImageSubData(Context& context, GLuint srcName, GLenum srcTarget, GLint 
         if (source.format().isCompressed() || destination.format().isCompressed()) {
             copyBlocks(context, source, fromSlice, destination, toSlice, z);
         } else {
+            if (source.format().storage != destination.format().storage || source.image.storage->isReinterpreted)
+                destination.image.storage->isReinterpreted = true;
             context.queue->copy(*source.image.storage, boxOf(source.storedSlice(z), fromSlice),
                                 *destination.image.storage, boxOf(destination.storedSlice(z), toSlice));
         }

@@ -48,6 +48,7 @@ StoredImage viewOfImage(Context& context, const StoredImage& original, const Int
     StoredImage image = original;
     image.format = &format;
     image.awaitsDecoding = format.isCompressed();
+    if (!format.isCompressed() && &format != original.format) image.storage->isReinterpreted = true;
     if (format.isCompressed() && &format != original.format) {
         pipeline::ImageShape shape = original.storage->shape();
         shape.format = format.storage;

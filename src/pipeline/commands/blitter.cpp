@@ -146,11 +146,13 @@ std::array<Span, 2> clip(const Blit& blit) {
 }
 
 // Whether the source's texels are the destination's as they stand. RGB's padding is an alpha of one.
-bool sharesBits(Format source, Format destination) {
-    if (source.channels == Channels::Rgb && layoutOf(source).padding.bits != 0 &&
-        destination.channels == Channels::Rgba)
-        source.channels = Channels::Rgba;
-    return source == destination;
+bool sharesBits(const Blit& blit) {
+    Format source = blit.source.format;
+    if (source.channels == Channels::Rgb && layoutOf(source).padding.bits != 0) {
+        if (blit.source.image->isReinterpreted) return false;
+        if (blit.destination.format.channels == Channels::Rgba) source.channels = Channels::Rgba;
+    }
+    return source == blit.destination.format;
 }
 
 // Stencil is drawn as a colour: the last word of the texel.
@@ -229,7 +231,7 @@ void Blitter::blit(const Blit& request) {
     Format &from = blit.source.format, &to = blit.destination.format;
     const uint32_t samples = blit.source.image->shape().samples;
     const bool resolves = samples > blit.destination.image->shape().samples;
-    if (x.step == 1 && y.step == 1 && samples == blit.destination.image->shape().samples && sharesBits(from, to) &&
+    if (x.step == 1 && y.step == 1 && samples == blit.destination.image->shape().samples && sharesBits(blit) &&
         from.channels != Channels::DepthStencil) {
         const Box source = {static_cast<int32_t>(x.start), static_cast<int32_t>(y.start),
                             static_cast<int32_t>(blit.source.layer), x.end - x.begin, y.end - y.begin};
@@ -244,7 +246,7 @@ void Blitter::blit(const Blit& request) {
     } else if (blit.aspect == Aspect::Color && !from.isInteger()) {
         const bool scales = std::abs(x.step) != 1 || std::abs(y.step) != 1;
         if (resolves)
-            read = (from == kRgba8 || from == kRgb8) && sharesBits(from, to) ? Read::MeanOfBytes : Read::MeanOfSamples;
+            read = (from == kRgba8 || from == kRgb8) && sharesBits(blit) ? Read::MeanOfBytes : Read::MeanOfSamples;
         if (samples == 1 && scales && blit.filter == Filter::Linear) read = Read::Filtered;
     }
     const bool isInPlace = x.step == 1 && y.step == 1 && x.start == x.begin && y.start == y.begin;
@@ -258,7 +260,7 @@ void Blitter::blit(const Blit& request) {
     }
     // Texels that need no conversion move as whole words.
     if (read == Read::MeanOfBytes ||
-        (read == Read::Texel && blit.aspect == Aspect::Color && sharesBits(from, to) && layoutOf(from).bytes == 4))
+        (read == Read::Texel && blit.aspect == Aspect::Color && sharesBits(blit) && layoutOf(from).bytes == 4))
         from = to = kOneWord;
     state_->render(blit, samples > 1 ? TextureKind::MultisampleArray : TextureKind::PlaneArray, read, spans,
                    static_cast<float>(blit.source.layer));

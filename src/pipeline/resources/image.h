@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -48,6 +49,9 @@ public:
     const ImageMemory& memory() const { return memory_; }
     // An offset into it may not fit in 31 bits, and so needs slower code.
     bool isHuge() const { return bytes() > INT32_MAX; }
+
+    // A view or a copy may have left it the bits of another format, whose padding is another kind of one.
+    std::atomic<bool> isReinterpreted = false;
 
 protected:
     explicit Image(const ImageShape& shape) : shape_(shape) {}
