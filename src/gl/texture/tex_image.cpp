@@ -33,7 +33,8 @@ const InternalFormat& chooseFormat(const Context& context, GLenum requested, Cli
     require(!context.isEs1() || !isPaletted(requested), GL_INVALID_OPERATION, "{} can only be given with its palette",
             Enum{requested});
     const InternalFormat* format = findInternalFormat(context, requested);
-    require(!context.isEs1() || !format || !format->isCompressed(), GL_INVALID_VALUE, "{} can only be given as blocks", Enum{requested});
+    require(!context.isEs1() || !format || !format->isCompressed(), GL_INVALID_VALUE, "{} can only be given as blocks",
+            Enum{requested});
     const PixelKind kind = clientLayout(context, client).kind;
     require(format && (!context.hasEsFormats() || esTakesTexels(*format)), GL_INVALID_VALUE,
             "{} is not a texture format", Enum{requested});
