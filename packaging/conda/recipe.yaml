@@ -19,6 +19,9 @@ build:
     version_independent: true
     entry_points:
       - tessera = tessera.__main__:main
+  dynamic_linking:
+    # The package has site-packages at its root, and conda installs that two folders deeper.
+    rpaths: [../../lib]
   script:
     - for deb in *.deb; do cmake -E tar xf "$deb" data.tar.xz && cmake -E tar xf data.tar.xz; done
     - >-
