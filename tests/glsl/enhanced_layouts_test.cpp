@@ -24,6 +24,18 @@ TEST(EnhancedLayouts, PlaceTheMembersOfABlock) {
     EXPECT_EQ(offsets, (std::vector<uint32_t>{0, 8, 32, 44, 64}));
 }
 
+TEST(EnhancedLayouts, OlderVersionsTakeParenthesesAndNoOtherExpression) {
+    const auto placed = [](std::string_view location) {
+        return build({vertex(
+            text("#version 330\nlayout(location = {}) in vec4 a; void main() {{ gl_Position = a; }}", location))});
+    };
+    const Built built = placed("((3))");
+    ASSERT_TRUE(built.program) << built.log;
+    EXPECT_EQ(built.program->reflection.attributes[0].location, 3);
+    EXPECT_FALSE(placed("(1 + 2)").program);
+    EXPECT_FALSE(placed("(3").program);
+}
+
 TEST(EnhancedLayouts, ReadAttributesFromTheirComponents) {
     const Built built =
         buildVertex("layout(location = 1, component = 3) in float w; layout(location = 1, component = 1) in vec2 yz;",

@@ -127,9 +127,13 @@ int32_t Parser::parseLayoutValue(const LayoutName& row) {
     expect("=");
     const Location at = peek().location;
     const bool takesExpression = unit_.language.has(kEnhancedLayouts);
-    if (!takesExpression && peek().kind != TokenKind::Number) failExpected("an integer that is not negative");
     const NestingGuard guard = nest();
+    // Macros put their numbers in parentheses.
+    size_t parentheses = 0;
+    while (!takesExpression && !unit_.language.es && accept("(")) ++parentheses;
+    if (!takesExpression && peek().kind != TokenKind::Number) failExpected("an integer that is not negative");
     const Node given = takesExpression ? parseConditional() : makeNumber(unit_, advance());
+    for (; parentheses > 0; --parentheses) expect(")");
     const int32_t value = expectConstantInteger(unit_, given, row.name);
     unit_.require(value >= 0, at, "the {} is {}too large", row.name, takesExpression ? "negative or " : "");
     return value;
