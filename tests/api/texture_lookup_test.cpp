@@ -40,6 +40,14 @@ TEST_F(TextureLookups, OffsetsReachThirtyTwoTexels) {
               (Floats4{65, 66, 2, 1}));
 }
 
+TEST_F(TextureLookups, AGatherOffsetOutOfRangeLeavesTheOthersRight) {
+    bindNumberedTexture(GL_TEXTURE_2D, 64);
+    EXPECT_EQ(lookUp("sampler2D",
+                     "textureGatherOffsets(t, vec2(0.5), "
+                     "ivec2[](ivec2(-31), ivec2(-9000, 7), ivec2(0x7fffffff), ivec2(-0x7fffffff)))")[0],
+              1);
+}
+
 TEST_F(TextureLookups, AGatherFollowsTheSwizzle) {
     bindNumberedTexture(GL_TEXTURE_2D, 2);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_SWIZZLE_B, GL_RED);

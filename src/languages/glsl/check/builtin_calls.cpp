@@ -43,8 +43,7 @@ bool isUsable(const Language& language, const TextureFunction& function) {
     return language.has(function.available) && !lacksLevels(language, function);
 }
 
-void checkTexelOffset(Unit& unit, Node offset) {
-    unit.require(offset->isConstant(), offset->location, "a texel offset must be constant");
+void checkOffsetRange(Unit& unit, Node offset) {
     for (const uint32_t word : offset->words) {
         const auto value = static_cast<int32_t>(word);
         unit.require(value >= unit.limits.minTexelOffset && value <= unit.limits.maxTexelOffset, offset->location,
@@ -57,9 +56,12 @@ void checkTextureArguments(Unit& unit, const TextureFunction& function, std::spa
     const bool gathers = function.op == ir::TextureOp::Gather;
     size_t next = offsetArgument(function, arguments[0]->type->basic);
     if (function.has(TextureFunction::kOffset)) {
-        const bool mayVary = gathers && !function.has(TextureFunction::kFourOffsets) && unit.language.has(kGpuShader5);
-        if (!mayVary) checkTexelOffset(unit, arguments[next]);
-        ++next;
+        const Node offset = arguments[next++];
+        // Since a gather's offset may vary, one out of range is undefined, and no error.
+        const bool isFree = gathers && unit.language.has(kGpuShader5);
+        unit.require(offset->isConstant() || (isFree && !function.has(TextureFunction::kFourOffsets)), offset->location,
+                     "a texel offset must be constant");
+        if (!isFree) checkOffsetRange(unit, offset);
     }
     if (!gathers || next == arguments.size()) return;
     const int32_t channel = expectConstantInteger(unit, arguments[next], "the gathered component");
